@@ -1,0 +1,72 @@
+//! The one error type. Its kind picks the Java exception.
+
+/// The result of anything that can fail.
+pub type Result<T> = std::result::Result<T, Error>;
+
+/// What went wrong. `dev.tenure.internal.Failures` maps the discriminants to exception classes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorKind {
+    /// A bug in Tenure, such as a panic.
+    Internal = 0,
+    /// A handle whose resource is gone.
+    Closed = 1,
+    /// Shapes or axes that do not fit.
+    Shape = 2,
+    /// A dtype that the operation does not take.
+    DType = 3,
+    /// An index out of range.
+    Index = 4,
+    /// Any other bad argument.
+    Argument = 5,
+    /// Memory ran out, and freeing some might help.
+    OutOfMemory = 6,
+    /// A request that no amount of freeing could satisfy.
+    TooLarge = 7,
+    /// A file whose content is not what it should be.
+    Format = 8,
+    /// A failed read or write.
+    Io = 9,
+}
+
+/// A kind and a message. Boxed, so that a `Result` of a pointer fits in two registers.
+#[derive(Debug, thiserror::Error)]
+#[error("{}", .0.1)]
+pub struct Error(Box<(ErrorKind, String)>);
+
+impl Error {
+    /// An error whose message names the offending values and, if there is one, the way out.
+    #[cold]
+    pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Self(Box::new((kind, message.into())))
+    }
+
+    /// What went wrong.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.0
+    }
+
+    /// Prefixes the message with the operation or file that it concerns.
+    #[cold]
+    pub fn about(self, subject: impl std::fmt::Display) -> Self {
+        Self::new(self.kind(), format!("{subject}: {self}"))
+    }
+}
+
+/// Builds an [`Error`] from the name of a kind and a format string.
+#[macro_export]
+macro_rules! error {
+    ($kind:ident, $($message:tt)+) => {
+        $crate::Error::new($crate::ErrorKind::$kind, format!($($message)+))
+    };
+}
+
+/// Returns an [`error!`] unless the condition holds.
+#[macro_export]
+macro_rules! ensure {
+    ($condition:expr, $($error:tt)+) => {{
+        let holds: bool = $condition;
+        if !holds {
+            return Err($crate::error!($($error)+));
+        }
+    }};
+}

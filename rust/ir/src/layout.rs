@@ -1,0 +1,209 @@
+//! Where the elements of an array lie in its storage.
+
+use smallvec::{SmallVec, smallvec};
+
+use crate::shape::MAX_RANK;
+use crate::{Dims, Result, Tuple, ensure, error};
+
+/// Steps in elements, one per axis. A step may be negative (reversed) or zero (broadcast).
+pub type Strides = SmallVec<[isize; 4]>;
+
+/// The most elements in an array. Their bytes, in any dtype, then fit an `isize`.
+const MAX_SIZE: usize = isize::MAX as usize / 8;
+
+/// A shape, with the strides and the offset that place it in storage.
+///
+/// Every method that derives one layout from another addresses no element that the first did not.
+#[derive(Debug, PartialEq, Eq)]
+pub struct Layout {
+    shape: Dims,
+    strides: Strides,
+    offset: usize,
+    // Derived from the above, and kept because every operation asks.
+    size: usize,
+    contiguous: bool,
+}
+
+impl Layout {
+    /// The row-major layout of `shape`. Fails if the shape is beyond any array.
+    #[inline]
+    pub fn contiguous(shape: &[usize]) -> Result<Self> {
+        check_rank(shape.len())?;
+        let mut strides: Strides = smallvec![0; shape.len()];
+        let (mut span, mut size) = (1usize, 1);
+        for (stride, &dim) in strides.iter_mut().zip(shape).rev() {
+            *stride = span as isize;
+            span = span.saturating_mul(dim.max(1));
+            ensure!(span <= MAX_SIZE, Shape, "shape {} has too many elements", Tuple(shape));
+            size *= dim;
+        }
+        Ok(Self { shape: Dims::from_slice(shape), strides, offset: 0, size, contiguous: true })
+    }
+
+    /// A layout from its parts. The shape must have passed [`Self::contiguous`], or be part of
+    /// one that has.
+    pub fn strided(shape: Dims, strides: Strides, offset: usize) -> Self {
+        assert_eq!(shape.len(), strides.len());
+        let (mut size, mut contiguous) = (1, true);
+        for (&dim, &stride) in shape.iter().zip(&strides).rev() {
+            contiguous &= dim == 1 || stride == size as isize;
+            size *= dim;
+        }
+        // An empty layout has no first element, and its offset must not point past the storage.
+        let offset = if size == 0 { 0 } else { offset };
+        Self { shape, strides, offset, size, contiguous: contiguous || size == 0 }
+    }
+
+    /// The size of each axis.
+    #[inline]
+    pub fn shape(&self) -> &[usize] {
+        &self.shape
+    }
+
+    /// The step along each axis.
+    #[inline]
+    pub fn strides(&self) -> &[isize] {
+        &self.strides
+    }
+
+    /// Where the first element lies.
+    #[inline]
+    pub fn offset(&self) -> usize {
+        self.offset
+    }
+
+    /// The number of axes.
+    #[inline]
+    pub fn rank(&self) -> usize {
+        self.shape.len()
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.size
+    }
+
+    /// Whether the elements follow each other in row-major order.
+    #[inline]
+    pub fn is_contiguous(&self) -> bool {
+        self.contiguous
+    }
+
+    /// Whether one stored element stands for several.
+    pub fn repeats_elements(&self) -> bool {
+        self.axes().any(|(dim, stride)| dim > 1 && stride == 0)
+    }
+
+    /// The size and stride of each axis.
+    #[inline]
+    pub fn axes(&self) -> impl DoubleEndedIterator<Item = (usize, isize)> {
+        self.shape.iter().copied().zip(self.strides.iter().copied())
+    }
+
+    /// Where the element lies that comes `index`th in row-major order.
+    #[inline]
+    pub fn position(&self, mut index: usize) -> usize {
+        if self.contiguous {
+            return self.offset + index;
+        }
+        let mut position = self.offset as isize;
+        for (dim, stride) in self.axes().rev() {
+            position += (index % dim) as isize * stride;
+            index /= dim;
+        }
+        position as usize
+    }
+
+    /// The given axes in the given order. Any axis left out stays at its first position.
+    pub fn permute(&self, axes: &[usize]) -> Self {
+        let shape = axes.iter().map(|&axis| self.shape[axis]).collect();
+        let strides = axes.iter().map(|&axis| self.strides[axis]).collect();
+        Self::strided(shape, strides, self.offset)
+    }
+
+    /// The part from `start`, of `len` positions, along one axis.
+    pub fn narrow(&self, axis: usize, start: usize, len: usize) -> Self {
+        assert!(start + len <= self.shape[axis]);
+        let mut shape = self.shape.clone();
+        shape[axis] = len;
+        let offset = self.offset.wrapping_add_signed(start as isize * self.strides[axis]);
+        Self::strided(shape, self.strides.clone(), offset)
+    }
+
+    /// The same elements, repeated to fill `shape`.
+    pub fn broadcast_to(&self, shape: &[usize]) -> Result<Self> {
+        let mismatch =
+            || error!(Shape, "cannot broadcast {} to {}", Tuple(&self.shape), Tuple(shape));
+        let mut target = Self::contiguous(shape)?;
+        let added = shape.len().checked_sub(self.rank()).ok_or_else(mismatch)?;
+        target.strides.fill(0);
+        for (axis, (dim, stride)) in (added..).zip(self.axes()) {
+            if dim == shape[axis] {
+                target.strides[axis] = stride;
+            } else if dim != 1 {
+                return Err(mismatch());
+            }
+        }
+        Ok(Self::strided(target.shape, target.strides, self.offset))
+    }
+
+    /// The same elements in the same order under as few axes as possible, and at least one.
+    pub fn merged(&self) -> Self {
+        let (mut shape, mut strides) = (Dims::new(), Strides::new());
+        for (dim, stride) in self.axes().filter(|&(dim, _)| dim != 1) {
+            match (shape.last_mut(), strides.last_mut()) {
+                (Some(outer), Some(step)) if *step == stride * dim as isize => {
+                    (*outer, *step) = (*outer * dim, stride);
+                }
+                _ => {
+                    shape.push(dim);
+                    strides.push(stride);
+                }
+            }
+        }
+        if shape.is_empty() {
+            (shape, strides) = (smallvec![1], smallvec![1]);
+        }
+        Self::strided(shape, strides, self.offset)
+    }
+
+    /// The same elements in the same order under the shape of `target`, which is row-major and
+    /// of equal size. `None` if no strides can express that, so that it takes a copy.
+    pub fn reshape(&self, target: &Self) -> Option<Self> {
+        assert_eq!(self.size, target.size);
+        let mut strides = target.strides.clone();
+        if !self.contiguous {
+            // Each merged axis must split exactly into a run of the new ones.
+            let merged = self.merged();
+            let mut old = merged.axes().rev();
+            let (mut left, mut step) = (1, 0);
+            for (stride, &dim) in strides.iter_mut().zip(&target.shape).rev() {
+                if left == 1 && dim != 1 {
+                    (left, step) = old.next()?;
+                }
+                if left % dim != 0 {
+                    return None;
+                }
+                *stride = step;
+                (left, step) = (left / dim, step * dim as isize);
+            }
+        }
+        Some(Self::strided(target.shape.clone(), strides, self.offset))
+    }
+}
+
+impl Clone for Layout {
+    /// Unlike the derived method, copies each list in one go.
+    #[inline]
+    fn clone(&self) -> Self {
+        let (shape, strides) = (Dims::from_slice(&self.shape), Strides::from_slice(&self.strides));
+        Self { shape, strides, ..*self }
+    }
+}
+
+#[inline]
+pub(crate) fn check_rank(rank: usize) -> Result<()> {
+    ensure!(rank <= MAX_RANK, Shape, "an array can have {MAX_RANK} axes at most, not {rank}");
+    Ok(())
+}

@@ -1,0 +1,29 @@
+//! The vocabulary that every other crate shares: dtypes, layouts, primitives and errors.
+//!
+//! Nothing here touches data.
+//!
+//! ```
+//! use tenure_ir::{DType, Layout};
+//!
+//! assert_eq!(DType::Int32.promote(DType::Float32), DType::Float64);
+//! let transposed = Layout::contiguous(&[2, 3])?.permute(&[1, 0]);
+//! assert_eq!(transposed.strides(), [1, 3]);
+//! # Ok::<(), tenure_ir::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+mod dtype;
+mod error;
+mod index;
+mod layout;
+mod number;
+mod primitive;
+pub mod shape;
+
+pub use dtype::{DType, Kind};
+pub use error::{Error, ErrorKind, Result};
+pub use index::Index;
+pub use layout::{Layout, Strides};
+pub use number::Number;
+pub use primitive::{BinaryOp, CompareOp, Distribution, Extremum, ReduceOp, UnaryOp};
+pub use shape::{Dims, Tuple};

@@ -1,0 +1,67 @@
+//! Plain numbers, which are weakly typed operands.
+
+use std::fmt;
+
+use crate::{DType, Result, ensure};
+
+/// A Java `boolean`, `long` or `double`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(missing_docs, reason = "the names say it all")]
+pub enum Number {
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+}
+
+impl Number {
+    /// The dtype that holds it exactly.
+    #[inline]
+    pub fn dtype(self) -> DType {
+        match self {
+            Self::Bool(_) => DType::Bool,
+            Self::Int(_) => DType::Int64,
+            Self::Float(_) => DType::Float64,
+        }
+    }
+
+    /// The nearest `f64`.
+    #[inline]
+    pub fn to_f64(self) -> f64 {
+        match self {
+            Self::Bool(value) => f64::from(value),
+            Self::Int(value) => value as f64,
+            Self::Float(value) => value,
+        }
+    }
+
+    /// Whether `dtype` can hold it, once any fraction is dropped. Floats round, so they hold all.
+    #[inline]
+    pub fn fits(self, dtype: DType) -> bool {
+        dtype.integer_range().is_none_or(|range| match self {
+            Self::Bool(_) => true,
+            Self::Int(value) => range.contains(&value.into()),
+            Self::Float(value) => value.is_finite() && range.contains(&(value as i128)),
+        })
+    }
+
+    /// Fails where NumPy raises `OverflowError`: when it does not [fit](Self::fits).
+    #[inline]
+    pub fn check_fits(self, dtype: DType) -> Result<()> {
+        ensure!(
+            self.fits(dtype),
+            Argument,
+            "{self} is out of range for {dtype}. Use a wider dtype."
+        );
+        Ok(())
+    }
+}
+
+impl fmt::Display for Number {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Bool(value) => write!(f, "{value}"),
+            Self::Int(value) => write!(f, "{value}"),
+            Self::Float(value) => write!(f, "{value:?}"),
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! The primitives that a back end implements. Catalogue operations are compositions of them.
+#![expect(missing_docs, reason = "each variant is the NumPy function of its name")]
+
+/// An elementwise function of one operand. The result has the operand's type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOp {
+    Negative,
+    Abs,
+    Exp,
+    Log,
+    Sqrt,
+    Tanh,
+    Sigmoid,
+}
+
+/// An elementwise function of two operands of one type, which is also the result's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    Add,
+    Subtract,
+    Multiply,
+    Divide,
+    FloorDivide,
+    Remainder,
+    Power,
+    Maximum,
+    Minimum,
+}
+
+/// An elementwise test of two operands of one type. Swapping the operands gives the other two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum CompareOp {
+    Equal,
+    NotEqual,
+    Less,
+    LessEqual,
+}
+
+/// A reduction over any set of axes.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ReduceOp {
+    Sum,
+    Extreme(Extremum),
+}
+
+/// An end of the order. NaN counts as beyond either.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Extremum {
+    Max,
+    Min,
+}
+
+/// What a random stream is shaped into.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Distribution {
+    Uniform { low: f64, high: f64 },
+    Normal { mean: f64, std: f64 },
+}

@@ -1,0 +1,120 @@
+//! An array: a dtype and a layout over shared storage.
+
+use std::fmt;
+use std::sync::Arc;
+
+use tenure_ir::{DType, Layout, Result, Tuple};
+
+use crate::buffer::{Allocator, Buffer};
+
+/// An immutable value that is cheap to clone. Its storage lasts as long as any clone or view.
+///
+/// Booleans are stored as the bytes 0 and 1.
+#[derive(Clone)]
+pub struct Array(Arc<Inner>);
+
+struct Inner {
+    dtype: DType,
+    layout: Layout,
+    storage: Storage,
+}
+
+enum Storage {
+    Owned(Buffer),
+    /// That of another array, which owns it: views of views do not form chains.
+    Shared(Array),
+}
+
+impl Array {
+    /// A new array in the row-major `layout`. `fill` must write all of its bytes.
+    #[inline(always)]
+    pub fn build(
+        allocator: Allocator,
+        dtype: DType,
+        layout: Layout,
+        fill: impl FnOnce(&mut [u8]) -> Result<()>,
+    ) -> Result<Self> {
+        debug_assert!(layout.is_contiguous() && layout.offset() == 0);
+        let mut buffer = allocator.allocate(layout.size() * dtype.size())?;
+        fill(&mut buffer)?;
+        Ok(Self(Arc::new(Inner { dtype, layout, storage: Storage::Owned(buffer) })))
+    }
+
+    /// The same storage under another layout.
+    pub fn view(&self, layout: Layout) -> Self {
+        let owner = match &self.0.storage {
+            Storage::Owned(_) => self,
+            Storage::Shared(owner) => owner,
+        };
+        Self(Arc::new(Inner {
+            dtype: self.dtype(),
+            layout,
+            storage: Storage::Shared(owner.clone()),
+        }))
+    }
+
+    /// The element type.
+    #[inline]
+    pub fn dtype(&self) -> DType {
+        self.0.dtype
+    }
+
+    /// Where the elements lie in [`Self::storage`].
+    #[inline]
+    pub fn layout(&self) -> &Layout {
+        &self.0.layout
+    }
+
+    /// The size of each axis.
+    #[inline]
+    pub fn shape(&self) -> &[usize] {
+        self.0.layout.shape()
+    }
+
+    /// The number of axes.
+    #[inline]
+    pub fn rank(&self) -> usize {
+        self.0.layout.rank()
+    }
+
+    /// The number of elements.
+    #[inline]
+    pub fn size(&self) -> usize {
+        self.0.layout.size()
+    }
+
+    /// All the storage that it keeps alive, of which a view may use only part.
+    #[inline]
+    pub fn storage(&self) -> &Buffer {
+        let mut array = self;
+        loop {
+            match &array.0.storage {
+                Storage::Owned(buffer) => return buffer,
+                Storage::Shared(owner) => array = owner,
+            }
+        }
+    }
+
+    /// The storage for writing, if no clone or view could see the change.
+    pub fn storage_mut(&mut self) -> Option<&mut [u8]> {
+        match &mut Arc::get_mut(&mut self.0)?.storage {
+            Storage::Owned(buffer) => Some(buffer),
+            Storage::Shared(owner) => owner.storage_mut(),
+        }
+    }
+
+    /// The elements in row-major order, if that is how they are stored.
+    #[inline]
+    pub fn contiguous_bytes(&self) -> Option<&[u8]> {
+        let (layout, width) = (self.layout(), self.dtype().size());
+        layout
+            .is_contiguous()
+            .then(|| &self.storage()[layout.offset() * width..][..layout.size() * width])
+    }
+}
+
+impl fmt::Debug for Array {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.dtype(), Tuple(self.shape()))
+    }
+}

@@ -1,0 +1,91 @@
+//! Memory as it comes from the operating system.
+
+use std::io;
+use std::path::Path;
+use std::ptr::NonNull;
+
+use bytemuck::Zeroable;
+use memmap2::MmapMut;
+
+/// Every block, and every buffer in an arena, starts on a cache line.
+pub(crate) const ALIGN: usize = 64;
+
+/// From this size on a block is a mapping of its own, so freeing it really shrinks the process.
+const MAPPED_FROM: usize = 256 << 10;
+
+#[derive(Clone, Copy, Zeroable)]
+#[repr(C, align(64))]
+struct Line([u8; ALIGN]);
+
+/// Aligned bytes that go back to the system when dropped.
+///
+/// They start as zeros, so they are never uninitialised and safe code may read them.
+pub struct Block(Source);
+
+enum Source {
+    Heap(Vec<Line>),
+    Mapped(MmapMut),
+}
+
+impl Block {
+    /// A block backed by a new file in `directory`.
+    ///
+    /// The file has no name and all its space is reserved. So nobody can truncate it, and a full
+    /// disk fails here; either would otherwise be a bus error on a later access.
+    pub(crate) fn in_file(directory: &Path, bytes: usize) -> io::Result<Self> {
+        let file = tempfile::tempfile_in(directory)?;
+        fs4::FileExt::allocate(&file, bytes as u64)?;
+        // SAFETY: no other descriptor of the file exists, and this one closes on return.
+        Ok(Self(Source::Mapped(unsafe { MmapMut::map_mut(&file) }?)))
+    }
+
+    #[inline]
+    pub(crate) fn capacity(&self) -> usize {
+        match &self.0 {
+            Source::Heap(lines) => lines.len() * ALIGN,
+            Source::Mapped(map) => map.len(),
+        }
+    }
+
+    /// The first byte. It stays in place when the block is moved.
+    #[inline]
+    pub(crate) fn start(&mut self) -> NonNull<u8> {
+        let start = match &mut self.0 {
+            Source::Heap(lines) => lines.as_mut_ptr().cast(),
+            Source::Mapped(map) => map.as_mut_ptr(),
+        };
+        NonNull::new(start).expect("a block has an address")
+    }
+}
+
+/// Where a [`Pool`](crate::Pool) gets its blocks.
+pub trait RawAllocator: Send + Sync {
+    /// A block of exactly `bytes`, a positive multiple of 64, or `None` if there is no memory.
+    fn allocate(&self, bytes: usize) -> Option<Block>;
+
+    /// Makes the system take back what dropped blocks have left with its allocator.
+    fn trim(&self) {}
+}
+
+/// Main memory.
+pub struct Host;
+
+impl RawAllocator for Host {
+    fn allocate(&self, bytes: usize) -> Option<Block> {
+        // The heap also takes over when the process has as many mappings as it may.
+        if bytes >= MAPPED_FROM
+            && let Ok(map) = MmapMut::map_anon(bytes)
+        {
+            #[cfg(target_os = "linux")]
+            let _only_advice = map.advise(memmap2::Advice::HugePage);
+            return Some(Block(Source::Mapped(map)));
+        }
+        Some(Block(Source::Heap(bytemuck::try_zeroed_vec(bytes / ALIGN).ok()?)))
+    }
+
+    #[cfg(all(target_os = "linux", target_env = "gnu"))]
+    fn trim(&self) {
+        // SAFETY: `malloc_trim` has no preconditions.
+        unsafe { libc::malloc_trim(0) };
+    }
+}

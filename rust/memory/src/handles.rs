@@ -1,0 +1,149 @@
+//! The table that turns the numbers Java holds into Rust values.
+
+use std::sync::OnceLock;
+use std::sync::atomic::Ordering::Relaxed;
+
+use tenure_ir::{Result, error};
+
+use crate::lock::Lock;
+use crate::shards::Shards;
+use crate::sync::AtomicUsize;
+
+const INDEX_BITS: u32 = 26;
+
+/// The low bits of a `u64` that make up a handle. The table ignores the rest.
+pub const HANDLE_BITS: u32 = INDEX_BITS + u32::BITS;
+
+/// Shards take fresh slots in runs of this many.
+const RUN: usize = 32;
+
+/// Segment `n` has `RUN << n` slots. Segments never move, so finding a slot takes no lock.
+const SEGMENTS: usize = (INDEX_BITS - RUN.ilog2()) as usize;
+
+struct Slot<T> {
+    /// Raised at each insertion, so it is never 0 in a handle and old handles match nothing.
+    generation: u32,
+    /// The shard to which the slot returns. Otherwise a thread that only frees would hoard slots.
+    home: u16,
+    value: Option<T>,
+}
+
+/// Using an operand writes to its lock, so each slot has a cache line to itself.
+#[repr(align(64))]
+struct Line<T>(Lock<Slot<T>>);
+
+#[derive(Default)]
+struct FreeList {
+    indices: Vec<u32>,
+    live: usize,
+}
+
+/// Values under handles made of a slot's index and its generation. No handle is issued twice.
+pub struct HandleTable<T> {
+    segments: [OnceLock<Vec<Line<T>>>; SEGMENTS],
+    issued: AtomicUsize,
+    free: Shards<FreeList>,
+}
+
+impl<T> Default for HandleTable<T> {
+    fn default() -> Self {
+        Self { segments: Default::default(), issued: AtomicUsize::new(0), free: Shards::default() }
+    }
+}
+
+impl<T> HandleTable<T> {
+    /// Stores `value` and returns its handle, which is never 0.
+    #[inline]
+    pub fn insert(&self, value: T) -> Result<u64> {
+        let (home, index) = self.free.local(|home, list| {
+            let index = match list.indices.pop() {
+                Some(index) => index,
+                None => self.refill(list)?,
+            };
+            list.live += 1;
+            Ok((home as u16, index))
+        })?;
+        let generation = self.slot(index.into()).expect("a free slot exists").with(|slot| {
+            *slot = Slot { generation: slot.generation + 1, home, value: Some(value) };
+            slot.generation
+        });
+        Ok(u64::from(generation) << INDEX_BITS | u64::from(index))
+    }
+
+    /// Runs `f` on the value, or gives `None` for a handle that is stale or was never issued.
+    ///
+    /// Other users of the handle wait meanwhile, and `f` must not use the table.
+    #[inline(always)]
+    pub fn with<R>(&self, handle: u64, f: impl FnOnce(&mut T) -> R) -> Option<R> {
+        self.slot(handle)?.with(|slot| {
+            slot.value.as_mut().filter(|_| slot.generation == generation(handle)).map(f)
+        })
+    }
+
+    /// Takes the value out. Of several threads that try, one gets it.
+    #[inline]
+    pub fn remove(&self, handle: u64) -> Option<T> {
+        let (home, value) = self.slot(handle)?.with(|slot| {
+            let current = slot.generation == generation(handle);
+            Some((slot.home, slot.value.take_if(|_| current)?))
+        })?;
+        self.free.get(home.into()).with(|list| {
+            list.live -= 1;
+            // A slot that has run out of generations is retired.
+            if generation(handle) != u32::MAX {
+                list.indices.push(index(handle) as u32);
+            }
+        });
+        Some(value)
+    }
+
+    /// The number of values.
+    pub fn live(&self) -> usize {
+        self.free.iter().map(|list| list.with(|list| list.live)).sum()
+    }
+
+    #[inline(always)]
+    fn slot(&self, handle: u64) -> Option<&Lock<Slot<T>>> {
+        let (segment, offset) = locate(index(handle));
+        Some(&self.segments.get(segment)?.get()?.get(offset)?.0)
+    }
+
+    /// Returns one fresh slot, and puts the rest of its run on the list.
+    #[cold]
+    fn refill(&self, list: &mut FreeList) -> Result<u32> {
+        let first = self.issued.fetch_add(RUN, Relaxed);
+        let (segment, _) = locate(first);
+        let slots = self.segments.get(segment).ok_or_else(|| {
+            error!(OutOfMemory, "cannot have more than {} resources open", (RUN << SEGMENTS) - RUN)
+        })?;
+        if slots.get().is_none() {
+            let mut fresh = Vec::new();
+            fresh
+                .try_reserve_exact(RUN << segment)
+                .map_err(|_| error!(OutOfMemory, "the system refused room for more resources"))?;
+            fresh.resize_with(RUN << segment, || {
+                Line(Lock::new(Slot { generation: 0, home: 0, value: None }))
+            });
+            slots.get_or_init(|| fresh);
+        }
+        list.indices.extend((first + 1..first + RUN).rev().map(|index| index as u32));
+        Ok(first as u32)
+    }
+}
+
+#[inline(always)]
+fn index(handle: u64) -> usize {
+    handle as usize & ((1 << INDEX_BITS) - 1)
+}
+
+#[inline(always)]
+fn generation(handle: u64) -> u32 {
+    (handle >> INDEX_BITS) as u32
+}
+
+/// The segment of a slot, and its place there.
+#[inline(always)]
+fn locate(index: usize) -> (usize, usize) {
+    let segment = (index / RUN + 1).ilog2() as usize;
+    (segment, index + RUN - (RUN << segment))
+}

@@ -1,0 +1,40 @@
+//! Storage and its accounting: the caching pool, arenas, arrays, and the table of handles.
+//!
+//! All memory is owned by Rust values, so a failed or panicking operation frees what it took.
+//!
+//! ```
+//! use tenure_ir::{DType, Layout};
+//! use tenure_memory::{Allocator, Array, Pool};
+//!
+//! let pool = Pool::host();
+//! let layout = Layout::contiguous(&[2, 3])?;
+//! let array = Array::build(Allocator::Pool(pool), DType::UInt8, layout, |bytes| {
+//!     bytes.fill(7);
+//!     Ok(())
+//! })?;
+//! let transposed = array.view(array.layout().permute(&[1, 0]));
+//! drop(array);
+//! assert_eq!(pool.stats().live_bytes, 6);
+//! drop(transposed);
+//! assert_eq!(pool.stats().live_bytes, 0);
+//! # Ok::<(), tenure_ir::Error>(())
+//! ```
+
+mod arena;
+mod array;
+mod block;
+mod buffer;
+mod cache;
+mod extents;
+mod handles;
+mod lock;
+mod pool;
+mod shards;
+mod sync;
+
+pub use arena::{Arena, ArenaConfig, ArenaStats, Overflow};
+pub use array::Array;
+pub use block::{Block, Host, RawAllocator};
+pub use buffer::{Allocator, Buffer};
+pub use handles::{HANDLE_BITS, HandleTable};
+pub use pool::{Pool, PoolStats};

@@ -1,0 +1,340 @@
+//! The caching pool of one device, with its limit and its counters.
+
+use std::sync::atomic::Ordering::Relaxed;
+
+use tenure_ir::{Result, ensure, error};
+
+use crate::block::{ALIGN, Block, Host, RawAllocator};
+use crate::cache::{Cache, size_class};
+use crate::shards::Shards;
+use crate::sync::AtomicUsize;
+
+/// A shard claims room for its cache in steps of this size, and so seldom touches the shared total.
+const QUOTA_STEP: usize = 1 << 20;
+
+/// Which counter a block's bytes go to.
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Purpose {
+    Array,
+    Scratch,
+}
+
+#[derive(Default)]
+struct Shard {
+    cache: Cache,
+    /// This shard's part of the cache limit.
+    quota: usize,
+    /// Bytes by which live memory may grow here without passing the peak.
+    ///
+    /// Live bytes are the peak less all credit. A free earns credit, an allocation spends it, and
+    /// only what no shard can cover raises the peak: both figures are exact, though a steady loop
+    /// touches no counter that another thread does.
+    credit: usize,
+    /// Scratch taken here less scratch returned here, which may wrap.
+    scratch: usize,
+}
+
+impl Shard {
+    /// Counts `bytes` as taken, and returns how many of them its credit did not cover.
+    #[inline]
+    fn charge(&mut self, bytes: usize, purpose: Purpose) -> usize {
+        match purpose {
+            Purpose::Array => {
+                let covered = bytes.min(self.credit);
+                self.credit -= covered;
+                bytes - covered
+            }
+            Purpose::Scratch => {
+                self.scratch = self.scratch.wrapping_add(bytes);
+                0
+            }
+        }
+    }
+
+    #[inline]
+    fn refund(&mut self, bytes: usize, purpose: Purpose) {
+        match purpose {
+            Purpose::Array => self.credit += bytes,
+            Purpose::Scratch => self.scratch = self.scratch.wrapping_sub(bytes),
+        }
+    }
+}
+
+/// A pool's counters. They are exact whenever no other thread is allocating or freeing.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct PoolStats {
+    /// The bytes of live arrays, as requested.
+    pub live_bytes: usize,
+    /// The most that `live_bytes` has been since the last reset.
+    pub peak_bytes: usize,
+    /// Idle blocks.
+    pub cached_bytes: usize,
+    /// Working memory of the operations now running.
+    pub scratch_bytes: usize,
+    /// All that is held from the system: arrays with their rounding, scratch, cache and arenas.
+    pub reserved_bytes: usize,
+    /// The most that `reserved_bytes` may be.
+    pub limit: usize,
+    /// The blocks obtained from the system so far.
+    pub system_allocations: usize,
+}
+
+/// Hands out blocks, keeps freed ones for reuse, and counts every byte.
+pub struct Pool {
+    raw: Box<dyn RawAllocator>,
+    shards: Shards<Shard>,
+    peak: AtomicUsize,
+    reserved: AtomicUsize,
+    limit: AtomicUsize,
+    quotas: AtomicUsize,
+    cache_limit: AtomicUsize,
+    system_allocations: AtomicUsize,
+}
+
+impl Pool {
+    /// A pool without a limit that caches up to 1 GiB.
+    pub fn new(raw: impl RawAllocator + 'static) -> Self {
+        Self {
+            raw: Box::new(raw),
+            shards: Shards::default(),
+            peak: AtomicUsize::new(0),
+            reserved: AtomicUsize::new(0),
+            limit: AtomicUsize::new(isize::MAX as usize / 2),
+            quotas: AtomicUsize::new(0),
+            cache_limit: AtomicUsize::new(1 << 30),
+            system_allocations: AtomicUsize::new(0),
+        }
+    }
+
+    /// A new pool of main memory that lasts for the rest of the process.
+    pub fn host() -> &'static Self {
+        Box::leak(Box::new(Self::new(Host)))
+    }
+
+    /// The counters.
+    pub fn stats(&self) -> PoolStats {
+        let mut stats = PoolStats::default();
+        let mut credit = 0;
+        for shard in self.shards.iter() {
+            shard.with(|shard| {
+                credit += shard.credit;
+                stats.cached_bytes += shard.cache.bytes();
+                stats.scratch_bytes = stats.scratch_bytes.wrapping_add(shard.scratch);
+            });
+        }
+        let peak_bytes = self.peak.load(Relaxed);
+        PoolStats {
+            live_bytes: peak_bytes.saturating_sub(credit),
+            peak_bytes,
+            scratch_bytes: stats.scratch_bytes.cast_signed().max(0).cast_unsigned(),
+            reserved_bytes: self.reserved.load(Relaxed),
+            limit: self.limit.load(Relaxed),
+            system_allocations: self.system_allocations.load(Relaxed),
+            ..stats
+        }
+    }
+
+    /// Lowers the peak to the bytes now live.
+    pub fn reset_peak(&self) {
+        for shard in self.shards.iter() {
+            self.peak.fetch_sub(shard.with(|shard| std::mem::take(&mut shard.credit)), Relaxed);
+        }
+    }
+
+    /// Bounds the bytes held from the system. What is in use stays, even if it is more.
+    pub fn set_limit(&self, bytes: usize) {
+        self.limit.store(bytes.min(isize::MAX as usize / 2), Relaxed);
+        if self.reserved.load(Relaxed) > bytes {
+            self.trim();
+        }
+    }
+
+    /// Bounds the bytes of idle blocks.
+    pub fn set_cache_limit(&self, bytes: usize) {
+        self.cache_limit.store(bytes.min(isize::MAX as usize / 2), Relaxed);
+        self.trim();
+    }
+
+    /// Returns every idle block to the system.
+    pub fn trim(&self) {
+        self.evict(usize::MAX);
+        self.raw.trim();
+    }
+
+    /// A block for `bytes`, which is positive, counted under `purpose`.
+    #[inline]
+    pub(crate) fn take(&self, bytes: usize, purpose: Purpose) -> Result<Block> {
+        let (class, _) = size_class(bytes);
+        let hit = self.shards.local(|_, shard| {
+            shard.cache.take(class).map(|block| (block, shard.charge(bytes, purpose)))
+        });
+        let (block, uncovered) = match hit {
+            Some(hit) => hit,
+            None => (self.miss(bytes)?, self.shards.local(|_, shard| shard.charge(bytes, purpose))),
+        };
+        if uncovered > 0 {
+            self.cover(uncovered);
+        }
+        Ok(block)
+    }
+
+    /// Takes back a block that [`Self::take`] gave for the same `bytes` and `purpose`.
+    #[inline]
+    pub(crate) fn give_back(&self, block: Block, bytes: usize, purpose: Purpose) {
+        let (class, capacity) = size_class(bytes);
+        let uncached = self.shards.local(|_, shard| {
+            shard.refund(bytes, purpose);
+            if block.capacity() != capacity
+                || shard.cache.bytes() + capacity > shard.quota
+                || self.reserved.load(Relaxed) > self.limit.load(Relaxed)
+            {
+                return Some(block);
+            }
+            shard.cache.put(class, block);
+            None
+        });
+        if let Some(block) = uncached {
+            self.make_room_for(block);
+        }
+    }
+
+    /// Counts bytes in an arena as live.
+    #[inline]
+    pub(crate) fn charge(&self, bytes: usize) {
+        match self.shards.local(|_, shard| shard.charge(bytes, Purpose::Array)) {
+            0 => (),
+            uncovered => self.cover(uncovered),
+        }
+    }
+
+    /// Undoes [`Self::charge`].
+    #[inline]
+    pub(crate) fn refund(&self, bytes: usize) {
+        self.shards.local(|_, shard| shard.refund(bytes, Purpose::Array));
+    }
+
+    /// Spends the credit of all shards on `bytes`, and raises the peak by the rest.
+    #[cold]
+    fn cover(&self, mut bytes: usize) {
+        for shard in self.shards.iter() {
+            bytes = shard.with(|shard| shard.charge(bytes, Purpose::Array));
+            if bytes == 0 {
+                return;
+            }
+        }
+        self.peak.fetch_add(bytes, Relaxed);
+    }
+
+    #[cold]
+    fn miss(&self, bytes: usize) -> Result<Block> {
+        let (class, capacity) = size_class(bytes);
+        if let Some(block) = self.shards.iter().find_map(|s| s.with(|s| s.cache.take(class))) {
+            return Ok(block);
+        }
+        // Rounding up to a class must not be what passes the limit.
+        self.reserve(capacity).or_else(|_| self.reserve(bytes))
+    }
+
+    /// A block straight from the system, within the limit. [`Self::release`] undoes it.
+    pub(crate) fn reserve(&self, bytes: usize) -> Result<Block> {
+        let (capacity, limit) = (bytes.next_multiple_of(ALIGN), self.limit.load(Relaxed));
+        ensure!(capacity <= limit, TooLarge, "cannot allocate {bytes} bytes: the limit is {limit}");
+        let claim = || {
+            let within = |held: usize| Some(held + capacity).filter(|&total| total <= limit);
+            self.reserved.fetch_update(Relaxed, Relaxed, within)
+        };
+        claim()
+            .or_else(|held| {
+                self.evict(held + capacity - limit);
+                claim()
+            })
+            .or_else(|_| {
+                self.evict(usize::MAX);
+                claim()
+            })
+            .map_err(|held| {
+                error!(
+                    OutOfMemory,
+                    "cannot allocate {bytes} bytes: {held} are in use and the limit is {limit}"
+                )
+            })?;
+
+        let claimed = Claim(&self.reserved, capacity);
+        let block = self.raw.allocate(capacity).or_else(|| {
+            self.trim();
+            self.raw.allocate(capacity)
+        });
+        let block = block.ok_or_else(|| {
+            error!(OutOfMemory, "the system refused {bytes} bytes, within the limit of {limit}")
+        })?;
+        std::mem::forget(claimed);
+        self.count_system_allocation(capacity);
+        Ok(block)
+    }
+
+    pub(crate) fn count_system_allocation(&self, bytes: usize) {
+        log::debug!("took {bytes} bytes from the system");
+        self.system_allocations.fetch_add(1, Relaxed);
+    }
+
+    /// Returns a block to the system.
+    pub(crate) fn release(&self, block: Block) {
+        let capacity = block.capacity();
+        drop(block);
+        self.reserved.fetch_sub(capacity, Relaxed);
+        log::debug!("returned {capacity} bytes to the system");
+    }
+
+    /// Caches a block for which the shard had no quota, at the cost of staler ones if need be.
+    #[cold]
+    fn make_room_for(&self, block: Block) {
+        let (class, capacity) = size_class(block.capacity());
+        let cache_limit = self.cache_limit.load(Relaxed);
+        if capacity != block.capacity()
+            || capacity > cache_limit
+            || self.reserved.load(Relaxed) > self.limit.load(Relaxed)
+        {
+            return self.release(block);
+        }
+        let claim = |bytes: usize| {
+            let within = |total: usize| Some(total + bytes).filter(|&total| total <= cache_limit);
+            self.quotas.fetch_update(Relaxed, Relaxed, within).ok().map(|_| bytes)
+        };
+        let granted = claim(capacity.max(QUOTA_STEP)).or_else(|| {
+            self.evict((self.stats().cached_bytes + capacity).saturating_sub(cache_limit));
+            claim(capacity)
+        });
+        match granted {
+            Some(quota) => self.shards.local(|_, shard| {
+                shard.quota += quota;
+                shard.cache.put(class, block);
+            }),
+            None => self.release(block),
+        }
+    }
+
+    /// Releases at least `bytes` of idle blocks, or all there are, and takes back unused quota.
+    fn evict(&self, mut bytes: usize) {
+        for shard in self.shards.iter() {
+            let evicted = shard.with(|shard| {
+                let evicted = shard.cache.evict(shard.cache.bytes().saturating_sub(bytes));
+                self.quotas.fetch_sub(shard.quota - shard.cache.bytes(), Relaxed);
+                shard.quota = shard.cache.bytes();
+                evicted
+            });
+            for block in evicted {
+                bytes = bytes.saturating_sub(block.capacity());
+                self.release(block);
+            }
+        }
+    }
+}
+
+/// Gives up claimed bytes if the allocation that they were claimed for fails or panics.
+struct Claim<'a>(&'a AtomicUsize, usize);
+
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        self.0.fetch_sub(self.1, Relaxed);
+    }
+}
