@@ -1,0 +1,131 @@
+//! Converting runs of elements from one dtype to another.
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use half::slice::HalfFloatSliceExt;
+use half::{bf16, f16};
+use tenure_ir::{DType, Number};
+
+use crate::element::with_type;
+use crate::simd::vectorize;
+
+/// Converts the elements of its second argument into its first.
+pub(crate) type Cast = fn(&mut [u8], &[u8]);
+
+/// The kernel between two dtypes, or `None` if the bits stay as they are.
+#[inline]
+pub(crate) fn between(from: DType, to: DType) -> Option<Cast> {
+    let same_bits = from == to || (!from.is_float() && to.is_integer() && from.size() == to.size());
+    (!same_bits).then(|| kernel(from, to))
+}
+
+fn kernel(from: DType, to: DType) -> Cast {
+    use DType::*;
+    match (from, to) {
+        // These use the processor's conversion instructions, where it has them.
+        (Float16, Float32) => {
+            |out, x| cast_slice::<_, f16>(x).convert_to_f32_slice(cast_slice_mut(out))
+        }
+        (Float32, Float16) => {
+            |out, x| cast_slice_mut::<_, f16>(out).convert_from_f32_slice(cast_slice(x))
+        }
+        _ => with_type!(from, S => from_type::<S>(to);
+            Int8 => i8, Int16 => i16, Int32 => i32, Int64 => i64,
+            Bool | UInt8 => u8, UInt16 => u16, UInt32 => u32, UInt64 => u64,
+            Float16 => f16, BFloat16 => bf16, Float32 => f32, Float64 => f64),
+    }
+}
+
+fn from_type<S: Castable>(to: DType) -> Cast {
+    use DType::*;
+    match to {
+        Bool => |out, x| convert(out, x, |x: S| u8::from(x.is_nonzero())),
+        Int8 | UInt8 => |out, x| convert(out, x, |x: S| x.to_i32() as i8),
+        Int16 | UInt16 => |out, x| convert(out, x, |x: S| x.to_i32() as i16),
+        Int32 => |out, x| convert(out, x, S::to_i32),
+        UInt32 => |out, x| convert(out, x, |x: S| x.to_i64() as u32),
+        Int64 => |out, x| convert(out, x, S::to_i64),
+        UInt64 => |out, x| convert(out, x, S::to_u64),
+        Float16 => |out, x| convert(out, x, |x: S| f16::from_f32(x.to_odd_f32())),
+        BFloat16 => |out, x| convert(out, x, |x: S| bf16::from_f32(x.to_odd_f32())),
+        Float32 => |out, x| convert(out, x, S::to_f32),
+        Float64 => |out, x| convert(out, x, S::to_f64),
+    }
+}
+
+#[inline(always)]
+fn convert<S: Pod, T: Pod>(out: &mut [u8], x: &[u8], f: impl Fn(S) -> T) {
+    let (out, x) = (cast_slice_mut::<_, T>(out), cast_slice::<_, S>(x));
+    vectorize(
+        #[inline(always)]
+        |_| out.iter_mut().zip(x).for_each(|(out, &x)| *out = f(x)),
+    );
+}
+
+/// The bits, in the first bytes, of a number converted to `dtype` and then to `widened`.
+pub(crate) fn number(number: Number, dtype: DType, widened: DType) -> u64 {
+    let step = |bits: u64, from: DType, to: DType| {
+        let Some(cast) = between(from, to) else { return bits };
+        let mut out = 0u64;
+        cast(
+            &mut bytemuck::bytes_of_mut(&mut out)[..to.size()],
+            &bytemuck::bytes_of(&bits)[..from.size()],
+        );
+        out
+    };
+    let (bits, from) = match number {
+        Number::Bool(value) => (value.into(), DType::Int64),
+        Number::Int(value) => (value as u64, DType::Int64),
+        Number::Float(value) => (value.to_bits(), DType::Float64),
+    };
+    step(step(bits, from, dtype), dtype, widened)
+}
+
+/// Integers wrap and floats drop their fraction, as in NumPy. NumPy leaves a float beyond the
+/// target's range undefined; here it saturates to 32 or 64 bits and then wraps, and NaN gives 0.
+trait Castable: Pod {
+    fn is_nonzero(self) -> bool;
+    fn to_i32(self) -> i32;
+    fn to_i64(self) -> i64;
+    fn to_u64(self) -> u64;
+    fn to_f32(self) -> f32;
+    fn to_f64(self) -> f64;
+
+    /// Rounds to `f32` such that rounding again, to 16 bits, is as if done in one step: an inexact
+    /// result is given an odd last bit, so it is never mistaken for a tie.
+    #[inline(always)]
+    fn to_odd_f32(self) -> f32 {
+        if size_of::<Self>() <= 2 {
+            return self.to_f32();
+        }
+        let (exact, near) = (self.to_f64(), self.to_f32());
+        let overshot = f64::from(near).abs() > exact.abs();
+        let inexact = overshot || f64::from(near).abs() < exact.abs();
+        f32::from_bits((near.to_bits() - u32::from(overshot)) | u32::from(inexact))
+    }
+}
+
+macro_rules! castable {
+    ($($type:ty),* => |$x:ident| $value:expr) => {$(
+        #[allow(clippy::unnecessary_cast, reason = "each type is also cast to itself")]
+        impl Castable for $type {
+            #[inline(always)]
+            fn is_nonzero(self) -> bool { self != <Self as bytemuck::Zeroable>::zeroed() }
+            #[inline(always)]
+            fn to_i32(self) -> i32 { let $x = self; $value as i32 }
+            #[inline(always)]
+            fn to_i64(self) -> i64 { let $x = self; $value as i64 }
+            #[inline(always)]
+            fn to_u64(self) -> u64 {
+                let $x = self;
+                if self.to_i64() < 0 { self.to_i64() as u64 } else { $value as u64 }
+            }
+            #[inline(always)]
+            fn to_f32(self) -> f32 { let $x = self; $value as f32 }
+            #[inline(always)]
+            fn to_f64(self) -> f64 { let $x = self; $value as f64 }
+        }
+    )*};
+}
+
+castable!(i8, i16, i32, i64, u8, u16, u32, u64, f32, f64 => |x| x);
+castable!(f16, bf16 => |x| f32::from(x));

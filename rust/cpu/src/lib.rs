@@ -1,0 +1,47 @@
+//! The primitives, on the CPU.
+//!
+//! Callers have already chosen dtypes and checked shapes, so apart from an index out of range, the
+//! only error is running out of memory. Kernels see plain slices: `source` turns any layout and
+//! dtype into those, a tile at a time. No result depends on the number of threads.
+//!
+//! ```
+//! use tenure_cpu::Operand;
+//! use tenure_ir::{BinaryOp, DType, Layout, Number};
+//! use tenure_memory::{Allocator, Pool};
+//!
+//! let allocator = Allocator::Pool(Pool::host());
+//! let x = tenure_cpu::ramp(allocator, DType::Float32, 4, Number::Int(0), Number::Int(1))?;
+//! let operands = [Operand::Array(&x), Operand::Number(Number::Float(0.5))];
+//! let layout = Layout::contiguous(&[4])?;
+//! let y = tenure_cpu::binary(allocator, BinaryOp::Multiply, DType::Float32, operands, layout)?;
+//! assert_eq!(bytemuck::cast_slice::<u8, f32>(y.storage()), [0.0, 0.5, 1.0, 1.5]);
+//! # Ok::<(), tenure_ir::Error>(())
+//! ```
+
+mod arg_reduce;
+mod cast;
+mod copy;
+mod element;
+mod elementwise;
+mod fold;
+mod generate;
+mod map;
+mod maths;
+mod matmul;
+mod random;
+mod reduce;
+pub mod simd;
+mod softmax;
+mod source;
+mod tasks;
+pub mod threads;
+
+pub use arg_reduce::arg_reduce;
+pub use copy::{concat, copy, read, take, write};
+pub use elementwise::{binary, compare, select, unary};
+pub use generate::ramp;
+pub use matmul::matmul;
+pub use random::{Stream, random};
+pub use reduce::reduce;
+pub use softmax::softmax;
+pub use source::Operand;

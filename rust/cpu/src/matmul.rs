@@ -1,0 +1,159 @@
+//! Batched matrix products: the `gemm` crate's kernels, spread over our own threads.
+
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use tenure_ir::{DType, Dims, Layout, Result};
+use tenure_memory::{Allocator, Array};
+
+use crate::element::with_float;
+use crate::maths::Real;
+use crate::simd::vectorize;
+use crate::tasks::{self, Cost, Split};
+
+/// The least side into which a product is cut. `gemm` orders its sums differently for matrices of
+/// up to 64 by 64, so smaller pieces would make the result depend on the number of threads.
+const MIN_PIECE: usize = 96;
+
+/// The products of `a`, shaped `[.., m, k]`, and `b`, shaped `[.., k, n]` with the same leading
+/// axes. Both are `float32`, `float64`, or `int64` with contiguous rows. The row-major `layout`
+/// has as many elements as `[.., m, n]`.
+pub fn matmul(allocator: Allocator, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
+    let (a, b, dtype) = (Stack::new(a), Stack::new(b), a.dtype());
+    assert_eq!(a.columns, b.rows);
+    Array::build(allocator, dtype, layout, |out| {
+        if out.is_empty() || a.columns == 0 {
+            out.fill(0);
+            return Ok(());
+        }
+        assert_eq!(out.len(), a.batches.size() * a.rows * b.columns * dtype.size());
+        match dtype {
+            DType::Int64 => integers(allocator, &a, &b, out),
+            _ => with_float!(dtype, T => floats::<T>(allocator, &a, &b, cast_slice_mut(out))),
+        }
+    })
+}
+
+/// An array as a stack of matrices.
+struct Stack<'a> {
+    storage: &'a [u8],
+    batches: Layout,
+    rows: usize,
+    columns: usize,
+    row_stride: isize,
+    column_stride: isize,
+}
+
+impl<'a> Stack<'a> {
+    fn new(array: &'a Array) -> Self {
+        let (layout, leading) = (array.layout(), array.rank() - 2);
+        Self {
+            storage: array.storage(),
+            batches: layout.permute(&(0..leading).collect::<Dims>()),
+            rows: layout.shape()[leading],
+            columns: layout.shape()[leading + 1],
+            row_stride: layout.strides()[leading],
+            column_stride: layout.strides()[leading + 1],
+        }
+    }
+
+    fn position(&self, batch: usize, row: usize, column: usize) -> usize {
+        let within = row as isize * self.row_stride + column as isize * self.column_stride;
+        self.batches.position(batch).wrapping_add_signed(within)
+    }
+
+    /// A pointer to the first element of a block, all of which is checked to lie in the storage.
+    fn block<T: Real>(
+        &self,
+        batch: usize,
+        rows: &Range<usize>,
+        columns: &Range<usize>,
+    ) -> *const T {
+        let elements = cast_slice::<_, T>(self.storage);
+        for row in [rows.start, rows.end - 1] {
+            for column in [columns.start, columns.end - 1] {
+                assert!(self.position(batch, row, column) < elements.len());
+            }
+        }
+        elements.as_ptr().wrapping_add(self.position(batch, rows.start, columns.start))
+    }
+}
+
+/// An output whose blocks are written by different threads.
+struct SharedOutput<T>(*mut T);
+
+// SAFETY: `floats` gives each task a block that no other task has.
+unsafe impl<T: Send> Sync for SharedOutput<T> {}
+
+impl<T> SharedOutput<T> {
+    fn at(&self, index: usize) -> *mut T {
+        self.0.wrapping_add(index)
+    }
+}
+
+fn floats<T: Real>(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [T]) -> Result<()> {
+    let (batches, m, k, n) = (a.batches.size(), a.rows, a.columns, b.columns);
+    // A thin product is bound by reading its other operand, and not by arithmetic.
+    let cost = Cost(k * size_of::<T>() * (6 + Cost::BYTE / m.min(n)) + 100_000 / (m * n));
+    let threads = cost.threads(out.len());
+
+    // Each piece packs its operands again, so there are no more pieces than threads, and the
+    // longer side is cut first.
+    let (mut down, mut across) = (1, 1);
+    while batches * down * across < threads && (m / (down + 1)).max(n / (across + 1)) >= MIN_PIECE {
+        if m / (down + 1) >= n / (across + 1) { down += 1 } else { across += 1 }
+    }
+    let cut = |len: usize, pieces: usize, i: usize| {
+        let edge = |i: usize| if i == pieces { len } else { len * i / pieces / 16 * 16 };
+        edge(i)..edge(i + 1)
+    };
+
+    let (pieces, out) = (down * across, SharedOutput(out.as_mut_ptr()));
+    let per_task = if pieces == 1 { cost.task_len(m * n) / (m * n) } else { 1 };
+    let tasks = (0..batches * pieces).step_by(per_task);
+    tasks::for_each(allocator, threads, 0, tasks, |first, _| {
+        for piece in first..(first + per_task).min(batches * pieces) {
+            let batch = piece / pieces;
+            let (rows, columns) =
+                (cut(m, down, piece % pieces / across), cut(n, across, piece % across));
+            let (left, right) = (a.block(batch, &rows, &(0..k)), b.block(batch, &(0..k), &columns));
+            let block = out.at((batch * m + rows.start) * n + columns.start);
+            // SAFETY: `Stack::block` checked the operands. The output has `batches * m * n`
+            // elements, and the pieces of a batch divide its `m` by `n` between them.
+            #[rustfmt::skip]
+            unsafe {
+                gemm::gemm(
+                    rows.len(), columns.len(), k,
+                    block, 1, n as isize, false,
+                    left, a.column_stride, a.row_stride,
+                    right, b.column_stride, b.row_stride,
+                    T::ZERO, T::of(1.0), false, false, false, gemm::Parallelism::None,
+                );
+            };
+        }
+    })
+}
+
+fn integers(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [u8]) -> Result<()> {
+    let (m, k, n) = (a.rows, a.columns, b.columns);
+    let (left, right) = (cast_slice::<_, i64>(a.storage), cast_slice::<_, i64>(b.storage));
+    let split = Split { width: 8, unit: n, cost: Cost(k * 300), scratch: 0 };
+    tasks::fill(allocator, out, split, |start, out, _| {
+        for (row, sums) in (start / n..).zip(cast_slice_mut::<_, i64>(out).chunks_mut(n)) {
+            let factors = &left[a.position(row / m, row % m, 0)..][..k];
+            let first = b.position(row / m, 0, 0);
+            sums.fill(0);
+            vectorize(
+                #[inline(always)]
+                |_| {
+                    for (i, factor) in (0..).zip(factors) {
+                        let terms = &right[first.wrapping_add_signed(i * b.row_stride)..];
+                        for (sum, term) in sums.iter_mut().zip(terms) {
+                            *sum = sum.wrapping_add(factor.wrapping_mul(*term));
+                        }
+                    }
+                },
+            );
+        }
+    })
+}

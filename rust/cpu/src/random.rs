@@ -1,0 +1,128 @@
+//! Random arrays from Philox4x32-10 (Salmon, Moraes, Dror and Shaw, 2011).
+//!
+//! Philox maps a key and a counter to four random words, with no state in between. An element's
+//! value therefore depends on its position alone, whichever thread or device computes it.
+
+use std::f64::consts::TAU;
+
+use tenure_ir::{DType, Distribution, Layout, Result};
+use tenure_memory::{Allocator, Array};
+
+use crate::generate::generate;
+use crate::maths::Real;
+use crate::tasks::Cost;
+
+/// The random words of one draw. The seed is Philox's key; the counter is the number of a block
+/// of four words in its low half, and `draw` in its high half.
+#[derive(Clone, Copy, Debug)]
+pub struct Stream {
+    /// The generator's seed.
+    pub seed: u64,
+    /// How many draws the generator made before this one.
+    pub draw: u64,
+}
+
+impl Stream {
+    #[inline]
+    fn block(self, number: usize) -> [u32; 4] {
+        let halves = |word: u64| [word as u32, (word >> 32) as u32];
+        let ([a, b], [c, d]) = (halves(number as u64), halves(self.draw));
+        philox([a, b, c, d], halves(self.seed))
+    }
+}
+
+#[inline]
+fn philox(mut counter: [u32; 4], mut key: [u32; 2]) -> [u32; 4] {
+    for _ in 0..10 {
+        let [a, b, c, d] = counter;
+        let (first, second) = (u64::from(a) * 0xD251_1F53, u64::from(c) * 0xCD9E_8D57);
+        counter = [
+            (second >> 32) as u32 ^ b ^ key[0],
+            second as u32,
+            (first >> 32) as u32 ^ d ^ key[1],
+            first as u32,
+        ];
+        key = [key[0].wrapping_add(0x9E37_79B9), key[1].wrapping_add(0xBB67_AE85)];
+    }
+    counter
+}
+
+/// An array of the float `dtype` in the row-major `layout`, drawn from `distribution`.
+pub fn random(
+    allocator: Allocator,
+    stream: Stream,
+    distribution: Distribution,
+    dtype: DType,
+    layout: Layout,
+) -> Result<Array> {
+    let (dtypes, cost) = ((dtype.widened(), dtype), Cost(5000));
+    // A fraction has no more bits than the dtype, so none is rounded up to 1.
+    let bits = match (dtype, distribution) {
+        (DType::Float64, _) => 53,
+        (DType::Float16, Distribution::Uniform { .. }) => 11,
+        (DType::BFloat16, Distribution::Uniform { .. }) => 8,
+        _ => 24,
+    };
+    let fraction = move |high: u32, low: u32| {
+        ((u64::from(high) << 32 | u64::from(low)) >> (64 - bits)) as i64 as f64
+            / (1u64 << bits) as f64
+    };
+    if dtype == DType::Float64 {
+        return generate(allocator, dtypes, layout, cost, |first, out| {
+            fill::<f64, 2>(stream, distribution, first, out, |[a, b, c, d]| {
+                [fraction(a, b), fraction(c, d)]
+            });
+        });
+    }
+    generate(allocator, dtypes, layout, cost, |first, out| {
+        fill::<f32, 4>(stream, distribution, first, out, |words| {
+            words.map(|word| fraction(word, 0))
+        });
+    })
+}
+
+/// Fills `out`, from the element `first` on, where each block gives `N` fractions in `[0, 1)`.
+fn fill<T: Real, const N: usize>(
+    stream: Stream,
+    distribution: Distribution,
+    first: usize,
+    out: &mut [T],
+    fractions: impl Fn([u32; 4]) -> [f64; N],
+) {
+    for (block, out) in (first / N..).zip(out.chunks_mut(N)) {
+        let mut values = fractions(stream.block(block));
+        for pair in values.as_chunks_mut::<2>().0 {
+            *pair = shape(distribution, *pair);
+        }
+        out.iter_mut().zip(values).for_each(|(out, value)| *out = T::of(value));
+    }
+}
+
+#[inline]
+fn shape(distribution: Distribution, [u, v]: [f64; 2]) -> [f64; 2] {
+    match distribution {
+        Distribution::Uniform { low, high } => [u, v].map(|x| low + (high - low) * x),
+        // Box and Muller's transform. `libm` gives the same bits on every platform.
+        Distribution::Normal { mean, std } => {
+            let radius = std * (-2.0 * libm::log(1.0 - u)).sqrt();
+            let (sin, cos) = libm::sincos(TAU * v);
+            [mean + radius * cos, mean + radius * sin]
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::philox;
+
+    /// The known answers that Philox's authors publish with Random123.
+    #[test]
+    fn philox_gives_the_published_answers() {
+        assert_eq!(philox([0; 4], [0; 2]), [0x6627e8d5, 0xe169c58d, 0xbc57ac4c, 0x9b00dbd8]);
+        assert_eq!(philox([!0; 4], [!0; 2]), [0x408f276d, 0x41c83b0e, 0xa20bc7c6, 0x6d5451fd]);
+        assert_eq!(
+            philox([0x243f6a88, 0x85a308d3, 0x13198a2e, 0x03707344], [0xa4093822, 0x299f31d0]),
+            [0xd16cfe09, 0x94fdcceb, 0x5001e420, 0x24126ea1]
+        );
+    }
+}

@@ -1,0 +1,206 @@
+//! Reductions over any set of axes.
+//!
+//! The input is seen as `[outer, len, columns]`, and reduced over the middle. One pass folds each
+//! fixed *segment* of `len` pairwise, and further passes fold the partial results. Threads divide
+//! the outputs of a pass among them, and so have no say in the order of any sum.
+
+use std::cmp::Reverse;
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use tenure_ir::{DType, Dims, Extremum, Layout, ReduceOp, Result};
+use tenure_memory::{Allocator, Array};
+
+use crate::element::{Element, with_element, with_type};
+use crate::fold::{Fold, Max, Min, Sum};
+use crate::source::{Source, TILE, TILE_BYTES};
+use crate::tasks::{self, Cost, Split};
+
+/// The elements in a segment of a single column.
+pub(crate) const RUN_SEGMENT: usize = 64 * TILE;
+
+/// With several columns, this many rows are added in turn, and a segment is that doubled
+/// [`ROW_LEVELS`] times.
+const ROW_LEAF: usize = 16;
+const ROW_LEVELS: usize = 4;
+
+/// Reduces `axes` of `x` in the widened form of `dtype`, into the row-major `layout`.
+///
+/// A sum's dtype is a float or has 64 bits.
+pub fn reduce(
+    allocator: Allocator,
+    op: ReduceOp,
+    dtype: DType,
+    x: &Array,
+    axes: &[usize],
+    layout: Layout,
+) -> Result<Array> {
+    use DType::*;
+    let dtype = dtype.widened();
+    let passes: fn(Allocator, &Source, Block, &mut [u8]) -> Result<()> = match op {
+        ReduceOp::Sum => with_type!(dtype, T => passes::<T, Sum>;
+            Int64 | UInt64 => u64, Float32 => f32, Float64 => f64),
+        ReduceOp::Extreme(Extremum::Max) => with_element!(dtype, T => passes::<T, Max>),
+        ReduceOp::Extreme(Extremum::Min) => with_element!(dtype, T => passes::<T, Min>),
+    };
+    let len = axes.iter().map(|&axis| x.shape()[axis]).product();
+    let (source, columns) = if axes.len() == x.rank() && x.layout().is_contiguous() {
+        (Source::new(x, x.layout(), dtype), 1)
+    } else {
+        let (order, columns) = arrange(x.layout(), axes);
+        (Source::new(x, &x.layout().permute(&order), dtype), columns)
+    };
+    Array::build(allocator, dtype, layout, |out| {
+        passes(allocator, &source, Block { len, columns }, out)
+    })
+}
+
+/// The order in which to read the axes so as to follow memory, and the resulting `columns`.
+fn arrange(layout: &Layout, axes: &[usize]) -> (Dims, usize) {
+    let step = |axis: usize| match (layout.shape()[axis], layout.strides()[axis]) {
+        (1, _) | (_, 0) => usize::MAX,
+        (_, stride) => stride.unsigned_abs(),
+    };
+    let mut reduced = Dims::from_slice(axes);
+    reduced.sort_by_key(|&axis| Reverse(step(axis)));
+    let finest = reduced.last().map_or(usize::MAX, |&axis| step(axis));
+
+    // Trailing kept axes that step more finely than any reduced one become the columns.
+    let kept: Dims = (0..layout.rank()).filter(|axis| !axes.contains(axis)).collect();
+    let is_column = |&&axis: &&usize| step(axis) < finest || layout.shape()[axis] == 1;
+    let (outer, inner) =
+        kept.split_at(kept.len() - kept.iter().rev().take_while(is_column).count());
+    let columns = inner.iter().map(|&axis| layout.shape()[axis]).product();
+    (outer.iter().chain(&reduced).chain(inner).copied().collect(), columns)
+}
+
+/// The last two sizes of `[outer, len, columns]`.
+#[derive(Clone, Copy)]
+struct Block {
+    len: usize,
+    columns: usize,
+}
+
+impl Block {
+    fn segment_len(self) -> usize {
+        if self.columns == 1 { RUN_SEGMENT } else { ROW_LEAF << ROW_LEVELS }
+    }
+
+    fn segments(self) -> usize {
+        self.len.div_ceil(self.segment_len())
+    }
+
+    /// The rows, numbered across all of `outer`, of a segment that is numbered likewise.
+    fn rows(self, segment: usize) -> Range<usize> {
+        let base = segment / self.segments() * self.len;
+        let start = segment % self.segments() * self.segment_len();
+        base + start..base + self.len.min(start + self.segment_len())
+    }
+}
+
+fn passes<T: Element, F: Fold<T>>(
+    allocator: Allocator,
+    source: &Source,
+    block: Block,
+    out: &mut [u8],
+) -> Result<()> {
+    if block.len == 0 || out.is_empty() {
+        cast_slice_mut(out).fill(F::IDENTITY);
+        return Ok(());
+    }
+    if block.segments() == 1 {
+        return pass::<T, F>(allocator, source, block, out);
+    }
+    let mut partials = allocator.scratch(out.len() * block.segments())?;
+    pass::<T, F>(allocator, source, block, &mut partials)?;
+    let block = Block { len: block.segments(), ..block };
+    passes::<T, F>(allocator, &Source::flat(&partials, size_of::<T>()), block, out)
+}
+
+/// Folds each segment into `out`, which is `[outer, segments, columns]`.
+fn pass<T: Element, F: Fold<T>>(
+    allocator: Allocator,
+    source: &Source,
+    block: Block,
+    out: &mut [u8],
+) -> Result<()> {
+    let Block { len, columns } = block;
+    let stack = if columns > 1 && len > ROW_LEAF { ROW_LEVELS * TILE_BYTES } else { 0 };
+    let split = Split {
+        width: size_of::<T>(),
+        unit: columns.min(TILE),
+        cost: Cost(source.cost() * len.min(block.segment_len()) + 2000 / columns),
+        scratch: stack + source.scratch(),
+    };
+    tasks::fill(allocator, out, split, |mut start, out, scratch| {
+        let (mut out, (stack, scratch)) =
+            (cast_slice_mut::<_, T>(out), scratch.split_at_mut(stack));
+        if columns == 1 {
+            return fold_runs::<T, F>(source, block, start, out, scratch);
+        }
+        while !out.is_empty() {
+            let column = start % columns;
+            let width = out.len().min(columns - column).min(TILE);
+            let sums = out.split_off_mut(..width).expect("within the output");
+            let mut strip = Strip { source, columns, column, scratch };
+            strip.fold::<T, F>(block.rows(start / columns), sums, cast_slice_mut(stack));
+            start += width;
+        }
+    })
+}
+
+/// Folds the segments of a single column, from the `first` on.
+fn fold_runs<T: Element, F: Fold<T>>(
+    source: &Source,
+    block: Block,
+    first: usize,
+    out: &mut [T],
+    scratch: &mut [u8],
+) {
+    if block.len > TILE {
+        for (segment, out) in (first..).zip(out) {
+            let mut leaf =
+                |run: Range<usize>| F::tile(cast_slice(source.read(run.start, run.len(), scratch)));
+            *out = F::pairwise(block.rows(segment), &mut leaf);
+        }
+        return;
+    }
+    let per_tile = TILE / block.len;
+    for (run, out) in (first..).step_by(per_tile).zip(out.chunks_mut(per_tile)) {
+        let tile = cast_slice(source.read(run * block.len, out.len() * block.len, scratch));
+        out.iter_mut().zip(tile.chunks_exact(block.len)).for_each(|(out, run)| *out = F::all(run));
+    }
+}
+
+/// Neighbouring columns, from `column` on, that are folded together.
+struct Strip<'a> {
+    source: &'a Source<'a>,
+    columns: usize,
+    column: usize,
+    scratch: &'a mut [u8],
+}
+
+impl Strip<'_> {
+    fn fold<T: Element, F: Fold<T>>(
+        &mut self,
+        rows: Range<usize>,
+        sums: &mut [T],
+        stack: &mut [T],
+    ) {
+        if rows.len() > ROW_LEAF {
+            let middle = rows.start + rows.len().div_ceil(2);
+            let (right, stack) = stack.split_at_mut(sums.len());
+            self.fold::<T, F>(rows.start..middle, sums, stack);
+            self.fold::<T, F>(middle..rows.end, right, stack);
+            return F::rows(sums, right);
+        }
+        sums.fill(F::IDENTITY);
+        // Whole rows follow each other, so several can be read at once.
+        let at_once = if sums.len() == self.columns { TILE / self.columns } else { 1 };
+        for row in rows.clone().step_by(at_once) {
+            let len = at_once.min(rows.end - row) * sums.len();
+            let start = row * self.columns + self.column;
+            F::rows(sums, cast_slice(self.source.read(start, len, self.scratch)));
+        }
+    }
+}

@@ -1,0 +1,231 @@
+//! Reading any operand, whatever its layout and dtype, as contiguous runs of one dtype.
+//!
+//! This is why there is one kernel per operation and type, and none per layout or pair of types.
+
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use tenure_ir::{DType, Dims, Layout, Number, Result};
+use tenure_memory::Array;
+
+use crate::cast::{self, Cast};
+use crate::element::with_width;
+use crate::tasks::Cost;
+
+/// The elements that a kernel works on at once. A few tiles fit the L1 cache together.
+pub(crate) const TILE: usize = 1024;
+
+/// The bytes of a tile of the widest dtype.
+pub(crate) const TILE_BYTES: usize = TILE * 8;
+
+/// An input of an elementwise primitive.
+#[derive(Clone, Copy)]
+pub enum Operand<'a> {
+    /// An array, which is broadcast and cast as needed.
+    Array(&'a Array),
+    /// A number, which is rounded to the operation's dtype and takes no storage.
+    Number(Number),
+}
+
+/// The elements of an operand, numbered in row-major order.
+pub(crate) struct Source<'a> {
+    elements: Elements<'a>,
+    stored_width: usize,
+    cast: Option<Cast>,
+    width: usize,
+}
+
+enum Elements<'a> {
+    /// All the same, with these bits.
+    Constant(u64),
+    Flat(&'a [u8]),
+    Strided(&'a [u8], Layout),
+}
+
+impl<'a> Source<'a> {
+    /// The elements that `layout` picks from the storage of `array`, as `dtype`.
+    #[inline]
+    pub(crate) fn new(array: &'a Array, layout: &Layout, dtype: DType) -> Self {
+        let (storage, stored_width) = (&array.storage()[..], array.dtype().size());
+        let elements = if layout.is_contiguous() {
+            Elements::Flat(
+                &storage[layout.offset() * stored_width..][..layout.size() * stored_width],
+            )
+        } else {
+            Elements::Strided(storage, layout.merged())
+        };
+        let cast = cast::between(array.dtype(), dtype);
+        Self { elements, stored_width, cast, width: dtype.size() }
+    }
+
+    /// Elements that are already contiguous and of the wanted dtype.
+    pub(crate) fn flat(bytes: &'a [u8], width: usize) -> Self {
+        Self { elements: Elements::Flat(bytes), stored_width: width, cast: None, width }
+    }
+
+    /// `operand` broadcast to `shape` and read as `read_as`. A number is first rounded to `dtype`.
+    #[inline]
+    pub(crate) fn broadcast(
+        operand: Operand<'a>,
+        shape: &[usize],
+        dtype: DType,
+        read_as: DType,
+    ) -> Result<Self> {
+        Ok(match operand {
+            Operand::Array(array) if array.shape() == shape => {
+                Self::new(array, array.layout(), read_as)
+            }
+            Operand::Array(array) => {
+                Self::new(array, &array.layout().broadcast_to(shape)?, read_as)
+            }
+            Operand::Number(number) => {
+                let elements = Elements::Constant(cast::number(number, dtype, read_as));
+                Self { elements, ..Self::flat(&[], read_as.size()) }
+            }
+        })
+    }
+
+    /// The bytes of one element as it is read.
+    #[inline]
+    pub(crate) fn width(&self) -> usize {
+        self.width
+    }
+
+    /// Whether every run of it is the same.
+    #[inline]
+    pub(crate) fn is_constant(&self) -> bool {
+        matches!(self.elements, Elements::Constant(_))
+    }
+
+    /// The scratch that [`Self::read`] needs.
+    #[inline]
+    pub(crate) fn scratch(&self) -> usize {
+        let in_place = matches!((&self.elements, self.cast), (Elements::Flat(_), None));
+        if in_place { 0 } else { TILE_BYTES + self.scratch_into() }
+    }
+
+    /// The scratch that [`Self::read_into`] needs.
+    #[inline]
+    pub(crate) fn scratch_into(&self) -> usize {
+        if matches!((&self.elements, self.cast), (Elements::Strided(..), Some(_))) {
+            TILE_BYTES
+        } else {
+            0
+        }
+    }
+
+    /// The time to read one element.
+    #[inline]
+    pub(crate) fn cost(&self) -> usize {
+        let reading = match &self.elements {
+            Elements::Constant(_) => 0,
+            Elements::Strided(_, layout) if !matches!(layout.strides().last(), Some(0 | 1)) => 600,
+            _ => self.stored_width * Cost::BYTE,
+        };
+        reading + self.cast.map_or(0, |_| 100)
+    }
+
+    /// Up to a [`TILE`] of elements: in place where possible, and otherwise in `scratch`.
+    #[inline]
+    pub(crate) fn read<'s>(&'s self, start: usize, len: usize, scratch: &'s mut [u8]) -> &'s [u8] {
+        if let (Some(run), None) = (self.stored_run(start, len), self.cast) {
+            return run;
+        }
+        let (tile, rest) = scratch.split_at_mut(TILE_BYTES);
+        let tile = &mut tile[..len * self.width];
+        self.read_into(start, tile, rest);
+        tile
+    }
+
+    /// Fills `out`, of any length, with the elements from `start` on.
+    pub(crate) fn read_into(&self, start: usize, out: &mut [u8], scratch: &mut [u8]) {
+        let Some(cast) = self.cast else { return self.gather(start, out) };
+        for (start, out) in (start..).step_by(TILE).zip(out.chunks_mut(TILE * self.width)) {
+            let len = out.len() / self.width;
+            if let Some(run) = self.stored_run(start, len) {
+                cast(out, run);
+            } else {
+                let stored = &mut scratch[..len * self.stored_width];
+                self.gather(start, stored);
+                cast(out, stored);
+            }
+        }
+    }
+
+    /// The stored bytes of a run, if it is contiguous.
+    #[inline]
+    fn stored_run(&self, start: usize, len: usize) -> Option<&'a [u8]> {
+        let (bytes, first) = match &self.elements {
+            Elements::Constant(_) => return None,
+            Elements::Flat(bytes) => (bytes, start),
+            Elements::Strided(bytes, layout) => {
+                let (row, stride) = layout.axes().next_back()?;
+                (bytes, (stride == 1 && start % row + len <= row).then(|| layout.position(start))?)
+            }
+        };
+        Some(&bytes[first * self.stored_width..][..len * self.stored_width])
+    }
+
+    /// Copies elements as they are stored.
+    fn gather(&self, start: usize, out: &mut [u8]) {
+        match &self.elements {
+            Elements::Flat(bytes) => {
+                out.copy_from_slice(&bytes[start * self.stored_width..][..out.len()])
+            }
+            Elements::Constant(bits) => with_width!(self.width, T => {
+                let value = bytemuck::cast_slice::<_, T>(std::slice::from_ref(bits))[0];
+                cast_slice_mut(out).fill(value);
+            }),
+            Elements::Strided(bytes, layout) => with_width!(self.stored_width, T => {
+                gather_strided::<T>(cast_slice(bytes), layout, start, cast_slice_mut(out));
+            }),
+        }
+    }
+}
+
+fn gather_strided<T: Pod>(storage: &[T], layout: &Layout, start: usize, mut out: &mut [T]) {
+    for_each_run(layout, start, out.len(), |position, stride, len| {
+        let run = out.split_off_mut(..len).expect("runs add up to the length");
+        match stride {
+            0 => run.fill(storage[position]),
+            1 => run.copy_from_slice(&storage[position..][..len]),
+            _ => (0..)
+                .zip(run)
+                .for_each(|(i, out)| *out = storage[position.wrapping_add_signed(i * stride)]),
+        }
+    });
+}
+
+/// Cuts the `len` elements from `start` at the ends of the rows of `layout`, which has an axis,
+/// and calls `visit` with the position, the stride and the length of each piece.
+#[inline(always)]
+pub(crate) fn for_each_run(
+    layout: &Layout,
+    start: usize,
+    mut len: usize,
+    mut visit: impl FnMut(usize, isize, usize),
+) {
+    if len == 0 {
+        return;
+    }
+    let (&row, outer_shape) = layout.shape().split_last().expect("an axis");
+    let (&stride, outer_strides) = layout.strides().split_last().expect("an axis");
+    let (mut rest, mut column) = (start / row, start % row);
+    let mut row_start = layout.position(start - column) as isize;
+    let mut odometer = Dims::from_elem(0, outer_shape.len());
+    let odometer = odometer.as_mut_slice();
+    for (digit, dim) in odometer.iter_mut().zip(outer_shape).rev() {
+        (*digit, rest) = (rest % dim, rest / dim);
+    }
+    while len > 0 {
+        let run = len.min(row - column);
+        visit((row_start + column as isize * stride) as usize, stride, run);
+        (len, column) = (len - run, 0);
+        for ((digit, &dim), &step) in odometer.iter_mut().zip(outer_shape).zip(outer_strides).rev()
+        {
+            (*digit, row_start) = (*digit + 1, row_start + step);
+            if *digit < dim {
+                break;
+            }
+            (*digit, row_start) = (0, row_start - step * dim as isize);
+        }
+    }
+}

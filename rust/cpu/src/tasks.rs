@@ -1,0 +1,99 @@
+//! Splitting an operation into tasks, and deciding whether it is worth threads.
+
+use std::sync::Mutex;
+
+use tenure_ir::Result;
+use tenure_memory::Allocator;
+
+use crate::threads::{self, lock};
+
+/// Below this much work, in nanoseconds on one core, waking a worker costs more than it saves.
+/// `docs/performance.md` has the measurement.
+const SHARE_FROM: usize = 20_000;
+
+/// The work in one task, in nanoseconds: enough to hide the cost of taking it.
+const TASK: usize = 8_000;
+
+/// A rough time for one element on one core, in picoseconds.
+#[derive(Clone, Copy)]
+pub(crate) struct Cost(pub(crate) usize);
+
+impl Cost {
+    /// Loading or storing one byte of an array that is in cache.
+    pub(crate) const BYTE: usize = 12;
+
+    /// How many elements make a task: a multiple of `unit`.
+    pub(crate) fn task_len(self, unit: usize) -> usize {
+        (TASK * 1000 / self.0.max(1)).max(1).next_multiple_of(unit)
+    }
+
+    /// How many threads `elements` deserve.
+    #[inline]
+    pub(crate) fn threads(self, elements: usize) -> usize {
+        match elements.saturating_mul(self.0) / 1000 {
+            ..SHARE_FROM => 1,
+            work => threads::count().min(2 * (work / SHARE_FROM)),
+        }
+    }
+}
+
+/// Runs `run` on each task, on up to `threads` threads, each with `scratch` bytes of its own.
+pub(crate) fn for_each<T>(
+    allocator: Allocator,
+    threads: usize,
+    scratch: usize,
+    tasks: impl DoubleEndedIterator<Item = T> + Send,
+    run: impl Fn(T, &mut [u8]) + Sync,
+) -> Result<()> {
+    let threads = threads.min(tasks.size_hint().1.unwrap_or(usize::MAX)).max(1);
+    let share = scratch.next_multiple_of(64);
+    let mut buffer = allocator.scratch(share * threads)?;
+    if threads == 1 {
+        tasks.for_each(|task| run(task, &mut buffer));
+        return Ok(());
+    }
+    let queue = Mutex::new((tasks, &mut *buffer, 0));
+    threads::share(threads, &|| {
+        let (scratch, from_front) = {
+            let (_, unclaimed, arrivals) = &mut *lock(&queue);
+            *arrivals += 1;
+            (unclaimed.split_off_mut(..share).expect("a share per thread"), *arrivals % 2 == 1)
+        };
+        // Working from both ends keeps each thread on its own stretch of memory, and on the same
+        // one in the next operation.
+        let next = || {
+            let tasks = &mut lock(&queue).0;
+            if from_front { tasks.next() } else { tasks.next_back() }
+        };
+        while let Some(task) = next() {
+            run(task, scratch);
+        }
+    });
+    Ok(())
+}
+
+/// Fills `out`, whose elements take `width` bytes, in stretches that are multiples of `unit`
+/// elements. `fill` gets the index of a stretch's first element, the stretch, and scratch.
+#[inline]
+pub(crate) fn fill(
+    allocator: Allocator,
+    out: &mut [u8],
+    Split { width, unit, cost, scratch }: Split,
+    fill: impl Fn(usize, &mut [u8], &mut [u8]) + Sync,
+) -> Result<()> {
+    let elements = out.len() / width;
+    let threads = cost.threads(elements);
+    let len = if threads == 1 { elements.max(1) } else { cost.task_len(unit) };
+    let stretches = out.chunks_mut(len * width).enumerate();
+    for_each(allocator, threads, scratch, stretches, |(n, out), scratch| {
+        fill(n * len, out, scratch)
+    })
+}
+
+/// How [`fill`] may divide an output.
+pub(crate) struct Split {
+    pub(crate) width: usize,
+    pub(crate) unit: usize,
+    pub(crate) cost: Cost,
+    pub(crate) scratch: usize,
+}

@@ -1,0 +1,181 @@
+//! The process's one pool of compute threads.
+//!
+//! A caller offers a job and starts on it at once; idle workers join in. So a job never waits for a
+//! thread to wake, and one that finds the pool busy simply runs alone. A general pool such as
+//! Rayon's parks the caller, which costs as much as many of these jobs take.
+//!
+//! Workers are unknown to the JVM and own nothing, so they neither delay nor disturb its exit.
+
+use std::any::Any;
+use std::panic::{self, AssertUnwindSafe};
+use std::ptr;
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
+use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::thread;
+use std::time::{Duration, Instant};
+
+use lazy_static::lazy_static;
+
+/// The most threads that can be asked for.
+pub const MAX_THREADS: usize = 1024;
+
+/// How long a worker looks for another job before it sleeps. Operations come in bursts.
+const LINGER: Duration = Duration::from_micros(200);
+
+struct Job<'a> {
+    work: &'a (dyn Fn() + Sync),
+    /// Workers numbered below this may join.
+    helpers: usize,
+    panic: Mutex<Option<Box<dyn Any + Send>>>,
+}
+
+#[derive(Default)]
+struct Pool {
+    threads: AtomicUsize,
+    /// Callers that are inside a job, offered or not. Each takes the place of a worker.
+    callers: AtomicUsize,
+    /// Held by the caller whose job is on offer, until the last worker has left it.
+    taken: AtomicBool,
+    job: AtomicPtr<Job<'static>>,
+    /// The number of jobs offered so far.
+    offers: AtomicUsize,
+    /// Workers that may have read `job`.
+    visitors: AtomicUsize,
+    /// Workers that are looking at `offers` and need no waking.
+    awake: AtomicUsize,
+    /// The number of workers alive; also the lock under which they sleep.
+    workers: Mutex<usize>,
+    wake: Condvar,
+}
+
+lazy_static! {
+    // `available_parallelism` heeds the container's CPU quota and the affinity mask.
+    static ref POOL: Pool = Pool {
+        threads: thread::available_parallelism().map_or(1, |n| n.get().min(MAX_THREADS)).into(),
+        ..Pool::default()
+    };
+}
+
+/// The most threads that work on one operation, the caller's included.
+pub fn count() -> usize {
+    POOL.threads.load(Relaxed)
+}
+
+/// Sets [`count`]. Workers start when first needed, and spare ones end.
+pub fn set_count(threads: usize) {
+    let _asleep = lock(&POOL.workers);
+    POOL.threads.store(threads.clamp(1, MAX_THREADS), Relaxed);
+    POOL.wake.notify_all();
+}
+
+/// Locks a mutex whose data no panic can leave inconsistent.
+pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+/// Calls `work` on this thread and on up to `threads - 1` others, and waits for all those calls.
+///
+/// Any one call must be able to do everything. A panic in any of them resumes here.
+pub(crate) fn share(threads: usize, work: &(dyn Fn() + Sync)) {
+    let pool = &*POOL;
+    let callers = pool.callers.fetch_add(1, Relaxed) + 1;
+    let helpers = (threads - 1).min(count().saturating_sub(callers));
+    let job = Job { work, helpers, panic: Mutex::new(None) };
+    if helpers > 0 && !pool.taken.swap(true, SeqCst) {
+        pool.offer(&job);
+        job.run();
+        pool.withdraw();
+    } else {
+        job.run();
+    }
+    pool.callers.fetch_sub(1, Relaxed);
+    if let Some(payload) = lock(&job.panic).take() {
+        panic::resume_unwind(payload);
+    }
+}
+
+impl Job<'_> {
+    fn run(&self) {
+        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(self.work)) {
+            *lock(&self.panic) = Some(payload);
+        }
+    }
+}
+
+impl Pool {
+    /// Must not unwind, since the job would stay on offer after its end.
+    fn offer(&'static self, job: &Job) {
+        self.job.store(ptr::from_ref(job).cast_mut().cast(), SeqCst);
+        self.offers.fetch_add(1, SeqCst);
+        if self.awake.load(SeqCst) >= job.helpers {
+            return;
+        }
+        let mut workers = lock(&self.workers);
+        while *workers < job.helpers {
+            let number = *workers;
+            let builder = thread::Builder::new().name(format!("tenure-compute-{number}"));
+            // If the system has no thread to give, the job just has fewer helpers.
+            if builder.spawn(move || self.serve(number)).is_err() {
+                break;
+            }
+            *workers += 1;
+        }
+        drop(workers);
+        self.wake.notify_all();
+    }
+
+    fn withdraw(&self) {
+        self.job.store(ptr::null_mut(), SeqCst);
+        let mut spins = 0u32;
+        while self.visitors.load(SeqCst) != 0 {
+            pause(&mut spins);
+        }
+        self.taken.store(false, SeqCst);
+    }
+
+    fn serve(&self, number: usize) {
+        self.awake.fetch_add(1, SeqCst);
+        loop {
+            let seen = self.offers.load(SeqCst);
+            self.visitors.fetch_add(1, SeqCst);
+            // SAFETY: `withdraw` clears the pointer and then waits for the visitors, of which this
+            // thread is one, so a job that it sees outlives the visit.
+            let job = unsafe { self.job.load(SeqCst).as_ref() };
+            let wanted = job.is_none_or(|job| number < job.helpers);
+            job.into_iter().filter(|_| wanted).for_each(Job::run);
+            self.visitors.fetch_sub(1, SeqCst);
+
+            let (since, mut spins) = (Instant::now(), 0);
+            while wanted && self.offers.load(SeqCst) == seen && since.elapsed() < LINGER {
+                pause(&mut spins);
+            }
+            if self.offers.load(SeqCst) == seen && !self.sleep(number, seen) {
+                return;
+            }
+        }
+    }
+
+    /// Waits for an offer after `seen`. Returns false if the worker is spare and must end.
+    fn sleep(&self, number: usize, seen: usize) -> bool {
+        let mut workers = lock(&self.workers);
+        self.awake.fetch_sub(1, SeqCst);
+        while self.offers.load(SeqCst) == seen {
+            // Spare workers end from the highest down, which keeps the numbers dense.
+            if number + 1 == *workers && *workers >= count() {
+                *workers -= 1;
+                self.wake.notify_all();
+                return false;
+            }
+            workers = self.wake.wait(workers).unwrap_or_else(PoisonError::into_inner);
+        }
+        self.awake.fetch_add(1, SeqCst);
+        true
+    }
+}
+
+/// One round of a busy wait, which now and then lets another thread have the core.
+fn pause(spins: &mut u32) {
+    *spins = spins.wrapping_add(1);
+    if spins.is_multiple_of(64) { thread::yield_now() } else { std::hint::spin_loop() }
+}
