@@ -1,0 +1,31 @@
+package dev.tenure.benchmarks;
+
+import dev.tenure.DType;
+import java.util.Arrays;
+import java.util.Optional;
+
+/** Decides whether two libraries computed the same thing. */
+final class Agreement {
+  private Agreement() {}
+
+  /**
+   * Describes the first difference that rounding does not explain.
+   *
+   * <p>Libraries add in different orders, so an element near zero can be off by a rounding error of
+   * the large ones. The tolerance is therefore relative to the largest.
+   */
+  static Optional<String> difference(double[] expected, double[] actual, DType dtype) {
+    if (actual.length != expected.length) {
+      return Optional.of(actual.length + " elements, not " + expected.length);
+    }
+    double scale = Arrays.stream(expected).map(Math::abs).filter(Double::isFinite).max().orElse(0);
+    double tolerance = scale * (dtype == DType.FLOAT64 ? 1e-12 : 1e-4);
+    for (int i = 0; i < expected.length; i++) {
+      double error = Math.abs(actual[i] - expected[i]);
+      if (Double.isNaN(error) || error > tolerance) {
+        return Optional.of("element " + i + " is " + actual[i] + ", not " + expected[i]);
+      }
+    }
+    return Optional.empty();
+  }
+}

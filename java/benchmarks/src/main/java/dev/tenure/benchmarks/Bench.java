@@ -1,0 +1,100 @@
+package dev.tenure.benchmarks;
+
+import dev.tenure.Tenure;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.util.Arrays;
+import java.util.EnumSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.openjdk.jmh.runner.RunnerException;
+
+/** The program behind {@code ./dev bench}: progress goes to stderr, and the report to stdout. */
+public final class Bench {
+  private Bench() {}
+
+  private static final String LEGEND =
+      """
+      Times include allocating and freeing the result. Each is the median of %d samples, ± half \
+      their interquartile range; with several calling threads it is the inverse of their combined \
+      throughput. In brackets: how many times faster Tenure is. Every result agreed with Tenure's.
+      """;
+
+  /** Takes a regular expression for the workloads' names, then the peers to run beside Tenure. */
+  public static void main(String[] args) throws Exception {
+    List<Workload> workloads = Workloads.matching(args[0]);
+    if (workloads.isEmpty()) {
+      List<String> names = Workloads.ALL.stream().map(Workload::name).toList();
+      exit("no workload matches '" + args[0] + "'. There are: " + names);
+    }
+    Set<Library> peers = EnumSet.noneOf(Library.class);
+    for (String name : Arrays.asList(args).subList(1, args.length)) {
+      try {
+        peers.add(Library.valueOf(name.toUpperCase(Locale.ROOT)));
+      } catch (IllegalArgumentException unknown) {
+        exit("no library is called '" + name + "'. There are: " + List.of(Library.values()));
+      }
+    }
+    peers.remove(Library.TENURE);
+
+    var results = new Results();
+    var exchange = new Exchange(Files.createTempDirectory("tenure-bench"));
+    try {
+      // One workload at a time, so that a drift in the machine's speed touches all libraries alike.
+      for (Workload workload : workloads) {
+        compare(workload, peers, exchange, results);
+      }
+    } finally {
+      exchange.delete();
+    }
+    report(results);
+  }
+
+  private static void compare(
+      Workload workload, Set<Library> peers, Exchange exchange, Results results)
+      throws IOException, InterruptedException, RunnerException {
+    exchange.writeOperands(workload);
+    results.add(workload, Library.TENURE, measure(workload, Library.TENURE, exchange));
+    double[] expected = exchange.takeResult();
+    for (Library peer : peers.stream().filter(workload::appliesTo).toList()) {
+      results.add(workload, peer, measure(workload, peer, exchange));
+      Optional<String> difference =
+          Agreement.difference(expected, exchange.takeResult(), workload.dtype());
+      if (difference.isPresent()) {
+        throw new IllegalStateException(
+            "%s: %s disagrees with Tenure: %s"
+                .formatted(workload.name(), peer.title(), difference.get()));
+      }
+    }
+  }
+
+  private static Measurement measure(Workload workload, Library library, Exchange exchange)
+      throws IOException, InterruptedException, RunnerException {
+    Measurement measurement =
+        library.runsOnJvm()
+            ? JvmMeter.measure(workload, library, exchange)
+            : PythonMeter.measure(workload, library, exchange);
+    System.err.printf("%-20s %-8s %s%n", workload.name(), library.title(), Table.time(measurement));
+    return measurement;
+  }
+
+  private static void report(Results results) throws IOException {
+    Tenure.setThreads(Machine.THREADS);
+    String versions =
+        results.versions().entrySet().stream()
+            .map(entry -> entry.getKey().title() + " " + entry.getValue())
+            .collect(Collectors.joining(", "));
+    System.out.printf("%n%s, %d threads per library.%n", Machine.processor(), Machine.THREADS);
+    System.out.printf("%s%n%s, on Java %s.%n%n", Tenure.info(), versions, Runtime.version());
+    System.out.println(Table.render(results, Workloads.SUITES));
+    System.out.print(LEGEND.formatted(Measurement.SAMPLES));
+  }
+
+  private static void exit(String message) {
+    System.err.println("bench: " + message);
+    System.exit(2);
+  }
+}

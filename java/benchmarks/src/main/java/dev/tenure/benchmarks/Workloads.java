@@ -1,0 +1,97 @@
+package dev.tenure.benchmarks;
+
+import static dev.tenure.DType.FLOAT32;
+import static dev.tenure.DType.FLOAT64;
+import static dev.tenure.benchmarks.Library.DJL;
+import static dev.tenure.benchmarks.Library.ND4J;
+import static dev.tenure.benchmarks.Library.NUMPY;
+import static dev.tenure.benchmarks.Library.PYTORCH;
+import static dev.tenure.benchmarks.Operation.ADD;
+import static dev.tenure.benchmarks.Operation.EMPTY_SCOPE;
+import static dev.tenure.benchmarks.Operation.EXP;
+import static dev.tenure.benchmarks.Operation.MATMUL;
+import static dev.tenure.benchmarks.Operation.SOFTMAX;
+import static dev.tenure.benchmarks.Operation.SUM;
+import static dev.tenure.benchmarks.Operation.TANH;
+import static dev.tenure.benchmarks.Operation.WORKSPACE_CYCLE;
+import static dev.tenure.benchmarks.Target.times;
+
+import dev.tenure.DType;
+import dev.tenure.Shape;
+import java.util.List;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** What is timed, and the targets. */
+final class Workloads {
+  private Workloads() {}
+
+  /** Workloads whose speed-ups also have a target for their geometric mean. */
+  record Suite(String name, Target target, List<Workload> members) {}
+
+  private static final Shape SMALL = Shape.of(16);
+  private static final Shape MEDIUM = Shape.of(1 << 20);
+  private static final Shape LARGE = Shape.of(1 << 24);
+
+  private static final Workload SMALL_ADD =
+      Workload.of("add-16", ADD, FLOAT32, SMALL, SMALL)
+          .aimingAt(times(3, NUMPY), times(10, DJL), times(50, ND4J));
+
+  private static final List<Workload> OVERHEADS =
+      List.of(
+          Workload.of("empty-scope", EMPTY_SCOPE, FLOAT32, SMALL),
+          SMALL_ADD,
+          SMALL_ADD.fromThreads(2).aimingAt(new Target.OverWorkload(1.7, SMALL_ADD)),
+          Workload.of(
+              "workspace-cycle",
+              WORKSPACE_CYCLE,
+              FLOAT32,
+              Shape.of(32, 64),
+              Shape.of(64, 256),
+              Shape.of(256)));
+
+  private static final List<Workload> ARRAY_PASSES =
+      List.of(
+          kernel("add-1M", ADD, FLOAT32, MEDIUM, MEDIUM),
+          kernel("add-16M", ADD, FLOAT32, LARGE, LARGE),
+          kernel("exp-1M", EXP, FLOAT32, MEDIUM),
+          kernel("exp-16M", EXP, FLOAT32, LARGE),
+          kernel("tanh-1M", TANH, FLOAT32, MEDIUM),
+          kernel("tanh-16M", TANH, FLOAT32, LARGE),
+          kernel("softmax-1M", SOFTMAX, FLOAT32, square(1024)),
+          kernel("softmax-16M", SOFTMAX, FLOAT32, square(4096)),
+          kernel("sum-1M", SUM, FLOAT32, MEDIUM),
+          kernel("sum-16M", SUM, FLOAT32, LARGE));
+
+  private static final List<Workload> PRODUCTS =
+      List.of(
+          kernel("matmul-f32-512", MATMUL, FLOAT32, square(512), square(512)),
+          kernel("matmul-f32-2048", MATMUL, FLOAT32, square(2048), square(2048)),
+          kernel("matmul-f64-512", MATMUL, FLOAT64, square(512), square(512)),
+          kernel("matmul-f64-2048", MATMUL, FLOAT64, square(2048), square(2048)));
+
+  static final List<Workload> ALL =
+      Stream.of(OVERHEADS, ARRAY_PASSES, PRODUCTS).flatMap(List::stream).toList();
+
+  static final List<Suite> SUITES =
+      List.of(new Suite("add to sum, 1M and 16M", times(1.5, NUMPY, PYTORCH), ARRAY_PASSES));
+
+  /** The workloads in whose name a regular expression is found. */
+  static List<Workload> matching(String filter) {
+    Pattern pattern = Pattern.compile(filter);
+    return ALL.stream().filter(workload -> pattern.matcher(workload.name()).find()).toList();
+  }
+
+  static Workload named(String name) {
+    return ALL.stream().filter(workload -> workload.name().equals(name)).findAny().orElseThrow();
+  }
+
+  /** Work that a kernel dominates, where Tenure must at least keep up with the Python peers. */
+  private static Workload kernel(String name, Operation operation, DType dtype, Shape... operands) {
+    return Workload.of(name, operation, dtype, operands).aimingAt(times(0.9, NUMPY, PYTORCH));
+  }
+
+  private static Shape square(long side) {
+    return Shape.of(side, side);
+  }
+}

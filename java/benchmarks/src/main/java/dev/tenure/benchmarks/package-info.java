@@ -1,0 +1,11 @@
+/**
+ * Times Tenure beside its peers, and prints one table.
+ *
+ * <p>To time another shape or dtype, add a line to {@code Workloads}. To time another computation,
+ * also add an {@code Operation}, with its case in each {@code Contender} and its entries in {@code
+ * measure.py}.
+ */
+@NullMarked
+package dev.tenure.benchmarks;
+
+import org.jspecify.annotations.NullMarked;

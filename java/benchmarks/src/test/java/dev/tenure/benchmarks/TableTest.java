@@ -1,0 +1,75 @@
+package dev.tenure.benchmarks;
+
+import static dev.tenure.benchmarks.Library.NUMPY;
+import static dev.tenure.benchmarks.Library.PYTORCH;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.tenure.DType;
+import dev.tenure.Shape;
+import java.util.List;
+import java.util.stream.DoubleStream;
+import org.junit.jupiter.api.Test;
+
+/** The table draws the right conclusions from known times. */
+class TableTest {
+  private static final Target LEVEL = Target.times(0.9, NUMPY, PYTORCH);
+  private static final Workload WON = workload("won").aimingAt(LEVEL);
+  private static final Workload LOST = workload("lost").aimingAt(LEVEL);
+  private static final List<Workloads.Suite> SUITES =
+      List.of(new Workloads.Suite("both", Target.times(1.5, NUMPY, PYTORCH), List.of(WON, LOST)));
+
+  private final Results results = new Results();
+
+  private static Workload workload(String name) {
+    return Workload.of(name, Operation.SUM, DType.FLOAT32, Shape.of(1));
+  }
+
+  /** Records the times of Tenure, NumPy and PyTorch, or of the first of them. */
+  private void took(Workload workload, double... nanos) {
+    for (int i = 0; i < nanos.length; i++) {
+      results.add(
+          workload,
+          List.of(Library.TENURE, NUMPY, PYTORCH).get(i),
+          new Measurement("1", nanos[i], 0));
+    }
+  }
+
+  private List<String> rows() {
+    return Table.render(results, SUITES).lines().skip(2).toList();
+  }
+
+  @Test
+  void judgesEachRowAndTheirMeanAgainstTheFastestPeer() {
+    took(WON, 100, 500, 2000);
+    took(LOST, 1e6, 3e6, 0.8996e6);
+    assertEquals(
+        List.of(
+            "| won | 100 ns ±0% | 500 ns ±0% (5×) | 2 µs ±0% (20×)"
+                + " | 5× best of NumPy, PyTorch meets 0.9× |",
+            "| lost | 1 ms ±0% | 3 ms ±0% (3×) | 900 µs ±0% (0.899×)"
+                + " | 0.899× best of NumPy, PyTorch **misses** 0.9× |",
+            "| geometric mean: both |  |  |  | 2.12× best of NumPy, PyTorch meets 1.5× |"),
+        rows());
+  }
+
+  @Test
+  void givesNoVerdictWhenAPeerOrAMemberDidNotRun() {
+    took(WON, 100, 500, 2000);
+    took(LOST, 100, 500);
+    assertEquals(List.of("| lost | 100 ns ±0% | 500 ns ±0% (5×) |  |  |"), rows().subList(1, 2));
+    assertEquals(2, rows().size());
+  }
+
+  @Test
+  void comparesThreadsWithASingleCaller() {
+    took(WON, 90);
+    took(WON.fromThreads(2).aimingAt(new Target.OverWorkload(1.7, WON)), 60);
+    assertEquals("| won-2-threads | 60 ns ±0% | 1.5× won **misses** 1.7× |", rows().get(1));
+  }
+
+  @Test
+  void outliersMoveNeitherMedianNorSpread() {
+    var samples = DoubleStream.of(9000, 110, 100, 1, 90, 105, 95, 80, 120);
+    assertEquals("100 ns ±10%", Table.time(Measurement.of("1", samples)));
+  }
+}
