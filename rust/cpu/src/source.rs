@@ -25,6 +25,29 @@ pub enum Operand<'a> {
     Number(Number),
 }
 
+impl<'a> Operand<'a> {
+    /// Its shape. A number has rank 0.
+    #[inline]
+    pub fn shape(self) -> &'a [usize] {
+        match self {
+            Self::Array(array) => array.shape(),
+            Self::Number(_) => &[],
+        }
+    }
+}
+
+impl<'a> From<&'a Array> for Operand<'a> {
+    fn from(array: &'a Array) -> Self {
+        Self::Array(array)
+    }
+}
+
+impl From<Number> for Operand<'_> {
+    fn from(number: Number) -> Self {
+        Self::Number(number)
+    }
+}
+
 /// The elements of an operand, numbered in row-major order.
 pub(crate) struct Source<'a> {
     elements: Elements<'a>,

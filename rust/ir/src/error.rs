@@ -20,7 +20,7 @@ pub enum ErrorKind {
     Argument = 5,
     /// Memory ran out, and freeing some might help.
     OutOfMemory = 6,
-    /// A request that no amount of freeing could satisfy.
+    /// A request past a fixed bound, which a collection would not or should not satisfy.
     TooLarge = 7,
     /// A file whose content is not what it should be.
     Format = 8,

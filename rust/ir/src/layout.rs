@@ -131,6 +131,12 @@ impl Layout {
         Self::strided(shape, self.strides.clone(), offset)
     }
 
+    /// The elements whose positions are equal on every axis, of which there must be one.
+    pub fn diagonal(&self) -> Self {
+        let len = self.shape.iter().copied().min().expect("an axis");
+        Self::strided(smallvec![len], smallvec![self.strides.iter().sum()], self.offset)
+    }
+
     /// The same elements, repeated to fill `shape`.
     pub fn broadcast_to(&self, shape: &[usize]) -> Result<Self> {
         let mismatch =

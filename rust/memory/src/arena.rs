@@ -269,7 +269,7 @@ impl Arena {
             && stats.current_bytes + len <= self.config.max_size;
         if self.config.overflow == Overflow::Fail && !may_yet_fit && !debugging {
             return Err(error!(
-                OutOfMemory,
+                TooLarge,
                 "cannot allocate {bytes} bytes in a workspace with {} of {} in use. \
                  Make it larger, or let it spill",
                 stats.current_bytes,

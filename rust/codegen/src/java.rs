@@ -1,0 +1,96 @@
+//! The generated Java: the ends of three classes, and the catalogue's fingerprint.
+
+use std::io;
+
+use heck::ToLowerCamelCase;
+use tenure_core::ParamKind;
+use tenure_core::catalogue::{self, Operation, Param};
+
+use crate::overloads::{self, Argument, Class, Overload};
+
+/// The line of a class after which everything is generated.
+const MARKER: &str =
+    "  // The rest is generated from the catalogue in rust/core/src/ops by ./dev codegen.\n";
+
+/// `source` with all that follows its marker written afresh.
+pub fn complete(class: Class, source: &str) -> io::Result<String> {
+    let (by_hand, _) =
+        source.split_once(MARKER).ok_or_else(|| io::Error::other(format!("no line {MARKER:?}")))?;
+    let mut text = format!("{by_hand}{MARKER}");
+    for (number, operation) in catalogue::all().iter().enumerate() {
+        for overload in overloads::of(operation).iter().filter(|overload| overload.class == class) {
+            text += &method(number, operation, overload);
+        }
+    }
+    Ok(text + "}\n")
+}
+
+/// The source of `dev.tenure.internal.Catalogue`.
+pub fn catalogue() -> String {
+    format!(
+        "// Generated from the catalogue in rust/core/src/ops by ./dev codegen.
+package dev.tenure.internal;
+
+/** Identifies the catalogue whose operation numbers the generated methods use. */
+final class Catalogue {{
+  static final long FINGERPRINT = {:#x}L;
+
+  private Catalogue() {{}}
+}}
+",
+        catalogue::fingerprint()
+    )
+}
+
+fn method(number: usize, operation: &Operation, overload: &Overload) -> String {
+    let parameters = overload.parameters();
+    let parameters: Vec<String> =
+        parameters.iter().map(|(java_type, name)| format!("{java_type} {name}")).collect();
+    let steps: String =
+        overload.arguments.iter().map(|&(param, argument)| step(param, argument)).collect();
+    format!(
+        "\n/** {} */\npublic {}NDArray {}({}) {{\nreturn new Call({number}){steps}.run();\n}}\n",
+        javadoc(operation, overload),
+        if overload.class == Class::ND { "static " } else { "" },
+        operation.java_name(),
+        parameters.join(", "),
+    )
+}
+
+/// The calls on `Call` that encode one argument.
+fn step(param: &Param, argument: Argument) -> String {
+    let name = param.name.to_lower_camel_case();
+    let value = match (argument, param.default) {
+        (Argument::Omitted, None) => return ".absent()".into(),
+        (Argument::Omitted, Some(default)) => default,
+        (Argument::This, _) => "this",
+        // To Java, `sum()` and `sum(new int[0])` are the same call.
+        (Argument::Given("int..."), _) if param.optional => return format!(".axesIfAny({name})"),
+        (Argument::Given(_), _) => &name,
+    };
+    let encoder = if matches!(param.kind, ParamKind::Operand | ParamKind::Number) {
+        "operand"
+    } else {
+        "put"
+    };
+    format!("{}.{encoder}({value})", if param.optional { ".present()" } else { "" })
+}
+
+fn javadoc(operation: &Operation, overload: &Overload) -> String {
+    let mut paragraphs = overloads::paragraphs(operation, ToLowerCamelCase::to_lower_camel_case);
+    let defaults: Vec<String> = (overload.arguments.iter())
+        .filter(|(_, argument)| *argument == Argument::Omitted)
+        .filter_map(|(param, _)| {
+            Some(format!("`{}` is {}", param.name.to_lower_camel_case(), param.default?))
+        })
+        .collect();
+    if !defaults.is_empty() {
+        paragraphs.push(format!("Here {}.", defaults.join(" and ")));
+    }
+    let markdown = paragraphs.join("\n *\n * <p>");
+    let is_code = [false, true].into_iter().cycle();
+    let spans = markdown.split('`').zip(is_code);
+    spans
+        .map(|(span, is_code)| if is_code { format!("{{@code {span}}}") } else { span.to_owned() })
+        .collect()
+}

@@ -1,0 +1,47 @@
+//! Writes the Java methods, the Clojure functions and the reference from the catalogue.
+//!
+//! `tenure-codegen ROOT OUT` reads the tree at `ROOT` and writes each generated file under `OUT`.
+//! `./dev codegen` then formats them and copies them into the tree.
+
+mod java;
+mod overloads;
+mod reference;
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{env, fs, io};
+
+use overloads::Class;
+
+const JAVA: &str = "java/core/src/main/java/dev/tenure";
+
+fn main() -> ExitCode {
+    let arguments: Vec<PathBuf> = env::args_os().skip(1).map(PathBuf::from).collect();
+    let [root, out] = &arguments[..] else {
+        eprintln!("usage: tenure-codegen ROOT OUT");
+        return ExitCode::FAILURE;
+    };
+    match generate(root, out) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("tenure-codegen: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
+
+fn generate(root: &Path, out: &Path) -> io::Result<()> {
+    let write = |path: &str, text: String| {
+        let path = out.join(path);
+        fs::create_dir_all(path.parent().expect("a file has a folder"))?;
+        fs::write(path, text)
+    };
+    for class in [Class::NDArray, Class::ND, Class::Generator] {
+        let path = format!("{JAVA}/{class:?}.java");
+        let with_path = |error: io::Error| io::Error::other(format!("{path}: {error}"));
+        let source = fs::read_to_string(root.join(&path)).map_err(with_path)?;
+        write(&path, java::complete(class, &source).map_err(with_path)?)?;
+    }
+    write(&format!("{JAVA}/internal/Catalogue.java"), java::catalogue())?;
+    write("docs/operations.md", reference::page())
+}

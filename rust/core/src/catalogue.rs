@@ -1,0 +1,150 @@
+//! The list of all operations, for callers that pick one by number or by name.
+
+use lazy_static::lazy_static;
+use tenure_ir::Result;
+use tenure_memory::Array;
+
+use crate::{Context, ParamKind, Value, ops};
+
+/// The operations of one file under `ops`.
+pub struct Family {
+    /// Its heading in the reference.
+    pub title: &'static str,
+    /// Its operations, in the order of their declaration.
+    pub operations: &'static [Operation],
+}
+
+/// One operation, as `operations!` records it.
+pub struct Operation {
+    pub(crate) name: &'static str,
+    /// The lines of its doc comment, in Markdown.
+    pub doc: &'static [&'static str],
+    /// Where Java has it.
+    pub form: Form,
+    /// What it takes, after the context.
+    pub params: &'static [Param],
+    pub(crate) run: fn(Context, &[Value]) -> Result<Array>,
+}
+
+/// Where Java has an operation.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    /// As a method of its first parameter, an `NDArray` or a `Generator`.
+    Method,
+    /// As a static method of `ND`.
+    Function,
+}
+
+/// One parameter of an operation.
+pub struct Param {
+    /// Its name, in snake case.
+    pub name: &'static str,
+    /// What it takes.
+    pub kind: ParamKind,
+    /// Whether it is an `Option`, which callers may leave out whatever else they give.
+    pub optional: bool,
+    /// The literal that stands in for it. Callers that give it give all earlier such ones too.
+    pub default: Option<&'static str>,
+}
+
+impl Operation {
+    /// Its name, in snake case.
+    pub fn name(&self) -> &'static str {
+        self.name.trim_start_matches("r#")
+    }
+
+    /// Runs it on one value per parameter. An error starts with the operation's name.
+    #[inline]
+    pub fn run(&self, cx: Context, arguments: &[Value]) -> Result<Array> {
+        (self.run)(cx, arguments).map_err(|error| error.about(self.java_name()))
+    }
+
+    /// Its name, in camel case.
+    pub fn java_name(&self) -> String {
+        let mut words = self.name().split('_');
+        let first = words.next().unwrap_or_default().to_owned();
+        words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
+    }
+}
+
+/// Every family, in the order of the reference.
+pub const FAMILIES: &[Family] = &[
+    Family { title: "Creation", operations: ops::creation::OPERATIONS },
+    Family { title: "Random", operations: ops::random::OPERATIONS },
+    Family { title: "Arithmetic", operations: ops::arithmetic::OPERATIONS },
+    Family { title: "Maths functions", operations: ops::maths::OPERATIONS },
+    Family { title: "Comparisons and logic", operations: ops::logic::OPERATIONS },
+    Family { title: "Reductions", operations: ops::reduction::OPERATIONS },
+    Family { title: "Shapes and copies", operations: ops::manipulation::OPERATIONS },
+    Family { title: "Indexing", operations: ops::indexing::OPERATIONS },
+    Family { title: "Linear algebra", operations: ops::linalg::OPERATIONS },
+    Family { title: "Neural networks", operations: ops::network::OPERATIONS },
+];
+
+lazy_static! {
+    static ref ALL: Vec<&'static Operation> =
+        FAMILIES.iter().flat_map(|family| family.operations).collect();
+}
+
+/// Every operation. Its position here is the number by which generated Java calls it.
+#[inline]
+pub fn all() -> &'static [&'static Operation] {
+    &ALL
+}
+
+/// A hash of the operations' numbers and parameters, by which Java knows its own library.
+pub fn fingerprint() -> u64 {
+    let mut text = env!("CARGO_PKG_VERSION").to_owned();
+    for operation in all() {
+        text += operation.name;
+        text.extend(operation.params.iter().map(|p| format!("{:?}{}", p.kind, p.optional)));
+    }
+    // FNV-1a, since the standard hasher may change with the compiler.
+    text.bytes().fold(0xcbf2_9ce4_8422_2325, |hash, byte| {
+        (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3)
+    })
+}
+
+/// Declares functions as written, and records them in a constant `OPERATIONS`.
+///
+/// Each is marked `#[java(method)]` or `#[java(function)]` (see [`Form`]), and a parameter may be marked
+/// `#[default(literal)]`. `CONTRIBUTING.md` walks through an example.
+macro_rules! operations {
+    ($(
+        $(#[doc = $doc:literal])+
+        #[java($form:ident)]
+        pub fn $name:ident(
+            $cx:tt: Context $(, $(#[default($default:literal)])? $param:ident: $type:ty)* $(,)?
+        ) -> $result:ty $body:block
+    )+) => {
+        $(
+            $(#[doc = $doc])+
+            pub fn $name($cx: Context $(, $param: $type)*) -> $result $body
+        )+
+
+        pub(crate) const OPERATIONS: &[$crate::catalogue::Operation] = &[$(
+            $crate::catalogue::Operation {
+                name: stringify!($name),
+                doc: &[$($doc),+],
+                form: $crate::catalogue::operations!(@$form),
+                params: &[$($crate::catalogue::Param {
+                    name: stringify!($param),
+                    kind: <$type as $crate::parameter::Parameter>::KIND,
+                    optional: <$type as $crate::parameter::Parameter>::OPTIONAL,
+                    default: $crate::catalogue::operations!(@default $($default)?),
+                }),*],
+                run: |cx, arguments| {
+                    let [$($param),*] = arguments else { return Err($crate::parameter::mismatch()) };
+                    $name(cx $(, $crate::parameter::Parameter::from_value($param)
+                        .ok_or_else($crate::parameter::mismatch)?)*)
+                },
+            }
+        ),+];
+    };
+    (@method) => { $crate::catalogue::Form::Method };
+    (@function) => { $crate::catalogue::Form::Function };
+    (@default) => { None };
+    (@default $default:literal) => { Some(stringify!($default)) };
+}
+
+pub(crate) use operations;

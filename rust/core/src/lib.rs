@@ -1,0 +1,32 @@
+//! The operations, with NumPy's rules for dtypes and shapes, and the catalogue that lists them.
+//!
+//! An operation is a plain function in [`ops`]. Its signature and its doc comment are also its
+//! entry in the [`catalogue`], from which the Java, the Clojure and the reference are generated.
+//!
+//! ```
+//! use tenure_core::{Context, ops};
+//! use tenure_ir::Number::{Float, Int};
+//! use tenure_memory::{Allocator, Pool};
+//!
+//! let cx = Context::new(Allocator::Pool(Pool::host()));
+//! let x = ops::creation::arange(cx, None, Int(0), Int(3), Int(1))?;
+//! let y = ops::arithmetic::mul(cx, (&x).into(), Float(0.5).into())?;
+//! assert_eq!(tenure_core::print(&y), "array([0. , 0.5, 1. ])");
+//! # Ok::<(), tenure_ir::Error>(())
+//! ```
+#![forbid(unsafe_code)]
+
+pub mod catalogue;
+mod context;
+mod generator;
+pub mod ops;
+mod parameter;
+mod printing;
+mod update;
+
+pub use context::Context;
+pub use generator::Generator;
+pub use parameter::{Axes, ParamKind, Sizes, Value};
+pub use printing::print;
+pub use tenure_cpu::Operand;
+pub use update::set;

@@ -1,0 +1,133 @@
+//! Making arrays from nothing.
+
+use tenure_ir::{DType, Index, Number, Result, ensure, shape};
+use tenure_memory::Array;
+
+use crate::catalogue::operations;
+use crate::{Context, Sizes, update};
+
+operations!(
+    /// Makes an array of zeros, `float32` by default.
+    #[java(function)]
+    pub fn zeros(cx: Context, dtype: Option<DType>, shape: Sizes) -> Result<Array> {
+        full(cx, dtype, shape, Number::Float(0.0))
+    }
+
+    /// Makes an array of ones, `float32` by default.
+    #[java(function)]
+    pub fn ones(cx: Context, dtype: Option<DType>, shape: Sizes) -> Result<Array> {
+        full(cx, dtype, shape, Number::Float(1.0))
+    }
+
+    /// Makes an array whose elements are all `value`: by default `float32` from a floating-point
+    /// number, and `int64` from an integer.
+    #[java(function)]
+    pub fn full(cx: Context, dtype: Option<DType>, shape: Sizes, value: Number) -> Result<Array> {
+        cx.fill(dtype.unwrap_or(default_dtype(value)), &shape::from_sizes(shape.0)?, value.into())
+    }
+
+    /// Makes an array of zeros with the shape and dtype of `x`.
+    #[java(function)]
+    pub fn zeros_like(cx: Context, x: &Array) -> Result<Array> {
+        full_like(cx, x, Number::Int(0))
+    }
+
+    /// Makes an array of ones with the shape and dtype of `x`.
+    #[java(function)]
+    pub fn ones_like(cx: Context, x: &Array) -> Result<Array> {
+        full_like(cx, x, Number::Int(1))
+    }
+
+    /// Makes an array with the shape and dtype of `x`, whose elements are all `value`.
+    #[java(function)]
+    pub fn full_like(cx: Context, x: &Array, value: Number) -> Result<Array> {
+        cx.fill(x.dtype(), x.shape(), value.into())
+    }
+
+    /// Counts from `start` up to, but not including, `stop`, in steps of `step`: by default as
+    /// `float32` from floating-point numbers, and as `int64` from integers.
+    #[java(function)]
+    pub fn arange(
+        cx: Context,
+        dtype: Option<DType>,
+        #[default(0)] start: Number,
+        stop: Number,
+        #[default(1)] step: Number,
+    ) -> Result<Array> {
+        ensure!(step.to_f64() != 0.0, Argument, "the step cannot be zero");
+        if let (Number::Int(first), Number::Int(end), Number::Int(by)) = (start, stop, step) {
+            let distance = (i128::from(end) - i128::from(first)) * i128::from(by.signum());
+            let len = distance.max(0).unsigned_abs().div_ceil(by.unsigned_abs().into());
+            return ramp(cx, dtype.unwrap_or(DType::Int64), len as usize, start, step);
+        }
+        let len = ((stop.to_f64() - start.to_f64()) / step.to_f64()).ceil();
+        ensure!(
+            len.is_finite(),
+            Argument,
+            "cannot count from {start} to {stop} in steps of {step}"
+        );
+        let [start, step] = [start, step].map(|number| Number::Float(number.to_f64()));
+        ramp(cx, dtype.unwrap_or(DType::Float32), len as usize, start, step)
+    }
+
+    /// Makes `count` evenly spaced numbers from `start` to `stop`, both included, as a float dtype
+    /// that is `float32` by default.
+    #[java(function)]
+    pub fn linspace(
+        cx: Context,
+        dtype: Option<DType>,
+        start: f64,
+        stop: f64,
+        count: i64,
+    ) -> Result<Array> {
+        let (dtype, len) = (float_dtype(dtype)?, shape::from_sizes(&[count])?[0]);
+        let step = (stop - start) / (len.max(2) - 1) as f64;
+        let mut points = cx.ramp(dtype, len, Number::Float(start), Number::Float(step))?;
+        if len > 1 {
+            update::set(cx, &mut points, &[Index::At(-1)], Number::Float(stop).into())?;
+        }
+        Ok(points)
+    }
+
+    /// Makes a matrix with ones on its diagonal and zeros elsewhere, `float32` by default. It is
+    /// square unless `columns` is given.
+    #[java(function)]
+    pub fn eye(
+        cx: Context,
+        dtype: Option<DType>,
+        rows: i64,
+        columns: Option<i64>,
+    ) -> Result<Array> {
+        let mut matrix = zeros(cx, dtype, Sizes(&[rows, columns.unwrap_or(rows)]))?;
+        let (dtype, diagonal) = (matrix.dtype(), matrix.layout().diagonal());
+        let storage = matrix.storage_mut().expect("a new array is unshared");
+        cx.write(storage, dtype, &diagonal, Number::Int(1).into())?;
+        Ok(matrix)
+    }
+);
+
+fn default_dtype(value: Number) -> DType {
+    if value.dtype().is_float() { DType::Float32 } else { value.dtype() }
+}
+
+/// The dtype of a factory that makes floats alone.
+pub(super) fn float_dtype(dtype: Option<DType>) -> Result<DType> {
+    let dtype = dtype.unwrap_or(DType::Float32);
+    ensure!(dtype.is_float(), DType, "the dtype must be a float, not {dtype}");
+    Ok(dtype)
+}
+
+/// A ramp whose ends must fit `dtype`.
+fn ramp(cx: Context, dtype: DType, len: usize, start: Number, step: Number) -> Result<Array> {
+    if let Some(steps) = len.checked_sub(1) {
+        start.check_fits(dtype)?;
+        match (start, step) {
+            (Number::Int(start), Number::Int(step)) => {
+                Number::Int(start.wrapping_add(step.wrapping_mul(steps as i64)))
+            }
+            _ => Number::Float(start.to_f64() + step.to_f64() * steps as f64),
+        }
+        .check_fits(dtype)?;
+    }
+    cx.ramp(dtype, len, start, step)
+}

@@ -1,0 +1,31 @@
+//! The operations, one file per family.
+//!
+//! Their doc comments are read by users of Java and Clojure, so they speak of no Rust.
+
+pub mod arithmetic;
+pub mod creation;
+pub mod indexing;
+pub mod linalg;
+pub mod logic;
+pub mod manipulation;
+pub mod maths;
+pub mod network;
+pub mod random;
+pub mod reduction;
+
+use tenure_ir::DType;
+
+use crate::Operand;
+
+/// The dtype in which two operands meet. A number is weakly typed unless both are numbers.
+#[inline]
+fn common_dtype(a: Operand, b: Operand) -> DType {
+    use Operand::{Array, Number};
+    match (a, b) {
+        (Array(a), Array(b)) => a.dtype().promote(b.dtype()),
+        (Array(array), Number(number)) | (Number(number), Array(array)) => {
+            array.dtype().promote_weak(number)
+        }
+        (Number(a), Number(b)) => a.dtype().promote(b.dtype()),
+    }
+}

@@ -1,0 +1,146 @@
+//! Reductions over any set of axes.
+
+use tenure_ir::{
+    BinaryOp, DType, Dims, Extremum, Kind, Number, ReduceOp, Result, Tuple, ensure, shape,
+};
+use tenure_memory::Array;
+
+use crate::catalogue::operations;
+use crate::{Axes, Context};
+
+operations!(
+    /// Sums over `axes`, by default all. With `keep_dims` they stay, with size 1.
+    ///
+    /// Floats are summed pairwise, in `float32` at least. Booleans and signed integers give
+    /// `int64`, and unsigned ones `uint64`.
+    #[java(method)]
+    pub fn sum(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        let dtype = match x.dtype().kind() {
+            Kind::Bool | Kind::Signed => DType::Int64,
+            Kind::Unsigned => DType::UInt64,
+            Kind::Float => x.dtype(),
+        };
+        let over = Reduction::new(x, axes, keep_dims)?;
+        cx.cast(&cx.reduce(ReduceOp::Sum, dtype, x, &over.axes, &over.shape)?, dtype)
+    }
+
+    /// Averages over `axes`, by default all. With `keep_dims` they stay, with size 1.
+    ///
+    /// Integers and booleans give `float64`. The mean of no elements is NaN.
+    #[java(method)]
+    pub fn mean(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        let dtype = if x.dtype().is_float() { x.dtype() } else { DType::Float64 };
+        let over = Reduction::new(x, axes, keep_dims)?;
+        let sum = cx.reduce(ReduceOp::Sum, dtype, x, &over.axes, &over.shape)?;
+        let count = Number::Int(over.count as i64);
+        cx.cast(&cx.binary(BinaryOp::Divide, sum.dtype(), (&sum).into(), count.into())?, dtype)
+    }
+
+    /// Finds the greatest element over `axes`, by default all, or NaN if there is one. With
+    /// `keep_dims` the axes stay, with size 1.
+    #[java(method)]
+    pub fn max(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        extreme(cx, Extremum::Max, x, Reduction::of_some(x, axes, keep_dims)?)
+    }
+
+    /// Finds the least element over `axes`, by default all, or NaN if there is one. With
+    /// `keep_dims` the axes stay, with size 1.
+    #[java(method)]
+    pub fn min(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        extreme(cx, Extremum::Min, x, Reduction::of_some(x, axes, keep_dims)?)
+    }
+
+    /// Finds the position of the first greatest element, or of the first NaN, as `int64`.
+    ///
+    /// Positions count in row-major order over `axes`, by default all. With `keep_dims` the axes
+    /// stay, with size 1.
+    #[java(method)]
+    pub fn argmax(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        let over = Reduction::of_some(x, axes, keep_dims)?;
+        cx.arg_reduce(Extremum::Max, x, &over.axes, &over.shape)
+    }
+
+    /// Finds the position of the first least element, or of the first NaN, as `int64`.
+    ///
+    /// Positions count in row-major order over `axes`, by default all. With `keep_dims` the axes
+    /// stay, with size 1.
+    #[java(method)]
+    pub fn argmin(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        let over = Reduction::of_some(x, axes, keep_dims)?;
+        cx.arg_reduce(Extremum::Min, x, &over.axes, &over.shape)
+    }
+);
+
+fn extreme(cx: Context, end: Extremum, x: &Array, over: Reduction) -> Result<Array> {
+    cx.cast(&cx.reduce(ReduceOp::Extreme(end), x.dtype(), x, &over.axes, &over.shape)?, x.dtype())
+}
+
+/// The checked arguments of a reduction.
+struct Reduction {
+    /// In ascending order.
+    axes: Dims,
+    /// The shape of the result.
+    shape: Dims,
+    /// How many elements go into each of the result's.
+    count: usize,
+}
+
+impl Reduction {
+    fn new(x: &Array, axes: Option<Axes>, keep_dims: bool) -> Result<Self> {
+        let chosen = axes.map(|axes| shape::axes(axes.0, x.rank())).transpose()?;
+        let mut over = Self { axes: Dims::new(), shape: Dims::new(), count: 1 };
+        for (axis, &dim) in x.shape().iter().enumerate() {
+            if chosen.as_ref().is_none_or(|chosen| chosen.contains(&axis)) {
+                over.axes.push(axis);
+                over.count *= dim;
+                over.shape.extend(keep_dims.then_some(1));
+            } else {
+                over.shape.push(dim);
+            }
+        }
+        Ok(over)
+    }
+
+    /// For a reduction that has no answer for no elements.
+    fn of_some(x: &Array, axes: Option<Axes>, keep_dims: bool) -> Result<Self> {
+        let over = Self::new(x, axes, keep_dims)?;
+        ensure!(
+            over.count > 0,
+            Shape,
+            "axes {} of shape {} have no elements to choose from",
+            Tuple(&over.axes),
+            Tuple(x.shape())
+        );
+        Ok(over)
+    }
+}

@@ -1,0 +1,124 @@
+//! The types that an operation's parameters may have, and their dynamic form.
+
+use smallvec::SmallVec;
+use tenure_ir::{DType, Error, Index, Number, error};
+use tenure_memory::Array;
+
+use crate::{Generator, Operand};
+
+/// Axis numbers as the caller gave them: Java's `int[]`.
+#[derive(Clone, Copy)]
+pub struct Axes<'a>(pub &'a [i64]);
+
+/// A shape as the caller gave it: Java's `long...` or `Shape`.
+#[derive(Clone, Copy)]
+pub struct Sizes<'a>(pub &'a [i64]);
+
+/// What a parameter takes, which decides its Java types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ParamKind {
+    /// `&Array`: an `NDArray`.
+    Array,
+    /// `&[Array]`: a `List<NDArray>`.
+    Arrays,
+    /// [`Operand`]: an `NDArray`, or whatever [`Self::Number`] takes.
+    Operand,
+    /// [`Number`]: a `double`, a `long` or a `Scalar`.
+    Number,
+    /// `i32`: an `int`, such as an axis.
+    Int,
+    /// `i64`: a `long`, such as a size.
+    Long,
+    /// `f64`: a `double`.
+    Double,
+    /// `bool`: a `boolean`.
+    Flag,
+    /// [`DType`]: a `DType`.
+    DType,
+    /// [`Axes`].
+    Axes,
+    /// [`Sizes`].
+    Sizes,
+    /// `&[Index]`: `Index...`, or the same as a `String`.
+    Indices,
+    /// `&Generator`: a `Generator`.
+    Generator,
+}
+
+/// An argument of any kind.
+#[derive(Clone)]
+pub enum Value {
+    /// An optional argument that was left out.
+    Absent,
+    /// For an `Array` or an `Operand`.
+    Array(Array),
+    /// For `Arrays`.
+    Arrays(Vec<Array>),
+    /// For an `Operand`, a `Number`, an `Int`, a `Long`, a `Double` or a `Flag`.
+    Number(Number),
+    /// For a `DType`.
+    DType(DType),
+    /// For `Axes` or `Sizes`.
+    List(SmallVec<[i64; 4]>),
+    /// For `Indices`.
+    Indices(Vec<Index>),
+    /// For a `Generator`.
+    Generator(Generator),
+}
+
+/// A type that `operations!` accepts for a parameter.
+pub(crate) trait Parameter<'a>: Sized {
+    const KIND: ParamKind;
+    const OPTIONAL: bool = false;
+
+    fn from_value(value: &'a Value) -> Option<Self>;
+}
+
+pub(crate) fn mismatch() -> Error {
+    error!(Argument, "the arguments do not match the parameters")
+}
+
+macro_rules! parameters {
+    ($($kind:ident: $type:ty { $($pattern:pat => $result:expr),+ })+) => {$(
+        impl<'a> Parameter<'a> for $type {
+            const KIND: ParamKind = ParamKind::$kind;
+
+            #[inline]
+            fn from_value(value: &'a Value) -> Option<Self> {
+                match value {
+                    $($pattern => Some($result),)+
+                    _ => None,
+                }
+            }
+        }
+    )+};
+}
+
+parameters! {
+    Array: &'a Array { Value::Array(array) => array }
+    Arrays: &'a [Array] { Value::Arrays(arrays) => arrays }
+    Operand: Operand<'a> { Value::Array(array) => array.into(), &Value::Number(number) => number.into() }
+    Number: Number { &Value::Number(number) => number }
+    Int: i32 { &Value::Number(Number::Int(int)) => int.try_into().ok()? }
+    Long: i64 { &Value::Number(Number::Int(long)) => long }
+    Double: f64 { Value::Number(number) => number.to_f64() }
+    Flag: bool { &Value::Number(Number::Bool(flag)) => flag }
+    DType: DType { &Value::DType(dtype) => dtype }
+    Axes: Axes<'a> { Value::List(list) => Axes(list) }
+    Sizes: Sizes<'a> { Value::List(list) => Sizes(list) }
+    Indices: &'a [Index] { Value::Indices(indices) => indices }
+    Generator: &'a Generator { Value::Generator(generator) => generator }
+}
+
+impl<'a, T: Parameter<'a>> Parameter<'a> for Option<T> {
+    const KIND: ParamKind = T::KIND;
+    const OPTIONAL: bool = true;
+
+    #[inline]
+    fn from_value(value: &'a Value) -> Option<Self> {
+        match value {
+            Value::Absent => Some(None),
+            value => T::from_value(value).map(Some),
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Arrays as text, in the form of NumPy's `repr` with its default options.
+
+use half::{bf16, f16};
+use tenure_ir::{DType, Kind, Tuple};
+use tenure_memory::Array;
+
+/// An array of more elements than this shows only [`EDGE`] positions at each end of an axis.
+const THRESHOLD: usize = 1000;
+const EDGE: usize = 3;
+/// Eliding does not help an array of many short axes. Past this many elements, none is shown.
+const MOST_SHOWN: usize = 10_000;
+const LINE_WIDTH: usize = 75;
+const PRECISION: usize = 8;
+const PREFIX: &str = "array(";
+
+/// The text of an array. It takes no memory from the pool, so it works at the limit too.
+pub fn print(x: &Array) -> String {
+    let elide = x.size() > THRESHOLD;
+    let shown = |dim: usize| if elide { dim.min(2 * EDGE) } else { dim };
+    let mut text = PREFIX.to_owned();
+    match x.shape().iter().map(|&dim| shown(dim)).product() {
+        0 => text += "[]",
+        1..=MOST_SHOWN => {
+            let mut indices = vec![0];
+            for &dim in x.shape() {
+                let along = move |i: usize| if i < EDGE { i } else { dim - shown(dim) + i };
+                indices = indices
+                    .iter()
+                    .flat_map(|outer| (0..shown(dim)).map(move |i| outer * dim + along(i)))
+                    .collect();
+            }
+            let mut page =
+                Page { text, cells: cells(x, &indices).into_iter(), elide, rank: x.rank() };
+            page.block(x.shape());
+            text = page.text;
+        }
+        _ => text += "...",
+    }
+
+    let mut notes = Vec::new();
+    if elide || (x.size() == 0 && x.rank() != 1) {
+        notes.push(format!("shape={}", Tuple(x.shape())));
+    }
+    if x.size() == 0 || !matches!(x.dtype(), DType::Bool | DType::Int64 | DType::Float64) {
+        notes.push(format!("dtype={}", x.dtype()));
+    }
+    if notes.is_empty() {
+        return text + ")";
+    }
+    let notes = notes.join(", ");
+    let fits = last_line_len(&text) + notes.len() + 3 <= LINE_WIDTH;
+    format!(
+        "{text},{}{notes})",
+        if fits { " ".to_owned() } else { format!("\n{:1$}", "", PREFIX.len()) }
+    )
+}
+
+fn last_line_len(text: &str) -> usize {
+    text.len() - text.rfind('\n').map_or(0, |at| at + 1)
+}
+
+/// Lays out equally wide cells in nested brackets.
+struct Page {
+    text: String,
+    cells: std::vec::IntoIter<String>,
+    elide: bool,
+    rank: usize,
+}
+
+impl Page {
+    fn block(&mut self, shape: &[usize]) {
+        let Some((&dim, inner)) = shape.split_first() else {
+            return self.text.extend(self.cells.next());
+        };
+        let indent = " ".repeat(PREFIX.len() + self.rank - inner.len());
+        let gap = (self.elide && dim > 2 * EDGE).then_some(EDGE);
+        self.text.push('[');
+        for i in 0..gap.map_or(dim, |_| 2 * EDGE + 1) {
+            let word = if Some(i) == gap { "..." } else { &self.cells.as_slice()[0] };
+            if i > 0 {
+                // Room is kept for the comma, the space, and all the closing brackets.
+                let full = last_line_len(&self.text) + 2 + word.len() + self.rank + 1 > LINE_WIDTH;
+                self.text += &match inner.len().max(full.into()) {
+                    0 => ", ".to_owned(),
+                    breaks => format!(",{}{indent}", "\n".repeat(breaks)),
+                };
+            }
+            if Some(i) == gap { self.text += "..." } else { self.block(inner) }
+        }
+        self.text.push(']');
+    }
+}
+
+/// The texts of the elements with these row-major numbers, padded to one width.
+fn cells(x: &Array, indices: &[usize]) -> Vec<String> {
+    let (dtype, width) = (x.dtype(), x.dtype().size());
+    let stored = indices.iter().map(|&i| &x.storage()[x.layout().position(i) * width..][..width]);
+    let texts: Vec<String> = match dtype.kind() {
+        Kind::Bool if x.rank() == 0 => {
+            stored.map(|b| ["False", "True"][b[0] as usize].into()).collect()
+        }
+        Kind::Bool => stored.map(|b| ["False", " True"][b[0] as usize].into()).collect(),
+        Kind::Float => floats(&stored.map(|bytes| float(dtype, bytes)).collect::<Vec<_>>(), dtype),
+        Kind::Signed | Kind::Unsigned => {
+            stored.map(|bytes| integer(dtype, bytes).to_string()).collect()
+        }
+    };
+    let widest = texts.iter().map(String::len).max().unwrap_or(0);
+    texts.iter().map(|text| format!("{text:>widest$}")).collect()
+}
+
+fn integer(dtype: DType, bytes: &[u8]) -> i128 {
+    let negative = dtype.kind() == Kind::Signed && bytes[bytes.len() - 1] >= 0x80;
+    bytes.iter().rev().fold(-i128::from(negative), |high, &byte| high << 8 | i128::from(byte))
+}
+
+fn float(dtype: DType, bytes: &[u8]) -> f64 {
+    match dtype {
+        DType::Float16 => bytemuck::from_bytes::<f16>(bytes).to_f64(),
+        DType::BFloat16 => bytemuck::from_bytes::<bf16>(bytes).to_f64(),
+        DType::Float32 => (*bytemuck::from_bytes::<f32>(bytes)).into(),
+        _ => *bytemuck::from_bytes(bytes),
+    }
+}
+
+fn round_to(dtype: DType, x: f64) -> f64 {
+    match dtype {
+        DType::Float16 => f16::from_f64(x).to_f64(),
+        DType::BFloat16 => bf16::from_f64(x).to_f64(),
+        DType::Float32 => (x as f32).into(),
+        _ => x,
+    }
+}
+
+/// Floats with their points aligned, all positional or all scientific.
+fn floats(values: &[f64], dtype: DType) -> Vec<String> {
+    let magnitudes = || values.iter().map(|x| x.abs()).filter(|&x| x.is_finite() && x != 0.0);
+    let (least, most) =
+        (magnitudes().fold(f64::INFINITY, f64::min), magnitudes().fold(0.0, f64::max));
+    let too_large = match dtype {
+        DType::Float64 => 1e8,
+        DType::Float32 => 1e6,
+        _ => 1e3,
+    };
+    let scientific =
+        most >= too_large || least < round_to(dtype, 1e-4) || round_to(dtype, most / least) > 1e3;
+
+    let write = |x: f64, places: usize| {
+        if scientific { format!("{x:.places$e}") } else { format!("{x:.places$}") }
+    };
+    let places_for = |x: f64| {
+        let reads_back = |text: String| text.parse().is_ok_and(|read| round_to(dtype, read) == x);
+        let most = write(x, PRECISION).parse::<f64>().ok();
+        (0..PRECISION)
+            .find(|&p| reads_back(write(x, p)) || write(x, p).parse().ok() == most)
+            .unwrap_or(PRECISION)
+    };
+    let finite = || values.iter().copied().filter(|x| x.is_finite());
+    let places = finite().map(places_for).max().unwrap_or(0);
+    let exponent =
+        |x: f64| write(x, places).split_once('e').map_or(0, |(_, e)| e.parse().unwrap_or(0i32));
+    let exponent_width = if finite().any(|x| exponent(x).abs() >= 100) { 4 } else { 3 };
+
+    let cell = |&x: &f64| {
+        if !x.is_finite() {
+            return x.to_string().to_lowercase();
+        }
+        let own = if scientific { places } else { places_for(x) };
+        let text = write(x, own);
+        let (digits, point) =
+            (text.split('e').next().unwrap_or_default(), if own == 0 { "." } else { "" });
+        if scientific {
+            format!("{digits}{point}e{:+0exponent_width$}", exponent(x))
+        } else {
+            format!("{digits}{point}{:1$}", "", places - own)
+        }
+    };
+    values.iter().map(cell).collect()
+}

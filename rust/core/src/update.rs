@@ -1,0 +1,53 @@
+//! Changing the value of one array without any other seeing it.
+
+use tenure_ir::{Dims, Index, Result};
+use tenure_memory::Array;
+
+use crate::{Context, Operand};
+
+/// NumPy's `target[indices] = value`, for `target` alone: clones and views keep their values.
+///
+/// It writes in place if nothing shares the storage, and otherwise replaces `target` with an array
+/// from `cx`. If it fails, `target` is as it was.
+pub fn set(cx: Context, target: &mut Array, indices: &[Index], value: Operand) -> Result<()> {
+    let (dtype, part) = (target.dtype(), target.layout().index(indices)?);
+    let trimmed = without_extra_axes(value, part.rank());
+    let value = trimmed.as_ref().map_or(value, Operand::Array);
+
+    let whole = part == *target.layout();
+    if let (true, Operand::Array(value)) = (whole, value)
+        && can_stand_in(value, target)
+    {
+        *target = value.clone();
+        return Ok(());
+    }
+    if !target.layout().repeats_elements()
+        && let Some(storage) = target.storage_mut()
+    {
+        return cx.write(storage, dtype, &part, value);
+    }
+    let mut fresh =
+        cx.fill(dtype, target.shape(), if whole { value } else { (&*target).into() })?;
+    if !whole {
+        let part = fresh.layout().index(indices)?;
+        cx.write(fresh.storage_mut().expect("a new array is unshared"), dtype, &part, value)?;
+    }
+    *target = fresh;
+    Ok(())
+}
+
+/// NumPy lets a value have more axes than its target, if the leading ones have size 1.
+fn without_extra_axes(value: Operand, rank: usize) -> Option<Array> {
+    let Operand::Array(array) = value else { return None };
+    let extra = array.rank().saturating_sub(rank);
+    (extra > 0 && array.shape()[..extra].iter().all(|&dim| dim == 1))
+        .then(|| array.view(array.layout().permute(&(extra..array.rank()).collect::<Dims>())))
+}
+
+/// Whether `target` can simply share the storage of `value`, and so hold on to no memory that a
+/// copy would not, and none of a workspace's.
+fn can_stand_in(value: &Array, target: &Array) -> bool {
+    (value.dtype(), value.shape()) == (target.dtype(), target.shape())
+        && value.contiguous_bytes().is_some_and(|bytes| bytes.len() == value.storage().len())
+        && value.storage().arena().is_none()
+}

@@ -1,0 +1,62 @@
+//! Looking at an array, and changing the value behind its handle.
+
+use std::sync::Arc;
+
+use jni::objects::{JLongArray, JString};
+use tenure_core::{Operand, ParamKind, Value};
+use tenure_memory::Allocator;
+
+use crate::boundary::natives;
+use crate::resources::{array, in_workspace, with_array, wrong_kind};
+use crate::transfers;
+use crate::words::Words;
+
+natives!(
+    fn describe<'l>(jvm: &mut Jvm, handle: i64) -> Result<JLongArray<'l>> {
+        let array = array(handle)?;
+        let sizes = array.shape().iter().map(|&dim| dim as i64);
+        jvm.new_longs(&sizes.chain([array.dtype() as i64]).collect::<Vec<_>>())
+    }
+
+    fn storage<'l>(jvm: &mut Jvm, handle: i64) -> Result<JLongArray<'l>> {
+        let array = array(handle)?;
+        jvm.new_longs(&[array.storage().as_ptr().addr() as i64, array.storage().len() as i64])
+    }
+
+    fn print<'l>(jvm: &mut Jvm, handle: i64) -> Result<JString<'l>> {
+        let text = tenure_core::print(&array(handle)?);
+        jvm.with(|env| env.new_string(text))
+    }
+
+    fn set<'l>(jvm: &mut Jvm, words: JLongArray<'l>, count: i32) -> Result<()> {
+        let words = transfers::longs(jvm, &words, count)?;
+        let (&target, rest) = words.split_first().ok_or_else(wrong_kind)?;
+        let mut words = Words(rest);
+        let arguments =
+            (words.value(ParamKind::Indices, false)?, words.value(ParamKind::Operand, false)?);
+        let (indices, value) = match &arguments {
+            (Value::Indices(indices), Value::Array(array)) => (indices, Operand::Array(array)),
+            (Value::Indices(indices), Value::Number(number)) => (indices, Operand::Number(*number)),
+            _ => return Err(wrong_kind()),
+        };
+        // The target may outlive the caller's workspace cycle, so new storage is the pool's.
+        in_workspace(0, |cx| {
+            with_array(target, |target| tenure_core::set(cx, target, indices, value))
+        })
+    }
+
+    fn relocate<'l>(_: &mut Jvm, handle: i64, workspace: i64) -> Result<()> {
+        in_workspace(workspace, |cx| {
+            with_array(handle, |array| {
+                let stays = match (array.storage().arena(), cx.allocator()) {
+                    (Some(home), Allocator::Arena(target)) => Arc::ptr_eq(home, target),
+                    (home, _) => home.is_none(),
+                };
+                if !stays {
+                    *array = cx.duplicate(array)?;
+                }
+                Ok(())
+            })
+        })
+    }
+);

@@ -1,0 +1,18 @@
+//! The native methods of `dev.tenure.internal.Native`, which documents each of them.
+//!
+//! Java holds handles and never pointers, so no number that it passes can do harm. Every method
+//! runs inside the error [`boundary`].
+
+mod arrays;
+mod boundary;
+mod calls;
+#[cfg(feature = "faults")]
+mod faults;
+mod files;
+mod memory;
+mod records;
+mod resources;
+mod runtime;
+mod scalars;
+mod transfers;
+mod words;

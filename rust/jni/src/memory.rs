@@ -1,0 +1,107 @@
+//! The pool of main memory, and the arenas of workspaces.
+
+use std::path::PathBuf;
+
+use jni::objects::{JLongArray, JString};
+use lazy_static::lazy_static;
+use tenure_ir::error;
+use tenure_memory::{Arena, ArenaConfig, Overflow, Pool};
+
+use crate::boundary::natives;
+use crate::resources::{self, OVERHEAD, Resource, TABLE, publish};
+use crate::transfers;
+
+#[cfg(feature = "faults")]
+use crate::faults::Faulty as Source;
+#[cfg(not(feature = "faults"))]
+use tenure_memory::Host as Source;
+
+lazy_static! {
+    pub(crate) static ref POOL: Pool = Pool::new(Source);
+}
+
+natives!(
+    fn stats<'l>(jvm: &mut Jvm) -> Result<JLongArray<'l>> {
+        let pool = POOL.stats();
+        let counters = [
+            TABLE.live(),
+            pool.live_bytes,
+            pool.peak_bytes,
+            pool.cached_bytes,
+            pool.scratch_bytes,
+            pool.reserved_bytes,
+            pool.limit,
+            pool.system_allocations,
+        ];
+        jvm.new_longs(&counters.map(|counter| counter as i64))
+    }
+
+    fn footprint<'l>(_: &mut Jvm) -> Result<i64> {
+        let pool = POOL.stats();
+        Ok((pool.reserved_bytes.saturating_sub(pool.cached_bytes) + TABLE.live() * OVERHEAD) as i64)
+    }
+
+    fn setLimit<'l>(_: &mut Jvm, bytes: i64) -> Result<()> {
+        POOL.set_limit(bytes as usize);
+        Ok(())
+    }
+
+    fn setCacheLimit<'l>(_: &mut Jvm, bytes: i64) -> Result<()> {
+        POOL.set_cache_limit(bytes as usize);
+        Ok(())
+    }
+
+    fn trim<'l>(_: &mut Jvm) -> Result<()> {
+        POOL.trim();
+        Ok(())
+    }
+
+    fn resetPeak<'l>(_: &mut Jvm) -> Result<()> {
+        POOL.reset_peak();
+        Ok(())
+    }
+
+    fn newArena<'l>(
+        jvm: &mut Jvm,
+        settings: JLongArray<'l>,
+        overallocation: f64,
+        directory: JString<'l>,
+    ) -> Result<i64> {
+        let settings = transfers::longs(jvm, &settings, i32::MAX)?;
+        let [initial, min, max, learning, overflow @ 0..3, shrink_after, generations] =
+            settings[..]
+        else {
+            return Err(error!(Argument, "these are not a workspace's settings: {settings:?}"));
+        };
+        let config = ArenaConfig {
+            initial_size: initial as usize,
+            min_size: min as usize,
+            max_size: max as usize,
+            overallocation,
+            learning_cycles: learning as u64,
+            overflow: [Overflow::Spill, Overflow::Regrow, Overflow::Fail][overflow as usize],
+            shrink_after: shrink_after as u64,
+            generations: generations as u64,
+            directory: (!directory.is_null())
+                .then(|| jvm.string(&directory))
+                .transpose()?
+                .map(PathBuf::from),
+        };
+        publish(Resource::Arena(Arena::new(&POOL, config)?))
+    }
+
+    fn spillEverything<'l>(_: &mut Jvm, workspace: i64, on: bool) -> Result<()> {
+        resources::arena(workspace).map(|arena| arena.set_spill_everything(on))
+    }
+
+    fn endCycle<'l>(_: &mut Jvm, workspace: i64) -> Result<()> {
+        resources::arena(workspace).map(|arena| arena.end_cycle())
+    }
+
+    fn arenaStats<'l>(jvm: &mut Jvm, workspace: i64) -> Result<JLongArray<'l>> {
+        let stats = resources::arena(workspace)?.stats();
+        let sizes = [stats.capacity, stats.current_bytes, stats.last_bytes, stats.peak_bytes];
+        let totals = [stats.spilled_bytes, stats.cycles];
+        jvm.new_longs(&[&sizes.map(|size| size as i64)[..], &totals.map(u64::cast_signed)].concat())
+    }
+);

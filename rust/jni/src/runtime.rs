@@ -1,0 +1,61 @@
+//! Starting up, and the settings of the whole process.
+
+use jni::objects::JString;
+use sysinfo::{MemoryRefreshKind, System};
+use tenure_core::catalogue;
+use tenure_cpu::threads::{self, MAX_THREADS};
+use tenure_ir::ensure;
+
+use crate::boundary::natives;
+use crate::memory::POOL;
+
+natives!(
+    fn start<'l>(_: &mut Jvm, max_heap: i64) -> Result<i64> {
+        // The logger and the hook belong to this library's copy of `std`, and affect no other.
+        let filter = env_logger::Env::new().filter_or("TENURE_LOG", "warn");
+        let _already_set = env_logger::Builder::from_env(filter).try_init();
+        std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
+
+        let limit = default_limit(available_memory(), max_heap as u64) as usize;
+        POOL.set_limit(limit);
+        POOL.set_cache_limit((limit / 4).min(1 << 30));
+        Ok(catalogue::fingerprint() as i64)
+    }
+
+    fn threads<'l>(_: &mut Jvm) -> Result<i32> {
+        Ok(threads::count() as i32)
+    }
+
+    fn setThreads<'l>(_: &mut Jvm, count: i32) -> Result<()> {
+        let allowed = (1..=MAX_THREADS).contains(&(count as usize));
+        ensure!(
+            allowed,
+            Argument,
+            "the number of threads must be from 1 to {MAX_THREADS}, not {count}"
+        );
+        threads::set_count(count as usize);
+        Ok(())
+    }
+
+    fn info<'l>(jvm: &mut Jvm) -> Result<JString<'l>> {
+        let (version, kernels) = (env!("CARGO_PKG_VERSION"), tenure_cpu::simd::name());
+        let (os, arch, threads) = (std::env::consts::OS, std::env::consts::ARCH, threads::count());
+        let text = format!("Tenure {version} on {os}-{arch}: {kernels} kernels, {threads} threads");
+        jvm.with(|env| env.new_string(text))
+    }
+);
+
+/// The container's memory, or else the machine's. 0 if the system does not say.
+fn available_memory() -> u64 {
+    let mut system = System::new();
+    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
+    match system.total_memory() {
+        0 => 0,
+        total => system.cgroup_limits().map_or(total, |limits| limits.total_memory.min(total)),
+    }
+}
+
+/// What a full heap leaves of nine tenths of the memory, and a quarter of it at least.
+fn default_limit(memory: u64, max_heap: u64) -> u64 {
+    if memory == 0 { u64::MAX } else { (memory / 10 * 9).saturating_sub(max_heap).max(memory / 4) }
+}

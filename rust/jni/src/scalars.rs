@@ -1,0 +1,81 @@
+//! Single numbers: `Scalar`s, and the value of a one-element array.
+
+use tenure_ir::{DType, Kind, Number, Result, Tuple, ensure};
+use tenure_memory::{Allocator, Array};
+
+use crate::boundary::natives;
+use crate::memory::POOL;
+use crate::resources::{self, Resource, publish, wrong_kind};
+use crate::words;
+
+natives!(
+    fn newScalar<'l>(_: &mut Jvm, dtype: i32, bits: i64) -> Result<i64> {
+        publish(Resource::Scalar(words::number(dtype.into(), bits)?))
+    }
+
+    fn setScalar<'l>(_: &mut Jvm, handle: i64, dtype: i32, bits: i64) -> Result<()> {
+        let value = words::number(dtype.into(), bits)?;
+        resources::with(handle, |resource| {
+            let Resource::Scalar(number) = resource else { return Err(wrong_kind()) };
+            *number = convert(value, number.dtype())?;
+            Ok(())
+        })
+    }
+
+    fn item<'l>(_: &mut Jvm, handle: i64, dtype: i32) -> Result<i64> {
+        let dtype = words::dtype(dtype.into())?;
+        let number = match resources::with(handle, |resource| Ok(resource.clone()))? {
+            Resource::Scalar(number) => convert(number, dtype)?,
+            Resource::Array(array) => element(&array, dtype)?,
+            _ => return Err(wrong_kind()),
+        };
+        Ok(match number {
+            Number::Bool(value) => value.into(),
+            Number::Int(value) => value,
+            Number::Float(value) => value.to_bits() as i64,
+        })
+    }
+);
+
+/// `number` as `bool`, `int64` or `float64`. Only the last may round.
+fn convert(number: Number, dtype: DType) -> Result<Number> {
+    let value = number.to_f64();
+    let (converted, exact) = match (dtype, number) {
+        (DType::Float64, _) => (Number::Float(value), true),
+        (DType::Bool, _) => (Number::Bool(value != 0.0), value == 0.0 || value == 1.0),
+        (_, Number::Int(_)) => (number, true),
+        _ => (Number::Int(value as i64), value.fract() == 0.0 && number.fits(DType::Int64)),
+    };
+    ensure!(exact, Argument, "{number} is not exactly a value of {dtype}");
+    Ok(converted)
+}
+
+/// The only element of `array`, as Python's `bool`, `int` or `float` would give it.
+fn element(array: &Array, dtype: DType) -> Result<Number> {
+    ensure!(
+        array.size() == 1,
+        Shape,
+        "an array of shape {} is not one number. Reduce it, index it, or read all its elements.",
+        Tuple(array.shape())
+    );
+    let read = |dtype: DType| {
+        let mut bits = 0u64;
+        tenure_cpu::read(Allocator::Pool(&POOL), array, dtype, 0, bytemuck::bytes_of_mut(&mut bits))
+            .map(|()| bits)
+    };
+    let value = f64::from_bits(read(DType::Float64)?);
+    match (dtype, array.dtype().kind()) {
+        (DType::Float64, _) => Ok(Number::Float(value)),
+        (DType::Bool, _) => Ok(Number::Bool(value != 0.0)),
+        (_, Kind::Float) => convert(Number::Float(value.trunc()), dtype),
+        (_, kind) => {
+            let bits = read(DType::Int64)?;
+            ensure!(
+                kind == Kind::Signed || bits >> 63 == 0,
+                Argument,
+                "{bits} is out of range for a long"
+            );
+            Ok(Number::Int(bits as i64))
+        }
+    }
+}
