@@ -10,6 +10,7 @@ pub fn unreadable(cause: io::Error) -> Error {
     match cause.kind() {
         ErrorKind::UnexpectedEof => error!(Format, "truncated: {cause}"),
         ErrorKind::InvalidData | ErrorKind::InvalidInput => error!(Format, "corrupt: {cause}"),
+        ErrorKind::Unsupported if cause.raw_os_error().is_none() => error!(Format, "{cause}"),
         _ => error!(Io, "cannot read: {cause}"),
     }
 }

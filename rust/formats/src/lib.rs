@@ -28,6 +28,7 @@ mod npy_header;
 mod npz;
 mod replace;
 mod safetensors;
+mod zip_writer;
 
 use std::collections::HashSet;
 use std::fs::File;

@@ -1,15 +1,16 @@
 //! The .npz format: a zip archive of .npy files.
 
-use std::io::{self, Read, Seek, Write};
+use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 
 use tenure_ir::{Error, Result, ensure, error};
 use tenure_memory::{Allocator, Array};
+use zip::ZipArchive;
+use zip::read::{ArchiveOffset, Config};
 use zip::result::ZipError;
-use zip::write::SimpleFileOptions;
-use zip::{CompressionMethod, ZipArchive, ZipWriter};
 
 use crate::failure::{in_array, unreadable, unwritable};
-use crate::{elements, npy, npy_header, repeated_name};
+use crate::zip_writer::{DIRECTORY_ENTRY, ZipWriter};
+use crate::{npy, repeated_name};
 
 const SUFFIX: &str = ".npy";
 
@@ -33,13 +34,36 @@ pub fn read(
     reader: impl Read + Seek,
     len: u64,
 ) -> Result<Vec<(String, Array)>> {
-    let mut archive = ZipArchive::new(reader).map_err(bad_archive)?;
+    // Left to search for the start, `zip` could take an archive inside a truncated one for it.
+    let config = Config { archive_offset: ArchiveOffset::Known(0) };
+    let mut archive = ZipArchive::with_config(config, reader).map_err(bad_archive)?;
     let mut arrays = Vec::new();
     for (name, member) in members(&archive, len)? {
         let array = read_member(allocator, &mut archive, &member).map_err(in_array(&name))?;
         arrays.push((name, array));
     }
+    // `zip` believes the end record's count, which no checksum covers, and would drop the rest.
+    let (counted, start) = (archive.len(), archive.central_directory_start());
+    let listed = count_entries(archive.into_inner(), start).map_err(unreadable)?;
+    ensure!(listed == counted, Format, "corrupt archive: it lists {listed} members, not {counted}");
     Ok(arrays)
+}
+
+/// The number of entries in the directory that begins at `start`.
+fn count_entries(mut reader: impl Read + Seek, start: u64) -> io::Result<usize> {
+    reader.seek(SeekFrom::Start(start))?;
+    let (mut count, mut signature, mut fields) = (0, [0; 4], [0; 42]);
+    loop {
+        reader.read_exact(&mut signature)?;
+        if u32::from_le_bytes(signature) != DIRECTORY_ENTRY {
+            return Ok(count);
+        }
+        reader.read_exact(&mut fields)?;
+        // The lengths of the name, the extra fields and the comment, which come next.
+        let lengths = fields[24..30].as_chunks().0.iter().map(|&bytes| u16::from_le_bytes(bytes));
+        reader.seek_relative(lengths.map(i64::from).sum())?;
+        count += 1;
+    }
 }
 
 /// The members by the names of their arrays, checked as far as the directory alone allows.
@@ -87,7 +111,17 @@ fn read_member(
 
 /// Counts the rest of a member. Reaching its end is what verifies its checksum.
 fn drain(content: &mut dyn Read) -> Result<u64> {
-    io::copy(content, &mut io::sink()).map_err(unreadable)
+    // `io::copy` would put its buffers on the stack.
+    let (mut content, mut len) = (BufReader::new(content), 0);
+    loop {
+        match content.fill_buf().map_err(unreadable)?.len() {
+            0 => return Ok(len),
+            filled => {
+                content.consume(filled);
+                len += filled as u64;
+            }
+        }
+    }
 }
 
 fn bad_archive(cause: ZipError) -> Error {
@@ -108,7 +142,7 @@ pub fn write(
     for (name, array) in arrays {
         write_member(allocator, &mut archive, name, array).map_err(in_array(name))?;
     }
-    archive.finish().map(drop).map_err(unwritable)
+    archive.finish().map_err(unwritable)
 }
 
 fn write_member(
@@ -123,10 +157,5 @@ fn write_member(
         Argument,
         "a name in a .npz file has {MAX_NAME} bytes at most, and no NUL. Safetensors takes any."
     );
-    let most = elements::byte_len(array.dtype(), array.layout()) + npy_header::MAX_LEN as u64;
-    let options = SimpleFileOptions::default()
-        .compression_method(CompressionMethod::Stored)
-        .large_file(most >= zip::ZIP64_BYTES_THR);
-    archive.start_file(format!("{name}{SUFFIX}"), options).map_err(unwritable)?;
-    npy::write(allocator, archive, array)
+    archive.add(format!("{name}{SUFFIX}"), |content| npy::write(allocator, content, array))
 }

@@ -1,0 +1,10 @@
+//! Tests through the crate's four functions, in one binary so that there is one link.
+//!
+//! `tests/files/write_fixtures.py`, from the root of the repository, writes the fixtures.
+
+mod fuzz;
+mod heap;
+mod loading;
+mod refusing;
+mod saving;
+mod support;

@@ -1,0 +1,108 @@
+"""Writes the files that the tests of rust/formats load. They are committed.
+
+Needs numpy, ml_dtypes and safetensors: python tests/files/write_fixtures.py
+"""
+
+import io
+import pickle
+import zipfile
+from pathlib import Path
+from typing import Any
+from unittest import mock
+
+import ml_dtypes
+import numpy as np
+import safetensors.numpy
+from numpy.typing import DTypeLike, NDArray
+
+FIXTURES = Path(__file__).resolve().parents[2] / "rust/formats/tests/fixtures"
+
+NUMPY_DTYPES = [np.dtype(code) for code in "?bhiqBHIQefd"]
+BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
+NAMES = ["z", "", "a/b", "../up", "dir/", "x.npy", 'quote"\\', "line\nbreak", "größe 重み 🙂"]
+SHAPES = {"rank 0": (), "empty": (2, 0, 3), "rank 64": (1,) * 63 + (2,)}
+
+Arrays = dict[str, NDArray[Any]]
+
+
+def sample(dtype: DTypeLike, shape: tuple[int, ...] = (2, 3)) -> NDArray[Any]:
+    """Elements that follow from their position. The Rust tests have the same formulas."""
+    dtype = np.dtype(dtype)
+    position = np.arange(np.prod(shape, dtype=int), dtype=np.uint64)
+    values: NDArray[Any]
+    if dtype.kind == "b":
+        values = position % 3 == 0
+    elif dtype.kind in "iu":
+        values = (position + 1) * np.uint64(0x0123456789ABCDEF)
+    else:
+        values = position * 0.75 - 1.5
+    return values.astype(dtype).reshape(shape)
+
+
+def common_arrays() -> Arrays:
+    """Every dtype of NumPy's, then awkward shapes, then awkward names."""
+    return (
+        {dtype.name: sample(dtype) for dtype in NUMPY_DTYPES}
+        | {name: sample("f4", shape) for name, shape in SHAPES.items()}
+        | {name: sample("u1") for name in NAMES}
+    )
+
+
+def npy(array: NDArray[Any], version: tuple[int, int] | None = None) -> bytes:
+    file = io.BytesIO()
+    np.lib.format.write_array(file, array, version)
+    return file.getvalue()
+
+
+def npz(arrays: dict[str, Any], compressed: bool = False) -> bytes:
+    file = io.BytesIO()
+    (np.savez_compressed if compressed else np.savez)(file, **arrays)
+    return file.getvalue()
+
+
+def zip64_npz(arrays: Arrays) -> bytes:
+    """A small archive with the records that one past 4 GB would have."""
+    with mock.patch.object(zipfile, "ZIP64_LIMIT", 0):
+        return npz(arrays)
+
+
+def fixtures() -> dict[str, bytes]:
+    matrix = sample("f4")
+    big_endian = {dtype.name: sample(dtype.newbyteorder(">")) for dtype in NUMPY_DTYPES}
+    return {
+        "version1.npy": npy(matrix, (1, 0)),
+        "version2.npy": npy(matrix, (2, 0)),
+        "version3.npy": npy(matrix, (3, 0)),
+        "fortran.npy": npy(np.asfortranarray(sample("i2", (2, 3, 4)))),
+        "loose_booleans.npy": npy(np.array([0, 1, 2, 255], np.uint8).view(bool)),
+        "stored.npz": npz(common_arrays()),
+        "deflated.npz": npz(common_arrays(), compressed=True),
+        "big_endian.npz": npz(big_endian, compressed=True),
+        "zip64.npz": zip64_npz({"a": matrix, "b": sample("i8")}),
+        "zeros.npz": npz({"zeros": np.zeros(1 << 20, np.uint8)}, compressed=True),
+        "nothing.npz": npz({}),
+        "common.safetensors": safetensors.numpy.save(
+            common_arrays() | {"bfloat16": sample(BFLOAT16)}, metadata={"format": "np"}
+        ),
+        "nothing.safetensors": safetensors.numpy.save({}),
+        "refused/objects.npy": npy(np.array([None, 1])),
+        "refused/structured.npy": npy(np.zeros(2, [("x", "f4"), ("y", [("z", "i4")])])),
+        "refused/complex.npy": npy(sample("c8")),
+        "refused/strings.npy": npy(np.array(["a"])),
+        "refused/dates.npy": npy(np.zeros(1, "M8[s]")),
+        "refused/bfloat16.npy": npy(sample(BFLOAT16)),
+        "refused/complex.npz": npz({"fine": matrix, "waves": sample("c16")}),
+        "refused/complex.safetensors": safetensors.numpy.save({"waves": sample("c8")}),
+        "refused/list.pickle": pickle.dumps([1.0, 2.0], protocol=4),
+    }
+
+
+def main() -> None:
+    for name, content in fixtures().items():
+        path = FIXTURES / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content)
+
+
+if __name__ == "__main__":
+    main()
