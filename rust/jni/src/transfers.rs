@@ -89,7 +89,7 @@ pub(crate) fn longs(jvm: &Jvm, array: &JLongArray, count: i32) -> Result<SmallVe
 }
 
 natives!(
-    fn fromJava<'l>(
+    fn copyIn<'l>(
         jvm: &mut Jvm,
         workspace: i64,
         data: JObject<'l>,
@@ -120,7 +120,7 @@ natives!(
         publish(Resource::Array(array))
     }
 
-    fn toJava<'l>(
+    fn copyOut<'l>(
         jvm: &mut Jvm,
         handle: i64,
         first: i64,

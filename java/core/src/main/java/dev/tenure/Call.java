@@ -1,0 +1,206 @@
+package dev.tenure;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.internal.Collector;
+import dev.tenure.internal.Native;
+import dev.tenure.internal.Scope;
+import dev.tenure.internal.Shortage;
+import java.lang.ref.Reference;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One call of a catalogue operation. It packs the arguments into the {@code long}s that
+ * rust/jni/src/words.rs reads, and keeps the resources among them reachable until it returns.
+ *
+ * <p>The first few of each are fields, so that a typical call allocates no array and passes JNI
+ * nothing but primitives.
+ */
+final class Call {
+  private static final int INLINE_WORDS = 4;
+
+  /** The tag of an operand that is a handle. That of a number is its dtype's ordinal. */
+  private static final long HANDLE = -1;
+
+  private final int operation;
+  private int count;
+  private long word0;
+  private long word1;
+  private long word2;
+  private long word3;
+  private long @Nullable [] words;
+  private @Nullable Resource first;
+  private @Nullable Resource second;
+  private @Nullable List<Resource> others;
+
+  Call(int operation) {
+    this.operation = operation;
+  }
+
+  /** Begins a change to {@code target}: an index and an operand follow, and then {@link #set}. */
+  static Call updating(NDArray target) {
+    return new Call(-1).put(target);
+  }
+
+  Call put(long word) {
+    switch (count) {
+      case 0 -> word0 = word;
+      case 1 -> word1 = word;
+      case 2 -> word2 = word;
+      case 3 -> word3 = word;
+      default -> words()[count] = word;
+    }
+    count++;
+    return this;
+  }
+
+  Call put(double value) {
+    return put(Double.doubleToRawLongBits(value));
+  }
+
+  Call put(boolean flag) {
+    return put(flag ? 1 : 0);
+  }
+
+  Call put(DType dtype) {
+    return put(requireNonNull(dtype, "the dtype is null").ordinal());
+  }
+
+  Call put(Resource resource) {
+    long id = requireNonNull(resource, "an operand is null").handle.id();
+    if (first == null) {
+      first = resource;
+    } else if (second == null) {
+      second = resource;
+    } else {
+      others = others == null ? new ArrayList<>() : others;
+      others.add(resource);
+    }
+    return put(id);
+  }
+
+  Call put(List<NDArray> arrays) {
+    NDArray[] snapshot =
+        requireNonNull(arrays, "the list of arrays is null").toArray(new NDArray[0]);
+    put(snapshot.length);
+    for (NDArray array : snapshot) {
+      put(array);
+    }
+    return this;
+  }
+
+  Call put(int[] axes) {
+    put(requireNonNull(axes, "the axes are null").length);
+    for (int axis : axes) {
+      put(axis);
+    }
+    return this;
+  }
+
+  Call put(long[] sizes) {
+    put(requireNonNull(sizes, "the shape is null").length);
+    for (long size : sizes) {
+      put(size);
+    }
+    return this;
+  }
+
+  Call put(Shape shape) {
+    return put(requireNonNull(shape, "the shape is null").toArray());
+  }
+
+  Call put(String index) {
+    return put(IndexParser.parse(requireNonNull(index, "the index is null")));
+  }
+
+  Call put(Index[] index) {
+    put(requireNonNull(index, "the index is null").length);
+    for (Index item : index) {
+      requireNonNull(item, "an item of the index is null").encode(this);
+    }
+    return this;
+  }
+
+  Call operand(Resource arrayOrScalar) {
+    return put(HANDLE).put(arrayOrScalar);
+  }
+
+  Call operand(double value) {
+    return put(DType.FLOAT64).put(value);
+  }
+
+  Call operand(long value) {
+    return put(DType.INT64).put(value);
+  }
+
+  Call present() {
+    return put(true);
+  }
+
+  Call absent() {
+    return put(false);
+  }
+
+  Call axesIfAny(int[] axes) {
+    return requireNonNull(axes, "the axes are null").length == 0 ? absent() : present().put(axes);
+  }
+
+  /** Runs the operation, and gives its result to the current scope. */
+  NDArray run() {
+    Scope scope = Scope.current();
+    long arena = Scope.arenaOf(scope);
+    long id;
+    try {
+      id = invoke(arena);
+    } catch (Shortage shortage) {
+      id = Collector.retry(shortage, () -> invoke(arena));
+    }
+    return NDArray.adopt(id, scope);
+  }
+
+  /** Makes the change that {@link #updating} began. */
+  void set() {
+    Collector.retrying(() -> invoke(0));
+  }
+
+  private long invoke(long arena) {
+    try {
+      if (operation < 0) {
+        Native.set(words(), count);
+        return 0;
+      }
+      return count <= INLINE_WORDS
+          ? Native.call(operation, arena, word0, word1, word2, word3)
+          : Native.callMany(operation, arena, words(), count);
+    } catch (ClosedResourceException race) {
+      throw explain(race);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  /** Returns all the words in one array, with room for another. */
+  private long[] words() {
+    if (words == null) {
+      words = new long[] {word0, word1, word2, word3, 0, 0, 0, 0, 0, 0, 0, 0};
+    } else if (count == words.length) {
+      words = Arrays.copyOf(words, 2 * count);
+    }
+    return words;
+  }
+
+  /** Names the operand that another thread closed just now. */
+  private ClosedResourceException explain(ClosedResourceException race) {
+    List<@Nullable Resource> operands = new ArrayList<>(Arrays.asList(first, second));
+    operands.addAll(others == null ? List.of() : others);
+    for (Resource operand : operands) {
+      if (operand != null && operand.handle.isClosed()) {
+        return operand.handle.closedError();
+      }
+    }
+    return race;
+  }
+}

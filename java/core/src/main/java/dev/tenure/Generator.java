@@ -1,0 +1,210 @@
+package dev.tenure;
+
+import dev.tenure.internal.Collector;
+import dev.tenure.internal.Handle;
+import dev.tenure.internal.Native;
+import dev.tenure.internal.Scope;
+
+/**
+ * A seeded source of random arrays.
+ *
+ * <p>The same seed and the same sequence of draws give the same values, on every platform and for
+ * any number of threads. Threads may share a generator, and then each draw gets a stream of its
+ * own.
+ */
+public final class Generator extends Resource implements NativeResource {
+  private Generator(long id) {
+    super(Handle.Kind.GENERATOR, id);
+  }
+
+  /** Makes a generator, which joins the current scope. */
+  public static Generator of(long seed) {
+    long id = Collector.retrying(() -> Native.newGenerator(seed));
+    return Handle.adopt(id, Generator::new, generator -> generator.handle, Scope.current());
+  }
+
+  /** Takes this generator out of its scope, and returns it. */
+  public Generator detach() {
+    handle.moveTo(null);
+    return this;
+  }
+
+  /** Gives this generator a name for error messages and memory reports, and returns it. */
+  public Generator named(String name) {
+    handle.name(name);
+    return this;
+  }
+
+  @Override
+  public void close() {
+    handle.close();
+  }
+
+  @Override
+  public boolean isClosed() {
+    return handle.isClosed();
+  }
+
+  @Override
+  public String toString() {
+    return isClosed() ? handle + " <closed>" : handle.toString();
+  }
+
+  // The rest is generated from the catalogue in rust/core/src/ops by ./dev codegen.
+
+  /**
+   * Draws numbers evenly from {@code low} up to {@code high}, as a float dtype that is {@code
+   * float32} by default.
+   *
+   * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
+   *
+   * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
+   */
+  public NDArray uniform(long... shape) {
+    return new Call(9).put(this).absent().put(shape).put(0.0).put(1.0).run();
+  }
+
+  /**
+   * Draws numbers evenly from {@code low} up to {@code high}, as a float dtype that is {@code
+   * float32} by default.
+   *
+   * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
+   *
+   * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
+   */
+  public NDArray uniform(Shape shape) {
+    return new Call(9).put(this).absent().put(shape).put(0.0).put(1.0).run();
+  }
+
+  /**
+   * Draws numbers evenly from {@code low} up to {@code high}, as a float dtype that is {@code
+   * float32} by default.
+   *
+   * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
+   *
+   * <p>Here {@code high} is 1.0.
+   */
+  public NDArray uniform(Shape shape, double low) {
+    return new Call(9).put(this).absent().put(shape).put(low).put(1.0).run();
+  }
+
+  /**
+   * Draws numbers evenly from {@code low} up to {@code high}, as a float dtype that is {@code
+   * float32} by default.
+   *
+   * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
+   */
+  public NDArray uniform(Shape shape, double low, double high) {
+    return new Call(9).put(this).absent().put(shape).put(low).put(high).run();
+  }
+
+  /**
+   * Draws numbers evenly from {@code low} up to {@code high}, as a float dtype that is {@code
+   * float32} by default.
+   *
+   * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
+   *
+   * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
+   */
+  public NDArray uniform(DType dtype, long... shape) {
+    return new Call(9).put(this).present().put(dtype).put(shape).put(0.0).put(1.0).run();
+  }
+
+  /**
+   * Draws numbers evenly from {@code low} up to {@code high}, as a float dtype that is {@code
+   * float32} by default.
+   *
+   * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
+   *
+   * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
+   */
+  public NDArray uniform(DType dtype, Shape shape) {
+    return new Call(9).put(this).present().put(dtype).put(shape).put(0.0).put(1.0).run();
+  }
+
+  /**
+   * Draws numbers evenly from {@code low} up to {@code high}, as a float dtype that is {@code
+   * float32} by default.
+   *
+   * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
+   *
+   * <p>Here {@code high} is 1.0.
+   */
+  public NDArray uniform(DType dtype, Shape shape, double low) {
+    return new Call(9).put(this).present().put(dtype).put(shape).put(low).put(1.0).run();
+  }
+
+  /**
+   * Draws numbers evenly from {@code low} up to {@code high}, as a float dtype that is {@code
+   * float32} by default.
+   *
+   * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
+   */
+  public NDArray uniform(DType dtype, Shape shape, double low, double high) {
+    return new Call(9).put(this).present().put(dtype).put(shape).put(low).put(high).run();
+  }
+
+  /**
+   * Draws from a normal distribution, as a float dtype that is {@code float32} by default.
+   *
+   * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
+   */
+  public NDArray normal(long... shape) {
+    return new Call(10).put(this).absent().put(shape).put(0.0).put(1.0).run();
+  }
+
+  /**
+   * Draws from a normal distribution, as a float dtype that is {@code float32} by default.
+   *
+   * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
+   */
+  public NDArray normal(Shape shape) {
+    return new Call(10).put(this).absent().put(shape).put(0.0).put(1.0).run();
+  }
+
+  /**
+   * Draws from a normal distribution, as a float dtype that is {@code float32} by default.
+   *
+   * <p>Here {@code std} is 1.0.
+   */
+  public NDArray normal(Shape shape, double mean) {
+    return new Call(10).put(this).absent().put(shape).put(mean).put(1.0).run();
+  }
+
+  /** Draws from a normal distribution, as a float dtype that is {@code float32} by default. */
+  public NDArray normal(Shape shape, double mean, double std) {
+    return new Call(10).put(this).absent().put(shape).put(mean).put(std).run();
+  }
+
+  /**
+   * Draws from a normal distribution, as a float dtype that is {@code float32} by default.
+   *
+   * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
+   */
+  public NDArray normal(DType dtype, long... shape) {
+    return new Call(10).put(this).present().put(dtype).put(shape).put(0.0).put(1.0).run();
+  }
+
+  /**
+   * Draws from a normal distribution, as a float dtype that is {@code float32} by default.
+   *
+   * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
+   */
+  public NDArray normal(DType dtype, Shape shape) {
+    return new Call(10).put(this).present().put(dtype).put(shape).put(0.0).put(1.0).run();
+  }
+
+  /**
+   * Draws from a normal distribution, as a float dtype that is {@code float32} by default.
+   *
+   * <p>Here {@code std} is 1.0.
+   */
+  public NDArray normal(DType dtype, Shape shape, double mean) {
+    return new Call(10).put(this).present().put(dtype).put(shape).put(mean).put(1.0).run();
+  }
+
+  /** Draws from a normal distribution, as a float dtype that is {@code float32} by default. */
+  public NDArray normal(DType dtype, Shape shape, double mean, double std) {
+    return new Call(10).put(this).present().put(dtype).put(shape).put(mean).put(std).run();
+  }
+}

@@ -1,0 +1,100 @@
+package dev.tenure;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One item of an index, for {@link NDArray#get(Index...)}: what NumPy has between two commas.
+ * Negative positions count from the end.
+ */
+public final class Index {
+  // The tags that rust/jni/src/words.rs reads. Those of slices are the bounds that they have.
+  private static final int HAS_START = 1;
+  private static final int HAS_STOP = 2;
+  private static final int AT = 4;
+  private static final int NEW_AXIS = 5;
+  private static final int ELLIPSIS = 6;
+
+  private final int tag;
+  private final long start;
+  private final long stop;
+  private final long step;
+
+  private Index(int tag, long start, long stop, long step) {
+    this.tag = tag;
+    this.start = start;
+    this.stop = stop;
+    this.step = step;
+  }
+
+  /** Returns {@code position}: one position, which drops its axis. */
+  public static Index at(long position) {
+    return new Index(AT, position, 0, 1);
+  }
+
+  /** Returns {@code :}, a whole axis. */
+  public static Index all() {
+    return new Index(0, 0, 0, 1);
+  }
+
+  /** Returns {@code start:stop}. Bounds beyond the axis are clamped, as in Python. */
+  public static Index slice(long start, long stop) {
+    return new Index(HAS_START | HAS_STOP, start, stop, 1);
+  }
+
+  /** Returns {@code start:}. */
+  public static Index from(long start) {
+    return new Index(HAS_START, start, 0, 1);
+  }
+
+  /** Returns {@code :stop}. */
+  public static Index until(long stop) {
+    return new Index(HAS_STOP, 0, stop, 1);
+  }
+
+  /** Returns {@code None}, a new axis of size 1. */
+  public static Index newAxis() {
+    return new Index(NEW_AXIS, 0, 0, 1);
+  }
+
+  /** Returns {@code ...}, all the axes that the other items leave. */
+  public static Index ellipsis() {
+    return new Index(ELLIPSIS, 0, 0, 1);
+  }
+
+  /** Returns this slice with another step: {@code Index.all().step(-1)} is {@code ::-1}. */
+  public Index step(long step) {
+    if (tag >= AT) {
+      throw new ArgumentException("only a slice has a step, and " + this + " is not one");
+    }
+    return new Index(tag, start, stop, step);
+  }
+
+  void encode(Call call) {
+    call.put(tag).put(start).put(stop).put(step);
+  }
+
+  @Override
+  public boolean equals(@Nullable Object other) {
+    return other instanceof Index index && toString().equals(index.toString());
+  }
+
+  @Override
+  public int hashCode() {
+    return toString().hashCode();
+  }
+
+  /** Returns it as it is written in an index string. */
+  @Override
+  public String toString() {
+    return switch (tag) {
+      case AT -> Long.toString(start);
+      case NEW_AXIS -> "None";
+      case ELLIPSIS -> "...";
+      default ->
+          ((tag & HAS_START) == 0 ? "" : start)
+              + ":"
+              + ((tag & HAS_STOP) == 0 ? "" : stop)
+              + (step == 1 ? "" : ":" + step);
+    };
+  }
+}

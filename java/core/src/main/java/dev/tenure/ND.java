@@ -1,0 +1,882 @@
+package dev.tenure;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.internal.Collector;
+import dev.tenure.internal.Native;
+import dev.tenure.internal.Scope;
+import java.io.IOException;
+import java.lang.reflect.Array;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * Makes, loads and saves arrays, and has the operations that belong to no one array.
+ *
+ * <p>Each new array joins the innermost {@link ResourceScope} of the calling thread.
+ */
+public final class ND {
+  private ND() {}
+
+  /** Copies row-major {@code data} into an array of {@code BOOL}. No shape means one axis. */
+  public static NDArray array(boolean[] data, long... shape) {
+    return fromJava(data, shapeOrLength(data, shape));
+  }
+
+  /** Copies row-major {@code data} into an array of {@code BOOL} with exactly this shape. */
+  public static NDArray array(boolean[] data, Shape shape) {
+    return fromJava(data, shape.toArray());
+  }
+
+  /** Copies row-major {@code data} into an array of {@code INT8}. No shape means one axis. */
+  public static NDArray array(byte[] data, long... shape) {
+    return fromJava(data, shapeOrLength(data, shape));
+  }
+
+  /** Copies row-major {@code data} into an array of {@code INT8} with exactly this shape. */
+  public static NDArray array(byte[] data, Shape shape) {
+    return fromJava(data, shape.toArray());
+  }
+
+  /** Copies row-major {@code data} into an array of {@code INT16}. No shape means one axis. */
+  public static NDArray array(short[] data, long... shape) {
+    return fromJava(data, shapeOrLength(data, shape));
+  }
+
+  /** Copies row-major {@code data} into an array of {@code INT16} with exactly this shape. */
+  public static NDArray array(short[] data, Shape shape) {
+    return fromJava(data, shape.toArray());
+  }
+
+  /** Copies row-major {@code data} into an array of {@code UINT16}. No shape means one axis. */
+  public static NDArray array(char[] data, long... shape) {
+    return fromJava(data, shapeOrLength(data, shape));
+  }
+
+  /** Copies row-major {@code data} into an array of {@code UINT16} with exactly this shape. */
+  public static NDArray array(char[] data, Shape shape) {
+    return fromJava(data, shape.toArray());
+  }
+
+  /** Copies row-major {@code data} into an array of {@code INT32}. No shape means one axis. */
+  public static NDArray array(int[] data, long... shape) {
+    return fromJava(data, shapeOrLength(data, shape));
+  }
+
+  /** Copies row-major {@code data} into an array of {@code INT32} with exactly this shape. */
+  public static NDArray array(int[] data, Shape shape) {
+    return fromJava(data, shape.toArray());
+  }
+
+  /** Copies row-major {@code data} into an array of {@code INT64}. No shape means one axis. */
+  public static NDArray array(long[] data, long... shape) {
+    return fromJava(data, shapeOrLength(data, shape));
+  }
+
+  /** Copies row-major {@code data} into an array of {@code INT64} with exactly this shape. */
+  public static NDArray array(long[] data, Shape shape) {
+    return fromJava(data, shape.toArray());
+  }
+
+  /** Copies row-major {@code data} into an array of {@code FLOAT32}. No shape means one axis. */
+  public static NDArray array(float[] data, long... shape) {
+    return fromJava(data, shapeOrLength(data, shape));
+  }
+
+  /** Copies row-major {@code data} into an array of {@code FLOAT32} with exactly this shape. */
+  public static NDArray array(float[] data, Shape shape) {
+    return fromJava(data, shape.toArray());
+  }
+
+  /** Copies row-major {@code data} into an array of {@code FLOAT64}. No shape means one axis. */
+  public static NDArray array(double[] data, long... shape) {
+    return fromJava(data, shapeOrLength(data, shape));
+  }
+
+  /** Copies row-major {@code data} into an array of {@code FLOAT64} with exactly this shape. */
+  public static NDArray array(double[] data, Shape shape) {
+    return fromJava(data, shape.toArray());
+  }
+
+  /** Makes an array of {@code BOOL} and rank 0. */
+  public static NDArray scalar(boolean value) {
+    return array(new boolean[] {value}, Shape.of());
+  }
+
+  /** Makes an array of {@code INT32} and rank 0. */
+  public static NDArray scalar(int value) {
+    return array(new int[] {value}, Shape.of());
+  }
+
+  /** Makes an array of {@code INT64} and rank 0. */
+  public static NDArray scalar(long value) {
+    return array(new long[] {value}, Shape.of());
+  }
+
+  /** Makes an array of {@code FLOAT32} and rank 0. */
+  public static NDArray scalar(float value) {
+    return array(new float[] {value}, Shape.of());
+  }
+
+  /** Makes an array of {@code FLOAT64} and rank 0. */
+  public static NDArray scalar(double value) {
+    return array(new double[] {value}, Shape.of());
+  }
+
+  private static long[] shapeOrLength(Object data, long[] shape) {
+    return shape.length > 0
+        ? shape
+        : new long[] {Array.getLength(requireNonNull(data, "the data is null"))};
+  }
+
+  private static NDArray fromJava(Object data, long[] shape) {
+    requireNonNull(data, "the data is null");
+    Scope scope = Scope.current();
+    return NDArray.adopt(
+        Collector.retrying(() -> Native.fromJava(Scope.arenaOf(scope), data, shape)), scope);
+  }
+
+  /**
+   * Reads a NumPy {@code .npy} file.
+   *
+   * @throws FormatException if the file is damaged, or is not an array of a supported dtype
+   */
+  public static NDArray load(Path file) throws IOException {
+    return ArrayFiles.load(file);
+  }
+
+  /**
+   * Reads all the arrays of an {@code .npz} or safetensors file, in the file's order.
+   *
+   * @throws FormatException if the file is damaged, or holds anything but such arrays
+   */
+  public static Map<String, NDArray> loadAll(Path file) throws IOException {
+    return ArrayFiles.loadAll(file);
+  }
+
+  /** Writes a NumPy {@code .npy} file, which replaces any other of its name atomically. */
+  public static void save(Path file, NDArray array) throws IOException {
+    ArrayFiles.save(file, array);
+  }
+
+  /**
+   * Writes a safetensors file if the name ends in {@code .safetensors}, and an {@code .npz} file
+   * otherwise. It replaces any other of its name atomically.
+   */
+  public static void saveAll(Path file, Map<String, NDArray> arrays) throws IOException {
+    ArrayFiles.saveAll(file, arrays);
+  }
+
+  // The rest is generated from the catalogue in rust/core/src/ops by ./dev codegen.
+
+  /** Makes an array of zeros, {@code float32} by default. */
+  public static NDArray zeros(long... shape) {
+    return new Call(0).absent().put(shape).run();
+  }
+
+  /** Makes an array of zeros, {@code float32} by default. */
+  public static NDArray zeros(Shape shape) {
+    return new Call(0).absent().put(shape).run();
+  }
+
+  /** Makes an array of zeros, {@code float32} by default. */
+  public static NDArray zeros(DType dtype, long... shape) {
+    return new Call(0).present().put(dtype).put(shape).run();
+  }
+
+  /** Makes an array of zeros, {@code float32} by default. */
+  public static NDArray zeros(DType dtype, Shape shape) {
+    return new Call(0).present().put(dtype).put(shape).run();
+  }
+
+  /** Makes an array of ones, {@code float32} by default. */
+  public static NDArray ones(long... shape) {
+    return new Call(1).absent().put(shape).run();
+  }
+
+  /** Makes an array of ones, {@code float32} by default. */
+  public static NDArray ones(Shape shape) {
+    return new Call(1).absent().put(shape).run();
+  }
+
+  /** Makes an array of ones, {@code float32} by default. */
+  public static NDArray ones(DType dtype, long... shape) {
+    return new Call(1).present().put(dtype).put(shape).run();
+  }
+
+  /** Makes an array of ones, {@code float32} by default. */
+  public static NDArray ones(DType dtype, Shape shape) {
+    return new Call(1).present().put(dtype).put(shape).run();
+  }
+
+  /**
+   * Makes an array whose elements are all {@code value}: by default {@code float32} from a
+   * floating-point number, and {@code int64} from an integer.
+   */
+  public static NDArray full(Shape shape, double value) {
+    return new Call(2).absent().put(shape).operand(value).run();
+  }
+
+  /**
+   * Makes an array whose elements are all {@code value}: by default {@code float32} from a
+   * floating-point number, and {@code int64} from an integer.
+   */
+  public static NDArray full(Shape shape, long value) {
+    return new Call(2).absent().put(shape).operand(value).run();
+  }
+
+  /**
+   * Makes an array whose elements are all {@code value}: by default {@code float32} from a
+   * floating-point number, and {@code int64} from an integer.
+   */
+  public static NDArray full(Shape shape, Scalar value) {
+    return new Call(2).absent().put(shape).operand(value).run();
+  }
+
+  /**
+   * Makes an array whose elements are all {@code value}: by default {@code float32} from a
+   * floating-point number, and {@code int64} from an integer.
+   */
+  public static NDArray full(DType dtype, Shape shape, double value) {
+    return new Call(2).present().put(dtype).put(shape).operand(value).run();
+  }
+
+  /**
+   * Makes an array whose elements are all {@code value}: by default {@code float32} from a
+   * floating-point number, and {@code int64} from an integer.
+   */
+  public static NDArray full(DType dtype, Shape shape, long value) {
+    return new Call(2).present().put(dtype).put(shape).operand(value).run();
+  }
+
+  /**
+   * Makes an array whose elements are all {@code value}: by default {@code float32} from a
+   * floating-point number, and {@code int64} from an integer.
+   */
+  public static NDArray full(DType dtype, Shape shape, Scalar value) {
+    return new Call(2).present().put(dtype).put(shape).operand(value).run();
+  }
+
+  /** Makes an array of zeros with the shape and dtype of {@code x}. */
+  public static NDArray zerosLike(NDArray x) {
+    return new Call(3).put(x).run();
+  }
+
+  /** Makes an array of ones with the shape and dtype of {@code x}. */
+  public static NDArray onesLike(NDArray x) {
+    return new Call(4).put(x).run();
+  }
+
+  /** Makes an array with the shape and dtype of {@code x}, whose elements are all {@code value}. */
+  public static NDArray fullLike(NDArray x, double value) {
+    return new Call(5).put(x).operand(value).run();
+  }
+
+  /** Makes an array with the shape and dtype of {@code x}, whose elements are all {@code value}. */
+  public static NDArray fullLike(NDArray x, long value) {
+    return new Call(5).put(x).operand(value).run();
+  }
+
+  /** Makes an array with the shape and dtype of {@code x}, whose elements are all {@code value}. */
+  public static NDArray fullLike(NDArray x, Scalar value) {
+    return new Call(5).put(x).operand(value).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code start} is 0 and {@code step} is 1.
+   */
+  public static NDArray arange(double stop) {
+    return new Call(6).absent().operand(0).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code start} is 0 and {@code step} is 1.
+   */
+  public static NDArray arange(long stop) {
+    return new Call(6).absent().operand(0).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code start} is 0 and {@code step} is 1.
+   */
+  public static NDArray arange(Scalar stop) {
+    return new Call(6).absent().operand(0).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code step} is 1.
+   */
+  public static NDArray arange(double start, double stop) {
+    return new Call(6).absent().operand(start).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code step} is 1.
+   */
+  public static NDArray arange(long start, long stop) {
+    return new Call(6).absent().operand(start).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code step} is 1.
+   */
+  public static NDArray arange(Scalar start, Scalar stop) {
+    return new Call(6).absent().operand(start).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   */
+  public static NDArray arange(double start, double stop, double step) {
+    return new Call(6).absent().operand(start).operand(stop).operand(step).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   */
+  public static NDArray arange(long start, long stop, long step) {
+    return new Call(6).absent().operand(start).operand(stop).operand(step).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   */
+  public static NDArray arange(Scalar start, Scalar stop, Scalar step) {
+    return new Call(6).absent().operand(start).operand(stop).operand(step).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code start} is 0 and {@code step} is 1.
+   */
+  public static NDArray arange(DType dtype, double stop) {
+    return new Call(6).present().put(dtype).operand(0).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code start} is 0 and {@code step} is 1.
+   */
+  public static NDArray arange(DType dtype, long stop) {
+    return new Call(6).present().put(dtype).operand(0).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code start} is 0 and {@code step} is 1.
+   */
+  public static NDArray arange(DType dtype, Scalar stop) {
+    return new Call(6).present().put(dtype).operand(0).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code step} is 1.
+   */
+  public static NDArray arange(DType dtype, double start, double stop) {
+    return new Call(6).present().put(dtype).operand(start).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code step} is 1.
+   */
+  public static NDArray arange(DType dtype, long start, long stop) {
+    return new Call(6).present().put(dtype).operand(start).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   *
+   * <p>Here {@code step} is 1.
+   */
+  public static NDArray arange(DType dtype, Scalar start, Scalar stop) {
+    return new Call(6).present().put(dtype).operand(start).operand(stop).operand(1).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   */
+  public static NDArray arange(DType dtype, double start, double stop, double step) {
+    return new Call(6).present().put(dtype).operand(start).operand(stop).operand(step).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   */
+  public static NDArray arange(DType dtype, long start, long stop, long step) {
+    return new Call(6).present().put(dtype).operand(start).operand(stop).operand(step).run();
+  }
+
+  /**
+   * Counts from {@code start} up to, but not including, {@code stop}, in steps of {@code step}: by
+   * default as {@code float32} from floating-point numbers, and as {@code int64} from integers.
+   */
+  public static NDArray arange(DType dtype, Scalar start, Scalar stop, Scalar step) {
+    return new Call(6).present().put(dtype).operand(start).operand(stop).operand(step).run();
+  }
+
+  /**
+   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, both included, as
+   * a float dtype that is {@code float32} by default.
+   */
+  public static NDArray linspace(double start, double stop, long count) {
+    return new Call(7).absent().put(start).put(stop).put(count).run();
+  }
+
+  /**
+   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, both included, as
+   * a float dtype that is {@code float32} by default.
+   */
+  public static NDArray linspace(DType dtype, double start, double stop, long count) {
+    return new Call(7).present().put(dtype).put(start).put(stop).put(count).run();
+  }
+
+  /**
+   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given.
+   */
+  public static NDArray eye(long rows) {
+    return new Call(8).absent().put(rows).absent().run();
+  }
+
+  /**
+   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given.
+   */
+  public static NDArray eye(long rows, long columns) {
+    return new Call(8).absent().put(rows).present().put(columns).run();
+  }
+
+  /**
+   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given.
+   */
+  public static NDArray eye(DType dtype, long rows) {
+    return new Call(8).present().put(dtype).put(rows).absent().run();
+  }
+
+  /**
+   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given.
+   */
+  public static NDArray eye(DType dtype, long rows, long columns) {
+    return new Call(8).present().put(dtype).put(rows).present().put(columns).run();
+  }
+
+  /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
+  public static NDArray add(double x, NDArray other) {
+    return new Call(11).operand(x).operand(other).run();
+  }
+
+  /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
+  public static NDArray add(long x, NDArray other) {
+    return new Call(11).operand(x).operand(other).run();
+  }
+
+  /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
+  public static NDArray add(Scalar x, NDArray other) {
+    return new Call(11).operand(x).operand(other).run();
+  }
+
+  /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
+  public static NDArray sub(double x, NDArray other) {
+    return new Call(12).operand(x).operand(other).run();
+  }
+
+  /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
+  public static NDArray sub(long x, NDArray other) {
+    return new Call(12).operand(x).operand(other).run();
+  }
+
+  /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
+  public static NDArray sub(Scalar x, NDArray other) {
+    return new Call(12).operand(x).operand(other).run();
+  }
+
+  /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
+  public static NDArray mul(double x, NDArray other) {
+    return new Call(13).operand(x).operand(other).run();
+  }
+
+  /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
+  public static NDArray mul(long x, NDArray other) {
+    return new Call(13).operand(x).operand(other).run();
+  }
+
+  /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
+  public static NDArray mul(Scalar x, NDArray other) {
+    return new Call(13).operand(x).operand(other).run();
+  }
+
+  /** Divides elementwise. Integers and booleans give {@code float64}. */
+  public static NDArray div(double x, NDArray other) {
+    return new Call(14).operand(x).operand(other).run();
+  }
+
+  /** Divides elementwise. Integers and booleans give {@code float64}. */
+  public static NDArray div(long x, NDArray other) {
+    return new Call(14).operand(x).operand(other).run();
+  }
+
+  /** Divides elementwise. Integers and booleans give {@code float64}. */
+  public static NDArray div(Scalar x, NDArray other) {
+    return new Call(14).operand(x).operand(other).run();
+  }
+
+  /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
+  public static NDArray floorDivide(double x, NDArray other) {
+    return new Call(15).operand(x).operand(other).run();
+  }
+
+  /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
+  public static NDArray floorDivide(long x, NDArray other) {
+    return new Call(15).operand(x).operand(other).run();
+  }
+
+  /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
+  public static NDArray floorDivide(Scalar x, NDArray other) {
+    return new Call(15).operand(x).operand(other).run();
+  }
+
+  /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
+  public static NDArray remainder(double x, NDArray other) {
+    return new Call(16).operand(x).operand(other).run();
+  }
+
+  /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
+  public static NDArray remainder(long x, NDArray other) {
+    return new Call(16).operand(x).operand(other).run();
+  }
+
+  /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
+  public static NDArray remainder(Scalar x, NDArray other) {
+    return new Call(16).operand(x).operand(other).run();
+  }
+
+  /** Raises to a power elementwise. A negative power of an integer is an error. */
+  public static NDArray pow(double x, NDArray exponent) {
+    return new Call(17).operand(x).operand(exponent).run();
+  }
+
+  /** Raises to a power elementwise. A negative power of an integer is an error. */
+  public static NDArray pow(long x, NDArray exponent) {
+    return new Call(17).operand(x).operand(exponent).run();
+  }
+
+  /** Raises to a power elementwise. A negative power of an integer is an error. */
+  public static NDArray pow(Scalar x, NDArray exponent) {
+    return new Call(17).operand(x).operand(exponent).run();
+  }
+
+  /** Gives the greater of each pair of elements, or NaN if either is NaN. */
+  public static NDArray maximum(double x, NDArray other) {
+    return new Call(18).operand(x).operand(other).run();
+  }
+
+  /** Gives the greater of each pair of elements, or NaN if either is NaN. */
+  public static NDArray maximum(long x, NDArray other) {
+    return new Call(18).operand(x).operand(other).run();
+  }
+
+  /** Gives the greater of each pair of elements, or NaN if either is NaN. */
+  public static NDArray maximum(Scalar x, NDArray other) {
+    return new Call(18).operand(x).operand(other).run();
+  }
+
+  /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
+  public static NDArray minimum(double x, NDArray other) {
+    return new Call(19).operand(x).operand(other).run();
+  }
+
+  /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
+  public static NDArray minimum(long x, NDArray other) {
+    return new Call(19).operand(x).operand(other).run();
+  }
+
+  /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
+  public static NDArray minimum(Scalar x, NDArray other) {
+    return new Call(19).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code ==} elementwise. NaN equals nothing. */
+  public static NDArray equal(double x, NDArray other) {
+    return new Call(26).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code ==} elementwise. NaN equals nothing. */
+  public static NDArray equal(long x, NDArray other) {
+    return new Call(26).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code ==} elementwise. NaN equals nothing. */
+  public static NDArray equal(Scalar x, NDArray other) {
+    return new Call(26).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code !=} elementwise. NaN differs from everything. */
+  public static NDArray notEqual(double x, NDArray other) {
+    return new Call(27).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code !=} elementwise. NaN differs from everything. */
+  public static NDArray notEqual(long x, NDArray other) {
+    return new Call(27).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code !=} elementwise. NaN differs from everything. */
+  public static NDArray notEqual(Scalar x, NDArray other) {
+    return new Call(27).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code <} elementwise. */
+  public static NDArray less(double x, NDArray other) {
+    return new Call(28).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code <} elementwise. */
+  public static NDArray less(long x, NDArray other) {
+    return new Call(28).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code <} elementwise. */
+  public static NDArray less(Scalar x, NDArray other) {
+    return new Call(28).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code <=} elementwise. */
+  public static NDArray lessEqual(double x, NDArray other) {
+    return new Call(29).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code <=} elementwise. */
+  public static NDArray lessEqual(long x, NDArray other) {
+    return new Call(29).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code <=} elementwise. */
+  public static NDArray lessEqual(Scalar x, NDArray other) {
+    return new Call(29).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code >} elementwise. */
+  public static NDArray greater(double x, NDArray other) {
+    return new Call(30).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code >} elementwise. */
+  public static NDArray greater(long x, NDArray other) {
+    return new Call(30).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code >} elementwise. */
+  public static NDArray greater(Scalar x, NDArray other) {
+    return new Call(30).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code >=} elementwise. */
+  public static NDArray greaterEqual(double x, NDArray other) {
+    return new Call(31).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code >=} elementwise. */
+  public static NDArray greaterEqual(long x, NDArray other) {
+    return new Call(31).operand(x).operand(other).run();
+  }
+
+  /** Tests {@code >=} elementwise. */
+  public static NDArray greaterEqual(Scalar x, NDArray other) {
+    return new Call(31).operand(x).operand(other).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, NDArray a, NDArray b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, NDArray a, double b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, NDArray a, long b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, NDArray a, Scalar b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, double a, NDArray b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, double a, double b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, double a, long b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, double a, Scalar b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, long a, NDArray b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, long a, double b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, long a, long b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, long a, Scalar b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, Scalar a, NDArray b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, Scalar a, double b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, Scalar a, long b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Takes {@code a} where {@code condition} is nonzero, and {@code b} elsewhere. All three
+   * broadcast together.
+   */
+  public static NDArray where(NDArray condition, Scalar a, Scalar b) {
+    return new Call(36).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Joins {@code arrays} along an existing {@code axis}. Their other sizes must be equal.
+   *
+   * <p>Here {@code axis} is 0.
+   */
+  public static NDArray concat(List<NDArray> arrays) {
+    return new Call(50).put(arrays).put(0).run();
+  }
+
+  /** Joins {@code arrays} along an existing {@code axis}. Their other sizes must be equal. */
+  public static NDArray concat(List<NDArray> arrays, int axis) {
+    return new Call(50).put(arrays).put(axis).run();
+  }
+
+  /**
+   * Joins {@code arrays}, which must have equal shapes, along a new {@code axis}.
+   *
+   * <p>Here {@code axis} is 0.
+   */
+  public static NDArray stack(List<NDArray> arrays) {
+    return new Call(51).put(arrays).put(0).run();
+  }
+
+  /** Joins {@code arrays}, which must have equal shapes, along a new {@code axis}. */
+  public static NDArray stack(List<NDArray> arrays, int axis) {
+    return new Call(51).put(arrays).put(axis).run();
+  }
+}

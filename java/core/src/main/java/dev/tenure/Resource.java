@@ -1,0 +1,27 @@
+package dev.tenure;
+
+import dev.tenure.internal.Handle;
+import dev.tenure.internal.Native;
+import java.lang.ref.Reference;
+
+/** What the resources of this package share: the handle by which a scope owns them. */
+abstract class Resource {
+  final Handle handle;
+
+  /** Makes the handle, which the caller must then have {@linkplain Handle#adopt adopted}. */
+  Resource(Handle.Kind kind, long id) {
+    this.handle = new Handle(kind, id, this);
+  }
+
+  /**
+   * Returns the bits of the one number that it holds, as {@code BOOL}, {@code INT64} or {@code
+   * FLOAT64}.
+   */
+  final long item(DType dtype) {
+    try {
+      return Native.item(handle.id(), dtype.ordinal());
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+}

@@ -1,0 +1,30 @@
+package dev.tenure;
+
+import dev.tenure.internal.Native;
+
+/** Settings of the whole process. */
+public final class Tenure {
+  private Tenure() {}
+
+  /**
+   * Sets the most threads that work on one operation, the caller's included. It starts as the
+   * processors that the container allows. No result depends on it.
+   */
+  public static void setThreads(int count) {
+    Native.setThreads(count);
+  }
+
+  /** Returns the most threads that work on one operation. */
+  public static int threads() {
+    return Native.threads();
+  }
+
+  /** Describes the version, platform, kernels and threads, or why they cannot be loaded. */
+  public static String info() {
+    try {
+      return Native.info();
+    } catch (LinkageError cause) {
+      return "Tenure cannot be loaded: " + cause.getMessage();
+    }
+  }
+}

@@ -1,0 +1,9 @@
+// Generated from the catalogue in rust/core/src/ops by ./dev codegen.
+package dev.tenure.internal;
+
+/** Identifies the catalogue whose operation numbers the generated methods use. */
+final class Catalogue {
+  static final long FINGERPRINT = 0x72d2b4f2ead7e1d6L;
+
+  private Catalogue() {}
+}

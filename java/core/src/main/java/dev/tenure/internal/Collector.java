@@ -1,0 +1,163 @@
+package dev.tenure.internal;
+
+import dev.tenure.Body;
+import dev.tenure.OutOfNativeMemoryException;
+import java.lang.System.Logger.Level;
+import java.lang.ref.WeakReference;
+import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.locks.ReentrantLock;
+
+/**
+ * The backstop: frees resources that became unreachable without being closed.
+ *
+ * <p>The heap does not feel native bytes, so left alone it might not be collected until they have
+ * filled the machine. This class asks for a collection when native use has grown by an allowance,
+ * and when it has reached its limit.
+ */
+public final class Collector {
+  private static final long MIN_ALLOWANCE = 128 << 20;
+
+  /** A collection that takes longer than this earns a proportionally larger allowance. */
+  private static final long QUICK_NANOS = 50_000_000;
+
+  /** Held while collecting or reclaiming, so that what is measured afterwards is settled. */
+  private static final ReentrantLock LOCK = new ReentrantLock();
+
+  private static final List<Runnable> SWEEPERS = new CopyOnWriteArrayList<>();
+
+  /** Read on every allocation and seldom written. A missed request is made again soon. */
+  private static volatile boolean checkRequested;
+
+  /** The least native use seen since the last collection. */
+  private static volatile long baseline;
+
+  private static volatile long allowance = MIN_ALLOWANCE;
+
+  /** Whether the last request for a collection did nothing. */
+  private static volatile boolean ignored;
+
+  private Collector() {}
+
+  /** Runs a native call that allocates, and {@linkplain #retry retries} it if memory is short. */
+  public static <T, E extends Exception> T retrying(Body<T, E> call) throws E {
+    try {
+      return call.run();
+    } catch (Shortage shortage) {
+      return retry(shortage, call);
+    }
+  }
+
+  /** Frees what is unreachable, and runs a call that met a shortage once more. */
+  public static <T, E extends Exception> T retry(Shortage shortage, Body<T, E> call) throws E {
+    if (shortage.curable) {
+      // Holding on until the call is done stops other threads' garbage from taking the room again.
+      LOCK.lock();
+      try {
+        Census.scopes().forEach(Scope::trackAll);
+        collect("limit");
+        return call.run();
+      } catch (Shortage again) {
+        shortage = again;
+      } finally {
+        LOCK.unlock();
+      }
+    }
+    String advice =
+        shortage.curable && ignored
+            ? "\n"
+                  + "The JVM ignored a request to collect unreachable arrays. Remove"
+                  + " -XX:+DisableExplicitGC, or close arrays with scopes."
+            : "";
+    throw new OutOfNativeMemoryException(
+        shortage.getMessage() + "." + advice + "\n" + Report.largestOwners());
+  }
+
+  /** Registers what frees resources that no collection would, to run before each one. */
+  public static void addSweeper(Runnable sweeper) {
+    SWEEPERS.add(sweeper);
+  }
+
+  public static void sweep() {
+    SWEEPERS.forEach(Runnable::run);
+  }
+
+  /** Has the next {@link #checkGrowth} look. The caller may hold locks, so it cannot collect. */
+  static void requestCheck() {
+    checkRequested = true;
+  }
+
+  /** Collects if that was requested and native use has outgrown its allowance. */
+  static void checkGrowth() {
+    if (checkRequested) {
+      checkGrowthNow();
+    }
+  }
+
+  private static void checkGrowthNow() {
+    checkRequested = false;
+    long used = Native.footprint();
+    if (used < baseline) {
+      baseline = used;
+    }
+    if (used - baseline <= allowance) {
+      return;
+    }
+    // Waiting here holds back threads that would outrun the collection.
+    LOCK.lock();
+    try {
+      if (Native.footprint() - baseline > allowance) {
+        collect("growth");
+      }
+    } finally {
+      LOCK.unlock();
+    }
+  }
+
+  private static void collect(String reason) {
+    long before = Native.footprint();
+    long start = System.nanoTime();
+    sweep();
+    WeakReference<Object> canary = new WeakReference<>(new Object());
+    System.gc();
+    ignored = !canary.refersTo(null);
+    long nanos = System.nanoTime() - start;
+    // References are cleared by now, but reach the queue only later.
+    Tracker.all().forEach(Tracker::reclaimIfCollected);
+
+    long after = Native.footprint();
+    long growth = Math.max(before - baseline, 0);
+    long freed = Math.max(before - after, 0);
+    long forSlowness = (long) (MIN_ALLOWANCE * Math.max(1, (double) nanos / QUICK_NANOS));
+    allowance = Math.max(forSlowness, freed < growth / 4 ? 2 * growth : after / 4);
+    baseline = after;
+    Events.collection(reason, freed, nanos);
+  }
+
+  /** Starts the daemon that reclaims after the collections that the JVM makes by itself. */
+  static void startReaper() {
+    Thread reaper = new Thread(null, Collector::reap, "tenure-reaper", 0, false);
+    reaper.setDaemon(true);
+    reaper.setContextClassLoader(null);
+    reaper.start();
+  }
+
+  private static void reap() {
+    Events.register();
+    while (true) {
+      try {
+        Tracker tracker = (Tracker) Tracker.QUEUE.remove();
+        LOCK.lock();
+        try {
+          tracker.reclaimIfCollected();
+        } finally {
+          LOCK.unlock();
+        }
+      } catch (InterruptedException | OutOfMemoryError passing) {
+        // Nothing else would free these resources, so the reaper carries on.
+      } catch (RuntimeException failure) {
+        System.getLogger("dev.tenure").log(Level.ERROR, "could not reclaim a resource", failure);
+      }
+    }
+  }
+}

@@ -1,0 +1,160 @@
+package dev.tenure.internal;
+
+import dev.tenure.ArgumentException;
+import dev.tenure.DType;
+import java.io.IOException;
+import java.lang.reflect.Field;
+import java.lang.reflect.Modifier;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The native methods, which rust/jni implements.
+ *
+ * <p>The public ones are safe with any arguments: an id is a handle into a table, and a stale or
+ * made-up one throws. An {@code arena} is the id of a workspace, or 0 for none. Any method that
+ * allocates may throw {@link Shortage}.
+ */
+@SuppressWarnings("EnumOrdinal") // A dtype crosses as its ordinal, and DTypeTest pins the order.
+public final class Native {
+  private static final Map<Class<?>, DType> ELEMENT_TYPES =
+      Map.of(
+          boolean[].class, DType.BOOL,
+          byte[].class, DType.INT8,
+          short[].class, DType.INT16,
+          char[].class, DType.UINT16,
+          int[].class, DType.INT32,
+          long[].class, DType.INT64,
+          float[].class, DType.FLOAT32,
+          double[].class, DType.FLOAT64);
+
+  static {
+    String source = Loader.load();
+    if (start(Runtime.getRuntime().maxMemory()) != Catalogue.FINGERPRINT) {
+      throw new UnsatisfiedLinkError(
+          source + " belongs to another version of Tenure than this jar");
+    }
+  }
+
+  private Native() {}
+
+  /** Sets up logging and the default limits, and returns the catalogue's fingerprint. */
+  private static native long start(long maxHeap);
+
+  /** Called by native code to throw. */
+  @SuppressWarnings("UnusedMethod")
+  private static void fail(int kind, String message) throws Exception {
+    throw Failures.of(kind, message);
+  }
+
+  public static native String info();
+
+  public static native int threads();
+
+  public static native void setThreads(int count);
+
+  /** Runs an operation whose arguments fit four words, and returns the id of its result. */
+  public static native long call(int operation, long arena, long a, long b, long c, long d);
+
+  /** As {@link #call}, with the first {@code count} of {@code words}. */
+  public static native long callMany(int operation, long arena, long[] words, int count);
+
+  /** Changes part of an array. The words are its id, an index and an operand. */
+  public static native void set(long[] words, int count);
+
+  /** Frees a resource, unless that has been done. */
+  public static native void free(long id);
+
+  /** Frees the first {@code count} of {@code ids}, in order. */
+  public static native void freeAll(long[] ids, int count);
+
+  /** Returns the sizes of an array's axes, followed by its dtype. */
+  static native long[] describe(long id);
+
+  /** Returns a number that identifies an array's storage, and the bytes of that storage. */
+  static native long[] storage(long id);
+
+  /** Copies an array's data to {@code arena} if it lies in another workspace. */
+  static native void relocate(long id, long arena);
+
+  public static native String print(long id);
+
+  /** Returns the bits of a scalar, or of a one-element array, as a boolean, long or double. */
+  public static native long item(long id, int dtype);
+
+  public static native long newScalar(int dtype, long bits);
+
+  public static native void setScalar(long id, int dtype, long bits);
+
+  public static native long newGenerator(long seed);
+
+  /** Copies a Java array of primitives, and returns the id of the copy. */
+  public static long fromJava(long arena, Object data, long[] shape) {
+    return copyIn(arena, data, elementType(data), shape);
+  }
+
+  /** Casts and copies {@code count} elements, from the {@code first}, into a Java array. */
+  public static void toJava(long id, long first, Object target, int offset, int count) {
+    copyOut(id, first, target, elementType(target), offset, count);
+  }
+
+  private static int elementType(Object array) {
+    DType dtype = ELEMENT_TYPES.get(array.getClass());
+    if (dtype == null) {
+      throw new ArgumentException(
+          array.getClass().getTypeName() + " is not an array of primitives");
+    }
+    return dtype.ordinal();
+  }
+
+  private static native long copyIn(long arena, Object data, int dtype, long[] shape);
+
+  private static native void copyOut(
+      long id, long first, Object target, int dtype, int offset, int count);
+
+  public static native long load(long arena, String path) throws IOException;
+
+  /** Returns a {@code long[]} of ids, followed by the name of each. */
+  public static native Object[] loadAll(long arena, String path) throws IOException;
+
+  public static native void save(String path, long id) throws IOException;
+
+  public static native void saveAll(String path, String[] names, long[] ids) throws IOException;
+
+  /** Returns the counters, in the order that {@code MemoryStats} reads. */
+  public static native long[] stats();
+
+  /** Returns roughly the native bytes that are in use, bookkeeping included. */
+  static native long footprint();
+
+  public static native void setLimit(long bytes);
+
+  public static native void setCacheLimit(long bytes);
+
+  public static native void trim();
+
+  public static native void resetPeak();
+
+  /** Makes an arena from the settings in the order that {@code WorkspaceConfig} writes. */
+  public static native long newArena(
+      long[] settings, double overallocation, @Nullable String directory);
+
+  public static native void spillEverything(long arena, boolean on);
+
+  public static native void endCycle(long arena);
+
+  /** Returns the counters, in the order that {@code WorkspaceStats} reads. */
+  public static native long[] arenaStats(long arena);
+
+  /** Reads a reference-typed instance field, whether or not its module is open. */
+  static @Nullable Object fieldOf(Object object, Field field) {
+    if (!field.getDeclaringClass().isInstance(object)
+        || field.getType().isPrimitive()
+        || Modifier.isStatic(field.getModifiers())) {
+      throw new ArgumentException(field + " is not a reference in " + object.getClass());
+    }
+    return readField(object, field);
+  }
+
+  private static native @Nullable Object readField(Object object, Field field);
+}

@@ -1,0 +1,115 @@
+package dev.tenure.internal;
+
+import dev.tenure.ClosedResourceException;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+
+/** Accounts of live resources, for people to read. */
+public final class Report {
+  private static final int OWNERS_IN_ERROR = 5;
+  private static final int GROUPS_IN_REPORT = 30;
+  private static final int EXAMPLES = 3;
+
+  /** A handle and its bytes. Storage that several arrays share is put down to one of them. */
+  private record Item(Handle handle, long bytes) {}
+
+  private record Group(String title, List<Item> items, long bytes) {}
+
+  private Report() {}
+
+  /** Returns the few owners that hold the most, for an out-of-memory error. */
+  static String largestOwners() {
+    return "Largest owners:" + table(weigh(Census.handles()), Report::owner, OWNERS_IN_ERROR);
+  }
+
+  /** Returns live resources by owner and, if any were traced, by where they were made. */
+  public static String liveResources() {
+    List<Item> items = weigh(Census.handles());
+    String sites =
+        items.stream().anyMatch(item -> item.handle.trace != null)
+            ? "By creation site:" + table(items, Report::site, GROUPS_IN_REPORT)
+            : "For creation sites, call Memory.setTracing(true) or pass -Dtenure.tracing=true.";
+    return "By owner:" + table(items, Report::owner, GROUPS_IN_REPORT) + "\n" + sites;
+  }
+
+  /** Returns {@code handles} by where they were made. */
+  static String bySite(Collection<Handle> handles) {
+    return table(weigh(handles), Report::site, GROUPS_IN_REPORT);
+  }
+
+  private static String owner(Handle handle) {
+    Scope owner = handle.owner;
+    return owner != null ? owner.toString() : "no scope";
+  }
+
+  private static String site(Handle handle) {
+    return handle.trace != null ? handle.trace.site() : "made while tracing was off";
+  }
+
+  private static List<Item> weigh(Collection<Handle> handles) {
+    // Older members first, so that storage goes to the array that made it rather than to a view.
+    List<Handle> ordered = new ArrayList<>(handles);
+    ordered.sort(
+        Comparator.comparingLong(handle -> handle.trace == null ? 0 : handle.trace.serial));
+    Set<Long> counted = new HashSet<>();
+    List<Item> items = new ArrayList<>();
+    for (Handle handle : ordered) {
+      items.add(new Item(handle, bytes(handle, counted)));
+    }
+    items.sort(Comparator.comparingLong(Item::bytes).reversed());
+    return items;
+  }
+
+  private static long bytes(Handle handle, Set<Long> counted) {
+    try {
+      if (handle.kind == Handle.Kind.ARRAY) {
+        long[] storage = Native.storage(handle.id);
+        return counted.add(storage[0]) ? storage[1] : 0;
+      }
+      if (handle.kind == Handle.Kind.WORKSPACE) {
+        // What its arrays use is put down to them.
+        long[] stats = Native.arenaStats(handle.id);
+        return Math.max(stats[0] - stats[1], 0);
+      }
+      return 0;
+    } catch (ClosedResourceException closedMeanwhile) {
+      return 0;
+    }
+  }
+
+  private static String table(List<Item> items, Function<Handle, String> title, int most) {
+    Map<String, List<Item>> byTitle = new LinkedHashMap<>();
+    items.forEach(
+        item ->
+            byTitle
+                .computeIfAbsent(title.apply(item.handle), unused -> new ArrayList<>())
+                .add(item));
+    List<Group> groups = new ArrayList<>();
+    byTitle.forEach(
+        (name, its) -> groups.add(new Group(name, its, its.stream().mapToLong(Item::bytes).sum())));
+    groups.sort(Comparator.comparingLong(Group::bytes).reversed());
+
+    StringBuilder text = new StringBuilder(groups.isEmpty() ? " none" : "");
+    for (Group group : groups.subList(0, Math.min(most, groups.size()))) {
+      text.append(
+          String.format(
+              Locale.ROOT, "\n  %s: %d bytes in %d", group.title, group.bytes, group.items.size()));
+      text.append(group.items.size() == 1 ? " resource" : " resources");
+      for (Item item : group.items.subList(0, Math.min(EXAMPLES, group.items.size()))) {
+        item.handle.noteDescription();
+        text.append(String.format(Locale.ROOT, "\n    %s: %d bytes", item.handle, item.bytes));
+      }
+    }
+    return groups.size() > most
+        ? text + "\n  and " + (groups.size() - most) + " more"
+        : text.toString();
+  }
+}

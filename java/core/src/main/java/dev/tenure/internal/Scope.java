@@ -1,0 +1,280 @@
+package dev.tenure.internal;
+
+import dev.tenure.ClosedResourceException;
+import dev.tenure.ResourceScope;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The owner behind a {@link ResourceScope}: a list of members, oldest first.
+ *
+ * <p>Its newest handles are <em>young</em>: held strongly, at no cost. When they grow too many or
+ * too heavy they are all tracked, so that the collector can free them while the scope goes on.
+ */
+public final class Scope {
+  private static final int MAX_YOUNG = 1024;
+  private static final long MAX_YOUNG_BYTES = 16 << 20;
+
+  /** Up to this many handles, separate native calls are cheaper than filling an array. */
+  private static final int FREE_SINGLY = 3;
+
+  private static final int MAX_BATCH = 4096;
+
+  /** What a workspace does when a scope that entered it closes. */
+  public interface Cycle {
+    /** Returns the scope that takes over the handles, or null if they are to be freed. */
+    @Nullable Scope heir();
+
+    /** Called once the scope has closed. */
+    void leave(Scope scope);
+  }
+
+  final @Nullable Scope outer;
+  private final @Nullable ScopeStack stack;
+  private final @Nullable String label;
+  private final @Nullable Cycle cycle;
+  private final long arena;
+  private final ResourceScope facade;
+
+  // These change under this scope's lock. Others read `closed` without it, as a hint.
+  private boolean closed;
+  private boolean abandoned;
+  private @Nullable Member newest;
+  private int size;
+  private long joined;
+
+  /** No member that joined before this rank is young. */
+  private long firstYoung;
+
+  private int young;
+  private long youngBytes;
+
+  private Scope(
+      @Nullable ScopeStack stack,
+      @Nullable Scope outer,
+      @Nullable String label,
+      @Nullable Cycle cycle,
+      long arena) {
+    this.stack = stack;
+    this.outer = outer;
+    this.label = label;
+    this.cycle = cycle;
+    this.arena = arena;
+    this.facade = Access.get().facadeFor(this);
+  }
+
+  /** Returns the innermost open scope of the calling thread. */
+  public static @Nullable Scope current() {
+    return ScopeStack.get().current();
+  }
+
+  /** Opens a scope that allocates where the current one does, and makes it current. */
+  public static Scope open(@Nullable String name) {
+    ScopeStack stack = ScopeStack.get();
+    long arena = arenaOf(stack.current());
+    return stack.push(new Scope(stack, stack.top(), name, null, arena));
+  }
+
+  /** Opens a scope that allocates in {@code arena}, and makes it current. */
+  public static Scope enter(String workspace, Cycle cycle, long arena) {
+    ScopeStack stack = ScopeStack.get();
+    return stack.push(new Scope(stack, stack.top(), workspace, cycle, arena));
+  }
+
+  /**
+   * Makes a scope that is on no thread, to be the {@linkplain Cycle#heir heir} of a ring's cycle.
+   */
+  public static Scope generation(String workspace, long arena) {
+    Scope scope = new Scope(null, null, workspace, null, arena);
+    scope.abandon();
+    return scope;
+  }
+
+  /** Returns the id of the workspace in which a scope's arrays go, or 0 for none. */
+  public static long arenaOf(@Nullable Scope scope) {
+    return scope == null ? 0 : scope.arena;
+  }
+
+  /** Returns the first of {@code scope} and those around it that is open. */
+  static @Nullable Scope nearestOpen(@Nullable Scope scope) {
+    while (scope != null && scope.closed) {
+      scope = scope.outer;
+    }
+    return scope;
+  }
+
+  public ResourceScope facade() {
+    return facade;
+  }
+
+  public boolean isClosed() {
+    return closed;
+  }
+
+  public synchronized void checkOpen() {
+    if (closed) {
+      throw closedError();
+    }
+  }
+
+  ClosedResourceException closedError() {
+    return new ClosedResourceException(this + " is closed");
+  }
+
+  public synchronized boolean owns(Member member) {
+    return member.owner == this && !closed;
+  }
+
+  /** Takes a member that has no owner, unless this scope is closed. */
+  synchronized boolean link(Member member) {
+    if (closed) {
+      return false;
+    }
+    member.owner = this;
+    member.order = joined++;
+    member.older = newest;
+    member.newer = null;
+    if (newest != null) {
+      newest.newer = member;
+    }
+    newest = member;
+    size++;
+    if (member instanceof Handle handle && !handle.isTracked()) {
+      youngBytes += handle.weight();
+      if (++young > MAX_YOUNG || youngBytes > MAX_YOUNG_BYTES || abandoned) {
+        trackAll();
+      }
+    }
+    return true;
+  }
+
+  /**
+   * Gives up a member, unless this scope is closed: its list then belongs to the closing thread.
+   */
+  synchronized boolean unlink(Member member) {
+    if (!owns(member)) {
+      return false;
+    }
+    if (member.older != null) {
+      member.older.newer = member.newer;
+    }
+    if (member.newer != null) {
+      member.newer.older = member.older;
+    } else {
+      newest = member.older;
+    }
+    member.owner = null;
+    member.older = member.newer = null;
+    size--;
+    if (member instanceof Handle handle && !handle.isTracked()) {
+      young--;
+      youngBytes -= handle.weight();
+    }
+    return true;
+  }
+
+  /** Lets the collector free whichever young handles are unreachable. */
+  synchronized void trackAll() {
+    for (Member member = newest;
+        member != null && member.order >= firstYoung;
+        member = member.older) {
+      if (member instanceof Handle handle) {
+        handle.track();
+      }
+    }
+    firstYoung = joined;
+    young = 0;
+    youngBytes = 0;
+  }
+
+  /** Notes that no thread has this scope on its stack, so that it may never be closed. */
+  synchronized void abandon() {
+    abandoned = true;
+    trackAll();
+  }
+
+  synchronized void addHandlesTo(List<Handle> handles) {
+    for (Member member = newest; member != null; member = member.older) {
+      if (member instanceof Handle handle) {
+        handles.add(handle);
+      }
+    }
+  }
+
+  public void close() {
+    Failures.throwIfAny(close(null));
+  }
+
+  /** Closes scopes from the last to the first, and throws the first failure once all are closed. */
+  public static void closeAll(List<Scope> scopes) {
+    Throwable failure = null;
+    for (int i = scopes.size() - 1; i >= 0; i--) {
+      failure = scopes.get(i).close(failure);
+    }
+    Failures.throwIfAny(failure);
+  }
+
+  /** Closes this scope, and returns {@code failure} combined with those of closing. */
+  @Nullable Throwable close(@Nullable Throwable failure) {
+    if (stack != null) {
+      failure = stack.unwind(this, failure);
+    }
+    Member members;
+    synchronized (this) {
+      if (closed) {
+        return failure;
+      }
+      closed = true;
+      members = newest;
+      newest = null;
+    }
+    if (cycle == null) {
+      return release(members, null, failure);
+    }
+    try {
+      return release(members, cycle.heir(), failure);
+    } finally {
+      cycle.leave(this);
+    }
+  }
+
+  /** Frees members from the newest on. Handles that are neighbours go in one native call. */
+  private @Nullable Throwable release(
+      @Nullable Member member, @Nullable Scope heir, @Nullable Throwable failure) {
+    long[] batch = size > FREE_SINGLY ? new long[Math.min(size, MAX_BATCH)] : null;
+    int pending = 0;
+    while (member != null) {
+      Member next = member.older;
+      // A closed array that somebody keeps must not keep its neighbours on the heap.
+      member.older = member.newer = null;
+      if (batch != null && (pending == batch.length || member instanceof Guest)) {
+        Native.freeAll(batch, pending);
+        pending = 0;
+      }
+      if (member instanceof Guest guest) {
+        Throwable own = guest.close();
+        failure = own == null ? failure : Failures.combine(failure, own);
+      } else if (member instanceof Handle handle && (heir == null || !heir.link(handle))) {
+        handle.markClosed(this);
+        if (batch == null) {
+          Native.free(handle.id);
+        } else {
+          batch[pending++] = handle.id;
+        }
+      }
+      member = next;
+    }
+    if (batch != null) {
+      Native.freeAll(batch, pending);
+    }
+    return failure;
+  }
+
+  @Override
+  public String toString() {
+    if (cycle != null || stack == null) {
+      return "a cycle of workspace '" + label + "'";
+    }
+    return label == null ? "an unnamed scope" : "scope '" + label + "'";
+  }
+}

@@ -1,0 +1,129 @@
+package dev.tenure.internal;
+
+import dev.tenure.Body;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The scopes of one thread. They are chained through {@link Scope#outer}; {@link #within} begins
+ * another chain for the length of its body.
+ *
+ * <p>Only that thread changes a stack. Others read it to report on memory or to relieve it, and can
+ * live with a stale view.
+ */
+public final class ScopeStack implements Tracker.Target {
+  /**
+   * Only its thread holds an anchor, so the anchor's collection means that the thread has ended.
+   */
+  private record Anchor(ScopeStack stack) {}
+
+  /** A chain that {@link #within} has set aside. */
+  private record Saved(@Nullable Scope top, @Nullable Scope base, @Nullable Saved below) {}
+
+  private static final ThreadLocal<Anchor> ANCHORS =
+      new ThreadLocal<>() {
+        @Override
+        protected Anchor initialValue() {
+          Anchor anchor = new Anchor(new ScopeStack());
+          Tracker.start(anchor, anchor.stack, 0);
+          return anchor;
+        }
+      };
+
+  private final Thread thread = Thread.currentThread();
+  private @Nullable Scope top;
+
+  /** Where the current chain begins. It and those around it are not this chain's to close. */
+  private @Nullable Scope base;
+
+  private @Nullable Saved saved;
+
+  private ScopeStack() {}
+
+  static ScopeStack get() {
+    return ANCHORS.get().stack;
+  }
+
+  /** Runs {@code body} with {@code scope}, or none, current on the calling thread. */
+  public static <T extends @Nullable Object, E extends Exception> T within(
+      @Nullable Scope scope, Body<T, E> body) throws E {
+    ScopeStack stack = get();
+    Saved before = new Saved(stack.top, stack.base, stack.saved);
+    stack.saved = before;
+    stack.top = stack.base = scope;
+    try {
+      return body.run();
+    } finally {
+      Scope leftOpen = stack.top;
+      stack.top = before.top;
+      stack.base = before.base;
+      stack.saved = before.below;
+      for (; leftOpen != null && leftOpen != scope; leftOpen = leftOpen.outer) {
+        leftOpen.abandon();
+      }
+    }
+  }
+
+  /** Returns the end of the chain, having dropped any scopes there that other threads closed. */
+  @Nullable Scope top() {
+    while (top != null && top.isClosed() && top != base) {
+      top = top.outer;
+    }
+    return top;
+  }
+
+  @Nullable Scope current() {
+    Scope scope = top;
+    return scope == null || !scope.isClosed() ? scope : Scope.nearestOpen(top());
+  }
+
+  Scope push(Scope scope) {
+    top = scope;
+    return scope;
+  }
+
+  /**
+   * If {@code scope} is on the calling thread's current chain, closes those inside it and takes it
+   * off. Returns {@code failure} combined with those of closing.
+   */
+  @Nullable Throwable unwind(Scope scope, @Nullable Throwable failure) {
+    if (thread != Thread.currentThread() || !isOnChain(scope)) {
+      return failure;
+    }
+    // A member's close() could itself close `scope`, so the chain is checked each time.
+    while (top != null && top != scope && isOnChain(scope)) {
+      failure = top.close(failure);
+    }
+    if (top == scope) {
+      top = scope.outer;
+    }
+    return failure;
+  }
+
+  private boolean isOnChain(Scope scope) {
+    for (Scope link = top; link != null && link != base; link = link.outer) {
+      if (link == scope) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  /** Returns the scopes that this thread opened and has on any of its chains. */
+  List<Scope> scopes() {
+    List<Scope> scopes = new ArrayList<>();
+    for (Saved chain = new Saved(top, base, saved); chain != null; chain = chain.below) {
+      for (Scope scope = chain.top; scope != null && scope != chain.base; scope = scope.outer) {
+        scopes.add(scope);
+      }
+    }
+    return scopes;
+  }
+
+  /** The thread has ended. Another may still use its scopes, so they are not closed. */
+  @Override
+  public void reclaim() {
+    scopes().forEach(Scope::abandon);
+  }
+}

@@ -1,0 +1,99 @@
+package dev.tenure.memory;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.Action;
+import dev.tenure.ArgumentException;
+import dev.tenure.Device;
+import dev.tenure.internal.Collector;
+import dev.tenure.internal.Native;
+import dev.tenure.internal.Report;
+import dev.tenure.internal.Trace;
+
+/** Shows and bounds the native memory that Tenure holds. */
+public final class Memory {
+  private Memory() {}
+
+  /** Returns the counters of the CPU. They are always on. */
+  public static MemoryStats stats() {
+    return stats(Device.cpu());
+  }
+
+  /** Returns the counters of a device. */
+  public static MemoryStats stats(Device device) {
+    requireNonNull(device, "the device is null");
+    return new MemoryStats(Native.stats());
+  }
+
+  /** Lowers {@link MemoryStats#peakBytes} to the bytes now live. */
+  public static void resetPeak() {
+    Native.resetPeak();
+  }
+
+  /**
+   * Bounds {@link MemoryStats#reservedBytes}. A request that would pass the limit empties the
+   * cache, asks for a garbage collection, and then throws {@link
+   * dev.tenure.OutOfNativeMemoryException}.
+   *
+   * <p>The default is what the maximum heap leaves of nine tenths of the container's memory, and at
+   * least a quarter of that memory. Lowering the limit closes nothing.
+   */
+  public static void setLimit(Device device, long bytes) {
+    Native.setLimit(checked(device, bytes));
+  }
+
+  /**
+   * Bounds {@link MemoryStats#cachedBytes}, and empties the cache. The default is 1 GiB, or a
+   * quarter of the default limit if that is less.
+   */
+  public static void setCacheLimit(Device device, long bytes) {
+    Native.setCacheLimit(checked(device, bytes));
+  }
+
+  private static long checked(Device device, long bytes) {
+    requireNonNull(device, "the device is null");
+    if (bytes < 0) {
+      throw new ArgumentException("a limit cannot be negative, and this one is " + bytes);
+    }
+    return bytes;
+  }
+
+  /** Returns the cache, and the workspaces of threads that have ended, to the operating system. */
+  public static void trim() {
+    Collector.sweep();
+    Native.trim();
+  }
+
+  /**
+   * Sets whether new resources record where they are made and closed, as {@code
+   * -Dtenure.tracing=true} does from the start. It costs some microseconds for each.
+   *
+   * <p>{@link #report} then groups them by that place, using one after it is closed names both
+   * places, and one that the collector has to free is logged to {@code dev.tenure}, once per place.
+   */
+  public static void setTracing(boolean on) {
+    Trace.setOn(on);
+  }
+
+  /** Describes the counters and the live resources, largest first. The wording may change. */
+  public static String report() {
+    return stats() + "\n" + Report.liveResources();
+  }
+
+  /**
+   * Runs {@code body} with tracing on, for use in tests.
+   *
+   * @throws AssertionError naming where they were made, if resources that any thread made meanwhile
+   *     are still open or were left to the collector. A thread's own workspaces do not count.
+   */
+  public static <E extends Exception> void assertNoLeaks(Action<E> body) throws E {
+    Trace.assertNoLeaks(body);
+  }
+
+  /**
+   * Registers a {@link NativeMemoryMXBean} with the platform's server, unless that has been done.
+   */
+  public static void registerMXBean() {
+    NativeMemoryBean.register();
+  }
+}

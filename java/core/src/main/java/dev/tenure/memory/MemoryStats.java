@@ -1,0 +1,67 @@
+package dev.tenure.memory;
+
+import java.util.Arrays;
+import java.util.Locale;
+
+/**
+ * A device's counters at one moment. They are exact if no other thread was allocating or freeing.
+ */
+public final class MemoryStats {
+  private final long[] counters;
+
+  MemoryStats(long[] counters) {
+    this.counters = counters;
+  }
+
+  /** Returns the number of open arrays, scalars, generators and workspaces. */
+  public long liveResources() {
+    return counters[0];
+  }
+
+  /** Returns the bytes of the elements of open arrays. Shared storage counts once. */
+  public long liveBytes() {
+    return counters[1];
+  }
+
+  /** Returns the most that {@link #liveBytes} has been since {@link Memory#resetPeak}. */
+  public long peakBytes() {
+    return counters[2];
+  }
+
+  /** Returns the bytes that have been freed and are kept for reuse. */
+  public long cachedBytes() {
+    return counters[3];
+  }
+
+  /** Returns the working memory of the operations that are running. */
+  public long scratchBytes() {
+    return counters[4];
+  }
+
+  /**
+   * Returns all the bytes held from the system: arrays rounded up to their size class, scratch, the
+   * cache and workspaces in RAM.
+   */
+  public long reservedBytes() {
+    return counters[5];
+  }
+
+  /** Returns the most that {@link #reservedBytes} may be. */
+  public long limit() {
+    return counters[6];
+  }
+
+  /** Returns how many blocks have been taken from the system so far. */
+  public long systemAllocations() {
+    return counters[7];
+  }
+
+  @Override
+  public String toString() {
+    return String.format(
+        Locale.ROOT,
+        "liveResources=%d, liveBytes=%d, peakBytes=%d, cachedBytes=%d, scratchBytes=%d,"
+            + " reservedBytes=%d, limit=%d, systemAllocations=%d",
+        Arrays.stream(counters).boxed().toArray());
+  }
+}
