@@ -19,9 +19,9 @@ package object syntax {
   /** Runs `body` in a new scope. The resources in its result pass to the enclosing scope, and all
     * others are freed.
     *
-    * The result may be an array, or any nest of tuples, options, case classes and strict
-    * collections. Force a view, an `Iterator` or a `LazyList` inside the block, for example with
-    * `toList`: afterwards the arrays that it would compute from are gone.
+    * The result may be an array, or any nest of tuples, options, case classes and collections. A
+    * `LazyList` is forced before the scope closes. A view or an `Iterator` is not looked into, so
+    * call `toList` on it inside the block, while the arrays that it computes from are alive.
     */
   def scoped[T](body: => T): T = ResourceScope.using[T, RuntimeException](() => body)
 
@@ -43,10 +43,23 @@ package object syntax {
     def -(right: Double): NDArray = left.sub(right)
     def *(right: Double): NDArray = left.mul(right)
     def /(right: Double): NDArray = left.div(right)
+
+    def +(right: Scalar): NDArray = left.add(right)
+    def -(right: Scalar): NDArray = left.sub(right)
+    def *(right: Scalar): NDArray = left.mul(right)
+    def /(right: Scalar): NDArray = left.div(right)
   }
 
   /** Operators with an integer on the left. */
   implicit final class LongOps(private val left: Long) extends AnyVal {
+    def +(right: NDArray): NDArray = ND.add(left, right)
+    def -(right: NDArray): NDArray = ND.sub(left, right)
+    def *(right: NDArray): NDArray = ND.mul(left, right)
+    def /(right: NDArray): NDArray = ND.div(left, right)
+  }
+
+  /** Operators with a native scalar on the left. */
+  implicit final class ScalarOps(private val left: Scalar) extends AnyVal {
     def +(right: NDArray): NDArray = ND.add(left, right)
     def -(right: NDArray): NDArray = ND.sub(left, right)
     def *(right: NDArray): NDArray = ND.mul(left, right)

@@ -1,7 +1,7 @@
 package dev.tenure.tests
 
 import dev.tenure.syntax._
-import dev.tenure.{DType, ND, NDArray}
+import dev.tenure.{DType, ND, NDArray, Scalar}
 import org.junit.jupiter.api.Assertions.{assertArrayEquals, assertEquals}
 import org.junit.jupiter.api.Test
 
@@ -55,6 +55,18 @@ class OperatorTest {
     check(0.5 - floats, DType.FLOAT32, -1.5, -7.5)
     check(0.5 * floats, DType.FLOAT32, 1, 4)
     check(0.5 / floats, DType.FLOAT32, 0.25, 0.0625)
+  }
+
+  @Test def aScalarOnEitherSideActsAsItsNumber(): Unit = {
+    val half = Scalar.of(0.5)
+    check(floats + half, DType.FLOAT32, 2.5, 8.5)
+    check(floats - half, DType.FLOAT32, 1.5, 7.5)
+    check(floats * half, DType.FLOAT32, 1, 4)
+    check(floats / half, DType.FLOAT32, 4, 16)
+    check(half + floats, DType.FLOAT32, 2.5, 8.5)
+    check(half - floats, DType.FLOAT32, -1.5, -7.5)
+    check(half * floats, DType.FLOAT32, 1, 4)
+    check(half / floats, DType.FLOAT32, 0.25, 0.0625)
   }
 
   @Test def aFractionPromotesAnIntegerArray(): Unit = {

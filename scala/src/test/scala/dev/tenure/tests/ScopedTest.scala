@@ -83,13 +83,20 @@ class ScopedTest {
     }
   )
 
-  @Test def lazyResultsAreNotForced(): Unit = {
+  @Test def aLazyListIsForcedWhileItsInputsAreAlive(): Unit = {
+    val multiples = scoped {
+      val unit = ND.scalar(1.5)
+      LazyList.tabulate(3)(unit * _)
+    }
+    assertEquals(List(0, 1.5, 3), multiples.map(_.toDouble()).toList)
+  }
+
+  @Test def iteratorsAndViewsAreLeftUnread(): Unit = {
     var computed = 0
     def next(): Int = { computed += 1; computed }
-    val (iterator, list, view) =
-      scoped((Iterator.fill(3)(next()), LazyList.fill(3)(next()), (1 to 3).view.map(_ => next())))
+    val (iterator, view) = scoped((Iterator.fill(2)(next()), (1 to 2).view.map(_ => next())))
     assertEquals(0, computed)
-    assertEquals((1 to 9).toList, iterator.toList ++ list ++ view)
+    assertEquals(List(1, 2, 3, 4), iterator.toList ++ view)
   }
 
   @Test def aCheckedExceptionPassesThroughAndFreesEverything(): Unit = {
