@@ -14,7 +14,9 @@ pub fn set(cx: Context, target: &mut Array, indices: &[Index], value: Operand) -
     let trimmed = without_extra_axes(value, part.rank());
     let value = trimmed.as_ref().map_or(value, Operand::Array);
 
-    let whole = part == *target.layout();
+    // Reversing an axis of stride 0 leaves the layout as it was, yet must reverse the value.
+    let reverses = indices.iter().any(|index| matches!(index, Index::Slice { step: ..0, .. }));
+    let whole = part == *target.layout() && !reverses;
     if let (true, Operand::Array(value)) = (whole, value)
         && can_stand_in(value, target)
     {
