@@ -11,9 +11,13 @@ use crate::maths::Real;
 use crate::simd::vectorize;
 use crate::tasks::{self, Cost, Split};
 
-/// The least side into which a product is cut. `gemm` orders its sums differently for matrices of
-/// up to 64 by 64, so smaller pieces would make the result depend on the number of threads.
-const MIN_PIECE: usize = 96;
+/// The least side into which a product whose shorter side is `short` is cut.
+///
+/// `gemm` orders its sums differently for a result of up to 64 by 64, and for one of up to 256
+/// elements, so smaller pieces would make the answer depend on the number of threads.
+fn min_piece(short: usize) -> usize {
+    (256 / short + 1).next_multiple_of(16).max(96)
+}
 
 /// The products of `a`, shaped `[.., m, k]`, and `b`, shaped `[.., k, n]` with the same leading
 /// axes. Both are `float32`, `float64`, or `int64` with contiguous rows. The row-major `layout`
@@ -99,14 +103,21 @@ fn floats<T: Real>(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [T]) ->
 
     // Each piece packs its operands again, so there are no more pieces than threads, and the
     // longer side is cut first.
-    let (mut down, mut across) = (1, 1);
-    while batches * down * across < threads && (m / (down + 1)).max(n / (across + 1)) >= MIN_PIECE {
+    let (mut down, mut across, least) = (1, 1, min_piece(m.min(n)));
+    while batches * down * across < threads && (m / (down + 1)).max(n / (across + 1)) >= least {
         if m / (down + 1) >= n / (across + 1) { down += 1 } else { across += 1 }
     }
     let cut = |len: usize, pieces: usize, i: usize| {
         let edge = |i: usize| if i == pieces { len } else { len * i / pieces / 16 * 16 };
         edge(i)..edge(i + 1)
     };
+
+    // For these shapes `gemm` starts a sum from its first term, and so can give -0.0 where NumPy,
+    // which starts from zero, does not.
+    let from_zero = k <= 2 || m.min(n) == 1;
+    if from_zero {
+        out.fill(T::ZERO);
+    }
 
     let (pieces, out) = (down * across, SharedOutput(out.as_mut_ptr()));
     let per_task = if pieces == 1 { cost.task_len(m * n) / (m * n) } else { 1 };
@@ -124,10 +135,10 @@ fn floats<T: Real>(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [T]) ->
             unsafe {
                 gemm::gemm(
                     rows.len(), columns.len(), k,
-                    block, 1, n as isize, false,
+                    block, 1, n as isize, from_zero,
                     left, a.column_stride, a.row_stride,
                     right, b.column_stride, b.row_stride,
-                    T::ZERO, T::of(1.0), false, false, false, gemm::Parallelism::None,
+                    T::of(1.0), T::of(1.0), false, false, false, gemm::Parallelism::None,
                 );
             };
         }
