@@ -132,6 +132,16 @@ fn round_to(dtype: DType, x: f64) -> f64 {
     }
 }
 
+/// The distance from 1 to the next float.
+fn epsilon(dtype: DType) -> f64 {
+    match dtype {
+        DType::Float16 => f16::EPSILON.to_f64(),
+        DType::BFloat16 => bf16::EPSILON.to_f64(),
+        DType::Float32 => f32::EPSILON.into(),
+        _ => f64::EPSILON,
+    }
+}
+
 /// Floats with their points aligned, all positional or all scientific.
 fn floats(values: &[f64], dtype: DType) -> Vec<String> {
     let magnitudes = || values.iter().map(|x| x.abs()).filter(|&x| x.is_finite() && x != 0.0);
@@ -145,14 +155,21 @@ fn floats(values: &[f64], dtype: DType) -> Vec<String> {
     let scientific =
         most >= too_large || least < round_to(dtype, 1e-4) || round_to(dtype, most / least) > 1e3;
 
-    let write = |x: f64, places: usize| {
+    let nearest = |x: f64, places: usize| {
         if scientific { format!("{x:.places$e}") } else { format!("{x:.places$}") }
     };
+    let reads_as = |x: f64, text: &str| text.parse().is_ok_and(|read| round_to(dtype, read) == x);
+    // Floats lie twice as far apart above a power of two as below it, so the nearest digits may
+    // miss it where the next ones up do not. Those are nearest to the middle of its interval.
+    let write = |x: f64, places: usize| {
+        let middle = x * (1.0 + epsilon(dtype) / 8.0);
+        let mut texts = [x, middle].into_iter().map(|aim| nearest(aim, places));
+        texts.find(|text| reads_as(x, text)).unwrap_or_else(|| nearest(x, places))
+    };
     let places_for = |x: f64| {
-        let reads_back = |text: String| text.parse().is_ok_and(|read| round_to(dtype, read) == x);
         let most = write(x, PRECISION).parse::<f64>().ok();
         (0..PRECISION)
-            .find(|&p| reads_back(write(x, p)) || write(x, p).parse().ok() == most)
+            .find(|&p| reads_as(x, &write(x, p)) || write(x, p).parse().ok() == most)
             .unwrap_or(PRECISION)
     };
     let finite = || values.iter().copied().filter(|x| x.is_finite());

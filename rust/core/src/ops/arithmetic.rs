@@ -63,8 +63,17 @@ operations!(
     #[java(method)]
     pub fn pow(cx: Context, x: Operand, exponent: Operand) -> Result<Array> {
         let dtype = numeric_dtype(x, exponent);
-        if matches!(exponent, Operand::Number(number) if number.to_f64() == 2.0) {
-            return cx.binary(BinaryOp::Multiply, dtype, x, x);
+        // NumPy's shortcuts. The root shows in the answers, since that of -inf is NaN.
+        match (x, exponent) {
+            (_, Operand::Number(Number::Int(2) | Number::Float(2.0))) => {
+                return cx.binary(BinaryOp::Multiply, dtype, x, x);
+            }
+            (Operand::Array(x), Operand::Number(Number::Float(0.5)))
+                if dtype == dtype.widened() =>
+            {
+                return cx.unary(UnaryOp::Sqrt, dtype, x);
+            }
+            _ => (),
         }
         let power = cx.binary(BinaryOp::Power, dtype, x, exponent)?;
         ensure!(

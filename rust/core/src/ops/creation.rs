@@ -60,14 +60,18 @@ operations!(
             let len = distance.max(0).unsigned_abs().div_ceil(by.unsigned_abs().into());
             return ramp(cx, dtype.unwrap_or(DType::Int64), len as usize, start, step);
         }
-        let len = ((stop.to_f64() - start.to_f64()) / step.to_f64()).ceil();
+        let [first, end, by] = [start, stop, step].map(Number::to_f64);
+        let steps = (end - first) / by;
         ensure!(
-            len.is_finite(),
+            steps.is_finite(),
             Argument,
             "cannot count from {start} to {stop} in steps of {step}"
         );
-        let [start, step] = [start, step].map(|number| Number::Float(number.to_f64()));
-        ramp(cx, dtype.unwrap_or(DType::Float32), len as usize, start, step)
+        // A step so large that `steps` vanishes still leaves room for the first element.
+        let len = (steps.ceil() as usize).max((first != end && steps.is_sign_positive()).into());
+        // NumPy repeats the distance between the first two elements, rounding error included.
+        let [start, step] = [first, (first + by) - first].map(Number::Float);
+        ramp(cx, dtype.unwrap_or(DType::Float32), len, start, step)
     }
 
     /// Makes `count` evenly spaced numbers from `start` to `stop`, both included, as a float dtype

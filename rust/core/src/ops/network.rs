@@ -16,7 +16,8 @@ operations!(
     /// Replaces negative elements with zero. NaN stays.
     #[java(method)]
     pub fn relu(cx: Context, x: &Array) -> Result<Array> {
-        cx.binary(BinaryOp::Maximum, x.dtype(), x.into(), Number::Bool(false).into())
+        // A tie goes to the second operand, so -0.0 stays too, as in PyTorch.
+        cx.binary(BinaryOp::Maximum, x.dtype(), Number::Bool(false).into(), x.into())
     }
 
     /// Gives `exp(x) / sum(exp(x))` along `axis`. Large elements do not overflow.
