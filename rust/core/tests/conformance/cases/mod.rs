@@ -1,0 +1,133 @@
+//! Replaying the committed cases, each with its arrays laid out in every way.
+
+mod decode;
+mod subject;
+
+use std::collections::HashSet;
+use std::panic::{self, AssertUnwindSafe};
+use std::{fs, path::Path};
+
+use tenure_core::catalogue;
+use tenure_ir::ErrorKind;
+
+use self::decode::{Case, Expected};
+use self::subject::Subject;
+use crate::plain::Plain;
+use crate::views::View;
+use crate::{random, without_leaks};
+
+#[test]
+fn every_operation_has_a_case_with_an_answer() {
+    let answered = |case: &Case| !matches!(case.expected, Expected::Error { .. });
+    let cases = load().into_iter().map(|(_, case)| case).filter(answered);
+    let covered: HashSet<_> =
+        cases.map(|case| case.subject.name()).chain(random::COVERED).collect();
+    let names = catalogue::all().iter().map(|operation| operation.name());
+    let missing: Vec<_> = names.filter(|name| !covered.contains(name)).collect();
+    assert!(missing.is_empty(), "add cases for {missing:?} under tests/conformance/families");
+}
+
+#[test]
+fn every_case_gives_its_answer_in_every_layout() {
+    let failure = |(place, case): (String, Case)| {
+        let checked = panic::catch_unwind(AssertUnwindSafe(|| check(&case)));
+        let why = checked.unwrap_or_else(|_| Err("it panicked".into())).err()?;
+        Some(format!("{place}: {}: {why}", case.subject.name()))
+    };
+    let failures: Vec<String> = load().into_iter().filter_map(failure).collect();
+    assert!(failures.is_empty(), "{} cases failed:\n{}", failures.len(), failures.join("\n"));
+}
+
+/// Each case, with its file and line.
+fn load() -> Vec<(String, Case)> {
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance/cases");
+    let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(Result::unwrap).collect();
+    files.sort_by_key(fs::DirEntry::file_name);
+    let mut cases = Vec::new();
+    for file in files {
+        for (number, line) in (1..).zip(fs::read_to_string(file.path()).unwrap().lines()) {
+            let place = format!("{}:{number}", file.file_name().display());
+            let case = Case::decode(line).unwrap_or_else(|| panic!("{place} is malformed"));
+            cases.push((place, case));
+        }
+    }
+    cases
+}
+
+fn check(case: &Case) -> Result<(), String> {
+    let count = View::ALL.len();
+    // First all operands lie alike, which fast paths look for, and then each differently.
+    for (first, spread) in [0, 1].into_iter().flat_map(|by| (0..count).map(move |n| (n, by))) {
+        let views: Vec<_> =
+            (0..case.arrays.len()).map(|n| View::ALL[(first + n * spread) % count]).collect();
+        let outcome = run(case, &case.arrays, &views);
+        outcome.check(&case.expected, case.ulps).map_err(|why| format!("on {views:?}, {why}"))?;
+    }
+    // Few recorded values repeat along an axis. Once made to, they have no recorded answer, but
+    // must give the one that the dense layout does.
+    for (n, array) in case.arrays.iter().enumerate() {
+        for axis in 0..array.shape.len() {
+            let (mut arrays, mut views) =
+                (case.arrays.clone(), vec![View::Dense; case.arrays.len()]);
+            arrays[n] = array.repeated_along(axis);
+            let dense = run(case, &arrays, &views).into_expected();
+            views[n] = View::Broadcast;
+            let why = |why| format!("with array {n} broadcast along axis {axis}, {why}");
+            run(case, &arrays, &views).check(&dense, 0).map_err(why)?;
+        }
+    }
+    Ok(())
+}
+
+fn run(case: &Case, arrays: &[Plain], views: &[View]) -> Outcome {
+    without_leaks(|cx| {
+        let lay_out = || arrays.iter().zip(views).map(|(x, view)| view.of(cx, x)).collect();
+        let outcome = |arguments| match case.subject.call(cx, arguments) {
+            Ok(outcome) => outcome,
+            Err(error) => Outcome::Error(error.kind(), error.to_string()),
+        };
+        let held: Vec<_> = lay_out();
+        let shared = outcome(case.arguments(held.clone()));
+        assert!(held.iter().map(Plain::of).eq(arrays.iter().cloned()), "an operand changed");
+        if matches!(case.subject, Subject::Set) {
+            assert!(outcome(case.arguments(lay_out())) == shared, "writing in place differs");
+        }
+        shared
+    })
+}
+
+/// What a call gave.
+#[derive(PartialEq)]
+enum Outcome {
+    Array(Plain),
+    Text(String),
+    Error(ErrorKind, String),
+}
+
+impl Outcome {
+    fn check(&self, expected: &Expected, ulps: u64) -> Result<(), String> {
+        match (self, expected) {
+            (Self::Array(got), Expected::Array(want)) => got.check(want, ulps),
+            (Self::Text(got), Expected::Text(want)) if got == want => Ok(()),
+            (Self::Text(got), Expected::Text(want)) => Err(format!("got\n{got}\nwant\n{want}")),
+            (Self::Error(got, message), Expected::Error { kind, says })
+                if got == kind && message.contains(says) =>
+            {
+                Ok(())
+            }
+            (Self::Error(kind, message), _) => Err(format!("unexpected {kind:?} error: {message}")),
+            (_, Expected::Error { kind, .. }) => {
+                Err(format!("it succeeded, want a {kind:?} error"))
+            }
+            _ => unreachable!("a subject gives either arrays or text"),
+        }
+    }
+
+    fn into_expected(self) -> Expected {
+        match self {
+            Self::Array(array) => Expected::Array(array),
+            Self::Text(text) => Expected::Text(text),
+            Self::Error(kind, says) => Expected::Error { kind, says },
+        }
+    }
+}

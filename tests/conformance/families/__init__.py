@@ -1,0 +1,1 @@
+"""One module per family of operations. Each has `cases()`, and generate.py finds it by name."""
