@@ -29,6 +29,7 @@ record Contents(Function<Object, Iterator<?>> reader, boolean isLazy) {
   private static final Set<String> OPAQUE =
       Set.of(
           "clojure.lang.LongRange",
+          "clojure.lang.Range",
           "scala.collection.View",
           "scala.collection.immutable.NumericRange",
           "scala.collection.immutable.Range");
@@ -60,6 +61,10 @@ record Contents(Function<Object, Iterator<?>> reader, boolean isLazy) {
           supertypes.containsKey("clojure.lang.ISeq")
               && !supertypes.containsKey("clojure.lang.Counted");
       return new Contents(collection -> ((Collection<?>) collection).iterator(), isLazy);
+    }
+    // A Clojure record is a map, but its values() is null when it has no fields.
+    if (supertypes.containsKey("clojure.lang.IRecord") && Iterable.class.isAssignableFrom(type)) {
+      return eager(record -> ((Iterable<?>) record).iterator());
     }
     if (Map.class.isAssignableFrom(type)) {
       return eager(
