@@ -3,6 +3,7 @@
 //! `tenure-codegen ROOT OUT` reads the tree at `ROOT` and writes each generated file under `OUT`.
 //! `./dev codegen` then formats them and copies them into the tree.
 
+mod clojure;
 mod java;
 mod overloads;
 mod reference;
@@ -43,5 +44,6 @@ fn generate(root: &Path, out: &Path) -> io::Result<()> {
         write(&path, java::complete(class, &source).map_err(with_path)?)?;
     }
     write(&format!("{JAVA}/internal/Catalogue.java"), java::catalogue())?;
+    write("clojure/src/tenure/array/operations.clj", clojure::source())?;
     write("docs/operations.md", reference::page())
 }

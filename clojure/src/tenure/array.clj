@@ -1,0 +1,199 @@
+(ns tenure.array
+  "N-dimensional arrays and their operations. Require it `:as nd`.
+
+  An operation returns a new array, which joins the current scope: see
+  `tenure.core/using`. Where it takes an array, it also takes the data that
+  [[array]] does. Shapes and axes are an integer or a sequence of them, and dtypes
+  are keywords such as `:float32`.
+
+  Required arguments come by position. Optional ones follow by position, or by
+  name in a last map of options, where dtypes and flags always go:
+
+      (nd/sum x 0)
+      (nd/sum x 0 {:keep-dims true})
+      (nd/sum x {:axes [0 1]})"
+  ;; An operation may take any of clojure.core's names, so this namespace refers to almost none.
+  (:refer-clojure :only [defn let])
+  (:require
+   [clojure.core :as core]
+   [tenure.impl.argument :as argument]
+   [tenure.impl.arithmetic :as arithmetic]
+   [tenure.impl.build :as build]
+   [tenure.impl.call :as call]
+   [tenure.impl.check :as check]
+   [tenure.impl.dtype :as dtype]
+   [tenure.impl.export :as export]
+   [tenure.impl.files :as files]
+   [tenure.impl.printing])
+  (:import
+   (dev.tenure Generator ND NDArray NativeResource Scalar)))
+
+(core/load "array/operations")
+
+;;; Making
+
+(defn array
+  "Makes an array of `data`: a number, a boolean, a primitive array, an array, or
+  sequences of these nested to any depth, with rows of equal length.
+
+  Booleans give `:bool`, and integers of every class `:int64`. Any other number,
+  be it a double, a float, a ratio or a decimal, gives `:float64`, and so does no
+  data at all. Primitive arrays and arrays keep their own type.
+
+  Options: `:dtype`. A number that is out of its range is an error."
+  {:arglists '([data options?])}
+  ([data]
+   (build/array "array" data nil))
+  ([data options]
+   (check/options "array" [:dtype] options)
+   (build/array "array" data (core/some->> (:dtype options) (dtype/coerce "array")))))
+
+(defn scalar
+  "Makes a `Scalar`: a native number or boolean that [[assign!]] can change. As an
+  operand it is weakly typed, like a plain number. For an array of rank 0, call
+  [[array]]."
+  [value]
+  (argument/->scalar "scalar" (if (core/instance? Scalar value) (export/scalar-value value) value)))
+
+(defn generator
+  "Makes a source of random arrays, for [[uniform]], [[normal]] and their like. The
+  same `seed` gives the same draws on every platform."
+  [seed]
+  (Generator/of (argument/->long "generator" seed)))
+
+;;; Reading
+
+(defn array?
+  "Returns whether `x` is an array, open or closed."
+  [x]
+  (core/instance? NDArray x))
+
+(defn shape
+  "Returns the size of each axis of `x`, in a vector."
+  [x]
+  (core/vec (.toArray (.shape (argument/existing-array "shape" x)))))
+
+(defn size
+  "Returns the number of elements of `x`."
+  [x]
+  (.size (argument/existing-array "size" x)))
+
+(defn dtype
+  "Returns the element type of an array or a scalar, as a keyword such as `:float32`."
+  [x]
+  (dtype/->keyword (if (core/instance? Scalar x)
+                     (.dtype ^Scalar x)
+                     (.dtype (argument/existing-array "dtype" x)))))
+
+(defn ->clj
+  "Copies an array into nested vectors of doubles, longs or booleans. An array of
+  rank 0, or a scalar, gives the bare value. A `:uint64` beyond a long is a BigInt."
+  [x]
+  (if (core/instance? Scalar x)
+    (export/scalar-value x)
+    (export/nested-vectors (argument/existing-array "->clj" x))))
+
+;;; Changing
+
+(defn set!
+  "Changes the part of `x` that `(get x index)` selects to `value`, broadcast and
+  cast, and returns `x`. No other array changes, even one that shares its storage."
+  [x index value]
+  (let [x (argument/existing-array "set!" x)]
+    (call/operation "set!" .set nil [x :array] [index :indices] [value :operand])))
+
+(defn assign!
+  "Changes the whole of an array or a scalar to `value`, broadcast and cast, and
+  returns it. It keeps its owner, so an inner scope can update an outer scope's array."
+  [x value]
+  (core/cond
+    (array? x) (let [index []]
+                 (call/operation "assign!" .set nil [x :array] [index :indices] [value :operand]))
+    (core/not (core/instance? Scalar x)) (check/expected "assign!" "an array or a scalar" x)
+    (core/boolean? value) (.set ^Scalar x (core/boolean value))
+    (core/integer? value) (.set ^Scalar x (argument/->long "assign!" value))
+    :else (.set ^Scalar x (argument/->double "assign!" value))))
+
+;;; Lifetimes
+
+(defn closed?
+  "Returns whether an array, a scalar, a generator or a workspace has been freed."
+  [resource]
+  (if (core/instance? NativeResource resource)
+    (.isClosed ^NativeResource resource)
+    (check/expected "closed?" "an array or another native resource" resource)))
+
+(defn detach
+  "Takes an array, a scalar or a generator out of its scope and any workspace, and
+  returns it. It then lasts until it is closed or collected."
+  [resource]
+  (core/condp core/instance? resource
+    NDArray (.detach ^NDArray resource)
+    Scalar (.detach ^Scalar resource)
+    Generator (.detach ^Generator resource)
+    (check/expected "detach" "an array, a scalar or a generator" resource)))
+
+(defn named
+  "Gives an array, a scalar or a generator a name, a string or a keyword, for error
+  messages and memory reports, and returns it."
+  [resource name]
+  (let [text (argument/->name "named" name)]
+    (core/condp core/instance? resource
+      NDArray (.named ^NDArray resource text)
+      Scalar (.named ^Scalar resource text)
+      Generator (.named ^Generator resource text)
+      (check/expected "named" "an array, a scalar or a generator" resource))))
+
+;;; Files
+
+(defn load
+  "Reads the array in a NumPy `.npy` file, given as a string, a File or a Path."
+  [file]
+  (ND/load (files/->path "load" file)))
+
+(defn load-all
+  "Reads an `.npz` or safetensors file into a map of strings to arrays."
+  [file]
+  (core/into {} (ND/loadAll (files/->path "load-all" file))))
+
+(defn save
+  "Writes `x` as a NumPy `.npy` file, which replaces any other of its name atomically."
+  [file x]
+  (ND/save (files/->path "save" file) (argument/->array "save" x)))
+
+(defn save-all
+  "Writes a map of strings or keywords to arrays: as safetensors if the file's name
+  ends in `.safetensors`, and otherwise as `.npz`."
+  [file arrays]
+  (ND/saveAll (files/->path "save-all" file) (files/by-name "save-all" arrays)))
+
+;;; Variadic arithmetic
+
+(defn +
+  "Adds arrays and numbers elementwise. On numbers alone it is `clojure.core/+`."
+  ([] 0)
+  ([x] (arithmetic/same-value "+" x))
+  ([x y] (arithmetic/combine core/+ add x y))
+  ([x y & more] (arithmetic/fold + x y more)))
+
+(defn -
+  "Subtracts the rest from `x` elementwise, or negates a lone `x`. On numbers alone
+  it is `clojure.core/-`."
+  ([x] ((if (core/number? x) core/- negative) x))
+  ([x y] (arithmetic/combine core/- sub x y))
+  ([x y & more] (arithmetic/fold - x y more)))
+
+(defn *
+  "Multiplies arrays and numbers elementwise; [[matmul]] multiplies matrices. On
+  numbers alone it is `clojure.core/*`."
+  ([] 1)
+  ([x] (arithmetic/same-value "*" x))
+  ([x y] (arithmetic/combine core/* mul x y))
+  ([x y & more] (arithmetic/fold * x y more)))
+
+(defn /
+  "Divides `x` by the rest elementwise, or gives the reciprocal of a lone `x`. On
+  numbers alone it is `clojure.core//`."
+  ([x] (/ 1 x))
+  ([x y] (arithmetic/combine core// div x y))
+  ([x y & more] (arithmetic/fold / x y more)))

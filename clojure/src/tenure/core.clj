@@ -1,0 +1,86 @@
+(ns tenure.core
+  "Scopes, which own arrays and free them at a known point.
+
+  These are Java's `ResourceScope`s, so Clojure and Java code nest freely."
+  (:import
+   (dev.tenure ArgumentException Body ResourceScope)
+   (dev.tenure.memory Workspace WorkspaceManager)))
+
+(defn- as-body [forms]
+  `(reify Body (~'run [_#] ~@forms)))
+
+(defmacro using
+  "Evaluates `body` in a new scope and returns its value. Frees all that the
+  body made, except the resources in that value, which pass to the enclosing
+  scope, or to the garbage collector if there is none. If the body throws,
+  everything is freed.
+
+  Resources are found in collections and records, however nested. Lazy
+  sequences are realised first, and more than 1,000,000 lazy elements are an
+  error. Functions, delays, atoms, eductions and metadata are not searched."
+  [& body]
+  `(ResourceScope/using ~(as-body body)))
+
+(defmacro with-let
+  "`let` in a new scope: `(using (let bindings body...))`."
+  [bindings & body]
+  (when-not (and (vector? bindings) (even? (count bindings)))
+    (throw (IllegalArgumentException.
+             (str "with-let requires a vector of names and values in pairs, not "
+                  (pr-str bindings)))))
+  `(using (let ~bindings ~@body)))
+
+(defmacro with-do
+  "`do` in a new scope: `(using (do body...))`."
+  [& body]
+  `(using (do ~@body)))
+
+(defmacro unscoped
+  "Evaluates `body` with no scope or workspace, so that what it makes lasts
+  until it is closed or collected. Make what you cache this way."
+  [& body]
+  `(ResourceScope/unscoped ~(as-body body)))
+
+(defn current-scope
+  "Returns the `ResourceScope` that a new array would join on this thread, or
+  nil if there is none."
+  ^ResourceScope []
+  (.orElse (ResourceScope/current) nil))
+
+(defmacro within
+  "Evaluates `body` with `scope` current, on any thread, and leaves the scope
+  open. A nil scope is as `unscoped`. Throws if the scope is closed."
+  [scope & body]
+  (let [target (with-meta (gensym "scope") {:tag `ResourceScope})]
+    `(let [~target ~scope
+           body# ~(as-body body)]
+       (if ~target
+         (.within ~target body#)
+         (ResourceScope/unscoped body#)))))
+
+(defn bind-scope
+  "Returns a function that calls `f` within the scope that is current now, on
+  whichever thread calls it. It does for scopes what `bound-fn*` does for vars:
+  pass it to `pmap`, `future-call` or an executor."
+  [f]
+  (let [scope (current-scope)]
+    (fn [& args]
+      (within scope (apply f args)))))
+
+(defn workspace
+  "Returns the calling thread's workspace of this name, a string or a keyword,
+  and makes it on first use. Given a `Workspace`, returns it."
+  ^Workspace [id]
+  (cond
+    (instance? Workspace id) id
+    (string? id) (WorkspaceManager/forCurrentThread id)
+    (keyword? id) (WorkspaceManager/forCurrentThread (str (symbol id)))
+    :else (throw (ArgumentException.
+                   (str "workspace: expected a Workspace, a string or a keyword, not "
+                        (pr-str id))))))
+
+(defmacro with-workspace
+  "As `using`, but the scope is one cycle of a workspace, whose memory the next
+  cycle reuses. `id` is whatever [[workspace]] takes."
+  [id & body]
+  `(.using (workspace ~id) ~(as-body body)))

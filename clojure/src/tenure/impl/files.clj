@@ -1,0 +1,29 @@
+(ns tenure.impl.files
+  "Converts the paths and the maps of arrays that loading and saving take."
+  {:no-doc true}
+  (:require
+   [tenure.impl.argument :as argument]
+   [tenure.impl.check :as check])
+  (:import
+   (java.io File)
+   (java.nio.file Path)
+   (java.util LinkedHashMap Map)))
+
+(defn ->path ^Path [op file]
+  (condp instance? file
+    Path file
+    File (.toPath ^File file)
+    String (.toPath (File. ^String file))
+    (check/expected op "a string, a File or a Path" file)))
+
+(defn by-name
+  "Returns `arrays`, in order, with strings for keys."
+  ^Map [op arrays]
+  (when-not (instance? Map arrays)
+    (check/expected op "a map of names to arrays" arrays))
+  (let [named (LinkedHashMap.)]
+    (doseq [[k x] arrays
+            :let [text (argument/->name op k)]]
+      (when (.put named text (argument/->array op x))
+        (check/fail op "two arrays have the name " (pr-str text))))
+    named))
