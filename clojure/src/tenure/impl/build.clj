@@ -77,20 +77,33 @@
     (.booleanValue ^Boolean element) 1
     :else 0))
 
+(defn- without-fraction
+  "Returns an integer, or nil for NaN and the infinities."
+  ^Number [^Number n]
+  (cond
+    (integer? n) n
+    (not (float? n)) (bigint n)
+    ;; `bigint` alone would go through the decimal digits, which are rounded.
+    (Double/isFinite (.doubleValue n)) (bigint (BigDecimal. (.doubleValue n)))))
+
 (defn- integer-bits
-  "Returns the low 64 bits of `element` without its fraction, if `dtype` can hold that."
-  [op dtype element]
+  "Returns the low 64 bits of each element, all of which must fit `dtype`."
+  ^longs [op dtype ^List elements]
   (let [[least greatest] (dtype/integer-bounds dtype)
-        n (as-number element)
-        ^Number whole (cond
-                        (integer? n) n
-                        (not (float? n)) (bigint n)
-                        ;; `bigint` would go through the decimal digits, which are rounded.
-                        (Double/isFinite (.doubleValue n)) (bigint (BigDecimal. (.doubleValue n))))]
-    (if (and whole (<= (compare least whole) 0) (<= (compare whole greatest) 0))
-      (.longValue whole)
-      (check/fail op element " is out of range for " (dtype/->keyword dtype)
-                  ". Use a wider dtype."))))
+        out (long-array (.size elements))]
+    (dotimes [i (alength out)]
+      (let [n (without-fraction (as-number (.get elements i)))]
+        (when-not (and n (<= (compare least n) 0) (<= (compare n greatest) 0))
+          (check/fail op (.get elements i) " is out of range for " (dtype/->keyword dtype)
+                      ". Use a wider dtype."))
+        (aset out i (.longValue n))))
+    out))
+
+(defn- double-values ^doubles [^List elements]
+  (let [out (double-array (.size elements))]
+    (dotimes [i (alength out)]
+      (aset out i (.doubleValue (as-number (.get elements i)))))
+    out))
 
 (defn- cast-and-close [^NDArray x ^DType dtype]
   (if (or (nil? dtype) (= dtype (.dtype x)))
@@ -101,20 +114,12 @@
 (defn- from-rows [op data dtype path]
   (let [sizes (first-sizes data)
         shape (Shape/of (long-array sizes))
-        ^List elements (flat-elements op data sizes path)
-        ^DType dtype (or dtype (infer-dtype elements))
-        n (.size elements)]
-    (cast-and-close
-      (if (.isInteger dtype)
-        (let [out (long-array n)]
-          (dotimes [i n]
-            (aset out i (long (integer-bits op dtype (.get elements i)))))
-          (ND/array out shape))
-        (let [out (double-array n)]
-          (dotimes [i n]
-            (aset out i (.doubleValue (as-number (.get elements i)))))
-          (ND/array out shape)))
-      dtype)))
+        elements (flat-elements op data sizes path)
+        ^DType dtype (or dtype (infer-dtype elements))]
+    (cast-and-close (if (.isInteger dtype)
+                      (ND/array (integer-bits op dtype elements) shape)
+                      (ND/array (double-values elements) shape))
+                    dtype)))
 
 ;;; Blocks, which bring a dtype of their own
 
