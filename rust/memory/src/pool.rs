@@ -1,6 +1,7 @@
 //! The caching pool of one device, with its limit and its counters.
 
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, PoisonError};
 
 use tenure_ir::{Result, ensure, error};
 
@@ -108,7 +109,16 @@ impl Pool {
 
     /// A new pool of main memory that lasts for the rest of the process.
     pub fn host() -> &'static Self {
-        Box::leak(Box::new(Self::new(Host)))
+        Self::new(Host).leak()
+    }
+
+    /// Makes the pool last for the rest of the process, as buffers require.
+    pub fn leak(self) -> &'static Self {
+        // A pool that stays reachable is not reported by leak checkers.
+        static POOLS: Mutex<Vec<&Pool>> = Mutex::new(Vec::new());
+        let pool = Box::leak(Box::new(self));
+        POOLS.lock().unwrap_or_else(PoisonError::into_inner).push(pool);
+        pool
     }
 
     /// The counters.

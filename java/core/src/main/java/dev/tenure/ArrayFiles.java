@@ -49,13 +49,16 @@ final class ArrayFiles {
   }
 
   static void save(Path file, NDArray array) throws IOException {
-    write(
-        file,
-        path -> {
-          Native.save(path, array.handle.id());
-          return path;
-        });
-    Reference.reachabilityFence(array);
+    try {
+      write(
+          file,
+          path -> {
+            Native.save(path, array.handle.id());
+            return path;
+          });
+    } finally {
+      Reference.reachabilityFence(array);
+    }
   }
 
   static void saveAll(Path file, Map<String, NDArray> arrays) throws IOException {
@@ -65,13 +68,16 @@ final class ArrayFiles {
     }
     String[] names = snapshot.keySet().toArray(new String[0]);
     long[] ids = snapshot.values().stream().mapToLong(array -> array.handle.id()).toArray();
-    write(
-        file,
-        path -> {
-          Native.saveAll(path, names, ids);
-          return path;
-        });
-    Reference.reachabilityFence(snapshot);
+    try {
+      write(
+          file,
+          path -> {
+            Native.saveAll(path, names, ids);
+            return path;
+          });
+    } finally {
+      Reference.reachabilityFence(snapshot);
+    }
   }
 
   /** Work on a file that native code can open. */

@@ -66,7 +66,7 @@ final class Call {
   }
 
   Call put(DType dtype) {
-    return put(requireNonNull(dtype, "the dtype is null").ordinal());
+    return put(Native.code(requireNonNull(dtype, "the dtype is null")));
   }
 
   Call put(Resource resource) {

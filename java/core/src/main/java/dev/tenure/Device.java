@@ -18,6 +18,7 @@ public final class Device {
    *
    * @throws DeviceException if it is not {@linkplain #available() available}
    */
+  @SuppressWarnings("DoNotCallSuggester") // Asking is legitimate, and so is the answer.
   public static Device cuda(int index) {
     throw new DeviceException(
         "cuda:" + index + " is not available: this version of Tenure has no CUDA back end");

@@ -25,13 +25,13 @@ public final class Generator extends Resource implements NativeResource {
 
   /** Takes this generator out of its scope, and returns it. */
   public Generator detach() {
-    handle.moveTo(null);
+    leaveScope();
     return this;
   }
 
   /** Gives this generator a name for error messages and memory reports, and returns it. */
   public Generator named(String name) {
-    handle.name(name);
+    rename(name);
     return this;
   }
 

@@ -141,13 +141,13 @@ public final class NDArray extends Resource implements NativeResource {
    * until it is closed or collected.
    */
   public NDArray detach() {
-    handle.moveTo(null);
+    leaveScope();
     return this;
   }
 
   /** Gives this array a name for error messages and memory reports, and returns it. */
   public NDArray named(String name) {
-    handle.name(name);
+    rename(name);
     return this;
   }
 
@@ -193,12 +193,15 @@ public final class NDArray extends Resource implements NativeResource {
     }
     int count = (int) size();
     T target = allocate.apply(count);
-    Collector.retrying(
-        () -> {
-          Native.toJava(handle.id(), 0, target, 0, count);
-          return 0;
-        });
-    Reference.reachabilityFence(this);
+    try {
+      Collector.retrying(
+          () -> {
+            Native.toJava(handle.id(), 0, target, 0, count);
+            return 0;
+          });
+    } finally {
+      Reference.reachabilityFence(this);
+    }
     return target;
   }
 

@@ -19,7 +19,23 @@ abstract class Resource {
    */
   final long item(DType dtype) {
     try {
-      return Native.item(handle.id(), dtype.ordinal());
+      return Native.item(handle.id(), Native.code(dtype));
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  final void leaveScope() {
+    try {
+      handle.moveTo(null);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  final void rename(String name) {
+    try {
+      handle.name(name);
     } finally {
       Reference.reachabilityFence(this);
     }

@@ -132,17 +132,24 @@ public final class ResourceScope implements AutoCloseable {
       throw new ArgumentException("a scope cannot own itself");
     }
     scope.checkOpen();
-    Member.enrol(resource).moveTo(scope);
+    try {
+      Member.enrol(resource).moveTo(scope);
+    } finally {
+      Reference.reachabilityFence(resource);
+    }
     return resource;
   }
 
   /** Gives up a resource without closing it, and returns whether this scope owned it. */
   public boolean remove(AutoCloseable resource) {
     Member member = owned(resource);
-    if (member != null) {
-      member.moveTo(null);
+    try {
+      if (member != null) {
+        member.moveTo(null);
+      }
+    } finally {
+      Reference.reachabilityFence(resource);
     }
-    Reference.reachabilityFence(resource);
     return member != null;
   }
 

@@ -37,7 +37,7 @@ public final class Scalar extends Resource implements NativeResource {
   }
 
   private static Scalar create(DType dtype, long bits) {
-    long id = Collector.retrying(() -> Native.newScalar(dtype.ordinal(), bits));
+    long id = Collector.retrying(() -> Native.newScalar(Native.code(dtype), bits));
     return Handle.adopt(
         id, made -> new Scalar(made, dtype), scalar -> scalar.handle, Scope.current());
   }
@@ -64,8 +64,11 @@ public final class Scalar extends Resource implements NativeResource {
   }
 
   private Scalar store(DType from, long bits) {
-    Native.setScalar(handle.id(), from.ordinal(), bits);
-    Reference.reachabilityFence(this);
+    try {
+      Native.setScalar(handle.id(), Native.code(from), bits);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
     return this;
   }
 
@@ -86,13 +89,13 @@ public final class Scalar extends Resource implements NativeResource {
 
   /** Takes this scalar out of its scope, and returns it. */
   public Scalar detach() {
-    handle.moveTo(null);
+    leaveScope();
     return this;
   }
 
   /** Gives this scalar a name for error messages and memory reports, and returns it. */
   public Scalar named(String name) {
-    handle.name(name);
+    rename(name);
     return this;
   }
 

@@ -66,8 +66,8 @@ public final class Collector {
     String advice =
         shortage.curable && ignored
             ? "\n"
-                  + "The JVM ignored a request to collect unreachable arrays. Remove"
-                  + " -XX:+DisableExplicitGC, or close arrays with scopes."
+                + "The JVM ignored a request to collect unreachable arrays. Remove"
+                + " -XX:+DisableExplicitGC, or close arrays with scopes."
             : "";
     throw new OutOfNativeMemoryException(
         shortage.getMessage() + "." + advice + "\n" + Report.largestOwners());

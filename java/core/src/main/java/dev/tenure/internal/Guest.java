@@ -27,9 +27,12 @@ final class Guest extends Member {
 
   static @Nullable Guest lookUp(AutoCloseable resource) {
     Guest probe = new Guest(resource);
-    Key known = GUESTS.get(probe.key);
-    Reference.reachabilityFence(probe);
-    return known == null ? null : known.get();
+    try {
+      Key known = GUESTS.get(probe.key);
+      return known == null ? null : known.get();
+    } finally {
+      Reference.reachabilityFence(probe);
+    }
   }
 
   static Guest of(AutoCloseable resource) {

@@ -15,7 +15,6 @@ import org.jspecify.annotations.Nullable;
  * made-up one throws. An {@code arena} is the id of a workspace, or 0 for none. Any method that
  * allocates may throw {@link Shortage}.
  */
-@SuppressWarnings("EnumOrdinal") // A dtype crosses as its ordinal, and DTypeTest pins the order.
 public final class Native {
   private static final Map<Class<?>, DType> ELEMENT_TYPES =
       Map.of(
@@ -45,6 +44,12 @@ public final class Native {
   @SuppressWarnings("UnusedMethod")
   private static void fail(int kind, String message) throws Exception {
     throw Failures.of(kind, message);
+  }
+
+  /** Returns the number by which a dtype crosses. A test pins the order on both sides. */
+  @SuppressWarnings("EnumOrdinal")
+  public static int code(DType dtype) {
+    return dtype.ordinal();
   }
 
   public static native String info();
@@ -104,7 +109,7 @@ public final class Native {
       throw new ArgumentException(
           array.getClass().getTypeName() + " is not an array of primitives");
     }
-    return dtype.ordinal();
+    return code(dtype);
   }
 
   private static native long copyIn(long arena, Object data, int dtype, long[] shape);

@@ -53,14 +53,16 @@ public final class Results {
     }
     List<Member> members = ownedIn(scope, result);
     Scope target = Scope.nearestOpen(scope.outer);
-    // Copying out of a workspace can fail, and then the scope must still own everything.
-    if (members.size() > 1) {
-      members.forEach(member -> member.prepareFor(target));
+    try { // Copying out of a workspace can fail, and then the scope must still own everything.
+      if (members.size() > 1) {
+        members.forEach(member -> member.prepareFor(target));
+      }
+      for (Member member : members) {
+        member.moveTo(target);
+      }
+    } finally {
+      Reference.reachabilityFence(result);
     }
-    for (Member member : members) {
-      member.moveTo(target);
-    }
-    Reference.reachabilityFence(result);
   }
 
   private static List<Member> ownedIn(Scope scope, Object result) {

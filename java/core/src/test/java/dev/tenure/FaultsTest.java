@@ -1,0 +1,173 @@
+package dev.tenure;
+
+import static dev.tenure.Checks.assertMentions;
+import static dev.tenure.Checks.assertValues;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
+import dev.tenure.memory.Memory;
+import dev.tenure.memory.MemoryStats;
+import dev.tenure.memory.Spill;
+import dev.tenure.memory.Workspace;
+import dev.tenure.memory.WorkspaceConfig;
+import dev.tenure.memory.WorkspaceManager;
+import java.lang.reflect.InvocationTargetException;
+import java.lang.reflect.Method;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.ExtendWith;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Fails each allocation of each operation in turn, by an error and by a panic. */
+@Tag("faults")
+@ExtendWith(NoLeaks.class)
+class FaultsTest {
+  private static final int VARIANTS = 400;
+
+  @BeforeAll
+  static void sendEveryAllocationToTheHook() {
+    Memory.setCacheLimit(Device.cpu(), 0);
+  }
+
+  @Test
+  void everyOperationFailsCleanlyAtEveryAllocation() throws Exception {
+    Set<String> covered = new TreeSet<>();
+    int failures = 0;
+    for (Class<?> type : List.of(NDArray.class, ND.class, Generator.class)) {
+      for (Method method : Samples.publicMethods(type)) {
+        if (!Set.of("close", "detach").contains(method.getName())
+            && !covered.contains(method.getName())) {
+          int injected = failOnSomeValidArguments(method);
+          if (injected >= 0) {
+            covered.add(method.getName());
+            failures += injected;
+          }
+        }
+      }
+    }
+    List<String> catalogue =
+        Files.readAllLines(Path.of(System.getProperty("tenure.root"), "docs", "operations.md"))
+            .stream()
+            .filter(line -> line.startsWith("### "))
+            .map(line -> line.substring(4))
+            .toList();
+    assertEquals(List.of(), catalogue.stream().filter(name -> !covered.contains(name)).toList());
+    assertTrue(failures > 2 * catalogue.size(), "only " + failures + " failures were injected");
+  }
+
+  /** Returns how many failures were injected, or -1 if no sample arguments suit the method. */
+  private static int failOnSomeValidArguments(Method method) throws Exception {
+    for (int variant = 0; variant < VARIANTS; variant++) {
+      try (ResourceScope scope = ResourceScope.open()) {
+        Object receiver = Samples.sample(method.getDeclaringClass(), new Random(~variant));
+        Object[] arguments = Samples.argumentsFor(method, variant);
+        Body<Object, Exception> call =
+            () -> {
+              try {
+                return method.invoke(receiver, arguments);
+              } catch (InvocationTargetException wrapper) {
+                throw (Exception) wrapper.getCause();
+              }
+            };
+        try {
+          call.run();
+        } catch (TenureException | NullPointerException unsuitable) {
+          assertNotEquals(TenureException.class, unsuitable.getClass(), unsuitable::getMessage);
+          continue;
+        }
+        return failInTurn(method.toString(), call);
+      }
+    }
+    return -1;
+  }
+
+  private static int failInTurn(String name, Body<?, ?> call) throws Exception {
+    int failures = 0;
+    for (boolean panic : new boolean[] {false, true}) {
+      for (int allowed = 0; ; allowed++, failures++) {
+        List<Long> before = counters();
+        Faults.failAfter(allowed, panic);
+        try {
+          ResourceScope.run(call::run);
+          assertFalse(Faults.failAfter(Long.MAX_VALUE, false), () -> name + " ignored a failure");
+          break;
+        } catch (TenureException thrown) {
+          assertEquals(
+              panic ? TenureException.class : OutOfNativeMemoryException.class,
+              thrown.getClass(),
+              name);
+          assertMentions(thrown.getMessage(), panic ? "injected panic" : "refused");
+          assertEquals(before, counters(), name);
+        } finally {
+          Faults.failAfter(Long.MAX_VALUE, false);
+        }
+      }
+    }
+    return failures;
+  }
+
+  private static List<Long> counters() {
+    MemoryStats stats = Memory.stats();
+    return List.of(
+        stats.liveResources(), stats.liveBytes(), stats.scratchBytes(), stats.reservedBytes());
+  }
+
+  @Test
+  void filesFailCleanly(@TempDir Path folder) throws Exception {
+    Map<String, NDArray> arrays = Map.of("a", ND.ones(3, 2).transpose(), "b", ND.arange(5));
+    for (String name : List.of("x.npz", "x.safetensors")) {
+      failInTurn(
+          name,
+          () -> {
+            ND.saveAll(folder.resolve(name), arrays);
+            return true;
+          });
+      assertTrue(failInTurn(name, () -> ND.loadAll(folder.resolve(name))) >= 4);
+    }
+    try (Stream<Path> files = Files.list(folder)) {
+      assertEquals(2, files.count());
+    }
+  }
+
+  @Test
+  void leavingAWorkspaceFailsCleanly() throws Exception {
+    WorkspaceConfig config =
+        WorkspaceConfig.builder().initialSize(128).spill(Spill.OUTSIDE).build();
+    Body<Object, RuntimeException> cycle =
+        () -> {
+          try (Workspace workspace = WorkspaceManager.create(config)) {
+            return workspace.using(() -> List.of(ND.ones(8), ND.ones(8), ND.ones(8)));
+          }
+        };
+    // The arena, one spill and three copies, each failed in two ways.
+    assertEquals(10, failInTurn("workspace", cycle));
+  }
+
+  @Test
+  void aFailedChangeOrDrawHasNoEffect() {
+    NDArray array = ND.arange(3);
+    NDArray view = array.get("::-1");
+    Generator generator = Generator.of(1);
+    Faults.failAfter(0, false);
+    try {
+      assertThrows(OutOfNativeMemoryException.class, () -> array.set(":", view));
+      assertThrows(OutOfNativeMemoryException.class, () -> generator.uniform(4));
+    } finally {
+      Faults.failAfter(Long.MAX_VALUE, false);
+    }
+    assertValues(array, 0, 1, 2);
+    assertValues(generator.uniform(4), Generator.of(1).uniform(4).toDoubleArray());
+  }
+}

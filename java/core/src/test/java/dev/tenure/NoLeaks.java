@@ -1,0 +1,27 @@
+package dev.tenure;
+
+import static org.junit.jupiter.api.Assertions.assertEquals;
+
+import dev.tenure.memory.Memory;
+import dev.tenure.memory.MemoryStats;
+import java.lang.reflect.Method;
+import org.junit.jupiter.api.extension.ExtensionContext;
+import org.junit.jupiter.api.extension.InvocationInterceptor;
+import org.junit.jupiter.api.extension.ReflectiveInvocationContext;
+
+/** Runs each test in a scope, and fails it unless all native memory is gone afterwards. */
+public final class NoLeaks implements InvocationInterceptor {
+  @Override
+  public void interceptTestMethod(
+      Invocation<Void> test, ReflectiveInvocationContext<Method> method, ExtensionContext context)
+      throws Throwable {
+    try (ResourceScope scope = ResourceScope.open("test")) {
+      test.proceed();
+    }
+    MemoryStats stats = Memory.stats();
+    assertEquals(0, stats.liveResources(), Memory::report);
+    assertEquals(0, stats.liveBytes(), Memory::report);
+    assertEquals(0, stats.scratchBytes(), Memory::report);
+    assertEquals(stats.cachedBytes(), stats.reservedBytes(), Memory::report);
+  }
+}

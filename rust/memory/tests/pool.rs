@@ -1,0 +1,136 @@
+//! The pool's counters, cache and limit.
+
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+use tenure_ir::ErrorKind;
+use tenure_memory::{Allocator, Arena, ArenaConfig, Block, Buffer, Pool, RawAllocator};
+
+const MIB: usize = 1 << 20;
+
+fn allocate(pool: &'static Pool, bytes: usize) -> Buffer {
+    Allocator::Pool(pool).allocate(bytes).unwrap()
+}
+
+fn refusal(pool: &'static Pool, bytes: usize) -> ErrorKind {
+    Allocator::Pool(pool).allocate(bytes).map(drop).unwrap_err().kind()
+}
+
+#[test]
+fn a_freed_block_is_reused_from_any_thread() {
+    let pool = Pool::host();
+    std::thread::spawn(|| drop(allocate(pool, 1000))).join().unwrap();
+    drop(allocate(pool, 1001));
+    assert_eq!((pool.stats().system_allocations, pool.stats().cached_bytes), (1, 1024));
+    pool.trim();
+    assert_eq!((pool.stats().cached_bytes, pool.stats().reserved_bytes), (0, 0));
+}
+
+#[test]
+fn the_cache_keeps_recent_sizes_within_its_limit() {
+    let pool = Pool::host();
+    pool.set_cache_limit(4 * MIB);
+    drop([(); 8].map(|()| allocate(pool, MIB)));
+    assert_eq!(pool.stats().cached_bytes, 4 * MIB);
+    drop(allocate(pool, 3 * MIB));
+    drop(allocate(pool, 5 * MIB));
+    drop(allocate(pool, 3 * MIB));
+    assert_eq!((pool.stats().cached_bytes, pool.stats().system_allocations), (4 * MIB, 10));
+}
+
+#[test]
+fn the_limit_empties_the_cache_before_it_refuses() {
+    let pool = Pool::host();
+    pool.set_limit(4 * MIB);
+    drop(allocate(pool, 3 * MIB));
+    let held = allocate(pool, 2 * MIB);
+    assert_eq!(refusal(pool, 3 * MIB), ErrorKind::OutOfMemory);
+    assert_eq!(refusal(pool, 5 * MIB), ErrorKind::TooLarge);
+    drop(held);
+    assert_eq!(allocate(pool, 4 * MIB).len(), 4 * MIB);
+}
+
+#[test]
+fn rounding_up_to_a_class_is_never_what_passes_the_limit() {
+    let pool = Pool::host();
+    pool.set_limit(MIB + 64);
+    drop(allocate(pool, MIB + 1));
+    assert_eq!(pool.stats().reserved_bytes, 0);
+}
+
+#[test]
+fn a_refusal_by_the_system_leaves_the_counters_alone() {
+    struct Refusing;
+    impl RawAllocator for Refusing {
+        fn allocate(&self, _: usize) -> Option<Block> {
+            None
+        }
+    }
+    let pool = Pool::new(Refusing).leak();
+    let before = pool.stats();
+    assert_eq!(refusal(pool, 100), ErrorKind::OutOfMemory);
+    assert_eq!(pool.stats(), before);
+}
+
+#[test]
+fn scratch_is_counted_apart_from_arrays() {
+    let pool = Pool::host();
+    let scratch = Allocator::Pool(pool).scratch(100).unwrap();
+    assert_eq!((pool.stats().scratch_bytes, pool.stats().peak_bytes), (100, 0));
+    drop(scratch);
+    assert_eq!(pool.stats().scratch_bytes, 0);
+}
+
+#[derive(Clone, Debug)]
+enum Step {
+    Allocate { bytes: usize, in_arena: bool },
+    Free(prop::sample::Index),
+    EndCycle,
+    ResetPeak,
+}
+
+fn steps() -> impl Strategy<Value = Vec<Step>> {
+    let step = prop_oneof![
+        5 => (0..3000usize, any::<bool>()).prop_map(|(bytes, in_arena)| Step::Allocate { bytes, in_arena }),
+        5 => any::<prop::sample::Index>().prop_map(Step::Free),
+        2 => Just(Step::EndCycle),
+        1 => Just(Step::ResetPeak),
+    ];
+    prop::collection::vec(step, 0..100)
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
+
+    /// Buffers here outlive cycles and resizes, which is harder on an arena than Java ever is.
+    #[test]
+    fn buffers_never_overlap_and_are_counted_exactly(steps in steps()) {
+        let pool = Pool::host();
+        let arena = Arena::new(pool, ArenaConfig { shrink_after: 2, ..ArenaConfig::default() }).unwrap();
+        let (mut live, mut peak) = (Vec::<(Buffer, u8)>::new(), 0);
+        for (mark, step) in (0u8..).zip(steps) {
+            match step {
+                Step::Allocate { bytes, in_arena } => {
+                    let allocator = if in_arena { Allocator::Arena(&arena) } else { Allocator::Pool(pool) };
+                    let mut buffer = allocator.allocate(bytes).unwrap();
+                    prop_assert_eq!(buffer.as_ptr().addr() % 64, 0);
+                    buffer.fill(mark);
+                    live.push((buffer, mark));
+                }
+                Step::Free(index) if !live.is_empty() => drop(live.remove(index.index(live.len()))),
+                Step::Free(_) => (),
+                Step::EndCycle => arena.end_cycle(),
+                Step::ResetPeak => {
+                    pool.reset_peak();
+                    peak = 0;
+                }
+            }
+            let bytes = live.iter().map(|(buffer, _)| buffer.len()).sum();
+            peak = peak.max(bytes);
+            prop_assert_eq!((pool.stats().live_bytes, pool.stats().peak_bytes), (bytes, peak));
+            prop_assert!(live.iter().all(|(buffer, mark)| buffer.iter().all(|byte| byte == mark)));
+        }
+        drop((arena, live));
+        pool.trim();
+        prop_assert_eq!(pool.stats().reserved_bytes, 0);
+    }
+}
