@@ -4,6 +4,7 @@ import dev.tenure.Tenure;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.util.Arrays;
+import java.util.DoubleSummaryStatistics;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
@@ -41,16 +42,18 @@ public final class Bench {
     peers.remove(Library.TENURE);
 
     var results = new Results();
+    var load = new DoubleSummaryStatistics();
     var exchange = new Exchange(Files.createTempDirectory("tenure-bench"));
     try {
       // One workload at a time, so that a drift in the machine's speed touches all libraries alike.
       for (Workload workload : workloads) {
         compare(workload, peers, exchange, results);
+        load.accept(Machine.backgroundLoad());
       }
     } finally {
       exchange.delete();
     }
-    report(results);
+    report(results, load.getAverage());
   }
 
   private static void compare(
@@ -81,13 +84,15 @@ public final class Bench {
     return measurement;
   }
 
-  private static void report(Results results) throws IOException {
+  private static void report(Results results, double load) throws IOException {
     Tenure.setThreads(Machine.THREADS);
     String versions =
         results.versions().entrySet().stream()
             .map(entry -> entry.getKey().title() + " " + entry.getValue())
             .collect(Collectors.joining(", "));
-    System.out.printf("%n%s, %d threads per library.%n", Machine.processor(), Machine.THREADS);
+    System.out.printf(
+        "%n%s, %d threads per library, %.0f%% background load.%n",
+        Machine.processor(), Machine.THREADS, 100 * load);
     System.out.printf("%s%n%s, on Java %s.%n%n", Tenure.info(), versions, Runtime.version());
     System.out.println(Table.render(results, Workloads.SUITES));
     System.out.print(LEGEND.formatted(Measurement.SAMPLES));

@@ -1,6 +1,8 @@
 package dev.tenure.benchmarks;
 
+import com.sun.management.OperatingSystemMXBean;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 
@@ -10,6 +12,17 @@ final class Machine {
 
   /** The size of every library's compute pool. The build gives OpenMP and BLAS the same number. */
   static final int THREADS = Integer.parseInt(System.getenv().getOrDefault("BENCH_THREADS", "1"));
+
+  /**
+   * The fraction of all cores that other programs use during a short pause. It belongs with the
+   * results: OpenMP's threads spin, so a busy machine slows the peers far more than Tenure.
+   */
+  static double backgroundLoad() throws InterruptedException {
+    var system = ManagementFactory.getPlatformMXBean(OperatingSystemMXBean.class);
+    double unused = system.getCpuLoad(); // Each reading covers the time since the last.
+    Thread.sleep(200);
+    return system.getCpuLoad();
+  }
 
   /** The processor's model where the system tells it, and otherwise its architecture. */
   static String processor() throws IOException {
