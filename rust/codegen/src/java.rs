@@ -46,15 +46,28 @@ fn method(number: usize, operation: &Operation, overload: &Overload) -> String {
     let parameters = overload.parameters();
     let parameters: Vec<String> =
         parameters.iter().map(|(java_type, name)| format!("{java_type} {name}")).collect();
-    let steps: String =
-        overload.arguments.iter().map(|&(param, argument)| step(param, argument)).collect();
     format!(
-        "\n/** {} */\npublic {}NDArray {}({}) {{\nreturn new Call({number}){steps}.run();\n}}\n",
+        "\n/** {} */\npublic {}NDArray {}({}) {{\nreturn {};\n}}\n",
         javadoc(operation, overload),
         if overload.class == Class::ND { "static " } else { "" },
         operation.java_name(),
         parameters.join(", "),
+        call(number, overload),
     )
+}
+
+fn call(number: usize, overload: &Overload) -> String {
+    match overload.arguments[..] {
+        [(first, Argument::This), (second, Argument::Given("NDArray"))]
+            if first.kind != ParamKind::Generator =>
+        {
+            format!("Call.onTwo({number}, this, {})", second.name.to_lower_camel_case())
+        }
+        _ => {
+            let steps = overload.arguments.iter().map(|&(param, argument)| step(param, argument));
+            format!("new Call({number}){}.run()", steps.collect::<String>())
+        }
+    }
 }
 
 /// The calls on `Call` that encode one argument.

@@ -6,7 +6,6 @@ use tenure_core::catalogue::{Form, Operation, Param};
 
 /// A Java class that has generated methods.
 #[derive(Clone, Copy, Debug, PartialEq)]
-#[expect(clippy::upper_case_acronyms, reason = "these are the Java names")]
 pub enum Class {
     NDArray,
     ND,

@@ -119,6 +119,7 @@ macro_rules! operations {
     )+) => {
         $(
             $(#[doc = $doc])+
+            #[inline]
             pub fn $name($cx: Context $(, $param: $type)*) -> $result $body
         )+
 

@@ -84,6 +84,7 @@ impl<'a> Context<'a> {
     }
 
     /// Broadcasts `a` and `b` together, converts them to `dtype`, and applies `op`.
+    #[inline(always)]
     pub(crate) fn binary(
         self,
         op: BinaryOp,
@@ -91,7 +92,7 @@ impl<'a> Context<'a> {
         a: Operand,
         b: Operand,
     ) -> Result<Array> {
-        cpu::binary(self.allocator, op, dtype, [a, b], common_layout(dtype, a, b)?)
+        cpu::binary(self.allocator, op, dtype, &[a, b], common_layout(dtype, a, b)?)
     }
 
     /// As [`Self::binary`], with a boolean result.
@@ -102,7 +103,7 @@ impl<'a> Context<'a> {
         a: Operand,
         b: Operand,
     ) -> Result<Array> {
-        cpu::compare(self.allocator, op, dtype, [a, b], common_layout(dtype, a, b)?)
+        cpu::compare(self.allocator, op, dtype, &[a, b], common_layout(dtype, a, b)?)
     }
 
     pub(crate) fn select(
@@ -113,7 +114,7 @@ impl<'a> Context<'a> {
         b: Operand,
     ) -> Result<Array> {
         let shape = shape::broadcast(condition.shape(), common_layout(dtype, a, b)?.shape())?;
-        cpu::select(self.allocator, dtype, [condition.into(), a, b], Layout::contiguous(&shape)?)
+        cpu::select(self.allocator, dtype, &[condition.into(), a, b], Layout::contiguous(&shape)?)
     }
 
     /// Reduces `axes`, in the widened form of `dtype`, to an array of `shape`.
@@ -186,10 +187,14 @@ impl<'a> Context<'a> {
 fn common_layout(dtype: DType, a: Operand, b: Operand) -> Result<Layout> {
     check_fits(a, dtype)?;
     check_fits(b, dtype)?;
-    match (a.shape(), b.shape()) {
-        (shape, []) | ([], shape) => Layout::contiguous(shape),
-        (a, b) if a.iter().eq(b) => Layout::contiguous(a),
-        (a, b) => Layout::contiguous(&shape::broadcast(a, b)?),
+    let covers = |array: &Array, other: Operand| {
+        other.shape().is_empty() || other.shape().iter().eq(array.shape())
+    };
+    match (a, b) {
+        (Operand::Array(array), other) | (other, Operand::Array(array)) if covers(array, other) => {
+            array.layout().dense()
+        }
+        _ => Layout::contiguous(&shape::broadcast(a.shape(), b.shape())?),
     }
 }
 

@@ -61,8 +61,20 @@ fn convert<S: Pod, T: Pod>(out: &mut [u8], x: &[u8], f: impl Fn(S) -> T) {
     );
 }
 
-/// The bits, in the first bytes, of a number converted to `dtype` and then to `widened`.
+/// A word filled with copies of a number, converted to `dtype` and then to `widened`.
+#[inline]
 pub(crate) fn number(number: Number, dtype: DType, widened: DType) -> u64 {
+    let bits = match (number, dtype) {
+        (Number::Float(value), DType::Float32) => (value as f32).to_bits().into(),
+        _ => number_by_kernels(number, dtype, widened),
+    };
+    let mask = u64::MAX >> (64 - 8 * widened.size());
+    (bits & mask)
+        * [0x0101_0101_0101_0101, 0x0001_0001_0001_0001, 0x0000_0001_0000_0001, 1]
+            [widened.size().ilog2() as usize]
+}
+
+fn number_by_kernels(number: Number, dtype: DType, widened: DType) -> u64 {
     let step = |bits: u64, from: DType, to: DType| {
         let Some(cast) = between(from, to) else { return bits };
         let mut out = 0u64;

@@ -23,27 +23,20 @@ pub fn unary(allocator: Allocator, op: UnaryOp, dtype: DType, x: &Array) -> Resu
             with_float!(dtype, T => kernel!(350, fused, |x: T| maths::sigmoid(fused, x)))
         }
     };
-    map(allocator, kernel, [(Operand::Array(x), dtype)], dtype, Layout::contiguous(x.shape())?)
+    map(allocator, kernel, &[Operand::Array(x)], [dtype], dtype, x.layout().dense()?)
 }
 
 /// Applies `op` in `dtype` to operands that broadcast to the row-major `layout`.
 ///
 /// `Divide` takes floats alone, and booleans take only `Maximum` and `Minimum`.
-#[inline]
 pub fn binary(
     allocator: Allocator,
     op: BinaryOp,
     dtype: DType,
-    operands: [Operand; 2],
+    operands: &[Operand; 2],
     layout: Layout,
 ) -> Result<Array> {
-    map(
-        allocator,
-        binary_kernel(op, dtype),
-        operands.map(|operand| (operand, dtype)),
-        dtype,
-        layout,
-    )
+    map(allocator, binary_kernel(op, dtype), operands, [dtype; 2], dtype, layout)
 }
 
 fn binary_kernel(op: BinaryOp, dtype: DType) -> Kernel<2> {
@@ -66,7 +59,7 @@ pub fn compare(
     allocator: Allocator,
     op: CompareOp,
     dtype: DType,
-    operands: [Operand; 2],
+    operands: &[Operand; 2],
     layout: Layout,
 ) -> Result<Array> {
     let kernel = with_element!(dtype, T => match op {
@@ -75,20 +68,20 @@ pub fn compare(
         CompareOp::Less => kernel!(0, |a: T, b: T| u8::from(a < b)),
         CompareOp::LessEqual => kernel!(0, |a: T, b: T| u8::from(a <= b)),
     });
-    map(allocator, kernel, operands.map(|operand| (operand, dtype)), DType::Bool, layout)
+    map(allocator, kernel, operands, [dtype; 2], DType::Bool, layout)
 }
 
-/// Takes `a` where `condition` is nonzero and `b` elsewhere, as `dtype`.
+/// Takes the second operand where the first is nonzero, and the third elsewhere, as `dtype`.
 pub fn select(
     allocator: Allocator,
     dtype: DType,
-    [condition, a, b]: [Operand; 3],
+    operands: &[Operand; 3],
     layout: Layout,
 ) -> Result<Array> {
     let kernel = with_width!(dtype.widened().size(), T => {
         kernel!(0, |condition: u8, a: T, b: T| if condition != 0 { a } else { b })
     });
-    map(allocator, kernel, [(condition, DType::Bool), (a, dtype), (b, dtype)], dtype, layout)
+    map(allocator, kernel, operands, [DType::Bool, dtype, dtype], dtype, layout)
 }
 
 /// `bytes` as exactly `len` elements, which spares a loop its bounds checks.

@@ -13,7 +13,7 @@
 //! let x = tenure_cpu::ramp(allocator, DType::Float32, 4, Number::Int(0), Number::Int(1))?;
 //! let operands = [Operand::Array(&x), Operand::Number(Number::Float(0.5))];
 //! let layout = Layout::contiguous(&[4])?;
-//! let y = tenure_cpu::binary(allocator, BinaryOp::Multiply, DType::Float32, operands, layout)?;
+//! let y = tenure_cpu::binary(allocator, BinaryOp::Multiply, DType::Float32, &operands, layout)?;
 //! assert_eq!(bytemuck::cast_slice::<u8, f32>(y.storage()), [0.0, 0.5, 1.0, 1.5]);
 //! # Ok::<(), tenure_ir::Error>(())
 //! ```

@@ -7,6 +7,9 @@ use crate::cast;
 use crate::source::{Operand, Source, TILE, TILE_BYTES};
 use crate::tasks::{self, Cost, Split};
 
+/// The words on the stack in which a number is repeated beside a small array.
+const SMALL: usize = 32;
+
 /// A function over equally long runs of elements, with its time per element in picoseconds.
 pub(crate) struct Kernel<const N: usize> {
     pub(crate) run: fn(&mut [u8], [&[u8]; N]),
@@ -19,37 +22,52 @@ pub(crate) struct Kernel<const N: usize> {
 pub(crate) fn map<const N: usize>(
     allocator: Allocator,
     kernel: Kernel<N>,
-    operands: [(Operand, DType); N],
+    operands: &[Operand; N],
+    dtypes: [DType; N],
     dtype: DType,
     layout: Layout,
 ) -> Result<Array> {
-    // Operands that are ready as they lie need no tiles, and small ones need no tasks either.
+    // Small operands that are ready as they lie need no tiles and no tasks.
     let size = layout.size();
-    let ready = operands.map(|(operand, dtype)| match operand {
-        Operand::Array(array) if array.dtype() == dtype && array.size() == size => {
-            array.contiguous_bytes().filter(|_| dtype == dtype.widened())
+    let mut repeated = None;
+    let mut spare = Some(&mut repeated);
+    let mut inputs = [&[][..]; N];
+    for (input, (operand, dtype)) in inputs.iter_mut().zip(operands.iter().zip(dtypes)) {
+        let ready = match *operand {
+            _ if size > TILE || dtype != dtype.widened() => None,
+            Operand::Array(array) if array.dtype() == dtype && array.size() == size => {
+                array.contiguous_bytes()
+            }
+            Operand::Number(number) if size * dtype.size() <= SMALL * 8 => {
+                spare.take().map(|spare| {
+                    let words = spare.insert([cast::number(number, dtype, dtype); SMALL]);
+                    &bytemuck::cast_slice(words)[..size * dtype.size()]
+                })
+            }
+            _ => None,
+        };
+        match ready {
+            Some(bytes) => *input = bytes,
+            None => return map_tiles(allocator, kernel, operands, dtypes, dtype, layout),
         }
-        _ => None,
-    });
-    if size <= TILE && ready.iter().all(Option::is_some) {
-        return Array::build(allocator, dtype, layout, |out| {
-            (kernel.run)(out, ready.map(Option::unwrap_or_default));
-            Ok(())
-        });
     }
-    map_tiles(allocator, kernel, operands, dtype, layout)
+    Array::build(allocator, dtype, layout, |out| {
+        (kernel.run)(out, inputs);
+        Ok(())
+    })
 }
 
 #[inline(never)]
 fn map_tiles<const N: usize>(
     allocator: Allocator,
     kernel: Kernel<N>,
-    operands: [(Operand, DType); N],
+    operands: &[Operand; N],
+    dtypes: [DType; N],
     dtype: DType,
     layout: Layout,
 ) -> Result<Array> {
-    let mut sources = operands.map(|_| Source::flat(&[], 1));
-    for (source, (operand, dtype)) in sources.iter_mut().zip(operands) {
+    let mut sources = dtypes.map(|_| Source::flat(&[], 1));
+    for (source, (&operand, dtype)) in sources.iter_mut().zip(operands.iter().zip(dtypes)) {
         *source = Source::broadcast(operand, layout.shape(), dtype, dtype.widened())?;
     }
     let (width, narrow) = (dtype.size(), cast::between(dtype.widened(), dtype));

@@ -1,7 +1,7 @@
 //! Softmax over the last axis, with each row kept in cache from its maximum to its scaling.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use tenure_ir::{Layout, Result};
+use tenure_ir::Result;
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_float;
@@ -20,7 +20,7 @@ const COST: Cost = Cost(450);
 pub fn softmax(allocator: Allocator, x: &Array) -> Result<Array> {
     let values = x.contiguous_bytes().expect("a contiguous operand");
     let len = x.shape().last().map_or(1, |&len| len.max(1));
-    Array::build(allocator, x.dtype(), Layout::contiguous(x.shape())?, |out| {
+    Array::build(allocator, x.dtype(), x.layout().dense()?, |out| {
         with_float!(x.dtype(), T => {
             let values = cast_slice::<_, T>(values);
             if len > PART {

@@ -1,5 +1,7 @@
 //! Where the elements of an array lie in its storage.
 
+use std::sync::Arc;
+
 use smallvec::{SmallVec, smallvec};
 
 use crate::shape::MAX_RANK;
@@ -14,8 +16,14 @@ const MAX_SIZE: usize = isize::MAX as usize / 8;
 /// A shape, with the strides and the offset that place it in storage.
 ///
 /// Every method that derives one layout from another addresses no element that the first did not.
+///
+/// It is a shared pointer. A result usually has its operand's layout, and passing the parts by
+/// value would take longer than all the rest of a small operation.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Layout(Arc<Parts>);
+
 #[derive(Debug, PartialEq, Eq)]
-pub struct Layout {
+struct Parts {
     shape: Dims,
     strides: Strides,
     offset: usize,
@@ -26,18 +34,38 @@ pub struct Layout {
 
 impl Layout {
     /// The row-major layout of `shape`. Fails if the shape is beyond any array.
-    #[inline]
     pub fn contiguous(shape: &[usize]) -> Result<Self> {
         check_rank(shape.len())?;
-        let mut strides: Strides = smallvec![0; shape.len()];
-        let (mut span, mut size) = (1usize, 1);
-        for (stride, &dim) in strides.iter_mut().zip(shape).rev() {
+        let empty = Parts {
+            shape: Dims::new(),
+            strides: Strides::new(),
+            offset: 0,
+            size: 1,
+            contiguous: true,
+        };
+        let mut shared = Arc::new(empty);
+        let (parts, mut span) = (Arc::get_mut(&mut shared).expect("it is new"), 1usize);
+        for &dim in shape {
+            parts.shape.push(dim);
+            parts.strides.push(0);
+        }
+        for (stride, &dim) in parts.strides.iter_mut().zip(shape).rev() {
             *stride = span as isize;
             span = span.saturating_mul(dim.max(1));
             ensure!(span <= MAX_SIZE, Shape, "shape {} has too many elements", Tuple(shape));
-            size *= dim;
+            parts.size *= dim;
         }
-        Ok(Self { shape: Dims::from_slice(shape), strides, offset: 0, size, contiguous: true })
+        Ok(Self(shared))
+    }
+
+    /// The row-major layout of the same shape.
+    #[inline]
+    pub fn dense(&self) -> Result<Self> {
+        if self.is_contiguous() && self.offset() == 0 && self.size() > 0 {
+            Ok(self.clone())
+        } else {
+            Self::contiguous(self.shape())
+        }
     }
 
     /// A layout from its parts. The shape must have passed [`Self::contiguous`], or be part of
@@ -51,43 +79,43 @@ impl Layout {
         }
         // An empty layout has no first element, and its offset must not point past the storage.
         let offset = if size == 0 { 0 } else { offset };
-        Self { shape, strides, offset, size, contiguous: contiguous || size == 0 }
+        Self(Arc::new(Parts { shape, strides, offset, size, contiguous: contiguous || size == 0 }))
     }
 
     /// The size of each axis.
     #[inline]
     pub fn shape(&self) -> &[usize] {
-        &self.shape
+        &self.0.shape
     }
 
     /// The step along each axis.
     #[inline]
     pub fn strides(&self) -> &[isize] {
-        &self.strides
+        &self.0.strides
     }
 
     /// Where the first element lies.
     #[inline]
     pub fn offset(&self) -> usize {
-        self.offset
+        self.0.offset
     }
 
     /// The number of axes.
     #[inline]
     pub fn rank(&self) -> usize {
-        self.shape.len()
+        self.0.shape.len()
     }
 
     /// The number of elements.
     #[inline]
     pub fn size(&self) -> usize {
-        self.size
+        self.0.size
     }
 
     /// Whether the elements follow each other in row-major order.
     #[inline]
     pub fn is_contiguous(&self) -> bool {
-        self.contiguous
+        self.0.contiguous
     }
 
     /// Whether one stored element stands for several.
@@ -98,16 +126,16 @@ impl Layout {
     /// The size and stride of each axis.
     #[inline]
     pub fn axes(&self) -> impl DoubleEndedIterator<Item = (usize, isize)> {
-        self.shape.iter().copied().zip(self.strides.iter().copied())
+        self.0.shape.iter().copied().zip(self.0.strides.iter().copied())
     }
 
     /// Where the element lies that comes `index`th in row-major order.
     #[inline]
     pub fn position(&self, mut index: usize) -> usize {
-        if self.contiguous {
-            return self.offset + index;
+        if self.0.contiguous {
+            return self.0.offset + index;
         }
-        let mut position = self.offset as isize;
+        let mut position = self.0.offset as isize;
         for (dim, stride) in self.axes().rev() {
             position += (index % dim) as isize * stride;
             index /= dim;
@@ -117,41 +145,41 @@ impl Layout {
 
     /// The given axes in the given order. Any axis left out stays at its first position.
     pub fn permute(&self, axes: &[usize]) -> Self {
-        let shape = axes.iter().map(|&axis| self.shape[axis]).collect();
-        let strides = axes.iter().map(|&axis| self.strides[axis]).collect();
-        Self::strided(shape, strides, self.offset)
+        let shape = axes.iter().map(|&axis| self.0.shape[axis]).collect();
+        let strides = axes.iter().map(|&axis| self.0.strides[axis]).collect();
+        Self::strided(shape, strides, self.0.offset)
     }
 
     /// The part from `start`, of `len` positions, along one axis.
     pub fn narrow(&self, axis: usize, start: usize, len: usize) -> Self {
-        assert!(start + len <= self.shape[axis]);
-        let mut shape = self.shape.clone();
+        assert!(start + len <= self.0.shape[axis]);
+        let mut shape = self.0.shape.clone();
         shape[axis] = len;
-        let offset = self.offset.wrapping_add_signed(start as isize * self.strides[axis]);
-        Self::strided(shape, self.strides.clone(), offset)
+        let offset = self.0.offset.wrapping_add_signed(start as isize * self.0.strides[axis]);
+        Self::strided(shape, self.0.strides.clone(), offset)
     }
 
     /// The elements whose positions are equal on every axis, of which there must be one.
     pub fn diagonal(&self) -> Self {
-        let len = self.shape.iter().copied().min().expect("an axis");
-        Self::strided(smallvec![len], smallvec![self.strides.iter().sum()], self.offset)
+        let len = self.0.shape.iter().copied().min().expect("an axis");
+        Self::strided(smallvec![len], smallvec![self.0.strides.iter().sum()], self.0.offset)
     }
 
     /// The same elements, repeated to fill `shape`.
     pub fn broadcast_to(&self, shape: &[usize]) -> Result<Self> {
         let mismatch =
-            || error!(Shape, "cannot broadcast {} to {}", Tuple(&self.shape), Tuple(shape));
-        let mut target = Self::contiguous(shape)?;
+            || error!(Shape, "cannot broadcast {} to {}", Tuple(&self.0.shape), Tuple(shape));
+        Self::contiguous(shape)?;
         let added = shape.len().checked_sub(self.rank()).ok_or_else(mismatch)?;
-        target.strides.fill(0);
+        let mut strides: Strides = smallvec![0; shape.len()];
         for (axis, (dim, stride)) in (added..).zip(self.axes()) {
             if dim == shape[axis] {
-                target.strides[axis] = stride;
+                strides[axis] = stride;
             } else if dim != 1 {
                 return Err(mismatch());
             }
         }
-        Ok(Self::strided(target.shape, target.strides, self.offset))
+        Ok(Self::strided(Dims::from_slice(shape), strides, self.0.offset))
     }
 
     /// The same elements in the same order under as few axes as possible, and at least one.
@@ -171,20 +199,20 @@ impl Layout {
         if shape.is_empty() {
             (shape, strides) = (smallvec![1], smallvec![1]);
         }
-        Self::strided(shape, strides, self.offset)
+        Self::strided(shape, strides, self.0.offset)
     }
 
     /// The same elements in the same order under the shape of `target`, which is row-major and
     /// of equal size. `None` if no strides can express that, so that it takes a copy.
     pub fn reshape(&self, target: &Self) -> Option<Self> {
-        assert_eq!(self.size, target.size);
-        let mut strides = target.strides.clone();
-        if !self.contiguous {
+        assert_eq!(self.0.size, target.0.size);
+        let mut strides = target.0.strides.clone();
+        if !self.0.contiguous {
             // Each merged axis must split exactly into a run of the new ones.
             let merged = self.merged();
             let mut old = merged.axes().rev();
             let (mut left, mut step) = (1, 0);
-            for (stride, &dim) in strides.iter_mut().zip(&target.shape).rev() {
+            for (stride, &dim) in strides.iter_mut().zip(&target.0.shape).rev() {
                 if left == 1 && dim != 1 {
                     (left, step) = old.next()?;
                 }
@@ -195,16 +223,7 @@ impl Layout {
                 (left, step) = (left / dim, step * dim as isize);
             }
         }
-        Some(Self::strided(target.shape.clone(), strides, self.offset))
-    }
-}
-
-impl Clone for Layout {
-    /// Unlike the derived method, copies each list in one go.
-    #[inline]
-    fn clone(&self) -> Self {
-        let (shape, strides) = (Dims::from_slice(&self.shape), Strides::from_slice(&self.strides));
-        Self { shape, strides, ..*self }
+        Some(Self::strided(target.0.shape.clone(), strides, self.0.offset))
     }
 }
 

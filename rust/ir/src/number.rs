@@ -7,6 +7,7 @@ use crate::{DType, Result, ensure};
 /// A Java `boolean`, `long` or `double`.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[expect(missing_docs, reason = "the names say it all")]
+#[repr(u64)] // With a one-byte tag, copies go in odd pieces that stall the processor.
 pub enum Number {
     Bool(bool),
     Int(i64),

@@ -32,8 +32,9 @@ natives!(
         let words = transfers::longs(jvm, &words, count)?;
         let (&target, rest) = words.split_first().ok_or_else(wrong_kind)?;
         let mut words = Words(rest);
-        let arguments =
-            (words.value(ParamKind::Indices, false)?, words.value(ParamKind::Operand, false)?);
+        let mut arguments = (Value::Absent, Value::Absent);
+        words.read(ParamKind::Indices, false, &mut arguments.0)?;
+        words.read(ParamKind::Operand, false, &mut arguments.1)?;
         let (indices, value) = match &arguments {
             (Value::Indices(indices), Value::Array(array)) => (indices, Operand::Array(array)),
             (Value::Indices(indices), Value::Number(number)) => (indices, Operand::Number(*number)),

@@ -1,17 +1,23 @@
 //! Running catalogue operations.
 
 use jni::objects::JLongArray;
-use smallvec::SmallVec;
-use tenure_core::{Value, catalogue};
+
+use tenure_core::Value;
+use tenure_core::catalogue::{self, Operation};
 use tenure_ir::{Result, error};
 use tenure_memory::Allocator;
 
 use crate::boundary::natives;
-use crate::resources::{Resource, in_workspace, publish};
+use crate::resources::{Resource, array, in_workspace, publish};
 use crate::transfers;
 use crate::words::Words;
 
 natives!(
+    fn callOnTwo<'l>(_: &mut Jvm, op: i32, workspace: i64, a: i64, b: i64) -> Result<i64> {
+        let (a, b) = (array(a)?, array(b)?);
+        run(operation(op)?, workspace, &[Value::Array(a), Value::Array(b)])
+    }
+
     fn call<'l>(
         _: &mut Jvm,
         op: i32,
@@ -21,7 +27,7 @@ natives!(
         c: i64,
         d: i64,
     ) -> Result<i64> {
-        run(op, workspace, Words(&[a, b, c, d]))
+        decode_and_run(operation(op)?, workspace, Words(&[a, b, c, d]))
     }
 
     fn callMany<'l>(
@@ -31,20 +37,34 @@ natives!(
         words: JLongArray<'l>,
         count: i32,
     ) -> Result<i64> {
-        run(op, workspace, Words(&transfers::longs(jvm, &words, count)?))
+        decode_and_run(operation(op)?, workspace, Words(&transfers::longs(jvm, &words, count)?))
     }
 );
 
-fn run(op: i32, workspace: i64, mut words: Words) -> Result<i64> {
-    let operation = catalogue::all()
-        .get(op as usize)
-        .ok_or_else(|| error!(Argument, "there is no operation {op}"))?;
-    let mut arguments = SmallVec::<[Value; 6]>::new();
-    for param in operation.params {
-        arguments.push(words.value(param.kind, param.optional)?);
+fn operation(number: i32) -> Result<&'static Operation> {
+    catalogue::all()
+        .get(number as usize)
+        .copied()
+        .ok_or_else(|| error!(Argument, "there is no operation {number}"))
+}
+
+fn decode_and_run(operation: &Operation, workspace: i64, mut words: Words) -> Result<i64> {
+    let mut few = [const { Value::Absent }; 4];
+    let mut many = Vec::new();
+    let arguments = few.get_mut(..operation.params.len()).unwrap_or_else(|| {
+        many.resize(operation.params.len(), Value::Absent);
+        &mut many
+    });
+    for (slot, param) in arguments.iter_mut().zip(operation.params) {
+        words.read(param.kind, param.optional, slot)?;
     }
+    run(operation, workspace, arguments)
+}
+
+#[inline(always)]
+fn run(operation: &Operation, workspace: i64, arguments: &[Value]) -> Result<i64> {
     let result = in_workspace(workspace, |cx| {
-        let result = operation.run(cx, &arguments)?;
+        let result = operation.run(cx, arguments)?;
         // A view made outside every workspace would outlive the cycle and pin its space.
         if matches!(cx.allocator(), Allocator::Pool(_)) && result.storage().arena().is_some() {
             return cx.duplicate(&result);

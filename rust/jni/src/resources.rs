@@ -13,10 +13,11 @@ use crate::memory::POOL;
 use crate::transfers;
 
 /// Cloning one takes a reference of the caller's own, which no concurrent close can take away.
+/// Each is one pointer, so that it moves in and out of the table in registers.
 #[derive(Clone)]
 pub(crate) enum Resource {
     Array(Array),
-    Scalar(Number),
+    Scalar(Box<Number>),
     Generator(Generator),
     Arena(Arc<Arena>),
 }
@@ -30,7 +31,7 @@ pub(crate) const OVERHEAD: usize = 320;
 
 /// Hands a resource to Java. The bits that the table leaves free hold the base-2 logarithm of its
 /// size, which tells the collector's backstop what it weighs without another call.
-#[inline]
+#[inline(always)]
 pub(crate) fn publish(resource: Resource) -> Result<i64> {
     let bytes = match &resource {
         Resource::Array(array) => array.storage().len(),
@@ -43,9 +44,9 @@ pub(crate) fn publish(resource: Resource) -> Result<i64> {
 /// Runs `f` on a resource, while other users of the handle wait.
 #[inline(always)]
 pub(crate) fn with<T>(handle: i64, f: impl FnOnce(&mut Resource) -> Result<T>) -> Result<T> {
-    TABLE
-        .with(handle as u64, f)
-        .unwrap_or_else(|| Err(error!(Closed, "a resource was closed as this call began")))
+    TABLE.with(handle as u64, f).unwrap_or_else(|| {
+        Err(error!(Closed, "another thread closed an operand just as this call began"))
+    })
 }
 
 /// As [`with`], for a resource that must be an array.
@@ -57,7 +58,7 @@ pub(crate) fn with_array<T>(handle: i64, f: impl FnOnce(&mut Array) -> Result<T>
     })
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) fn array(handle: i64) -> Result<Array> {
     with_array(handle, |array| Ok(array.clone()))
 }

@@ -10,14 +10,14 @@ use crate::words;
 
 natives!(
     fn newScalar<'l>(_: &mut Jvm, dtype: i32, bits: i64) -> Result<i64> {
-        publish(Resource::Scalar(words::number(dtype.into(), bits)?))
+        publish(Resource::Scalar(words::number(dtype.into(), bits)?.into()))
     }
 
     fn setScalar<'l>(_: &mut Jvm, handle: i64, dtype: i32, bits: i64) -> Result<()> {
         let value = words::number(dtype.into(), bits)?;
         resources::with(handle, |resource| {
             let Resource::Scalar(number) = resource else { return Err(wrong_kind()) };
-            *number = convert(value, number.dtype())?;
+            **number = convert(value, number.dtype())?;
             Ok(())
         })
     }
@@ -25,7 +25,7 @@ natives!(
     fn item<'l>(_: &mut Jvm, handle: i64, dtype: i32) -> Result<i64> {
         let dtype = words::dtype(dtype.into())?;
         let number = match resources::with(handle, |resource| Ok(resource.clone()))? {
-            Resource::Scalar(number) => convert(number, dtype)?,
+            Resource::Scalar(number) => convert(*number, dtype)?,
             Resource::Array(array) => element(&array, dtype)?,
             _ => return Err(wrong_kind()),
         };

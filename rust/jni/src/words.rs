@@ -14,29 +14,33 @@ impl Words<'_> {
         self.0.split_off_first().copied().ok_or_else(|| error!(Argument, "an argument is missing"))
     }
 
-    /// An optional argument starts with a word that says whether it is there.
+    /// Decodes one argument into `slot`, which is [`Value::Absent`]. An optional one starts with a
+    /// word that says whether it is there.
     #[inline(always)]
-    pub(crate) fn value(&mut self, kind: ParamKind, optional: bool) -> Result<Value> {
+    pub(crate) fn read(&mut self, kind: ParamKind, optional: bool, slot: &mut Value) -> Result<()> {
         if optional && self.next()? == 0 {
-            return Ok(Value::Absent);
+            return Ok(());
         }
-        let word = self.next()?;
-        Ok(match kind {
-            ParamKind::Array | ParamKind::Generator => resource(word)?,
-            ParamKind::Operand | ParamKind::Number => match word {
-                HANDLE => resource(self.next()?)?,
-                _ => Value::Number(number(word, self.next()?)?),
-            },
-            ParamKind::Int | ParamKind::Long => Value::Number(Number::Int(word)),
-            ParamKind::Double => Value::Number(Number::Float(f64::from_bits(word as u64))),
-            ParamKind::Flag => Value::Number(Number::Bool(word != 0)),
-            ParamKind::DType => Value::DType(dtype(word)?),
-            ParamKind::Axes | ParamKind::Sizes => Value::List(self.list(word, Self::next)?),
-            ParamKind::Arrays => {
-                Value::Arrays(self.list(word, |words| resources::array(words.next()?))?)
+        match (kind, self.next()?) {
+            (ParamKind::Array | ParamKind::Generator, handle) => resource(handle, slot),
+            (ParamKind::Operand | ParamKind::Number, HANDLE) => resource(self.next()?, slot),
+            (ParamKind::Operand | ParamKind::Number, tag) => {
+                put(slot, Value::Number(number(tag, self.next()?)?))
             }
-            ParamKind::Indices => Value::Indices(self.list(word, Self::index)?),
-        })
+            (ParamKind::Int | ParamKind::Long, word) => put(slot, Value::Number(Number::Int(word))),
+            (ParamKind::Double, bits) => {
+                put(slot, Value::Number(Number::Float(f64::from_bits(bits as u64))))
+            }
+            (ParamKind::Flag, word) => put(slot, Value::Number(Number::Bool(word != 0))),
+            (ParamKind::DType, ordinal) => put(slot, Value::DType(dtype(ordinal)?)),
+            (ParamKind::Axes | ParamKind::Sizes, len) => {
+                put(slot, Value::List(self.list(len, Self::next)?))
+            }
+            (ParamKind::Arrays, len) => {
+                put(slot, Value::Arrays(self.list(len, |words| resources::array(words.next()?))?))
+            }
+            (ParamKind::Indices, len) => put(slot, Value::Indices(self.list(len, Self::index)?)),
+        }
     }
 
     #[inline(never)]
@@ -68,12 +72,20 @@ impl Words<'_> {
 /// The tag of an operand that is a handle. That of a number is its dtype's ordinal.
 const HANDLE: i64 = -1;
 
+/// Writes a value where it is needed. Returning it would copy it just after it is stored, which
+/// stalls the processor for as long as a small operation's arithmetic takes.
 #[inline(always)]
-fn resource(handle: i64) -> Result<Value> {
+fn put(slot: &mut Value, value: Value) -> Result<()> {
+    std::mem::forget(std::mem::replace(slot, value));
+    Ok(())
+}
+
+#[inline(always)]
+fn resource(handle: i64, slot: &mut Value) -> Result<()> {
     resources::with(handle, |resource| match resource {
-        Resource::Array(array) => Ok(Value::Array(array.clone())),
-        Resource::Scalar(number) => Ok(Value::Number(*number)),
-        Resource::Generator(generator) => Ok(Value::Generator(generator.clone())),
+        Resource::Array(array) => put(slot, Value::Array(array.clone())),
+        Resource::Scalar(number) => put(slot, Value::Number(**number)),
+        Resource::Generator(generator) => put(slot, Value::Generator(generator.clone())),
         Resource::Arena(_) => Err(resources::wrong_kind()),
     })
 }

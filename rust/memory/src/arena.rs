@@ -80,14 +80,9 @@ pub struct ArenaStats {
 
 /// A block and the ranges of it that are leased.
 struct Region {
-    id: u64,
     block: Block,
-    start: NonNull<u8>,
     extents: Extents,
 }
-
-// SAFETY: `start` points into `block`, which the region owns, and is never dereferenced here.
-unsafe impl Send for Region {}
 
 #[derive(Default)]
 struct State {
@@ -114,12 +109,6 @@ pub struct Arena {
 pub(crate) struct Lease {
     arena: Arc<Arena>,
     demand_offset: usize,
-    place: Place,
-}
-
-enum Place {
-    Inside { region: u64, offset: usize },
-    Spilled(Block),
 }
 
 impl Arena {
@@ -206,15 +195,8 @@ impl Arena {
     fn install(&self, capacity: usize) -> Result<()> {
         let block = (capacity > 0).then(|| self.reserve(capacity)).transpose()?;
         let idle = self.state.with(|state| {
-            let id =
-                state.retired.iter().chain(&state.current).map(|r| r.id + 1).max().unwrap_or(0);
             state.retired.extend(state.current.take());
-            state.current = block.map(|mut block| Region {
-                id,
-                start: block.start(),
-                block,
-                extents: Extents::default(),
-            });
+            state.current = block.map(|block| Region { block, extents: Extents::default() });
             state.stats.capacity = capacity;
             state.retired.pop_if(|region| region.extents.top() == 0)
         });
@@ -241,29 +223,33 @@ impl Arena {
         }
     }
 
-    /// Finds room for `bytes`, which is positive. The lease keeps that room from all others.
+    /// Finds room for `bytes`, which is positive. The lease keeps that room from all others, and
+    /// if the room is in a block of the pool, that comes with it.
     #[inline]
-    pub(crate) fn lease(self: &Arc<Self>, bytes: usize) -> Result<(NonNull<u8>, Lease)> {
+    pub(crate) fn lease(
+        self: &Arc<Self>,
+        bytes: usize,
+    ) -> Result<(NonNull<u8>, Option<Block>, Lease)> {
         let len = bytes.next_multiple_of(ALIGN);
         let inside = self.state.with(|state| {
             let region = state.current.as_mut().filter(|_| !state.spill_everything)?;
             let offset = region.extents.take(len, region.block.capacity())?;
             // SAFETY: `take` keeps `offset + len` within the block.
-            let start = unsafe { region.start.add(offset) };
-            Some((start, Place::Inside { region: region.id, offset }, state.admit(len)))
+            let start = unsafe { region.block.start().add(offset) };
+            Some((start, None, state.admit(len)))
         });
-        let (start, place, demand_offset) = match inside {
+        let (start, spilled, demand_offset) = match inside {
             Some(found) => {
                 self.pool.charge(bytes);
                 found
             }
             None => self.spill(bytes, len)?,
         };
-        Ok((start, Lease { arena: Arc::clone(self), demand_offset, place }))
+        Ok((start, spilled, Lease { arena: Arc::clone(self), demand_offset }))
     }
 
     #[cold]
-    fn spill(&self, bytes: usize, len: usize) -> Result<(NonNull<u8>, Place, usize)> {
+    fn spill(&self, bytes: usize, len: usize) -> Result<(NonNull<u8>, Option<Block>, usize)> {
         let (stats, debugging) = self.state.with(|state| (state.stats, state.spill_everything));
         let may_yet_fit = stats.cycles < self.config.learning_cycles
             && stats.current_bytes + len <= self.config.max_size;
@@ -276,12 +262,12 @@ impl Arena {
                 stats.capacity
             ));
         }
-        let mut block = self.pool.take(bytes, Purpose::Array)?;
+        let block = self.pool.take(bytes, Purpose::Array)?;
         let demand_offset = self.state.with(|state| {
             state.stats.spilled_bytes += len as u64;
             state.admit(len)
         });
-        Ok((block.start(), Place::Spilled(block), demand_offset))
+        Ok((block.start(), Some(block), demand_offset))
     }
 }
 
@@ -298,10 +284,14 @@ impl State {
 
     /// Frees a range, and returns its region if that was retired and is now empty.
     #[inline]
-    fn vacate(&mut self, id: u64, offset: usize, len: usize) -> Option<Region> {
+    fn vacate(&mut self, start: NonNull<u8>, len: usize) -> Option<Region> {
+        let offset =
+            |region: &Region| start.addr().get().wrapping_sub(region.block.start().addr().get());
         let mut regions = self.current.iter_mut().chain(&mut self.retired);
-        let region = regions.find(|region| region.id == id).expect("a leased region is kept");
-        region.extents.give_back(offset, len);
+        let region = regions
+            .find(|region| offset(region) < region.block.capacity())
+            .expect("a leased region is kept");
+        region.extents.give_back(offset(region), len);
         let empty = self.retired.iter().position(|region| region.extents.top() == 0)?;
         Some(self.retired.swap_remove(empty))
     }
@@ -313,20 +303,16 @@ impl Lease {
         &self.arena
     }
 
-    /// Gives back the `bytes` that were leased.
-    pub(crate) fn end(self, bytes: usize) {
+    /// Gives back the `bytes` that were leased, which start at `inside` unless they spilled.
+    pub(crate) fn end(self, bytes: usize, inside: Option<NonNull<u8>>) {
         let (arena, len) = (&self.arena, bytes.next_multiple_of(ALIGN));
         let emptied = arena.state.with(|state| {
             state.demand.give_back(self.demand_offset, len);
             state.stats.current_bytes -= len;
-            match self.place {
-                Place::Inside { region, offset } => state.vacate(region, offset, len),
-                Place::Spilled(_) => None,
-            }
+            state.vacate(inside?, len)
         });
-        match self.place {
-            Place::Inside { .. } => arena.pool.refund(bytes),
-            Place::Spilled(block) => arena.pool.give_back(block, bytes, Purpose::Array),
+        if inside.is_some() {
+            arena.pool.refund(bytes);
         }
         emptied.into_iter().for_each(|region| arena.release(region));
     }

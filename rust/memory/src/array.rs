@@ -1,9 +1,10 @@
 //! An array: a dtype and a layout over shared storage.
 
 use std::fmt;
-use std::sync::Arc;
 
 use tenure_ir::{DType, Layout, Result, Tuple};
+// It has no weak count, which saves an atomic operation on each free.
+use triomphe::Arc;
 
 use crate::buffer::{Allocator, Buffer};
 

@@ -4,7 +4,7 @@ use std::io;
 use std::path::Path;
 use std::ptr::NonNull;
 
-use bytemuck::Zeroable;
+use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 
 /// Every block, and every buffer in an arena, starts on a cache line.
@@ -13,14 +13,30 @@ pub(crate) const ALIGN: usize = 64;
 /// From this size on a block is a mapping of its own, so freeing it really shrinks the process.
 const MAPPED_FROM: usize = 256 << 10;
 
-#[derive(Clone, Copy, Zeroable)]
+#[derive(Clone, Copy, Pod, Zeroable)]
 #[repr(C, align(64))]
 struct Line([u8; ALIGN]);
 
 /// Aligned bytes that go back to the system when dropped.
 ///
 /// They start as zeros, so they are never uninitialised and safe code may read them.
-pub struct Block(Source);
+pub struct Block(Box<Header>);
+
+/// Boxed, so that a block moves in and out of the cache in one register, and aligned, so that two
+/// threads' caches write to no common cache line.
+#[repr(align(64))]
+struct Header {
+    start: NonNull<u8>,
+    capacity: usize,
+    /// While it is cached, the next block of its class.
+    next: Option<Block>,
+    _owner: Source,
+}
+
+// SAFETY: `start` points into the memory that the header owns, and it never dereferences it.
+unsafe impl Send for Header {}
+// SAFETY: as above.
+unsafe impl Sync for Header {}
 
 enum Source {
     Heap(Vec<Line>),
@@ -28,6 +44,19 @@ enum Source {
 }
 
 impl Block {
+    fn new(mut source: Source) -> Self {
+        let bytes = match &mut source {
+            Source::Heap(lines) => bytemuck::cast_slice_mut(lines),
+            Source::Mapped(map) => &mut map[..],
+        };
+        Self(Box::new(Header {
+            capacity: bytes.len(),
+            start: NonNull::from(bytes).cast(),
+            next: None,
+            _owner: source,
+        }))
+    }
+
     /// A block backed by a new file in `directory`.
     ///
     /// The file has no name and all its space is reserved. So nobody can truncate it, and a full
@@ -36,25 +65,23 @@ impl Block {
         let file = tempfile::tempfile_in(directory)?;
         fs4::FileExt::allocate(&file, bytes as u64)?;
         // SAFETY: no other descriptor of the file exists, and this one closes on return.
-        Ok(Self(Source::Mapped(unsafe { MmapMut::map_mut(&file) }?)))
+        Ok(Self::new(Source::Mapped(unsafe { MmapMut::map_mut(&file) }?)))
     }
 
     #[inline]
     pub(crate) fn capacity(&self) -> usize {
-        match &self.0 {
-            Source::Heap(lines) => lines.len() * ALIGN,
-            Source::Mapped(map) => map.len(),
-        }
+        self.0.capacity
+    }
+
+    #[inline]
+    pub(crate) fn next(&mut self) -> &mut Option<Block> {
+        &mut self.0.next
     }
 
     /// The first byte. It stays in place when the block is moved.
     #[inline]
-    pub(crate) fn start(&mut self) -> NonNull<u8> {
-        let start = match &mut self.0 {
-            Source::Heap(lines) => lines.as_mut_ptr().cast(),
-            Source::Mapped(map) => map.as_mut_ptr(),
-        };
-        NonNull::new(start).expect("a block has an address")
+    pub(crate) fn start(&self) -> NonNull<u8> {
+        self.0.start
     }
 }
 
@@ -78,9 +105,9 @@ impl RawAllocator for Host {
         {
             #[cfg(target_os = "linux")]
             let _only_advice = map.advise(memmap2::Advice::HugePage);
-            return Some(Block(Source::Mapped(map)));
+            return Some(Block::new(Source::Mapped(map)));
         }
-        Some(Block(Source::Heap(bytemuck::try_zeroed_vec(bytes / ALIGN).ok()?)))
+        Some(Block::new(Source::Heap(bytemuck::try_zeroed_vec(bytes / ALIGN).ok()?)))
     }
 
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

@@ -21,12 +21,12 @@ pub enum Allocator<'a> {
 
 impl Allocator<'_> {
     /// Storage for an array, with arbitrary content.
-    #[inline]
+    #[inline(always)]
     pub fn allocate(self, bytes: usize) -> Result<Buffer> {
         match self {
             Self::Arena(arena) if bytes > 0 => {
-                let (start, lease) = arena.lease(bytes)?;
-                Ok(Buffer::new(start, bytes, Home::Arena(lease)))
+                let (start, spilled, lease) = arena.lease(bytes)?;
+                Ok(Buffer::new(start, bytes, arena.pool(), Purpose::Array, spilled, Some(lease)))
             }
             _ => Buffer::pooled(self.pool(), bytes, Purpose::Array),
         }
@@ -52,13 +52,11 @@ impl Allocator<'_> {
 pub struct Buffer {
     start: NonNull<u8>,
     len: usize,
-    home: Home,
-}
-
-enum Home {
-    Nowhere,
-    Pool(&'static Pool, Block, Purpose),
-    Arena(Lease),
+    pool: &'static Pool,
+    purpose: Purpose,
+    /// The pool's block that holds it, unless it is empty or lies inside an arena.
+    block: Option<Block>,
+    lease: Option<Lease>,
 }
 
 // SAFETY: a buffer is the only way to its bytes, as a `Box<[u8]>` would be.
@@ -67,29 +65,33 @@ unsafe impl Send for Buffer {}
 unsafe impl Sync for Buffer {}
 
 impl Buffer {
-    #[inline]
-    fn new(start: NonNull<u8>, len: usize, home: Home) -> Self {
-        log::trace!("allocated {len} bytes at {start:p}");
-        Self { start, len, home }
+    #[inline(always)]
+    fn new(
+        start: NonNull<u8>,
+        len: usize,
+        pool: &'static Pool,
+        purpose: Purpose,
+        block: Option<Block>,
+        lease: Option<Lease>,
+    ) -> Self {
+        trace("allocated", len, start);
+        Self { start, len, pool, purpose, block, lease }
     }
 
-    #[inline]
+    #[inline(always)]
     fn pooled(pool: &'static Pool, len: usize, purpose: Purpose) -> Result<Self> {
         if len == 0 {
             let aligned = NonNull::without_provenance(ALIGN.try_into().expect("not zero"));
-            return Ok(Self { start: aligned, len, home: Home::Nowhere });
+            return Ok(Self { start: aligned, len, pool, purpose, block: None, lease: None });
         }
-        let mut block = pool.take(len, purpose)?;
-        Ok(Self::new(block.start(), len, Home::Pool(pool, block, purpose)))
+        let block = pool.take(len, purpose)?;
+        Ok(Self::new(block.start(), len, pool, purpose, Some(block), None))
     }
 
     /// The arena that it belongs to, whether it lies inside or has spilled.
     #[inline]
     pub fn arena(&self) -> Option<&Arc<Arena>> {
-        match &self.home {
-            Home::Arena(lease) => Some(lease.arena()),
-            _ => None,
-        }
+        self.lease.as_ref().map(Lease::arena)
     }
 }
 
@@ -98,7 +100,7 @@ impl Deref for Buffer {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        // SAFETY: `home` keeps these bytes allocated and ours alone, and blocks are initialised.
+        // SAFETY: the block or the lease keeps these bytes allocated and ours alone, and blocks are initialised.
         unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.len) }
     }
 }
@@ -114,11 +116,24 @@ impl DerefMut for Buffer {
 impl Drop for Buffer {
     #[inline]
     fn drop(&mut self) {
-        match std::mem::replace(&mut self.home, Home::Nowhere) {
-            Home::Nowhere => return,
-            Home::Pool(pool, block, purpose) => pool.give_back(block, self.len, purpose),
-            Home::Arena(lease) => lease.end(self.len),
+        trace("released", self.len, self.start);
+        if let Some(lease) = self.lease.take() {
+            lease.end(self.len, self.block.is_none().then_some(self.start));
         }
-        log::trace!("released {} bytes at {:p}", self.len, self.start);
+        if let Some(block) = self.block.take() {
+            self.pool.give_back(block, self.len, self.purpose);
+        }
+    }
+}
+
+/// Logs an event, with the formatting kept out of the hot path's code.
+#[inline(always)]
+fn trace(event: &str, len: usize, start: NonNull<u8>) {
+    #[cold]
+    fn write(event: &str, len: usize, start: NonNull<u8>) {
+        log::trace!("{event} {len} bytes at {start:p}");
+    }
+    if log::max_level() == log::LevelFilter::Trace && len > 0 {
+        write(event, len, start);
     }
 }

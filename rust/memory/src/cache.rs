@@ -1,5 +1,7 @@
 //! Freed blocks, kept by size class for reuse.
 
+use std::mem::{forget, swap};
+
 use crate::block::{ALIGN, Block};
 
 /// Classes per doubling of size, so that rounding up wastes an eighth at most.
@@ -14,10 +16,21 @@ pub(crate) fn size_class(bytes: usize) -> (usize, usize) {
     (shift * STEPS + step, ((step + 1) << shift) * ALIGN)
 }
 
+/// A stack of blocks, on a cache line of its own.
 #[derive(Default)]
+#[repr(align(64))]
 struct Class {
-    blocks: Vec<Block>,
+    top: Option<Block>,
     last_used: u64,
+}
+
+impl Class {
+    #[inline]
+    fn pop(&mut self) -> Option<Block> {
+        let mut block = self.top.take()?;
+        swap(&mut self.top, block.next());
+        Some(block)
+    }
 }
 
 /// One shard's idle blocks.
@@ -37,35 +50,42 @@ impl Cache {
     /// The block of the class that was freed last, and so is likeliest to be in the CPU's cache.
     #[inline]
     pub(crate) fn take(&mut self, class: usize) -> Option<Block> {
-        let block = self.classes.get_mut(class)?.blocks.pop()?;
+        let block = self.classes.get_mut(class)?.pop()?;
         self.bytes -= block.capacity();
         Some(block)
     }
 
-    #[inline]
-    pub(crate) fn put(&mut self, class: usize, block: Block) {
+    #[inline(always)]
+    pub(crate) fn put(&mut self, class: usize, mut block: Block) {
         if class >= self.classes.len() {
-            self.classes.resize_with(class + 1, Class::default);
+            self.add_classes_up_to(class);
         }
         self.clock += 1;
         self.bytes += block.capacity();
-        self.classes[class].last_used = self.clock;
-        self.classes[class].blocks.push(block);
+        let class = &mut self.classes[class];
+        swap(&mut class.top, block.next());
+        // That left `None` on top, and asking for it to be dropped would cost a call.
+        forget(class.top.replace(block));
+        class.last_used = self.clock;
+    }
+
+    #[cold]
+    fn add_classes_up_to(&mut self, class: usize) {
+        self.classes.resize_with(class + 1, Class::default);
     }
 
     /// Removes blocks, of the stalest classes first, until at most `keep` bytes are left.
     pub(crate) fn evict(&mut self, keep: usize) -> Vec<Block> {
         let mut evicted = Vec::new();
         while self.bytes > keep {
-            let filled = self.classes.iter_mut().filter(|class| !class.blocks.is_empty());
+            let filled = self.classes.iter_mut().filter(|class| class.top.is_some());
             let stalest = filled.min_by_key(|class| class.last_used).expect("bytes are cached");
             while self.bytes > keep
-                && let Some(block) = stalest.blocks.pop()
+                && let Some(block) = stalest.pop()
             {
                 self.bytes -= block.capacity();
                 evicted.push(block);
             }
-            stalest.blocks.shrink_to(2 * stalest.blocks.len());
         }
         evicted
     }

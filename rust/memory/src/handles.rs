@@ -30,11 +30,18 @@ struct Slot<T> {
 
 /// Using an operand writes to its lock, so each slot has a cache line to itself.
 #[repr(align(64))]
-struct Line<T>(Lock<Slot<T>>);
+struct Line<T> {
+    slot: Lock<Slot<T>>,
+    /// While it is free, the next on its shard's list, under that shard's lock.
+    next_free: AtomicUsize,
+}
+
+/// The link that ends a free list. Other links are a slot's index plus one.
+const END: usize = 0;
 
 #[derive(Default)]
 struct FreeList {
-    indices: Vec<u32>,
+    first: usize,
     live: usize,
 }
 
@@ -53,21 +60,22 @@ impl<T> Default for HandleTable<T> {
 
 impl<T> HandleTable<T> {
     /// Stores `value` and returns its handle, which is never 0.
-    #[inline]
+    #[inline(always)]
     pub fn insert(&self, value: T) -> Result<u64> {
-        let (home, index) = self.free.local(|home, list| {
-            let index = match list.indices.pop() {
-                Some(index) => index,
-                None => self.refill(list)?,
-            };
-            list.live += 1;
-            Ok((home as u16, index))
+        let (home, index, line) = self.free.local(|home, list| {
+            if list.first == END {
+                list.first = self.fresh_run()?;
+            }
+            let index = list.first - 1;
+            let line = self.line(index).expect("a free slot exists");
+            (list.first, list.live) = (line.next_free.load(Relaxed), list.live + 1);
+            Ok((home as u16, index, line))
         })?;
-        let generation = self.slot(index.into()).expect("a free slot exists").with(|slot| {
+        let generation = line.slot.with(|slot| {
             *slot = Slot { generation: slot.generation + 1, home, value: Some(value) };
             slot.generation
         });
-        Ok(u64::from(generation) << INDEX_BITS | u64::from(index))
+        Ok(u64::from(generation) << INDEX_BITS | index as u64)
     }
 
     /// Runs `f` on the value, or gives `None` for a handle that is stale or was never issued.
@@ -75,15 +83,16 @@ impl<T> HandleTable<T> {
     /// Other users of the handle wait meanwhile, and `f` must not use the table.
     #[inline(always)]
     pub fn with<R>(&self, handle: u64, f: impl FnOnce(&mut T) -> R) -> Option<R> {
-        self.slot(handle)?.with(|slot| {
+        self.line(index(handle))?.slot.with(|slot| {
             slot.value.as_mut().filter(|_| slot.generation == generation(handle)).map(f)
         })
     }
 
     /// Takes the value out. Of several threads that try, one gets it.
-    #[inline]
+    #[inline(always)]
     pub fn remove(&self, handle: u64) -> Option<T> {
-        let (home, value) = self.slot(handle)?.with(|slot| {
+        let line = self.line(index(handle))?;
+        let (home, value) = line.slot.with(|slot| {
             let current = slot.generation == generation(handle);
             Some((slot.home, slot.value.take_if(|_| current)?))
         })?;
@@ -91,7 +100,8 @@ impl<T> HandleTable<T> {
             list.live -= 1;
             // A slot that has run out of generations is retired.
             if generation(handle) != u32::MAX {
-                list.indices.push(index(handle) as u32);
+                line.next_free.store(list.first, Relaxed);
+                list.first = index(handle) + 1;
             }
         });
         Some(value)
@@ -103,14 +113,14 @@ impl<T> HandleTable<T> {
     }
 
     #[inline(always)]
-    fn slot(&self, handle: u64) -> Option<&Lock<Slot<T>>> {
-        let (segment, offset) = locate(index(handle));
-        Some(&self.segments.get(segment)?.get()?.get(offset)?.0)
+    fn line(&self, index: usize) -> Option<&Line<T>> {
+        let (segment, offset) = locate(index);
+        self.segments.get(segment)?.get()?.get(offset)
     }
 
-    /// Returns one fresh slot, and puts the rest of its run on the list.
+    /// Returns a link to a run of slots that were never used.
     #[cold]
-    fn refill(&self, list: &mut FreeList) -> Result<u32> {
+    fn fresh_run(&self) -> Result<usize> {
         let first = self.issued.fetch_add(RUN, Relaxed);
         let (segment, _) = locate(first);
         let slots = self.segments.get(segment).ok_or_else(|| {
@@ -121,13 +131,14 @@ impl<T> HandleTable<T> {
             fresh
                 .try_reserve_exact(RUN << segment)
                 .map_err(|_| error!(OutOfMemory, "the system refused room for more resources"))?;
-            fresh.resize_with(RUN << segment, || {
-                Line(Lock::new(Slot { generation: 0, home: 0, value: None }))
-            });
+            let start = (RUN << segment) - RUN;
+            fresh.extend((start + 1..=start + (RUN << segment)).map(|link| Line {
+                slot: Lock::new(Slot { generation: 0, home: 0, value: None }),
+                next_free: AtomicUsize::new(if link % RUN == 0 { END } else { link + 1 }),
+            }));
             slots.get_or_init(|| fresh);
         }
-        list.indices.extend((first + 1..first + RUN).rev().map(|index| index as u32));
-        Ok(first as u32)
+        Ok(first + 1)
     }
 }
 

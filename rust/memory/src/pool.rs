@@ -15,6 +15,7 @@ const QUOTA_STEP: usize = 1 << 20;
 
 /// Which counter a block's bytes go to.
 #[derive(Clone, Copy, Debug)]
+#[repr(usize)] // A whole word, as reading back a part of one just stored stalls the processor.
 pub(crate) enum Purpose {
     Array,
     Scratch,
@@ -172,7 +173,7 @@ impl Pool {
     }
 
     /// A block for `bytes`, which is positive, counted under `purpose`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn take(&self, bytes: usize, purpose: Purpose) -> Result<Block> {
         let (class, _) = size_class(bytes);
         let hit = self.shards.local(|_, shard| {
@@ -189,7 +190,7 @@ impl Pool {
     }
 
     /// Takes back a block that [`Self::take`] gave for the same `bytes` and `purpose`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn give_back(&self, block: Block, bytes: usize, purpose: Purpose) {
         let (class, capacity) = size_class(bytes);
         let uncached = self.shards.local(|_, shard| {

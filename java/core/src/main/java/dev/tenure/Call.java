@@ -40,6 +40,26 @@ final class Call {
     this.operation = operation;
   }
 
+  /** Runs an operation on just two arrays, which is common enough to deserve no {@code Call}. */
+  static NDArray onTwo(int operation, NDArray a, NDArray b) {
+    requireNonNull(a, "an operand is null");
+    requireNonNull(b, "an operand is null");
+    Scope scope = Scope.current();
+    long arena = Scope.arenaOf(scope);
+    long id;
+    try {
+      id = Native.callOnTwo(operation, arena, a.handle.id(), b.handle.id());
+    } catch (Shortage shortage) {
+      id =
+          Collector.retry(
+              shortage, () -> Native.callOnTwo(operation, arena, a.handle.id(), b.handle.id()));
+    } finally {
+      Reference.reachabilityFence(a);
+      Reference.reachabilityFence(b);
+    }
+    return NDArray.adopt(id, scope);
+  }
+
   /** Begins a change to {@code target}: an index and an operand follow, and then {@link #set}. */
   static Call updating(NDArray target) {
     return new Call(-1).put(target);
@@ -175,8 +195,6 @@ final class Call {
       return count <= INLINE_WORDS
           ? Native.call(operation, arena, word0, word1, word2, word3)
           : Native.callMany(operation, arena, words(), count);
-    } catch (ClosedResourceException race) {
-      throw explain(race);
     } finally {
       Reference.reachabilityFence(this);
     }
@@ -190,17 +208,5 @@ final class Call {
       words = Arrays.copyOf(words, 2 * count);
     }
     return words;
-  }
-
-  /** Names the operand that another thread closed just now. */
-  private ClosedResourceException explain(ClosedResourceException race) {
-    List<@Nullable Resource> operands = new ArrayList<>(Arrays.asList(first, second));
-    operands.addAll(others == null ? List.of() : others);
-    for (Resource operand : operands) {
-      if (operand != null && operand.handle.isClosed()) {
-        return operand.handle.closedError();
-      }
-    }
-    return race;
   }
 }

@@ -250,7 +250,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public NDArray add(NDArray other) {
-    return new Call(11).operand(this).operand(other).run();
+    return Call.onTwo(11, this, other);
   }
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
@@ -270,7 +270,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
   public NDArray sub(NDArray other) {
-    return new Call(12).operand(this).operand(other).run();
+    return Call.onTwo(12, this, other);
   }
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
@@ -290,7 +290,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
   public NDArray mul(NDArray other) {
-    return new Call(13).operand(this).operand(other).run();
+    return Call.onTwo(13, this, other);
   }
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
@@ -310,7 +310,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
   public NDArray div(NDArray other) {
-    return new Call(14).operand(this).operand(other).run();
+    return Call.onTwo(14, this, other);
   }
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
@@ -330,7 +330,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
   public NDArray floorDivide(NDArray other) {
-    return new Call(15).operand(this).operand(other).run();
+    return Call.onTwo(15, this, other);
   }
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
@@ -350,7 +350,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
   public NDArray remainder(NDArray other) {
-    return new Call(16).operand(this).operand(other).run();
+    return Call.onTwo(16, this, other);
   }
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
@@ -370,7 +370,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
   public NDArray pow(NDArray exponent) {
-    return new Call(17).operand(this).operand(exponent).run();
+    return Call.onTwo(17, this, exponent);
   }
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
@@ -390,7 +390,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
   public NDArray maximum(NDArray other) {
-    return new Call(18).operand(this).operand(other).run();
+    return Call.onTwo(18, this, other);
   }
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
@@ -410,7 +410,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
   public NDArray minimum(NDArray other) {
-    return new Call(19).operand(this).operand(other).run();
+    return Call.onTwo(19, this, other);
   }
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
@@ -460,7 +460,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
   public NDArray equal(NDArray other) {
-    return new Call(26).operand(this).operand(other).run();
+    return Call.onTwo(26, this, other);
   }
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
@@ -480,7 +480,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
   public NDArray notEqual(NDArray other) {
-    return new Call(27).operand(this).operand(other).run();
+    return Call.onTwo(27, this, other);
   }
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
@@ -500,7 +500,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Tests {@code <} elementwise. */
   public NDArray less(NDArray other) {
-    return new Call(28).operand(this).operand(other).run();
+    return Call.onTwo(28, this, other);
   }
 
   /** Tests {@code <} elementwise. */
@@ -520,7 +520,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Tests {@code <=} elementwise. */
   public NDArray lessEqual(NDArray other) {
-    return new Call(29).operand(this).operand(other).run();
+    return Call.onTwo(29, this, other);
   }
 
   /** Tests {@code <=} elementwise. */
@@ -540,7 +540,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Tests {@code >} elementwise. */
   public NDArray greater(NDArray other) {
-    return new Call(30).operand(this).operand(other).run();
+    return Call.onTwo(30, this, other);
   }
 
   /** Tests {@code >} elementwise. */
@@ -560,7 +560,7 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Tests {@code >=} elementwise. */
   public NDArray greaterEqual(NDArray other) {
-    return new Call(31).operand(this).operand(other).run();
+    return Call.onTwo(31, this, other);
   }
 
   /** Tests {@code >=} elementwise. */
@@ -580,17 +580,17 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Tests elementwise whether both are nonzero. */
   public NDArray logicalAnd(NDArray other) {
-    return new Call(32).put(this).put(other).run();
+    return Call.onTwo(32, this, other);
   }
 
   /** Tests elementwise whether either is nonzero. */
   public NDArray logicalOr(NDArray other) {
-    return new Call(33).put(this).put(other).run();
+    return Call.onTwo(33, this, other);
   }
 
   /** Tests elementwise whether exactly one is nonzero. */
   public NDArray logicalXor(NDArray other) {
-    return new Call(34).put(this).put(other).run();
+    return Call.onTwo(34, this, other);
   }
 
   /** Tests whether each element is zero. */
@@ -947,7 +947,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>The 16-bit floats are accumulated in {@code float32}.
    */
   public NDArray matmul(NDArray other) {
-    return new Call(54).put(this).put(other).run();
+    return Call.onTwo(54, this, other);
   }
 
   /** Gives {@code 1 / (1 + exp(-x))} for each element, within 3 ULP. */

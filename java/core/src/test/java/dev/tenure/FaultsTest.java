@@ -14,6 +14,7 @@ import dev.tenure.memory.Spill;
 import dev.tenure.memory.Workspace;
 import dev.tenure.memory.WorkspaceConfig;
 import dev.tenure.memory.WorkspaceManager;
+import java.lang.ref.Reference;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
@@ -71,8 +72,13 @@ class FaultsTest {
   private static int failOnSomeValidArguments(Method method) throws Exception {
     for (int variant = 0; variant < VARIANTS; variant++) {
       try (ResourceScope scope = ResourceScope.open()) {
-        Object receiver = Samples.sample(method.getDeclaringClass(), new Random(~variant));
-        Object[] arguments = Samples.argumentsFor(method, variant);
+        // A failure asks for a collection, so no unreachable temporary may be left to change the
+        // counters.
+        int seed = variant;
+        Object receiver =
+            ResourceScope.using(
+                () -> Samples.sample(method.getDeclaringClass(), new Random(~seed)));
+        Object[] arguments = ResourceScope.using(() -> Samples.argumentsFor(method, seed));
         Body<Object, Exception> call =
             () -> {
               try {
@@ -82,7 +88,7 @@ class FaultsTest {
               }
             };
         try {
-          call.run();
+          ResourceScope.run(call::run);
         } catch (TenureException | NullPointerException unsuitable) {
           assertNotEquals(TenureException.class, unsuitable.getClass(), unsuitable::getMessage);
           continue;
@@ -112,6 +118,7 @@ class FaultsTest {
           assertEquals(before, counters(), name);
         } finally {
           Faults.failAfter(Long.MAX_VALUE, false);
+          Reference.reachabilityFence(call);
         }
       }
     }
@@ -126,7 +133,8 @@ class FaultsTest {
 
   @Test
   void filesFailCleanly(@TempDir Path folder) throws Exception {
-    Map<String, NDArray> arrays = Map.of("a", ND.ones(3, 2).transpose(), "b", ND.arange(5));
+    Map<String, NDArray> arrays =
+        ResourceScope.using(() -> Map.of("a", ND.ones(3, 2).transpose(), "b", ND.arange(5)));
     for (String name : List.of("x.npz", "x.safetensors")) {
       failInTurn(
           name,

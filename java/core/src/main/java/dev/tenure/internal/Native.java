@@ -61,6 +61,9 @@ public final class Native {
   /** Runs an operation whose arguments fit four words, and returns the id of its result. */
   public static native long call(int operation, long arena, long a, long b, long c, long d);
 
+  /** As {@link #call}, for the commonest arguments: the ids of two arrays. */
+  public static native long callOnTwo(int operation, long arena, long a, long b);
+
   /** As {@link #call}, with the first {@code count} of {@code words}. */
   public static native long callMany(int operation, long arena, long[] words, int count);
 

@@ -12,11 +12,19 @@ import org.jspecify.annotations.Nullable;
  * <p>Only that thread changes a stack. Others read it to report on memory or to relieve it, and can
  * live with a stale view.
  */
-public final class ScopeStack implements Tracker.Target {
+public sealed class ScopeStack implements Tracker.Target {
   /**
    * Only its thread holds an anchor, so the anchor's collection means that the thread has ended.
    */
   private record Anchor(ScopeStack stack) {}
+
+  /**
+   * The collector packs long-lived objects together, and two threads must not share a cache line.
+   */
+  @SuppressWarnings("UnusedVariable")
+  private static final class Padded extends ScopeStack {
+    long p0, p1, p2, p3, p4, p5, p6, p7, p8, p9, p10, p11, p12, p13;
+  }
 
   /** A chain that {@link #within} has set aside. */
   private record Saved(@Nullable Scope top, @Nullable Scope base, @Nullable Saved below) {}
@@ -25,7 +33,7 @@ public final class ScopeStack implements Tracker.Target {
       new ThreadLocal<>() {
         @Override
         protected Anchor initialValue() {
-          Anchor anchor = new Anchor(new ScopeStack());
+          Anchor anchor = new Anchor(new Padded());
           Tracker.start(anchor, anchor.stack, 0);
           return anchor;
         }
