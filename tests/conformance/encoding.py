@@ -18,7 +18,7 @@ def line(case: Case) -> str:
     if isinstance(case.want, Failure):
         fields |= {"error": case.want.kind, "says": case.want.says}
     else:
-        fields |= {"want": encode(case.want), "ulps": case.ulps}
+        fields |= {"want": encode(case.want), "ulps": case.ulps, "near": case.slack}
     return json.dumps({k: v for k, v in fields.items() if v}, separators=(",", ":")) + "\n"
 
 

@@ -28,10 +28,15 @@ class Case:
     named: dict[str, Any]
     want: Any
     ulps: int | None = None
+    slack: float | None = None
 
     def within(self, ulps: int) -> "Case":
         """Allows rounding error, for an operation whose documentation states no bound."""
         return replace(self, ulps=ulps)
+
+    def near(self, fraction: float) -> "Case":
+        """Allows an error of this fraction of the largest element, where terms may cancel."""
+        return replace(self, slack=fraction)
 
     def instead(self, want: Any) -> "Case":
         """Departs from the reference, in a way that docs/arrays.md must list."""
@@ -71,4 +76,6 @@ class Op:
             return Failure("Argument")
         except ValueError:
             return Failure(self.invalid)
+        if isinstance(answer, list | tuple):
+            return [np.asarray(part) for part in answer]
         return answer if isinstance(answer, str) else np.asarray(answer)

@@ -104,6 +104,7 @@ fn parameter(operation: &Operation, param: &Param) -> String {
     }
     match param.default {
         Some(default) => format!("{text} :default {default}"),
+        None if param.is_nullable() => format!("{text} :nullable"),
         None if param.optional => format!("{text} :optional"),
         None => text,
     }

@@ -47,25 +47,27 @@ fn method(number: usize, operation: &Operation, overload: &Overload) -> String {
     let parameters: Vec<String> =
         parameters.iter().map(|(java_type, name)| format!("{java_type} {name}")).collect();
     format!(
-        "\n/** {} */\npublic {}NDArray {}({}) {{\nreturn {};\n}}\n",
+        "\n/** {} */\npublic {}{} {}({}) {{\nreturn {};\n}}\n",
         javadoc(operation, overload),
         if overload.class == Class::ND { "static " } else { "" },
+        if operation.gives_list() { "List<NDArray>" } else { "NDArray" },
         operation.java_name(),
         parameters.join(", "),
-        call(number, overload),
+        call(number, operation, overload),
     )
 }
 
-fn call(number: usize, overload: &Overload) -> String {
+fn call(number: usize, operation: &Operation, overload: &Overload) -> String {
     match overload.arguments[..] {
         [(first, Argument::This), (second, Argument::Given("NDArray"))]
-            if first.kind != ParamKind::Generator =>
+            if first.kind != ParamKind::Generator && !operation.gives_list() =>
         {
             format!("Call.onTwo({number}, this, {})", second.name.to_lower_camel_case())
         }
         _ => {
             let steps = overload.arguments.iter().map(|&(param, argument)| step(param, argument));
-            format!("new Call({number}){}.run()", steps.collect::<String>())
+            let run = if operation.gives_list() { "runForList" } else { "run" };
+            format!("new Call({number}){}.{run}()", steps.collect::<String>())
         }
     }
 }
@@ -79,12 +81,13 @@ fn step(param: &Param, argument: Argument) -> String {
         (Argument::This, _) => "this",
         // To Java, `sum()` and `sum(new int[0])` are the same call.
         (Argument::Given("int..."), _) if param.optional => return format!(".axesIfAny({name})"),
+        (Argument::Given(_), _) if param.is_nullable() => return format!(".nullable({name})"),
         (Argument::Given(_), _) => &name,
     };
-    let encoder = if matches!(param.kind, ParamKind::Operand | ParamKind::Number) {
-        "operand"
-    } else {
-        "put"
+    let encoder = match param.kind {
+        ParamKind::Operand | ParamKind::Number => "operand",
+        ParamKind::Text => "text",
+        _ => "put",
     };
     format!("{}.{encoder}({value})", if param.optional { ".present()" } else { "" })
 }

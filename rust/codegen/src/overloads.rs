@@ -57,11 +57,9 @@ pub fn of(operation: &Operation) -> Vec<Overload> {
     for given in choices_of_parameters(params) {
         let last = given.iter().rposition(|&given| given);
         let options = params.iter().enumerate().map(|(i, param)| match given[i] {
-            true => java_types(param.kind, Some(i) == last)
-                .iter()
-                .copied()
-                .map(Argument::Given)
-                .collect(),
+            true => {
+                java_types(param, Some(i) == last).iter().copied().map(Argument::Given).collect()
+            }
             false => vec![Argument::Omitted],
         });
         let all = product(options).into_iter().map(|row| params.iter().zip(row).collect());
@@ -70,20 +68,26 @@ pub fn of(operation: &Operation) -> Vec<Overload> {
     overloads
 }
 
-/// Optional parameters come and go one by one; those with defaults are given from the first on.
+/// Optional parameters come and go one by one; arrays, and those with defaults, are given from the
+/// first on.
 fn choices_of_parameters(params: &[Param]) -> Vec<Vec<bool>> {
     let can_omit = |param: &Param| param.optional || param.default.is_some();
     let mut choices =
         product(params.iter().map(|p| if can_omit(p) { vec![false, true] } else { vec![true] }));
     choices.retain(|given| {
-        let defaulted = params.iter().zip(given).filter(|(param, _)| param.default.is_some());
+        let defaulted = params
+            .iter()
+            .zip(given)
+            .filter(|(param, _)| param.default.is_some() || param.is_nullable());
         defaulted.map(|(_, &given)| !given).is_sorted()
     });
     choices
 }
 
-fn java_types(kind: ParamKind, last: bool) -> &'static [&'static str] {
-    match kind {
+fn java_types(param: &Param, last: bool) -> &'static [&'static str] {
+    match param.kind {
+        ParamKind::Array if param.optional => &["@Nullable NDArray"],
+        ParamKind::Text => &["String"],
         ParamKind::Array => &["NDArray"],
         ParamKind::Arrays => &["List<NDArray>"],
         ParamKind::Operand => &["NDArray", "double", "long", "Scalar"],

@@ -10,7 +10,7 @@ const INTRODUCTION: &str = "\
 
 # Operations
 
-Each operation returns a new array, and leaves its operands as they are. Java and Scala use the
+Each operation returns a new array, or a list of them where it says so, and leaves its operands as they are. Java and Scala use the
 first name, and Clojure the second.
 
 - Parameters in brackets may be left out. Those with a default are given from the left.

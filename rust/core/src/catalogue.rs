@@ -4,6 +4,7 @@ use lazy_static::lazy_static;
 use tenure_ir::Result;
 use tenure_memory::Array;
 
+use crate::parameter::mismatch;
 use crate::{Context, ParamKind, Value, ops};
 
 /// The operations of one file under `ops`.
@@ -23,7 +24,16 @@ pub struct Operation {
     pub form: Form,
     /// What it takes, after the context.
     pub params: &'static [Param],
-    pub(crate) run: fn(Context, &[Value]) -> Result<Array>,
+    pub(crate) body: Body,
+}
+
+/// The result of an operation that gives several arrays: Java's `List<NDArray>`.
+pub type Arrays = Vec<Array>;
+
+/// An operation's function, named after the type of its result.
+pub(crate) enum Body {
+    Array(fn(Context, &[Value]) -> Result<Array>),
+    Arrays(fn(Context, &[Value]) -> Result<Arrays>),
 }
 
 /// Where Java has an operation.
@@ -41,10 +51,18 @@ pub struct Param {
     pub name: &'static str,
     /// What it takes.
     pub kind: ParamKind,
-    /// Whether it is an `Option`, which callers may leave out whatever else they give.
+    /// Whether it is an `Option`, which callers may leave out.
     pub optional: bool,
     /// The literal that stands in for it. Callers that give it give all earlier such ones too.
     pub default: Option<&'static str>,
+}
+
+impl Param {
+    /// Whether it is an optional array. Java may pass null for one, since overloads that left out
+    /// different arrays would have the same signature.
+    pub fn is_nullable(&self) -> bool {
+        self.optional && self.kind == ParamKind::Array
+    }
 }
 
 impl Operation {
@@ -53,10 +71,23 @@ impl Operation {
         self.name.trim_start_matches("r#")
     }
 
-    /// Runs it on one value per parameter. An error starts with the operation's name.
+    /// Whether it gives a list of arrays, and not one.
+    pub fn gives_list(&self) -> bool {
+        matches!(self.body, Body::Arrays(_))
+    }
+
+    /// Runs an operation that gives one array, on one value per parameter. An error starts with
+    /// the operation's name.
     #[inline]
     pub fn run(&self, cx: Context, arguments: &[Value]) -> Result<Array> {
-        (self.run)(cx, arguments).map_err(|error| error.about(self.java_name()))
+        let Body::Array(body) = self.body else { return Err(mismatch()) };
+        body(cx, arguments).map_err(|error| error.about(self.java_name()))
+    }
+
+    /// As [`Self::run`], for any operation.
+    pub fn run_all(&self, cx: Context, arguments: &[Value]) -> Result<Arrays> {
+        let Body::Arrays(body) = self.body else { return Ok(vec![self.run(cx, arguments)?]) };
+        body(cx, arguments).map_err(|error| error.about(self.java_name()))
     }
 
     /// Its name, in camel case.
@@ -108,19 +139,19 @@ pub fn fingerprint() -> u64 {
 /// Declares functions as written, and records them in a constant `OPERATIONS`.
 ///
 /// Each is marked `#[java(method)]` or `#[java(function)]` (see [`Form`]), and a parameter may be marked
-/// `#[default(literal)]`. `CONTRIBUTING.md` walks through an example.
+/// `#[default(literal)]`. It returns `Result<Array>` or `Result<Arrays>`. `CONTRIBUTING.md` walks through an example.
 macro_rules! operations {
     ($(
         $(#[doc = $doc:literal])+
         #[java($form:ident)]
         pub fn $name:ident(
             $cx:tt: Context $(, $(#[default($default:literal)])? $param:ident: $type:ty)* $(,)?
-        ) -> $result:ty $body:block
+        ) -> Result<$result:ident> $body:block
     )+) => {
         $(
             $(#[doc = $doc])+
             #[inline]
-            pub fn $name($cx: Context $(, $param: $type)*) -> $result $body
+            pub fn $name($cx: Context $(, $param: $type)*) -> Result<$result> $body
         )+
 
         pub(crate) const OPERATIONS: &[$crate::catalogue::Operation] = &[$(
@@ -134,11 +165,11 @@ macro_rules! operations {
                     optional: <$type as $crate::parameter::Parameter>::OPTIONAL,
                     default: $crate::catalogue::operations!(@default $($default)?),
                 }),*],
-                run: |cx, arguments| {
+                body: $crate::catalogue::Body::$result(|cx, arguments| {
                     let [$($param),*] = arguments else { return Err($crate::parameter::mismatch()) };
                     $name(cx $(, $crate::parameter::Parameter::from_value($param)
                         .ok_or_else($crate::parameter::mismatch)?)*)
-                },
+                }),
             }
         ),+];
     };

@@ -33,6 +33,8 @@ pub enum ParamKind {
     Double,
     /// `bool`: a `boolean`.
     Flag,
+    /// `&str`: a `String`.
+    Text,
     /// [`DType`]: a `DType`.
     DType,
     /// [`Axes`].
@@ -56,6 +58,8 @@ pub enum Value {
     Arrays(Vec<Array>),
     /// For an `Operand`, a `Number`, an `Int`, a `Long`, a `Double` or a `Flag`.
     Number(Number),
+    /// For a `Text`.
+    Text(String),
     /// For a `DType`.
     DType(DType),
     /// For `Axes` or `Sizes`.
@@ -103,6 +107,7 @@ parameters! {
     Long: i64 { &Value::Number(Number::Int(long)) => long }
     Double: f64 { Value::Number(number) => number.to_f64() }
     Flag: bool { &Value::Number(Number::Bool(flag)) => flag }
+    Text: &'a str { Value::Text(text) => text }
     DType: DType { &Value::DType(dtype) => dtype }
     Axes: Axes<'a> { Value::List(list) => Axes(list) }
     Sizes: Sizes<'a> { Value::List(list) => Sizes(list) }

@@ -2,13 +2,13 @@
 
 use jni::objects::JLongArray;
 
-use tenure_core::Value;
 use tenure_core::catalogue::{self, Operation};
+use tenure_core::{Context, Value};
 use tenure_ir::{Result, error};
-use tenure_memory::Allocator;
+use tenure_memory::{Allocator, Array};
 
 use crate::boundary::natives;
-use crate::resources::{Resource, array, in_workspace, publish};
+use crate::resources::{Resource, Undelivered, array, in_workspace, publish};
 use crate::transfers;
 use crate::words::Words;
 
@@ -27,7 +27,7 @@ natives!(
         c: i64,
         d: i64,
     ) -> Result<i64> {
-        decode_and_run(operation(op)?, workspace, Words(&[a, b, c, d]))
+        decode_and_run(op, workspace, Words(&[a, b, c, d]))
     }
 
     fn callMany<'l>(
@@ -37,7 +37,28 @@ natives!(
         words: JLongArray<'l>,
         count: i32,
     ) -> Result<i64> {
-        decode_and_run(operation(op)?, workspace, Words(&transfers::longs(jvm, &words, count)?))
+        decode_and_run(op, workspace, Words(&transfers::longs(jvm, &words, count)?))
+    }
+
+    fn callForList<'l>(
+        jvm: &mut Jvm,
+        op: i32,
+        workspace: i64,
+        words: JLongArray<'l>,
+        count: i32,
+    ) -> Result<JLongArray<'l>> {
+        let results: Vec<Array> =
+            decoded(op, Words(&transfers::longs(jvm, &words, count)?), |operation, arguments| {
+                in_workspace(workspace, |cx| {
+                    operation
+                        .run_all(cx, arguments)?
+                        .into_iter()
+                        .map(|result| settle(cx, result))
+                        .collect()
+                })
+            })?;
+        let handles = Undelivered::publish(results)?;
+        handles.to_java(jvm).inspect(|_| handles.delivered())
     }
 );
 
@@ -48,7 +69,13 @@ fn operation(number: i32) -> Result<&'static Operation> {
         .ok_or_else(|| error!(Argument, "there is no operation {number}"))
 }
 
-fn decode_and_run(operation: &Operation, workspace: i64, mut words: Words) -> Result<i64> {
+#[inline(always)]
+fn decoded<T>(
+    op: i32,
+    mut words: Words,
+    then: impl FnOnce(&Operation, &[Value]) -> Result<T>,
+) -> Result<T> {
+    let operation = operation(op)?;
     let mut few = [const { Value::Absent }; 4];
     let mut many = Vec::new();
     let arguments = few.get_mut(..operation.params.len()).unwrap_or_else(|| {
@@ -58,18 +85,23 @@ fn decode_and_run(operation: &Operation, workspace: i64, mut words: Words) -> Re
     for (slot, param) in arguments.iter_mut().zip(operation.params) {
         words.read(param.kind, param.optional, slot)?;
     }
-    run(operation, workspace, arguments)
+    then(operation, arguments)
+}
+
+fn decode_and_run(op: i32, workspace: i64, words: Words) -> Result<i64> {
+    decoded(op, words, |operation, arguments| run(operation, workspace, arguments))
 }
 
 #[inline(always)]
 fn run(operation: &Operation, workspace: i64, arguments: &[Value]) -> Result<i64> {
-    let result = in_workspace(workspace, |cx| {
-        let result = operation.run(cx, arguments)?;
-        // A view made outside every workspace would outlive the cycle and pin its space.
-        if matches!(cx.allocator(), Allocator::Pool(_)) && result.storage().arena().is_some() {
-            return cx.duplicate(&result);
-        }
-        Ok(result)
-    })?;
-    publish(Resource::Array(result))
+    publish(Resource::Array(in_workspace(workspace, |cx| {
+        settle(cx, operation.run(cx, arguments)?)
+    })?))
+}
+
+/// A view made outside every workspace would outlive the cycle and pin its space, so it is copied.
+#[inline(always)]
+fn settle(cx: Context, result: Array) -> Result<Array> {
+    let strays = matches!(cx.allocator(), Allocator::Pool(_)) && result.storage().arena().is_some();
+    if strays { cx.duplicate(&result) } else { Ok(result) }
 }

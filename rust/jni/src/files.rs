@@ -5,17 +5,8 @@ use std::path::PathBuf;
 use jni::objects::{JLongArray, JObject, JObjectArray, JString};
 
 use crate::boundary::natives;
-use crate::resources::{self, Resource, TABLE, in_workspace, publish};
+use crate::resources::{self, Resource, Undelivered, in_workspace, publish};
 use crate::transfers;
-
-/// Handles that Java does not have yet, and that are freed if it never gets them.
-struct Undelivered(Vec<i64>);
-
-impl Drop for Undelivered {
-    fn drop(&mut self) {
-        self.0.iter().for_each(|&handle| drop(TABLE.remove(handle as u64)));
-    }
-}
 
 natives!(
     fn load<'l>(jvm: &mut Jvm, workspace: i64, path: JString<'l>) -> Result<i64> {
@@ -28,11 +19,8 @@ natives!(
     fn loadAll<'l>(jvm: &mut Jvm, workspace: i64, path: JString<'l>) -> Result<JObjectArray<'l>> {
         let path = PathBuf::from(jvm.string(&path)?);
         let arrays = in_workspace(workspace, |cx| tenure_formats::load_all(cx.allocator(), &path))?;
-        let mut handles = Undelivered(Vec::new());
-        for (_, array) in &arrays {
-            handles.0.push(publish(Resource::Array(array.clone()))?);
-        }
-        let java_handles = jvm.new_longs(&handles.0)?;
+        let handles = Undelivered::publish(arrays.iter().map(|(_, array)| array.clone()))?;
+        let java_handles = handles.to_java(jvm)?;
         let result = jvm.with(|env| {
             let result = JObjectArray::<JObject>::new(env, arrays.len() + 1, JObject::null())?;
             result.set_element(env, 0, &java_handles)?;
@@ -43,7 +31,7 @@ natives!(
             }
             Ok(result)
         })?;
-        handles.0.clear();
+        handles.delivered();
         Ok(result)
     }
 

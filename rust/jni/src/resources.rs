@@ -8,7 +8,7 @@ use tenure_core::{Context, Generator};
 use tenure_ir::{Error, Number, Result, error};
 use tenure_memory::{Allocator, Arena, Array, HANDLE_BITS, HandleTable};
 
-use crate::boundary::natives;
+use crate::boundary::{Jvm, natives};
 use crate::memory::POOL;
 use crate::transfers;
 
@@ -39,6 +39,33 @@ pub(crate) fn publish(resource: Resource) -> Result<i64> {
         Resource::Scalar(_) | Resource::Generator(_) => 0,
     };
     Ok((TABLE.insert(resource)? | u64::from((bytes + OVERHEAD).ilog2()) << HANDLE_BITS) as i64)
+}
+
+/// Handles that Java does not have yet, and that are freed if it never gets them.
+pub(crate) struct Undelivered(Vec<i64>);
+
+impl Undelivered {
+    pub(crate) fn publish(arrays: impl IntoIterator<Item = Array>) -> Result<Self> {
+        let mut handles = Self(Vec::new());
+        for array in arrays {
+            handles.0.push(publish(Resource::Array(array))?);
+        }
+        Ok(handles)
+    }
+
+    pub(crate) fn to_java<'l>(&self, jvm: &mut Jvm<'l>) -> Result<JLongArray<'l>> {
+        jvm.new_longs(&self.0)
+    }
+
+    pub(crate) fn delivered(mut self) {
+        self.0.clear();
+    }
+}
+
+impl Drop for Undelivered {
+    fn drop(&mut self) {
+        self.0.iter().for_each(|&handle| drop(TABLE.remove(handle as u64)));
+    }
 }
 
 /// Runs `f` on a resource, while other users of the handle wait.

@@ -32,6 +32,7 @@ impl Words<'_> {
                 put(slot, Value::Number(Number::Float(f64::from_bits(bits as u64))))
             }
             (ParamKind::Flag, word) => put(slot, Value::Number(Number::Bool(word != 0))),
+            (ParamKind::Text, len) => put(slot, Value::Text(self.list(len, Self::character)?)),
             (ParamKind::DType, ordinal) => put(slot, Value::DType(dtype(ordinal)?)),
             (ParamKind::Axes | ParamKind::Sizes, len) => {
                 put(slot, Value::List(self.list(len, Self::next)?))
@@ -50,6 +51,10 @@ impl Words<'_> {
         item: impl Fn(&mut Self) -> Result<T>,
     ) -> Result<L> {
         (0..len).map(|_| item(self)).collect()
+    }
+
+    fn character(&mut self) -> Result<char> {
+        Ok(char::from_u32(self.next()? as u32).unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
     /// Four words: a tag, then a position or a slice's three numbers.

@@ -4,6 +4,7 @@ use std::ops::{Deref, DerefMut};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
+use smallvec::SmallVec;
 use tenure_ir::Result;
 
 use crate::arena::{Arena, Lease};
@@ -36,6 +37,18 @@ impl Allocator<'_> {
     #[inline]
     pub fn scratch(self, bytes: usize) -> Result<Buffer> {
         Buffer::pooled(self.pool(), bytes, Purpose::Scratch)
+    }
+
+    /// All the [scratch](Self::scratch) that an operation declares, or none of it.
+    ///
+    /// Each buffer has a block to itself until it is dropped, so none overlaps another: of the
+    /// same operation, of one that it calls, or of another thread.
+    pub fn grant<const N: usize>(self, sizes: [usize; N]) -> Result<[Buffer; N]> {
+        let buffers = sizes
+            .map(|bytes| self.scratch(bytes))
+            .into_iter()
+            .collect::<Result<SmallVec<[_; N]>>>()?;
+        Ok(buffers.into_inner().unwrap_or_else(|_| unreachable!("one buffer for each size")))
     }
 
     /// The pool that counts its memory.

@@ -3,6 +3,7 @@
 use std::mem::{forget, swap};
 
 use crate::block::{ALIGN, Block};
+use crate::pool::Purpose;
 
 /// Classes per doubling of size, so that rounding up wastes an eighth at most.
 const STEPS: usize = 8;
@@ -33,35 +34,41 @@ impl Class {
     }
 }
 
-/// One shard's idle blocks.
+/// One shard's idle blocks. Each size class has a stack for arrays and one for scratch.
 #[derive(Default)]
 pub(crate) struct Cache {
     classes: Vec<Class>,
     clock: u64,
-    bytes: usize,
+    /// By purpose.
+    bytes: [usize; 2],
 }
 
 impl Cache {
     #[inline]
     pub(crate) fn bytes(&self) -> usize {
-        self.bytes
+        self.bytes[0] + self.bytes[1]
+    }
+
+    pub(crate) fn bytes_for(&self, purpose: Purpose) -> usize {
+        self.bytes[purpose as usize]
     }
 
     /// The block of the class that was freed last, and so is likeliest to be in the CPU's cache.
     #[inline]
-    pub(crate) fn take(&mut self, class: usize) -> Option<Block> {
-        let block = self.classes.get_mut(class)?.pop()?;
-        self.bytes -= block.capacity();
+    pub(crate) fn take(&mut self, class: usize, purpose: Purpose) -> Option<Block> {
+        let block = self.classes.get_mut(2 * class + purpose as usize)?.pop()?;
+        self.bytes[purpose as usize] -= block.capacity();
         Some(block)
     }
 
     #[inline(always)]
-    pub(crate) fn put(&mut self, class: usize, mut block: Block) {
+    pub(crate) fn put(&mut self, class: usize, purpose: Purpose, mut block: Block) {
+        let class = 2 * class + purpose as usize;
         if class >= self.classes.len() {
             self.add_classes_up_to(class);
         }
         self.clock += 1;
-        self.bytes += block.capacity();
+        self.bytes[purpose as usize] += block.capacity();
         let class = &mut self.classes[class];
         swap(&mut class.top, block.next());
         // That left `None` on top, and asking for it to be dropped would cost a call.
@@ -77,13 +84,14 @@ impl Cache {
     /// Removes blocks, of the stalest classes first, until at most `keep` bytes are left.
     pub(crate) fn evict(&mut self, keep: usize) -> Vec<Block> {
         let mut evicted = Vec::new();
-        while self.bytes > keep {
-            let filled = self.classes.iter_mut().filter(|class| class.top.is_some());
-            let stalest = filled.min_by_key(|class| class.last_used).expect("bytes are cached");
-            while self.bytes > keep
-                && let Some(block) = stalest.pop()
+        while self.bytes() > keep {
+            let filled = (0..self.classes.len()).filter(|&i| self.classes[i].top.is_some());
+            let stalest =
+                filled.min_by_key(|&i| self.classes[i].last_used).expect("bytes are cached");
+            while self.bytes() > keep
+                && let Some(block) = self.classes[stalest].pop()
             {
-                self.bytes -= block.capacity();
+                self.bytes[stalest % 2] -= block.capacity();
                 evicted.push(block);
             }
         }

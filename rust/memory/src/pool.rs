@@ -69,8 +69,10 @@ pub struct PoolStats {
     pub live_bytes: usize,
     /// The most that `live_bytes` has been since the last reset.
     pub peak_bytes: usize,
-    /// Idle blocks.
+    /// Idle blocks, those kept for scratch included.
     pub cached_bytes: usize,
+    /// The part of `cached_bytes` that is kept for scratch.
+    pub idle_scratch_bytes: usize,
     /// Working memory of the operations now running.
     pub scratch_bytes: usize,
     /// All that is held from the system: arrays with their rounding, scratch, cache and arenas.
@@ -130,6 +132,7 @@ impl Pool {
             shard.with(|shard| {
                 credit += shard.credit;
                 stats.cached_bytes += shard.cache.bytes();
+                stats.idle_scratch_bytes += shard.cache.bytes_for(Purpose::Scratch);
                 stats.scratch_bytes = stats.scratch_bytes.wrapping_add(shard.scratch);
             });
         }
@@ -177,11 +180,14 @@ impl Pool {
     pub(crate) fn take(&self, bytes: usize, purpose: Purpose) -> Result<Block> {
         let (class, _) = size_class(bytes);
         let hit = self.shards.local(|_, shard| {
-            shard.cache.take(class).map(|block| (block, shard.charge(bytes, purpose)))
+            shard.cache.take(class, purpose).map(|block| (block, shard.charge(bytes, purpose)))
         });
         let (block, uncovered) = match hit {
             Some(hit) => hit,
-            None => (self.miss(bytes)?, self.shards.local(|_, shard| shard.charge(bytes, purpose))),
+            None => (
+                self.miss(bytes, purpose)?,
+                self.shards.local(|_, shard| shard.charge(bytes, purpose)),
+            ),
         };
         if uncovered > 0 {
             self.cover(uncovered);
@@ -201,11 +207,11 @@ impl Pool {
             {
                 return Some(block);
             }
-            shard.cache.put(class, block);
+            shard.cache.put(class, purpose, block);
             None
         });
         if let Some(block) = uncached {
-            self.make_room_for(block);
+            self.make_room_for(block, purpose);
         }
     }
 
@@ -237,9 +243,11 @@ impl Pool {
     }
 
     #[cold]
-    fn miss(&self, bytes: usize) -> Result<Block> {
+    fn miss(&self, bytes: usize, purpose: Purpose) -> Result<Block> {
         let (class, capacity) = size_class(bytes);
-        if let Some(block) = self.shards.iter().find_map(|s| s.with(|s| s.cache.take(class))) {
+        if let Some(block) =
+            self.shards.iter().find_map(|s| s.with(|s| s.cache.take(class, purpose)))
+        {
             return Ok(block);
         }
         // Rounding up to a class must not be what passes the limit.
@@ -298,7 +306,7 @@ impl Pool {
 
     /// Caches a block for which the shard had no quota, at the cost of staler ones if need be.
     #[cold]
-    fn make_room_for(&self, block: Block) {
+    fn make_room_for(&self, block: Block, purpose: Purpose) {
         let (class, capacity) = size_class(block.capacity());
         let cache_limit = self.cache_limit.load(Relaxed);
         if capacity != block.capacity()
@@ -318,7 +326,7 @@ impl Pool {
         match granted {
             Some(quota) => self.shards.local(|_, shard| {
                 shard.quota += quota;
-                shard.cache.put(class, block);
+                shard.cache.put(class, purpose, block);
             }),
             None => self.release(block),
         }

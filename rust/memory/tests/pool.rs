@@ -80,6 +80,30 @@ fn scratch_is_counted_apart_from_arrays() {
     assert_eq!(pool.stats().scratch_bytes, 0);
 }
 
+#[test]
+fn grants_never_alias_and_are_reused_until_a_trim() {
+    let pool = Pool::host();
+    let operation = |mark: u8| {
+        let [mut a, mut b] = Allocator::Pool(pool).grant([1000, 1000]).unwrap();
+        let [mut helper] = Allocator::Pool(pool).grant([1000]).unwrap();
+        let mut grants = [&mut a, &mut b, &mut helper];
+        (mark..).zip(&mut grants).for_each(|(mark, grant)| grant.fill(mark));
+        std::thread::yield_now();
+        assert!((mark..).zip(grants).all(|(mark, grant)| grant[..] == [mark; 1000]));
+    };
+    (0..10).for_each(operation);
+    assert_eq!((pool.stats().system_allocations, pool.stats().idle_scratch_bytes), (3, 3 * 1024));
+    std::thread::scope(|threads| {
+        for mark in [10, 20, 30] {
+            threads.spawn(move || (0..500).for_each(|_| operation(mark)));
+        }
+    });
+    pool.set_limit(2048);
+    assert!(Allocator::Pool(pool).grant([1000; 3]).is_err());
+    pool.trim();
+    assert_eq!((pool.stats().scratch_bytes, pool.stats().reserved_bytes), (0, 0));
+}
+
 #[derive(Clone, Debug)]
 enum Step {
     Allocate { bytes: usize, in_arena: bool },

@@ -43,7 +43,8 @@
    :long `argument/->long
    :number `argument/->number
    :operand `argument/->operand
-   :sizes `argument/->sizes})
+   :sizes `argument/->sizes
+   :text `argument/->name})
 
 (def ^:private alternatives
   "The classes that a converter may return, where there are several."
@@ -104,16 +105,18 @@
                               `(if (instance? ~type ~sym) ~(go-on type) ~otherwise))
                             (go-on (last types))
                             (reverse (butlast types))))]
-      (if (= presence :optional)
-        `(if (nil? ~sym) ~(branch op method settled later) ~given)
+      (case presence
+        :optional `(if (nil? ~sym) ~(branch op method settled later) ~given)
+        :nullable `(let [~sym (when (some? ~sym) (argument/->array ~op ~sym))]
+                     ~(go-on `NDArray))
         given))))
 
 (defmacro operation
   "Calls `method`, written `.name` or `ND/name`, for the function named `op`.
 
-  Each parameter is `[sym kind]`, `[sym kind :default value]` or
-  `[sym kind :optional value?]`, in Java's order. The argument is the local `sym`.
-  For the last two forms, that may be nil or unbound: then the argument comes
+  Each parameter is `[sym kind]`, `[sym kind :default value]`, `[sym :array :nullable]`
+  or `[sym kind :optional value?]`, in Java's order. The argument is the local `sym`.
+  For all but the first form, that may be nil or unbound: then the argument comes
   from the map `options`, or else is `value`. An :optional one that is still nil
   is left out of the call."
   [op method options & parameters]

@@ -25,12 +25,9 @@ operations!(
             Argument,
             "cannot draw from {low} up to {high}"
         );
-        cx.random(
-            generator,
-            Distribution::Uniform { low, high },
-            float_dtype(dtype)?,
-            &shape::from_sizes(shape.0)?,
-        )
+        let (dtype, shape) = (float_dtype(dtype)?, shape::from_sizes(shape.0)?);
+        generator
+            .draw(|stream| cx.random(stream, Distribution::Uniform { low, high }, dtype, &shape))
     }
 
     /// Draws from a normal distribution, as a float dtype that is `float32` by default.
@@ -44,11 +41,8 @@ operations!(
         #[default(1.0)] std: f64,
     ) -> Result<Array> {
         ensure!(std >= 0.0, Argument, "the standard deviation must be zero or more, not {std}");
-        cx.random(
-            generator,
-            Distribution::Normal { mean, std },
-            float_dtype(dtype)?,
-            &shape::from_sizes(shape.0)?,
-        )
+        let (dtype, shape) = (float_dtype(dtype)?, shape::from_sizes(shape.0)?);
+        generator
+            .draw(|stream| cx.random(stream, Distribution::Normal { mean, std }, dtype, &shape))
     }
 );

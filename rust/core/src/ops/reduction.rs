@@ -106,17 +106,17 @@ fn extreme(cx: Context, end: Extremum, x: &Array, over: Reduction) -> Result<Arr
 }
 
 /// The checked arguments of a reduction.
-struct Reduction {
+pub(super) struct Reduction {
     /// In ascending order.
-    axes: Dims,
+    pub(super) axes: Dims,
     /// The shape of the result.
-    shape: Dims,
+    pub(super) shape: Dims,
     /// How many elements go into each of the result's.
-    count: usize,
+    pub(super) count: usize,
 }
 
 impl Reduction {
-    fn new(x: &Array, axes: Option<Axes>, keep_dims: bool) -> Result<Self> {
+    pub(super) fn new(x: &Array, axes: Option<Axes>, keep_dims: bool) -> Result<Self> {
         let chosen = axes.map(|axes| shape::axes(axes.0, x.rank())).transpose()?;
         let mut over = Self { axes: Dims::new(), shape: Dims::new(), count: 1 };
         for (axis, &dim) in x.shape().iter().enumerate() {
@@ -132,7 +132,7 @@ impl Reduction {
     }
 
     /// For a reduction that has no answer for no elements.
-    fn of_some(x: &Array, axes: Option<Axes>, keep_dims: bool) -> Result<Self> {
+    pub(super) fn of_some(x: &Array, axes: Option<Axes>, keep_dims: bool) -> Result<Self> {
         let over = Self::new(x, axes, keep_dims)?;
         ensure!(
             over.count > 0,

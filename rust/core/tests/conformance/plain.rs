@@ -96,12 +96,20 @@ impl Plain {
     ///
     /// Any NaN matches any other. Signs must agree, of zeros too, and infinities are exact.
     pub fn check(&self, want: &Self, ulps: u64) -> Result<(), String> {
+        self.check_near(want, ulps, 0.0)
+    }
+
+    /// As [`Self::check`], and also allows an error of `near` times the largest finite element.
+    pub fn check_near(&self, want: &Self, ulps: u64, near: f64) -> Result<(), String> {
         if (self.dtype, &self.shape) != (want.dtype, &want.shape) {
             let (dtype, shape) = (want.dtype, &want.shape);
             return Err(format!("got {} {:?}, want {dtype} {shape:?}", self.dtype, self.shape));
         }
+        let magnitudes = (0..want.bits.len()).map(|i| want.at(i).abs()).filter(|x| x.is_finite());
+        let slack = if near > 0.0 { near * magnitudes.fold(0.0, f64::max) } else { -1.0 };
         let close = |i: usize| match (self.at(i), want.at(i)) {
             _ if !self.dtype.is_float() => false,
+            (a, b) if (a - b).abs() <= slack => true,
             (a, b) if a.is_finite() && b.is_finite() => self.bits[i].abs_diff(want.bits[i]) <= ulps,
             (a, b) => a.is_nan() && b.is_nan(),
         };

@@ -18,10 +18,11 @@ pub struct Case {
     arguments: Vec<Argument>,
     pub expected: Expected,
     pub ulps: u64,
+    pub near: f64,
 }
 
 pub enum Expected {
-    Array(Plain),
+    Arrays(Vec<Plain>),
     Text(String),
     Error { kind: ErrorKind, says: String },
 }
@@ -54,7 +55,8 @@ impl Case {
         };
         let arguments = params.iter().enumerate().map(argument).collect::<Option<_>>()?;
         let ulps = subject.stated_ulps().or(json["ulps"].as_u64()).unwrap_or(0);
-        Some(Self { subject, arrays, arguments, expected: expected(subject, &json)?, ulps })
+        let near = json["near"].as_f64().unwrap_or(0.0);
+        Some(Self { subject, arrays, arguments, expected: expected(subject, &json)?, ulps, near })
     }
 
     /// The arguments, with `arrays` standing for [`Self::arrays`].
@@ -76,12 +78,17 @@ fn expected(subject: Subject, json: &Json) -> Option<Expected> {
             says: json["says"].as_str().unwrap_or_default().into(),
         },
         (None, Subject::Print) => Expected::Text(json["want"].as_str()?.into()),
-        (None, _) => Expected::Array(array(&json["want"])?),
+        (None, _) => Expected::Arrays(
+            list(&json["want"], array).or_else(|| Some(vec![array(&json["want"])?]))?,
+        ),
     })
 }
 
 fn left_out(param: &Param) -> Option<Value> {
     match param.default {
+        Some(literal) if param.kind == ParamKind::Text => {
+            Some(Value::Text(literal.trim_matches('"').into()))
+        }
         Some(literal) => number(&serde_json::from_str(literal).ok()?).map(Value::Number),
         None => param.optional.then_some(Value::Absent),
     }
@@ -98,6 +105,7 @@ fn argument(kind: ParamKind, json: &Json, arrays: &mut Vec<Plain>) -> Option<Arg
             arrays.append(&mut list(json, array)?);
             return Some(Argument::Arrays(first..arrays.len()));
         }
+        ParamKind::Text => Value::Text(json.as_str()?.into()),
         ParamKind::DType => Value::DType(dtype(json.as_str()?)?),
         ParamKind::Axes | ParamKind::Sizes => Value::List(list(json, Json::as_i64)?.into()),
         ParamKind::Indices => Value::Indices(list(json, index)?),

@@ -38,10 +38,12 @@ fn every_case_gives_its_answer_in_every_layout() {
     assert!(failures.is_empty(), "{} cases failed:\n{}", failures.len(), failures.join("\n"));
 }
 
-/// Each case, with its file and line.
+/// Each case, with its file and line. `CASES=name` keeps to the files that start with `name`.
 fn load() -> Vec<(String, Case)> {
     let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/conformance/cases");
     let mut files: Vec<_> = fs::read_dir(folder).unwrap().map(Result::unwrap).collect();
+    let prefix = std::env::var("CASES").unwrap_or_default();
+    files.retain(|file| file.file_name().to_string_lossy().starts_with(&prefix));
     files.sort_by_key(fs::DirEntry::file_name);
     let mut cases = Vec::new();
     for file in files {
@@ -61,7 +63,9 @@ fn check(case: &Case) -> Result<(), String> {
         let views: Vec<_> =
             (0..case.arrays.len()).map(|n| View::ALL[(first + n * spread) % count]).collect();
         let outcome = run(case, &case.arrays, &views);
-        outcome.check(&case.expected, case.ulps).map_err(|why| format!("on {views:?}, {why}"))?;
+        outcome
+            .check(&case.expected, case.ulps, case.near)
+            .map_err(|why| format!("on {views:?}, {why}"))?;
     }
     // Few recorded values repeat along an axis. Once made to, they have no recorded answer, but
     // must give the one that the dense layout does.
@@ -73,7 +77,7 @@ fn check(case: &Case) -> Result<(), String> {
             let dense = run(case, &arrays, &views).into_expected();
             views[n] = View::Broadcast;
             let why = |why| format!("with array {n} broadcast along axis {axis}, {why}");
-            run(case, &arrays, &views).check(&dense, 0).map_err(why)?;
+            run(case, &arrays, &views).check(&dense, 0, case.near).map_err(why)?;
         }
     }
     Ok(())
@@ -99,15 +103,20 @@ fn run(case: &Case, arrays: &[Plain], views: &[View]) -> Outcome {
 /// What a call gave.
 #[derive(PartialEq)]
 enum Outcome {
-    Array(Plain),
+    Arrays(Vec<Plain>),
     Text(String),
     Error(ErrorKind, String),
 }
 
 impl Outcome {
-    fn check(&self, expected: &Expected, ulps: u64) -> Result<(), String> {
+    fn check(&self, expected: &Expected, ulps: u64, near: f64) -> Result<(), String> {
         match (self, expected) {
-            (Self::Array(got), Expected::Array(want)) => got.check(want, ulps),
+            (Self::Arrays(got), Expected::Arrays(want)) if got.len() != want.len() => {
+                Err(format!("got {} arrays, want {}", got.len(), want.len()))
+            }
+            (Self::Arrays(got), Expected::Arrays(want)) => {
+                got.iter().zip(want).try_for_each(|(got, want)| got.check_near(want, ulps, near))
+            }
             (Self::Text(got), Expected::Text(want)) if got == want => Ok(()),
             (Self::Text(got), Expected::Text(want)) => Err(format!("got\n{got}\nwant\n{want}")),
             (Self::Error(got, message), Expected::Error { kind, says })
@@ -125,7 +134,7 @@ impl Outcome {
 
     fn into_expected(self) -> Expected {
         match self {
-            Self::Array(array) => Expected::Array(array),
+            Self::Arrays(arrays) => Expected::Arrays(arrays),
             Self::Text(text) => Expected::Text(text),
             Self::Error(kind, says) => Expected::Error { kind, says },
         }

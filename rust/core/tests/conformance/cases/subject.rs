@@ -59,8 +59,8 @@ impl Subject {
     }
 
     pub fn call(self, cx: Context, mut arguments: Vec<Value>) -> Result<Outcome> {
-        let result = match (self, &mut arguments[..]) {
-            (Self::Operation(operation), arguments) => operation.run(cx, arguments)?,
+        let results = match (self, &mut arguments[..]) {
+            (Self::Operation(operation), arguments) => operation.run_all(cx, arguments)?,
             (Self::Print, [Value::Array(x)]) => return Ok(Outcome::Text(print(x))),
             (_, [Value::Array(x), Value::Indices(index), value]) => {
                 if let Value::Indices(source) = value {
@@ -73,10 +73,10 @@ impl Subject {
                     _ => unreachable!("the parameter is an operand"),
                 };
                 written.inspect_err(|_| assert!(Plain::of(x) == before, "a failed set wrote"))?;
-                x.clone()
+                vec![x.clone()]
             }
             _ => unreachable!("the arguments were decoded from the parameters"),
         };
-        Ok(Outcome::Array(Plain::of(&result)))
+        Ok(Outcome::Arrays(results.iter().map(Plain::of).collect()))
     }
 }

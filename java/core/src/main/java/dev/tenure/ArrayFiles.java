@@ -35,15 +35,9 @@ final class ArrayFiles {
   private static Map<String, NDArray> loadAll(String path) throws IOException {
     Scope scope = Scope.current();
     Object[] loaded = Collector.retrying(() -> Native.loadAll(Scope.arenaOf(scope), path));
-    long[] ids = (long[]) loaded[0];
     Map<String, NDArray> arrays = new LinkedHashMap<>();
-    try {
-      for (int i = 0; i < ids.length; i++) {
-        arrays.put((String) loaded[i + 1], NDArray.adopt(ids[i], scope));
-      }
-    } catch (Throwable failure) {
-      Native.freeAll(ids, ids.length);
-      throw failure;
+    for (NDArray array : NDArray.adoptAll((long[]) loaded[0], scope)) {
+      arrays.put((String) loaded[arrays.size() + 1], array);
     }
     return arrays;
   }

@@ -156,6 +156,15 @@ final class Call {
     return put(DType.INT64).put(value);
   }
 
+  Call text(String text) {
+    int[] characters = requireNonNull(text, "a string is null").codePoints().toArray();
+    return put(characters);
+  }
+
+  Call nullable(@Nullable NDArray array) {
+    return array == null ? absent() : present().put(array);
+  }
+
   Call present() {
     return put(true);
   }
@@ -179,6 +188,16 @@ final class Call {
       id = Collector.retry(shortage, () -> invoke(arena));
     }
     return NDArray.adopt(id, scope);
+  }
+
+  /** As {@link #run}, for an operation that gives several arrays. */
+  List<NDArray> runForList() {
+    Scope scope = Scope.current();
+    try {
+      return NDArray.adoptAll(Collector.retrying(() -> Native.callForList(operation, Scope.arenaOf(scope), words(), count)), scope);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   /** Makes the change that {@link #updating} began. */

@@ -7,7 +7,9 @@ import dev.tenure.internal.Handle;
 import dev.tenure.internal.Native;
 import dev.tenure.internal.Scope;
 import java.lang.ref.Reference;
+import java.util.List;
 import java.util.function.IntFunction;
+import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,6 +35,16 @@ public final class NDArray extends Resource implements NativeResource {
   /** Wraps a new native array and gives it to {@code scope}. */
   static NDArray adopt(long id, @Nullable Scope scope) {
     return Handle.adopt(id, NDArray::new, array -> array.handle, scope);
+  }
+
+  /** As {@link #adopt}, for several. If it fails, all are freed. */
+  static List<NDArray> adoptAll(long[] ids, @Nullable Scope scope) {
+    try {
+      return LongStream.of(ids).mapToObj(id -> adopt(id, scope)).toList();
+    } catch (Throwable failure) {
+      Native.freeAll(ids, ids.length);
+      throw failure;
+    }
   }
 
   /** Returns the size of each axis. */

@@ -21,7 +21,8 @@ public final class NoLeaks implements InvocationInterceptor {
     MemoryStats stats = Memory.stats();
     assertEquals(0, stats.liveResources(), Memory::report);
     assertEquals(0, stats.liveBytes(), Memory::report);
-    assertEquals(0, stats.scratchBytes(), Memory::report);
-    assertEquals(stats.cachedBytes(), stats.reservedBytes(), Memory::report);
+    // What is neither an array nor idle would survive a trim.
+Memory.trim();
+assertEquals(0, Memory.stats().reservedBytes(), Memory::report);
   }
 }

@@ -67,6 +67,9 @@ public final class Native {
   /** As {@link #call}, with the first {@code count} of {@code words}. */
   public static native long callMany(int operation, long arena, long[] words, int count);
 
+  /** As {@link #callMany}, for an operation that gives several arrays. */
+  public static native long[] callForList(int operation, long arena, long[] words, int count);
+
   /** Changes part of an array. The words are its id, an index and an operand. */
   public static native void set(long[] words, int count);
 

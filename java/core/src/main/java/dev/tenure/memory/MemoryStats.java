@@ -33,7 +33,7 @@ public final class MemoryStats {
     return counters[3];
   }
 
-  /** Returns the working memory of the operations that are running. */
+  /** Returns the working memory of operations: that in use, and that kept for the next. */
   public long scratchBytes() {
     return counters[4];
   }

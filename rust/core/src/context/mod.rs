@@ -7,7 +7,7 @@ use tenure_ir::{
 };
 use tenure_memory::{Allocator, Array};
 
-use crate::{Generator, Operand};
+use crate::Operand;
 
 /// What a call runs with. Java passes it in, since no native thread-local can be trusted to
 /// belong to the calling virtual thread.
@@ -67,15 +67,15 @@ impl<'a> Context<'a> {
         cpu::ramp(self.allocator, dtype, len, start, step)
     }
 
+    /// A draw from a stream that [`Generator::draw`](crate::Generator) has given.
     pub(crate) fn random(
         self,
-        generator: &Generator,
+        stream: cpu::Stream,
         from: Distribution,
         dtype: DType,
         shape: &[usize],
     ) -> Result<Array> {
-        let layout = Layout::contiguous(shape)?;
-        generator.draw(|stream| cpu::random(self.allocator, stream, from, dtype, layout))
+        cpu::random(self.allocator, stream, from, dtype, Layout::contiguous(shape)?)
     }
 
     #[inline]
