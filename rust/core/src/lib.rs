@@ -22,11 +22,13 @@ mod generator;
 pub mod ops;
 mod parameter;
 mod printing;
+mod selection;
 mod update;
 
 pub use context::Context;
 pub use generator::Generator;
 pub use parameter::{Axes, ParamKind, Sizes, Value};
 pub use printing::print;
+pub use selection::Selector;
 pub use tenure_cpu::Operand;
-pub use update::set;
+pub use update::{set, set_selected};

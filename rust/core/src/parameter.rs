@@ -1,10 +1,10 @@
 //! The types that an operation's parameters may have, and their dynamic form.
 
 use smallvec::SmallVec;
-use tenure_ir::{DType, Error, Index, Number, error};
+use tenure_ir::{DType, Error, Number, error};
 use tenure_memory::Array;
 
-use crate::{Generator, Operand};
+use crate::{Generator, Operand, Selector};
 
 /// Axis numbers as the caller gave them: Java's `int[]`.
 #[derive(Clone, Copy)]
@@ -41,7 +41,7 @@ pub enum ParamKind {
     Axes,
     /// [`Sizes`].
     Sizes,
-    /// `&[Index]`: `Index...`, or the same as a `String`.
+    /// `&[Selector]`: `Index...`, or the same as a `String`.
     Indices,
     /// `&Generator`: a `Generator`.
     Generator,
@@ -65,7 +65,7 @@ pub enum Value {
     /// For `Axes` or `Sizes`.
     List(SmallVec<[i64; 4]>),
     /// For `Indices`.
-    Indices(Vec<Index>),
+    Indices(Vec<Selector>),
     /// For a `Generator`.
     Generator(Generator),
 }
@@ -111,7 +111,7 @@ parameters! {
     DType: DType { &Value::DType(dtype) => dtype }
     Axes: Axes<'a> { Value::List(list) => Axes(list) }
     Sizes: Sizes<'a> { Value::List(list) => Sizes(list) }
-    Indices: &'a [Index] { Value::Indices(indices) => indices }
+    Indices: &'a [Selector] { Value::Indices(indices) => indices }
     Generator: &'a Generator { Value::Generator(generator) => generator }
 }
 

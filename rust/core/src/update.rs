@@ -3,7 +3,8 @@
 use tenure_ir::{Dims, Index, Result};
 use tenure_memory::Array;
 
-use crate::{Context, Operand};
+use crate::selection::Selection;
+use crate::{Context, Operand, Selector};
 
 /// NumPy's `target[indices] = value`, for `target` alone: clones and views keep their values.
 ///
@@ -36,6 +37,39 @@ pub fn set(cx: Context, target: &mut Array, indices: &[Index], value: Operand) -
     }
     *target = fresh;
     Ok(())
+}
+
+/// As [`set`], with an index that may have arrays. Of repeated positions, the last wins.
+pub fn set_selected(
+    cx: Context,
+    target: &mut Array,
+    items: &[Selector],
+    value: Operand,
+) -> Result<()> {
+    if let Some(indices) = Selector::all_basic(items) {
+        return set(cx, target, &indices, value);
+    }
+    if !target.layout().repeats_elements() && target.storage_mut().is_some() {
+        return write_selected(cx, target, items, value, false);
+    }
+    let mut fresh = cx.fill(target.dtype(), target.shape(), (&*target).into())?;
+    write_selected(cx, &mut fresh, items, value, false)?;
+    *target = fresh;
+    Ok(())
+}
+
+/// Writes or adds `value` to a part of `target`, whose storage nothing shares.
+pub(crate) fn write_selected(
+    cx: Context,
+    target: &mut Array,
+    items: &[Selector],
+    value: Operand,
+    add: bool,
+) -> Result<()> {
+    let (dtype, selection) = (target.dtype(), Selection::new(cx, target.layout(), items)?);
+    let trimmed = without_extra_axes(value, selection.rank());
+    let value = trimmed.as_ref().map_or(value, Operand::Array);
+    selection.write(cx, target.storage_mut().expect("it is unshared"), dtype, value, add)
 }
 
 /// NumPy lets a value have more axes than its target, if the leading ones have size 1.

@@ -1,10 +1,11 @@
 //! Moving elements without computing on them: copies, casts, writes, joins and gathers.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Layout, Result, shape};
+use tenure_ir::{DType, Layout, Result};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_width;
+use crate::gather;
 use crate::source::{Operand, Source, TILE, for_each_run};
 use crate::tasks::{self, Cost, Split};
 
@@ -27,8 +28,12 @@ pub fn read(
 
 fn read_all(allocator: Allocator, source: &Source, first: usize, out: &mut [u8]) -> Result<()> {
     let (width, scratch) = (source.width(), source.scratch_into());
-    let split =
-        Split { width, unit: TILE, cost: Cost(source.cost() + width * Cost::BYTE), scratch };
+    let split = Split {
+        width,
+        unit: source.best_len(),
+        cost: Cost(source.cost() + width * Cost::BYTE),
+        scratch,
+    };
     tasks::fill(allocator, out, split, |start, out, scratch| {
         source.read_into(first + start, out, scratch)
     })
@@ -103,17 +108,7 @@ pub fn take(
 ) -> Result<Array> {
     let (dim, width) = (x.shape()[axis], x.dtype().size());
     let mut positions = allocator.scratch(indices.size() * 8)?;
-    read(allocator, indices, DType::Int64, 0, &mut positions)?;
-    for index in cast_slice_mut::<_, i64>(&mut positions) {
-        let beyond_signed = *index < 0 && indices.dtype() == DType::UInt64;
-        tenure_ir::ensure!(
-            !beyond_signed,
-            Index,
-            "index {} is out of range for axis {axis} of size {dim}",
-            *index as u64
-        );
-        *index = shape::position(*index, axis, dim)? as i64;
-    }
+    gather::resolve(allocator, indices, axis, (dim, 1), &mut positions)?;
     let positions = cast_slice::<_, u64>(&positions);
 
     // Each position stands for a slab: all that follows the axis.

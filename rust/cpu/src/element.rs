@@ -7,6 +7,7 @@ use bytemuck::Pod;
 /// Nothing here panics: integers wrap, and dividing one by zero gives zero.
 pub(crate) trait Element: Pod + PartialOrd + Send + Sync {
     const ZERO: Self;
+    const ONE: Self;
     const LOWEST: Self;
     const HIGHEST: Self;
 
@@ -26,6 +27,18 @@ pub(crate) trait Element: Pod + PartialOrd + Send + Sync {
     }
 
     #[inline(always)]
+    fn sign(self) -> Self {
+        let unit = if self < Self::ZERO { Self::ONE.negative() } else { Self::ONE };
+        if self.is_nan() {
+            self
+        } else if self == Self::ZERO {
+            Self::ZERO
+        } else {
+            unit
+        }
+    }
+
+    #[inline(always)]
     fn maximum(self, other: Self) -> Self {
         if self > other || self.is_nan() { self } else { other }
     }
@@ -40,6 +53,7 @@ macro_rules! integers {
     ($($type:ty),*) => {$(
         impl Element for $type {
             const ZERO: Self = 0;
+            const ONE: Self = 1;
             const LOWEST: Self = Self::MIN;
             const HIGHEST: Self = Self::MAX;
 
@@ -82,6 +96,7 @@ macro_rules! floats {
     ($($type:ty),*) => {$(
         impl Element for $type {
             const ZERO: Self = 0.0;
+            const ONE: Self = 1.0;
             const LOWEST: Self = Self::NEG_INFINITY;
             const HIGHEST: Self = Self::INFINITY;
 
@@ -140,6 +155,16 @@ macro_rules! with_float {
     }};
 }
 
+/// As [`with_element`], for a dtype that must be an integer or `bool`.
+macro_rules! with_integer {
+    ($dtype:expr, $T:ident => $body:expr) => {{
+        use tenure_ir::DType::*;
+        $crate::element::with_type!($dtype, $T => $body;
+            Int8 => i8, Int16 => i16, Int32 => i32, Int64 => i64,
+            Bool | UInt8 => u8, UInt16 => u16, UInt32 => u32, UInt64 => u64)
+    }};
+}
+
 /// Evaluates `$body` with `$T` as the unsigned integer of `$width` bytes, for moving bits about.
 macro_rules! with_width {
     ($width:expr, $T:ident => $body:expr) => {
@@ -160,4 +185,4 @@ macro_rules! with_type {
     };
 }
 
-pub(crate) use {with_element, with_float, with_type, with_width};
+pub(crate) use {with_element, with_float, with_integer, with_type, with_width};

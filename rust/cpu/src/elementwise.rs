@@ -1,20 +1,45 @@
 //! The elementwise primitives: which scalar function each one applies.
 
+use std::cmp::Ordering;
+
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use half::{bf16, f16};
 use tenure_ir::{BinaryOp, CompareOp, DType, Layout, Result, UnaryOp};
 use tenure_memory::{Allocator, Array};
 
-use crate::element::{Element, with_element, with_float, with_width};
+use crate::element::{Element, with_element, with_float, with_integer, with_width};
 use crate::map::{Kernel, map};
 use crate::maths;
 use crate::simd::vectorize;
 use crate::source::Operand;
 
-/// Applies `op` to `x` in `dtype`, which is a float for all but `Negative` and `Abs`.
+/// Applies `op` to `x` in `dtype`, which is an integer for `Invert`, any number for `Negative`,
+/// `Abs` and `Sign`, and otherwise a float.
 pub fn unary(allocator: Allocator, op: UnaryOp, dtype: DType, x: &Array) -> Result<Array> {
     let kernel = match op {
         UnaryOp::Negative => with_element!(dtype, T => kernel!(0, |x: T| x.negative())),
         UnaryOp::Abs => with_element!(dtype, T => kernel!(0, |x: T| x.magnitude())),
+        UnaryOp::Sign => with_element!(dtype, T => kernel!(0, |x: T| x.sign())),
+        UnaryOp::Invert => with_width!(dtype.size(), T => kernel!(0, |x: T| !x)),
+        UnaryOp::Floor => with_float!(dtype, T => kernel!(0, |x: T| x.floor())),
+        UnaryOp::Ceil => with_float!(dtype, T => kernel!(0, |x: T| x.ceil())),
+        UnaryOp::Trunc => with_float!(dtype, T => kernel!(0, |x: T| x.trunc())),
+        UnaryOp::Round => with_float!(dtype, T => kernel!(0, |x: T| x.round_ties_even())),
+        UnaryOp::Expm1 => library_kernel!(dtype, libm::expm1, x),
+        UnaryOp::Log1p => library_kernel!(dtype, libm::log1p, x),
+        UnaryOp::Log2 => library_kernel!(dtype, libm::log2, x),
+        UnaryOp::Log10 => library_kernel!(dtype, libm::log10, x),
+        UnaryOp::Sin => library_kernel!(dtype, libm::sin, x),
+        UnaryOp::Cos => library_kernel!(dtype, libm::cos, x),
+        UnaryOp::Tan => library_kernel!(dtype, libm::tan, x),
+        UnaryOp::Asin => library_kernel!(dtype, libm::asin, x),
+        UnaryOp::Acos => library_kernel!(dtype, libm::acos, x),
+        UnaryOp::Atan => library_kernel!(dtype, libm::atan, x),
+        UnaryOp::Sinh => library_kernel!(dtype, libm::sinh, x),
+        UnaryOp::Cosh => library_kernel!(dtype, libm::cosh, x),
+        UnaryOp::Asinh => library_kernel!(dtype, libm::asinh, x),
+        UnaryOp::Acosh => library_kernel!(dtype, libm::acosh, x),
+        UnaryOp::Atanh => library_kernel!(dtype, libm::atanh, x),
         UnaryOp::Sqrt => with_float!(dtype, T => kernel!(200, |x: T| x.sqrt())),
         UnaryOp::Exp => with_float!(dtype, T => kernel!(250, fused, |x: T| maths::exp(fused, x))),
         UnaryOp::Log => with_float!(dtype, T => kernel!(350, fused, |x: T| maths::log(fused, x))),
@@ -28,7 +53,7 @@ pub fn unary(allocator: Allocator, op: UnaryOp, dtype: DType, x: &Array) -> Resu
 
 /// Applies `op` in `dtype` to operands that broadcast to the row-major `layout`.
 ///
-/// `Divide` takes floats alone, and booleans take only `Maximum` and `Minimum`.
+/// The caller has picked a dtype on which NumPy defines `op`, and `bool` only if it stays 0 or 1.
 pub fn binary(
     allocator: Allocator,
     op: BinaryOp,
@@ -50,7 +75,57 @@ fn binary_kernel(op: BinaryOp, dtype: DType) -> Kernel<2> {
         Minimum => with_element!(dtype, T => kernel!(0, |a: T, b: T| Element::minimum(a, b))),
         FloorDivide => with_element!(dtype, T => scalar_kernel!(4000, |a: T, b: T| a.div_mod(b).0)),
         Remainder => with_element!(dtype, T => scalar_kernel!(4000, |a: T, b: T| a.div_mod(b).1)),
+        And => with_width!(dtype.size(), T => kernel!(0, |a: T, b: T| a & b)),
+        Or => with_width!(dtype.size(), T => kernel!(0, |a: T, b: T| a | b)),
+        Xor => with_width!(dtype.size(), T => kernel!(0, |a: T, b: T| a ^ b)),
+        // A negative count is a huge one, and shifts every bit out.
+        LeftShift => {
+            with_width!(dtype.size(), T => kernel!(100, |a: T, b: T| if b < T::BITS as T { a << b } else { 0 }))
+        }
+        RightShift => with_integer!(dtype, T => kernel!(100, |a: T, b: T| {
+            if (0..T::BITS as T).contains(&b) { a >> b } else { a >> (T::BITS - 1) >> 1 }
+        })),
+        CopySign => with_float!(dtype, T => kernel!(0, |a: T, b: T| a.copysign(b))),
+        Atan2 => library_kernel!(dtype, libm::atan2, a, b),
+        Hypot => library_kernel!(dtype, libm::hypot, a, b),
+        LogAddExp => library_kernel!(dtype, log_add_exp, a, b),
+        NextAfter => match dtype {
+            DType::Float16 => scalar_kernel!(3000, |a: f32, b: f32| next_after(
+                a,
+                b,
+                |x| f16::from_f32(x).to_bits(),
+                |bits| f16::from_bits(bits).into()
+            )),
+            DType::BFloat16 => scalar_kernel!(3000, |a: f32, b: f32| next_after(
+                a,
+                b,
+                |x| bf16::from_f32(x).to_bits(),
+                |bits| bf16::from_bits(bits).into()
+            )),
+            DType::Float32 => scalar_kernel!(2000, |a: f32, b: f32| libm::nextafterf(a, b)),
+            _ => scalar_kernel!(2000, |a: f64, b: f64| libm::nextafter(a, b)),
+        },
         Power => with_element!(dtype, T => scalar_kernel!(6000, |a: T, b: T| a.power(b))),
+    }
+}
+
+fn log_add_exp(a: f64, b: f64) -> f64 {
+    // Equal infinities would give NaN as their difference.
+    if a == b {
+        a + std::f64::consts::LN_2
+    } else {
+        a.max(b) + libm::log1p(libm::exp(-(a - b).abs()))
+    }
+}
+
+/// The 16-bit float next to `x` in the direction of `toward`, given conversions to and from bits.
+fn next_after(x: f32, toward: f32, narrow: fn(f32) -> u16, widen: fn(u16) -> f32) -> f32 {
+    match x.partial_cmp(&toward) {
+        None => f32::NAN,
+        Some(Ordering::Equal) => toward,
+        _ if x == 0.0 => widen(1).copysign(toward),
+        _ if (x < toward) == (x > 0.0) => widen(narrow(x) + 1),
+        _ => widen(narrow(x) - 1),
     }
 }
 
@@ -112,6 +187,16 @@ macro_rules! scalar_kernel {
     };
 }
 
+/// A [`Kernel`] from a function on `f64`, which gives every narrower float almost exactly.
+macro_rules! library_kernel {
+    ($dtype:expr, $function:path, $($x:ident),+) => {
+        match $dtype {
+            DType::Float64 => scalar_kernel!(10_000, |$($x: f64),+| $function($($x),+)),
+            _ => scalar_kernel!(10_000, |$($x: f32),+| $function($($x.into()),+) as f32),
+        }
+    };
+}
+
 macro_rules! each {
     ($out:ident, |$($x:ident: $type:ty),+| $body:expr) => {{
         let out = cast_slice_mut($out);
@@ -123,4 +208,4 @@ macro_rules! each {
     }};
 }
 
-use {each, kernel, scalar_kernel};
+use {each, kernel, library_kernel, scalar_kernel};

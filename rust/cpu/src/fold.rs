@@ -74,6 +74,7 @@ pub(crate) trait Fold<T: Element> {
 }
 
 pub(crate) struct Sum;
+pub(crate) struct Product;
 pub(crate) struct Max;
 pub(crate) struct Min;
 
@@ -91,5 +92,6 @@ macro_rules! fold {
 }
 
 fold!(Sum, ZERO, plus);
+fold!(Product, ONE, times);
 fold!(Max, LOWEST, maximum);
 fold!(Min, HIGHEST, minimum);

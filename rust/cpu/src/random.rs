@@ -5,7 +5,8 @@
 
 use std::f64::consts::TAU;
 
-use tenure_ir::{DType, Distribution, Layout, Result};
+use bytemuck::{cast_slice, cast_slice_mut};
+use tenure_ir::{DType, Distribution, Layout, Result, ensure};
 use tenure_memory::{Allocator, Array};
 
 use crate::generate::generate;
@@ -14,7 +15,7 @@ use crate::tasks::Cost;
 
 /// The random words of one draw. The seed is Philox's key; the counter is the number of a block
 /// of four words in its low half, and `draw` in its high half.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stream {
     /// The generator's seed.
     pub seed: u64,
@@ -28,6 +29,14 @@ impl Stream {
         let halves = |word: u64| [word as u32, (word >> 32) as u32];
         let ([a, b], [c, d]) = (halves(number as u64), halves(self.draw));
         philox([a, b, c, d], halves(self.seed))
+    }
+
+    /// A number below `bound` from all of one block, so that its bias is under 2⁻⁶⁴.
+    #[inline]
+    fn below(self, number: usize, bound: u64) -> u64 {
+        let [a, b, c, d] = self.block(number).map(u128::from);
+        let (high, low) = ((a << 32 | b) * u128::from(bound), (c << 32 | d) * u128::from(bound));
+        ((high + (low >> 64)) >> 64) as u64
     }
 }
 
@@ -78,6 +87,59 @@ pub fn random(
         fill::<f32, 4>(stream, distribution, first, out, |words| {
             words.map(|word| fraction(word, 0))
         });
+    })
+}
+
+/// Integers from `low`, of `count` equally likely values, as `dtype` in the row-major `layout`.
+pub fn integers(
+    allocator: Allocator,
+    stream: Stream,
+    low: i64,
+    count: u64,
+    dtype: DType,
+    layout: Layout,
+) -> Result<Array> {
+    generate(allocator, (DType::Int64, dtype), layout, Cost(8000), |first, out| {
+        (first..)
+            .zip(out)
+            .for_each(|(i, out)| *out = low.wrapping_add_unsigned(stream.below(i, count)));
+    })
+}
+
+/// The numbers below `len` in a random order, by the shuffle of Fisher and Yates.
+pub fn permutation(allocator: Allocator, stream: Stream, len: usize) -> Result<Array> {
+    Array::build(allocator, DType::Int64, Layout::contiguous(&[len])?, |out| {
+        let out = cast_slice_mut::<_, u64>(out);
+        for i in 0..len {
+            out[i] = i as u64;
+            out.swap(i, stream.below(i, i as u64 + 1) as usize);
+        }
+        Ok(())
+    })
+}
+
+/// `count` draws of a position from each row of `totals`, the running sums of its weights as
+/// contiguous `float64`, into the row-major `layout`.
+pub fn categorical(
+    allocator: Allocator,
+    stream: Stream,
+    totals: &Array,
+    count: usize,
+    layout: Layout,
+) -> Result<Array> {
+    let classes = totals.shape()[totals.rank() - 1];
+    let totals = cast_slice::<_, f64>(totals.contiguous_bytes().expect("a contiguous operand"));
+    ensure!(
+        totals.chunks(classes).all(|row| row[classes - 1] > 0.0),
+        Argument,
+        "a row of logits has NaN or positive infinity, or nothing but negative infinity"
+    );
+    generate(allocator, (DType::Int64, DType::Int64), layout, Cost(30_000), |first, out| {
+        for (i, out) in (first..).zip(out) {
+            let row = &totals[i / count * classes..][..classes];
+            let point = stream.below(i, 1 << 53) as f64 / (1u64 << 53) as f64 * row[classes - 1];
+            *out = row.partition_point(|&total| total <= point) as i64;
+        }
     })
 }
 

@@ -12,7 +12,7 @@ use tenure_ir::{DType, Dims, Extremum, Layout, ReduceOp, Result};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::{Element, with_element, with_type};
-use crate::fold::{Fold, Max, Min, Sum};
+use crate::fold::{Fold, Max, Min, Product, Sum};
 use crate::source::{Source, TILE, TILE_BYTES};
 use crate::tasks::{self, Cost, Split};
 
@@ -26,7 +26,7 @@ const ROW_LEVELS: usize = 4;
 
 /// Reduces `axes` of `x` in the widened form of `dtype`, into the row-major `layout`.
 ///
-/// A sum's dtype is a float or has 64 bits.
+/// The dtype of a sum or a product is a float or has 64 bits.
 pub fn reduce(
     allocator: Allocator,
     op: ReduceOp,
@@ -39,6 +39,8 @@ pub fn reduce(
     let dtype = dtype.widened();
     let passes: fn(Allocator, &Source, Block, &mut [u8]) -> Result<()> = match op {
         ReduceOp::Sum => with_type!(dtype, T => passes::<T, Sum>;
+            Int64 | UInt64 => u64, Float32 => f32, Float64 => f64),
+        ReduceOp::Product => with_type!(dtype, T => passes::<T, Product>;
             Int64 | UInt64 => u64, Float32 => f32, Float64 => f64),
         ReduceOp::Extreme(Extremum::Max) => with_element!(dtype, T => passes::<T, Max>),
         ReduceOp::Extreme(Extremum::Min) => with_element!(dtype, T => passes::<T, Min>),
@@ -106,6 +108,12 @@ fn passes<T: Element, F: Fold<T>>(
 ) -> Result<()> {
     if block.len == 0 || out.is_empty() {
         cast_slice_mut(out).fill(F::IDENTITY);
+        return Ok(());
+    }
+    if let (true, Some(values)) =
+        (out.len() == size_of::<T>() && block.len <= TILE, source.in_place(0, block.len))
+    {
+        cast_slice_mut(out)[0] = F::all(cast_slice(values));
         return Ok(());
     }
     if block.segments() == 1 {

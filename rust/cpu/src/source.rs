@@ -9,6 +9,7 @@ use tenure_memory::Array;
 use crate::cast::{self, Cast};
 use crate::element::with_width;
 use crate::tasks::Cost;
+use crate::transpose;
 
 /// The elements that a kernel works on at once. A few tiles fit the L1 cache together.
 pub(crate) const TILE: usize = 1024;
@@ -146,10 +147,24 @@ impl<'a> Source<'a> {
         reading + self.cast.map_or(0, |_| 100)
     }
 
+    /// A run of elements, if it needs no copy.
+    #[inline]
+    pub(crate) fn in_place(&self, start: usize, len: usize) -> Option<&'a [u8]> {
+        self.stored_run(start, len).filter(|_| self.cast.is_none())
+    }
+
+    /// How many elements [`Self::read_into`] should be given at once, at the least.
+    pub(crate) fn best_len(&self) -> usize {
+        match &self.elements {
+            Elements::Strided(_, layout) => transpose::band_len(layout).unwrap_or(TILE),
+            _ => TILE,
+        }
+    }
+
     /// Up to a [`TILE`] of elements: in place where possible, and otherwise in `scratch`.
     #[inline]
     pub(crate) fn read<'s>(&'s self, start: usize, len: usize, scratch: &'s mut [u8]) -> &'s [u8] {
-        if let (Some(run), None) = (self.stored_run(start, len), self.cast) {
+        if let Some(run) = self.in_place(start, len) {
             return run;
         }
         let (tile, rest) = scratch.split_at_mut(TILE_BYTES);
@@ -198,7 +213,9 @@ impl<'a> Source<'a> {
                 cast_slice_mut(out).fill(value);
             }),
             Elements::Strided(bytes, layout) => with_width!(self.stored_width, T => {
-                gather_strided::<T>(cast_slice(bytes), layout, start, cast_slice_mut(out));
+                let (storage, out) = (cast_slice::<_, T>(bytes), cast_slice_mut(out));
+                let done = transpose::gather_rows(storage, layout, start, out);
+                gather_strided(storage, layout, start + done, &mut out[done..]);
             }),
         }
     }

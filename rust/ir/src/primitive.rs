@@ -11,6 +11,27 @@ pub enum UnaryOp {
     Sqrt,
     Tanh,
     Sigmoid,
+    Sign,
+    Invert,
+    Floor,
+    Ceil,
+    Trunc,
+    Round,
+    Expm1,
+    Log1p,
+    Log2,
+    Log10,
+    Sin,
+    Cos,
+    Tan,
+    Asin,
+    Acos,
+    Atan,
+    Sinh,
+    Cosh,
+    Asinh,
+    Acosh,
+    Atanh,
 }
 
 /// An elementwise function of two operands of one type, which is also the result's.
@@ -25,6 +46,16 @@ pub enum BinaryOp {
     Power,
     Maximum,
     Minimum,
+    And,
+    Or,
+    Xor,
+    LeftShift,
+    RightShift,
+    Atan2,
+    CopySign,
+    Hypot,
+    LogAddExp,
+    NextAfter,
 }
 
 /// An elementwise test of two operands of one type. Swapping the operands gives the other two.
@@ -40,6 +71,7 @@ pub enum CompareOp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ReduceOp {
     Sum,
+    Product,
     Extreme(Extremum),
 }
 

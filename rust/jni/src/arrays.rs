@@ -42,7 +42,7 @@ natives!(
         };
         // The target may outlive the caller's workspace cycle, so new storage is the pool's.
         in_workspace(0, |cx| {
-            with_array(target, |target| tenure_core::set(cx, target, indices, value))
+            with_array(target, |target| tenure_core::set_selected(cx, target, indices, value))
         })
     }
 

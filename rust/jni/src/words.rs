@@ -1,6 +1,6 @@
 //! Decoding arguments from the `long`s into which `dev.tenure.Call` packs them.
 
-use tenure_core::{ParamKind, Value};
+use tenure_core::{ParamKind, Selector, Value};
 use tenure_ir::{DType, Index, Number, Result, error};
 
 use crate::resources::{self, Resource};
@@ -57,10 +57,10 @@ impl Words<'_> {
         Ok(char::from_u32(self.next()? as u32).unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
-    /// Four words: a tag, then a position or a slice's three numbers.
-    fn index(&mut self) -> Result<Index> {
+    /// Four words: a tag, then a position, an array's handle, or a slice's three numbers.
+    fn index(&mut self) -> Result<Selector> {
         let [tag, start, stop, step] = [self.next()?, self.next()?, self.next()?, self.next()?];
-        Ok(match tag {
+        Ok(Selector::Basic(match tag {
             // The two low bits say which bounds are given.
             0..4 => Index::Slice {
                 start: (tag & 1 != 0).then_some(start),
@@ -69,8 +69,9 @@ impl Words<'_> {
             },
             4 => Index::At(start),
             5 => Index::NewAxis,
-            _ => Index::Ellipsis,
-        })
+            6 => Index::Ellipsis,
+            _ => return resources::array(start).map(Selector::Array),
+        }))
     }
 }
 

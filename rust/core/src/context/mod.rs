@@ -1,5 +1,7 @@
 //! The primitives, as operations call them. This is the only way from an operation to a back end.
 
+mod selection;
+
 use tenure_cpu as cpu;
 use tenure_ir::{
     BinaryOp, CompareOp, DType, Distribution, Extremum, Layout, Number, ReduceOp, Result, UnaryOp,

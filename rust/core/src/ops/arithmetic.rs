@@ -108,10 +108,81 @@ operations!(
     pub fn abs(cx: Context, x: &Array) -> Result<Array> {
         cx.unary(UnaryOp::Abs, x.dtype(), x)
     }
+
+    /// Gives the same values. Booleans are an error.
+    #[java(method)]
+    pub fn positive(cx: Context, x: &Array) -> Result<Array> {
+        ensure!(x.dtype() != DType::Bool, DType, "bool has no sign");
+        cx.cast(x, x.dtype())
+    }
+
+    /// Gives -1, 0 or 1 for each element, or NaN for NaN. Booleans are an error.
+    #[java(method)]
+    pub fn sign(cx: Context, x: &Array) -> Result<Array> {
+        cx.unary(UnaryOp::Sign, x.dtype(), &positive(cx, x)?)
+    }
+
+    /// Multiplies each element by itself.
+    #[java(method)]
+    pub fn square(cx: Context, x: &Array) -> Result<Array> {
+        cx.binary(BinaryOp::Multiply, numeric_dtype(x.into(), x.into()), x.into(), x.into())
+    }
+
+    /// Divides 1 by each element. Integers and booleans give `float64`.
+    #[java(method)]
+    pub fn reciprocal(cx: Context, x: &Array) -> Result<Array> {
+        div(cx, Number::Int(1).into(), x.into())
+    }
+
+    /// Rounds each element down to a whole number.
+    #[java(method)]
+    pub fn floor(cx: Context, x: &Array) -> Result<Array> {
+        rounded(cx, UnaryOp::Floor, x)
+    }
+
+    /// Rounds each element up to a whole number.
+    #[java(method)]
+    pub fn ceil(cx: Context, x: &Array) -> Result<Array> {
+        rounded(cx, UnaryOp::Ceil, x)
+    }
+
+    /// Rounds each element toward zero to a whole number.
+    #[java(method)]
+    pub fn trunc(cx: Context, x: &Array) -> Result<Array> {
+        rounded(cx, UnaryOp::Trunc, x)
+    }
+
+    /// Rounds each element to so many `decimals`, with ties going to the even neighbour. Negative
+    /// `decimals` round to tens, hundreds and so on.
+    #[java(method)]
+    pub fn round(cx: Context, x: &Array, #[default(0)] decimals: i32) -> Result<Array> {
+        if decimals == 0 || (decimals > 0 && !x.dtype().is_float()) {
+            return rounded(cx, UnaryOp::Round, x);
+        }
+        let dtype = if x.dtype().is_float() { x.dtype().widened() } else { DType::Float64 };
+        let scale = Number::Float(10f64.powf(decimals.unsigned_abs().into())).into();
+        let (there, back) = if decimals > 0 {
+            (BinaryOp::Multiply, BinaryOp::Divide)
+        } else {
+            (BinaryOp::Divide, BinaryOp::Multiply)
+        };
+        let whole = rounded(cx, UnaryOp::Round, &cx.binary(there, dtype, x.into(), scale)?)?;
+        cx.cast(&cx.binary(back, dtype, (&whole).into(), scale)?, x.dtype())
+    }
+
+    /// Limits each element to the range from `min` to `max`. NaN stays.
+    #[java(method)]
+    pub fn clip(cx: Context, x: &Array, min: Operand, max: Operand) -> Result<Array> {
+        // A bound beyond the dtype's range on its own side limits nothing.
+        let limits = |bound: Operand, side: i64| !matches!(bound, Operand::Number(number @ Number::Int(int)) if !number.fits(x.dtype()) && int.signum() == side);
+        let x = cx.cast(x, common_dtype(x.into(), min).promote(common_dtype(x.into(), max)))?;
+        let raised = if limits(min, -1) { maximum(cx, (&x).into(), min)? } else { x };
+        if limits(max, 1) { minimum(cx, (&raised).into(), max) } else { Ok(raised) }
+    }
 );
 
 /// The common dtype, for an operation that NumPy does on booleans as `int8`.
-fn numeric_dtype(a: Operand, b: Operand) -> DType {
+pub(super) fn numeric_dtype(a: Operand, b: Operand) -> DType {
     match common_dtype(a, b) {
         DType::Bool => DType::Int8,
         dtype => dtype,
@@ -127,4 +198,8 @@ fn any_negative(cx: Context, operand: Operand) -> Result<bool> {
             Ok(reduction::max(cx, &negative, None, false)?.storage()[0] != 0)
         }
     }
+}
+
+fn rounded(cx: Context, op: UnaryOp, x: &Array) -> Result<Array> {
+    if x.dtype().is_float() { cx.unary(op, x.dtype(), x) } else { Ok(x.clone()) }
 }

@@ -4,9 +4,14 @@ use tenure_ir::CompareOp::{self, Equal, Less, LessEqual, NotEqual};
 use tenure_ir::{BinaryOp, DType, Kind, Number, Result};
 use tenure_memory::Array;
 
+use super::arithmetic::{abs, add, mul, sub};
 use super::common_dtype;
+use super::maths::copysign;
+use super::reduction::all;
 use crate::catalogue::operations;
 use crate::{Context, Operand};
+
+const INFINITY: Operand = Operand::Number(Number::Float(f64::INFINITY));
 
 operations!(
     /// Tests `==` elementwise. NaN equals nothing.
@@ -73,6 +78,77 @@ operations!(
     #[java(function)]
     pub fn r#where(cx: Context, condition: &Array, a: Operand, b: Operand) -> Result<Array> {
         cx.select(common_dtype(a, b), condition, a, b)
+    }
+
+    /// Tests whether each element is NaN.
+    #[java(method)]
+    pub fn isnan(cx: Context, x: &Array) -> Result<Array> {
+        not_equal(cx, x.into(), x.into())
+    }
+
+    /// Tests whether each element is infinite.
+    #[java(method)]
+    pub fn isinf(cx: Context, x: &Array) -> Result<Array> {
+        equal(cx, (&abs(cx, x)?).into(), INFINITY)
+    }
+
+    /// Tests whether each element is neither infinite nor NaN.
+    #[java(method)]
+    pub fn isfinite(cx: Context, x: &Array) -> Result<Array> {
+        less(cx, (&abs(cx, x)?).into(), INFINITY)
+    }
+
+    /// Tests whether the sign bit of each element is set, as it is for -0.0.
+    #[java(method)]
+    pub fn signbit(cx: Context, x: &Array) -> Result<Array> {
+        less(
+            cx,
+            (&copysign(cx, Number::Bool(true).into(), x.into())?).into(),
+            Number::Int(0).into(),
+        )
+    }
+
+    /// Tests elementwise whether `abs(x - other) <= atol + rtol * abs(other)`. Equal infinities are
+    /// close, and with `equal_nan` so are two NaNs.
+    #[java(method)]
+    pub fn isclose(
+        cx: Context,
+        x: &Array,
+        other: Operand,
+        #[default(1e-5)] rtol: f64,
+        #[default(1e-8)] atol: f64,
+        #[default(false)] equal_nan: bool,
+    ) -> Result<Array> {
+        let dtype = common_dtype(x.into(), other).promote_weak(Number::Float(0.0));
+        let (a, b) = (cx.cast(x, dtype.widened())?, cx.fill(dtype, other.shape(), other)?);
+        let b = cx.cast(&b, dtype.widened())?;
+        let distance = abs(cx, &sub(cx, (&a).into(), (&b).into())?)?;
+        let relative = mul(cx, (&abs(cx, &b)?).into(), Number::Float(rtol).into())?;
+        let allowed = add(cx, (&relative).into(), Number::Float(atol).into())?;
+        let near = logical_and(
+            cx,
+            &less_equal(cx, (&distance).into(), (&allowed).into())?,
+            &isfinite(cx, &b)?,
+        )?;
+        let close = logical_or(cx, &near, &equal(cx, (&a).into(), (&b).into())?)?;
+        if equal_nan {
+            logical_or(cx, &close, &logical_and(cx, &isnan(cx, &a)?, &isnan(cx, &b)?)?)
+        } else {
+            Ok(close)
+        }
+    }
+
+    /// Tests whether `isclose` holds for every element, and gives a boolean array of rank 0.
+    #[java(method)]
+    pub fn allclose(
+        cx: Context,
+        x: &Array,
+        other: Operand,
+        #[default(1e-5)] rtol: f64,
+        #[default(1e-8)] atol: f64,
+        #[default(false)] equal_nan: bool,
+    ) -> Result<Array> {
+        all(cx, &isclose(cx, x, other, rtol, atol, equal_nan)?, None, false)
     }
 );
 

@@ -1,9 +1,9 @@
 //! Changing shapes and dtypes, and joining arrays.
 
-use tenure_ir::{DType, Dims, Layout, Result, Tuple, ensure, error, shape};
+use tenure_ir::{DType, Dims, Index, Layout, Result, Tuple, ensure, error, shape};
 use tenure_memory::Array;
 
-use crate::catalogue::operations;
+use crate::catalogue::{Arrays, operations};
 use crate::{Axes, Context, Sizes};
 
 operations!(
@@ -11,11 +11,7 @@ operations!(
     /// inferred. It shares storage where the strides allow.
     #[java(method)]
     pub fn reshape(cx: Context, x: &Array, shape: Sizes) -> Result<Array> {
-        let target = Layout::contiguous(&infer_shape(x, shape.0)?)?;
-        match x.layout().reshape(&target) {
-            Some(layout) => Ok(x.view(layout)),
-            None => Ok(cx.dense(x, x.dtype())?.view(target)),
-        }
+        reshaped(cx, x, &infer_shape(x, shape.0)?)
     }
 
     /// Puts the axes in the order `axes`, by default reversed. It shares storage.
@@ -44,13 +40,7 @@ operations!(
     /// Inserts an axis of size 1, which is `axis` of the result. It shares storage.
     #[java(method)]
     pub fn expand_dims(_: Context, x: &Array, axis: i32) -> Result<Array> {
-        let mut sizes = Dims::from_slice(x.shape());
-        sizes.insert(shape::axis(axis.into(), x.rank() + 1)?, 1);
-        Ok(x.view(
-            x.layout()
-                .reshape(&Layout::contiguous(&sizes)?)
-                .expect("an axis of size 1 needs no stride"),
-        ))
+        with_copies(x, shape::axis(axis.into(), x.rank() + 1)?, 1)
     }
 
     /// Removes `axes`, which must have size 1; by default all that have. It shares storage.
@@ -125,6 +115,74 @@ operations!(
         };
         concat(cx, &arrays.iter().enumerate().map(expand).collect::<Result<Vec<_>>>()?, axis)
     }
+
+    /// Gives the elements in row-major order, along one axis. It shares storage where it can.
+    #[java(method)]
+    pub fn flatten(cx: Context, x: &Array) -> Result<Array> {
+        reshape(cx, x, Sizes(&[-1]))
+    }
+
+    /// Moves the axis `source` to `destination`, and keeps the order of the rest. It shares storage.
+    #[java(method)]
+    pub fn moveaxis(_: Context, x: &Array, source: i32, destination: i32) -> Result<Array> {
+        let mut order: Dims = (0..x.rank()).collect();
+        let moved = order.remove(shape::axis(source.into(), x.rank())?);
+        order.insert(shape::axis(destination.into(), x.rank())?, moved);
+        Ok(x.view(x.layout().permute(&order)))
+    }
+
+    /// Exchanges two axes. It shares storage.
+    #[java(method)]
+    pub fn swapaxes(_: Context, x: &Array, first: i32, second: i32) -> Result<Array> {
+        let mut order: Dims = (0..x.rank()).collect();
+        order.swap(shape::axis(first.into(), x.rank())?, shape::axis(second.into(), x.rank())?);
+        Ok(x.view(x.layout().permute(&order)))
+    }
+
+    /// Reverses `axes`, by default all. It shares storage.
+    #[java(method)]
+    pub fn flip(_: Context, x: &Array, axes: Option<Axes>) -> Result<Array> {
+        let chosen = axes.map(|axes| shape::axes(axes.0, x.rank())).transpose()?;
+        let step =
+            |axis| if chosen.as_ref().is_none_or(|chosen| chosen.contains(&axis)) { -1 } else { 1 };
+        let slices: Vec<_> = (0..x.rank())
+            .map(|axis| Index::Slice { start: None, stop: None, step: step(axis) })
+            .collect();
+        Ok(x.view(x.layout().index(&slices)?))
+    }
+
+    /// Gives a list of `arrays`, each broadcast to their common shape. They share storage.
+    #[java(function)]
+    pub fn broadcast_arrays(_: Context, arrays: &[Array]) -> Result<Arrays> {
+        let common = arrays
+            .iter()
+            .try_fold(Dims::new(), |common, x| shape::broadcast(&common, x.shape()))?;
+        arrays.iter().map(|x| Ok(x.view(x.layout().broadcast_to(&common)?))).collect()
+    }
+
+    /// Cuts `axis` into so many equal `sections`, and gives a list of them. They share storage.
+    #[java(method)]
+    pub fn split(_: Context, x: &Array, sections: i32, #[default(0)] axis: i32) -> Result<Arrays> {
+        let axis = shape::axis(axis.into(), x.rank())?;
+        let (dim, count) = (x.shape()[axis], sections as usize);
+        ensure!(
+            sections > 0 && dim.is_multiple_of(count),
+            Shape,
+            "cannot cut a size of {dim} into {sections} equal sections"
+        );
+        check_count(count)?;
+        Ok((0..count)
+            .map(|n| x.view(x.layout().narrow(axis, n * (dim / count), dim / count)))
+            .collect())
+    }
+
+    /// Gives a list of the parts at each position of `axis`, without that axis. They share storage.
+    #[java(method)]
+    pub fn unstack(cx: Context, x: &Array, #[default(0)] axis: i32) -> Result<Arrays> {
+        let x = moveaxis(cx, x, axis, 0)?;
+        check_count(x.shape()[0])?;
+        (0..x.shape()[0] as i64).map(|n| Ok(x.view(x.layout().index(&[Index::At(n)])?))).collect()
+    }
 );
 
 /// `sizes` with any -1 replaced by what makes them hold the elements of `x`.
@@ -144,4 +202,43 @@ fn infer_shape(x: &Array, sizes: &[i64]) -> Result<Dims> {
         _ => return Err(mismatch(&format!("{} elements do not fill it", x.size()))),
     }
     Ok(shape)
+}
+
+/// The array and the axis to work along: without an axis, the flattened array and its only one.
+pub(super) fn along(cx: Context, x: &Array, axis: Option<i32>) -> Result<(Array, usize)> {
+    match axis {
+        Some(axis) => Ok((x.clone(), shape::axis(axis.into(), x.rank())?)),
+        None => Ok((flatten(cx, x)?, 0)),
+    }
+}
+
+/// A broadcast axis can be of any length, and views take memory that no limit counts.
+fn check_count(count: usize) -> Result<()> {
+    ensure!(
+        count <= 1 << 22,
+        Shape,
+        "{count} arrays are too many for one list. Use get in a loop."
+    );
+    Ok(())
+}
+
+/// `x` under another shape of the same size, copied if its strides cannot express that.
+pub(crate) fn reshaped(cx: Context, x: &Array, sizes: &[usize]) -> Result<Array> {
+    let target = Layout::contiguous(sizes)?;
+    match x.layout().reshape(&target) {
+        Some(layout) => Ok(x.view(layout)),
+        None => Ok(cx.dense(x, x.dtype())?.view(target)),
+    }
+}
+
+/// A view with a new `axis`, along which `x` is repeated `count` times.
+pub(super) fn with_copies(x: &Array, axis: usize, count: usize) -> Result<Array> {
+    let mut sizes = Dims::from_slice(x.shape());
+    sizes.insert(axis, 1);
+    let layout = x
+        .layout()
+        .reshape(&Layout::contiguous(&sizes)?)
+        .expect("an axis of size 1 needs no stride");
+    sizes[axis] = count;
+    Ok(x.view(layout.broadcast_to(&sizes)?))
 }

@@ -3,6 +3,7 @@
 //! Their doc comments are read by users of Java and Clojure, so they speak of no Rust.
 
 pub mod arithmetic;
+pub mod bitwise;
 pub mod creation;
 pub mod indexing;
 pub mod linalg;
@@ -10,8 +11,10 @@ pub mod logic;
 pub mod manipulation;
 pub mod maths;
 pub mod network;
+pub mod patterns;
 pub mod random;
 pub mod reduction;
+pub mod statistics;
 
 use tenure_ir::DType;
 

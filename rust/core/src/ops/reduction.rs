@@ -20,13 +20,7 @@ operations!(
         axes: Option<Axes>,
         #[default(false)] keep_dims: bool,
     ) -> Result<Array> {
-        let dtype = match x.dtype().kind() {
-            Kind::Bool | Kind::Signed => DType::Int64,
-            Kind::Unsigned => DType::UInt64,
-            Kind::Float => x.dtype(),
-        };
-        let over = Reduction::new(x, axes, keep_dims)?;
-        cx.cast(&cx.reduce(ReduceOp::Sum, dtype, x, &over.axes, &over.shape)?, dtype)
+        total(cx, ReduceOp::Sum, x, Reduction::new(x, axes, keep_dims)?)
     }
 
     /// Averages over `axes`, by default all. With `keep_dims` they stay, with size 1.
@@ -99,7 +93,82 @@ operations!(
         let over = Reduction::of_some(x, axes, keep_dims)?;
         cx.arg_reduce(Extremum::Min, x, &over.axes, &over.shape)
     }
+
+    /// Multiplies the elements, in the dtype that `sum` gives.
+    ///
+    /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
+    #[java(method)]
+    pub fn prod(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        total(cx, ReduceOp::Product, x, Reduction::new(x, axes, keep_dims)?)
+    }
+
+    /// Tests whether every element is nonzero, as holds for none at all.
+    ///
+    /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
+    #[java(method)]
+    pub fn all(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        truth(cx, Extremum::Min, x, Reduction::new(x, axes, keep_dims)?)
+    }
+
+    /// Tests whether some element is nonzero.
+    ///
+    /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
+    #[java(method)]
+    pub fn any(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        truth(cx, Extremum::Max, x, Reduction::new(x, axes, keep_dims)?)
+    }
+
+    /// Counts the nonzero elements, as `int64`.
+    ///
+    /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
+    #[java(method)]
+    pub fn count_nonzero(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        sum(cx, &cx.cast(x, DType::Bool)?, axes, keep_dims)
+    }
 );
+
+/// The dtype of a sum or a product of `dtype`.
+pub(super) fn total_dtype(dtype: DType) -> DType {
+    match dtype.kind() {
+        Kind::Bool | Kind::Signed => DType::Int64,
+        Kind::Unsigned => DType::UInt64,
+        Kind::Float => dtype,
+    }
+}
+
+#[inline]
+fn total(cx: Context, op: ReduceOp, x: &Array, over: Reduction) -> Result<Array> {
+    let dtype = total_dtype(x.dtype());
+    let total = cx.reduce(op, dtype, x, &over.axes, &over.shape)?;
+    if total.dtype() == dtype { Ok(total) } else { cx.cast(&total, dtype) }
+}
+
+fn truth(cx: Context, end: Extremum, x: &Array, over: Reduction) -> Result<Array> {
+    match over.count {
+        0 => cx.fill(DType::Bool, &over.shape, Number::Bool(end == Extremum::Min).into()),
+        _ => cx.reduce(ReduceOp::Extreme(end), DType::Bool, x, &over.axes, &over.shape),
+    }
+}
 
 fn extreme(cx: Context, end: Extremum, x: &Array, over: Reduction) -> Result<Array> {
     cx.cast(&cx.reduce(ReduceOp::Extreme(end), x.dtype(), x, &over.axes, &over.shape)?, x.dtype())

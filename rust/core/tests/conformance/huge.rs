@@ -1,7 +1,7 @@
 //! Arrays of more elements than an `i32` can count.
 
 use tenure_core::ops::{arithmetic, creation, indexing, reduction};
-use tenure_core::{Sizes, set};
+use tenure_core::{Selector, Sizes, set};
 use tenure_ir::Number::Int;
 use tenure_ir::{DType, Index, Result};
 use tenure_memory::Array;
@@ -19,8 +19,11 @@ fn positions_past_2_to_the_31_are_reached() -> Result<()> {
     without_leaks(|cx| {
         let mut x = creation::ones(cx, Some(DType::UInt8), Sizes(&[LEN]))?;
         set(cx, &mut x, &[Index::At(LEN - 5)], Int(9).into())?;
-        let backwards =
-            indexing::get(cx, &x, &[Index::Slice { start: None, stop: None, step: -1 }])?;
+        let backwards = indexing::get(
+            cx,
+            &x,
+            &[Selector::Basic(Index::Slice { start: None, stop: None, step: -1 })],
+        )?;
         assert_eq!(value(reduction::argmax(cx, &backwards, None, false)?), 4);
 
         let y = arithmetic::add(cx, (&x).into(), Int(1).into())?;

@@ -1,7 +1,7 @@
 //! Which storage `set` writes to. The recorded cases check what it writes.
 
 use tenure_core::ops::indexing::get;
-use tenure_core::{Context, set};
+use tenure_core::{Context, Selector, set};
 use tenure_ir::{DType, ErrorKind, Index, Number};
 use tenure_memory::{Allocator, Array, Pool};
 
@@ -36,7 +36,8 @@ fn a_view_and_its_source_never_see_each_others_writes() {
     without_leaks(|cx| {
         let mut x = counting(cx, 3);
         let tail = [Index::Slice { start: Some(1), stop: None, step: 1 }];
-        let (mut written, kept) = (get(cx, &x, &tail).unwrap(), get(cx, &x, &[]).unwrap());
+        let (mut written, kept) =
+            (get(cx, &x, &tail.map(Selector::Basic)).unwrap(), get(cx, &x, &[]).unwrap());
         set_first(cx, &mut written, 8).unwrap();
         set_first(cx, &mut x, 9).unwrap();
         assert_eq!(values(&written), [8.0, 2.0]);

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use serde_json::Value as Json;
 use tenure_core::catalogue::Param;
-use tenure_core::{ParamKind, Value};
+use tenure_core::{ParamKind, Selector, Value};
 use tenure_ir::{DType, ErrorKind, Index, Number};
 use tenure_memory::Array;
 
@@ -31,6 +31,8 @@ pub enum Expected {
 enum Argument {
     Array(usize),
     Arrays(Range<usize>),
+    /// Basic items, with `None` for each array from the given position on.
+    Index(Vec<Option<Index>>, usize),
     Other(Value),
 }
 
@@ -64,6 +66,15 @@ impl Case {
         let value = |argument: &Argument| match argument {
             Argument::Array(n) => Value::Array(arrays[*n].clone()),
             Argument::Arrays(range) => Value::Arrays(arrays[range.clone()].to_vec()),
+            Argument::Index(items, first) => {
+                let mut rest = arrays[*first..].iter().cloned().map(Selector::Array);
+                Value::Indices(
+                    items
+                        .iter()
+                        .flat_map(|item| item.map(Selector::Basic).or_else(|| rest.next()))
+                        .collect(),
+                )
+            }
             Argument::Other(value) => value.clone(),
         };
         self.arguments.iter().map(value).collect()
@@ -108,7 +119,13 @@ fn argument(kind: ParamKind, json: &Json, arrays: &mut Vec<Plain>) -> Option<Arg
         ParamKind::Text => Value::Text(json.as_str()?.into()),
         ParamKind::DType => Value::DType(dtype(json.as_str()?)?),
         ParamKind::Axes | ParamKind::Sizes => Value::List(list(json, Json::as_i64)?.into()),
-        ParamKind::Indices => Value::Indices(list(json, index)?),
+        ParamKind::Indices => {
+            arrays.extend(json.as_array()?.iter().filter_map(array));
+            let item = |json: &Json| {
+                if array(json).is_some() { Some(None) } else { index(json).map(Some) }
+            };
+            return Some(Argument::Index(list(json, item)?, first));
+        }
         ParamKind::Array | ParamKind::Generator => return None,
         _ => Value::Number(number(json)?),
     }))

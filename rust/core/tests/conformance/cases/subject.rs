@@ -1,7 +1,7 @@
 //! What a case can call: any operation of the catalogue, and the few functions outside it.
 
 use tenure_core::catalogue::{self, Operation, Param};
-use tenure_core::{Context, ParamKind, Value, ops, print, set};
+use tenure_core::{Context, ParamKind, Value, ops, print, set_selected};
 use tenure_ir::Result;
 
 use super::Outcome;
@@ -68,8 +68,8 @@ impl Subject {
                 }
                 let before = Plain::of(x);
                 let written = match value {
-                    Value::Array(array) => set(cx, x, index, (&*array).into()),
-                    &mut Value::Number(number) => set(cx, x, index, number.into()),
+                    Value::Array(array) => set_selected(cx, x, index, (&*array).into()),
+                    &mut Value::Number(number) => set_selected(cx, x, index, number.into()),
                     _ => unreachable!("the parameter is an operand"),
                 };
                 written.inspect_err(|_| assert!(Plain::of(x) == before, "a failed set wrote"))?;
