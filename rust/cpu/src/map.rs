@@ -32,16 +32,16 @@ pub(crate) fn map<const N: usize>(
     let mut repeated = None;
     let mut spare = Some(&mut repeated);
     let mut inputs = [&[][..]; N];
-    for (input, (operand, dtype)) in inputs.iter_mut().zip(operands.iter().zip(dtypes)) {
+    for (input, (operand, read_as)) in inputs.iter_mut().zip(operands.iter().zip(dtypes)) {
         let ready = match *operand {
-            _ if size > TILE || dtype != dtype.widened() => None,
-            Operand::Array(array) if array.dtype() == dtype && array.size() == size => {
+            _ if size > TILE || read_as != read_as.widened() => None,
+            Operand::Array(array) if array.dtype() == read_as && array.size() == size => {
                 array.contiguous_bytes()
             }
-            Operand::Number(number) if size * dtype.size() <= SMALL * 8 => {
+            Operand::Number(number) if size * read_as.size() <= SMALL * 8 => {
                 spare.take().map(|spare| {
-                    let words = spare.insert([cast::number(number, dtype, dtype); SMALL]);
-                    &bytemuck::cast_slice(words)[..size * dtype.size()]
+                    let words = spare.insert([cast::number(number, read_as, read_as); SMALL]);
+                    &bytemuck::cast_slice(words)[..size * read_as.size()]
                 })
             }
             _ => None,
