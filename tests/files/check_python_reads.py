@@ -22,7 +22,15 @@ ROOT = Path(__file__).resolve().parents[2]
 def convert(content: bytes, target: Path) -> Path:
     source = target.with_name("source")
     source.write_bytes(content)
-    example = ["cargo", "run", "--quiet", "--package", "tenure-formats", "--example", "convert"]
+    example = [
+        "cargo",
+        "run",
+        "--quiet",
+        "--package",
+        "tenure-formats",
+        "--example",
+        "convert",
+    ]
     subprocess.run([*example, source, target], cwd=ROOT, check=True)
     return target
 
@@ -46,7 +54,9 @@ def main(directory: Path) -> None:
     for name, array in arrays.items():
         assert_same(np.load(convert(npy(array), directory / "out.npy")), array, name)
 
-    with np.load(convert(npz(arrays, compressed=True), directory / "out.npz")) as archive:
+    with np.load(
+        convert(npz(arrays, compressed=True), directory / "out.npz")
+    ) as archive:
         assert archive.files == list(arrays)
         assert_all_same(dict(archive), arrays)
 

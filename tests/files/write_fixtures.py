@@ -19,7 +19,17 @@ FIXTURES = Path(__file__).resolve().parents[2] / "rust/formats/tests/fixtures"
 
 NUMPY_DTYPES = [np.dtype(code) for code in "?bhiqBHIQefd"]
 BFLOAT16 = np.dtype(ml_dtypes.bfloat16)
-NAMES = ["z", "", "a/b", "../up", "dir/", "x.npy", 'quote"\\', "line\nbreak", "größe 重み 🙂"]
+NAMES = [
+    "z",
+    "",
+    "a/b",
+    "../up",
+    "dir/",
+    "x.npy",
+    'quote"\\',
+    "line\nbreak",
+    "größe 重み 🙂",
+]
 SHAPES = {"rank 0": (), "empty": (2, 0, 3), "rank 64": (1,) * 63 + (2,)}
 
 Arrays = dict[str, NDArray[Any]]

@@ -61,6 +61,16 @@
   [seed]
   (Generator/of (argument/->long "generator" seed)))
 
+(defn default-generator
+  "Returns the generator that the whole process shares. It joins no scope."
+  []
+  (Generator/getDefault))
+
+(defn set-seed!
+  "Starts `generator` again from `seed`, for all threads, and returns it."
+  [generator seed]
+  (.setSeed (argument/->generator "set-seed!" generator) (argument/->long "set-seed!" seed)))
+
 ;;; Reading
 
 (defn array?

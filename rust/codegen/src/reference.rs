@@ -18,6 +18,7 @@ first name, and Clojure the second.
   With a number on the left, call the method of `ND`: `ND.sub(1, x)`.
 - Where a factory defaults to `float32`, it defaults to `:float64` in [Clojure](clojure.md).
 - Operands broadcast, and dtypes are promoted, as in NumPy 2. See [arrays](arrays.md).
+- [This table](array-api.md) has the names of the array API standard against these.
 ";
 
 /// The text of `docs/operations.md`.

@@ -28,6 +28,10 @@ pub fn read(
 
 fn read_all(allocator: Allocator, source: &Source, first: usize, out: &mut [u8]) -> Result<()> {
     let (width, scratch) = (source.width(), source.scratch_into());
+    if scratch == 0 && out.len() <= TILE * width {
+        source.read_into(first, out, &mut []);
+        return Ok(());
+    }
     let split = Split {
         width,
         unit: source.best_len(),

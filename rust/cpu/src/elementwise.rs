@@ -38,7 +38,7 @@ pub fn unary(allocator: Allocator, op: UnaryOp, dtype: DType, x: &Array) -> Resu
         UnaryOp::Sinh => library_kernel!(dtype, libm::sinh, x),
         UnaryOp::Cosh => library_kernel!(dtype, libm::cosh, x),
         UnaryOp::Asinh => library_kernel!(dtype, libm::asinh, x),
-        UnaryOp::Acosh => library_kernel!(dtype, libm::acosh, x),
+        UnaryOp::Acosh => library_kernel!(dtype, acosh, x),
         UnaryOp::Atanh => library_kernel!(dtype, libm::atanh, x),
         UnaryOp::Sqrt => with_float!(dtype, T => kernel!(200, |x: T| x.sqrt())),
         UnaryOp::Exp => with_float!(dtype, T => kernel!(250, fused, |x: T| maths::exp(fused, x))),
@@ -107,6 +107,11 @@ fn binary_kernel(op: BinaryOp, dtype: DType) -> Kernel<2> {
         },
         Power => with_element!(dtype, T => scalar_kernel!(6000, |a: T, b: T| a.power(b))),
     }
+}
+
+/// `libm` gives a number for some large negative arguments.
+fn acosh(x: f64) -> f64 {
+    if x < 1.0 { f64::NAN } else { libm::acosh(x) }
 }
 
 fn log_add_exp(a: f64, b: f64) -> f64 {

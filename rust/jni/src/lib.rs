@@ -9,6 +9,7 @@ mod calls;
 #[cfg(feature = "faults")]
 mod faults;
 mod files;
+mod generators;
 mod memory;
 mod records;
 mod resources;

@@ -9,6 +9,7 @@ use tenure_ir::{Error, Number, Result, error};
 use tenure_memory::{Allocator, Arena, Array, HANDLE_BITS, HandleTable};
 
 use crate::boundary::{Jvm, natives};
+use crate::generators::{self, DEFAULT_GENERATOR};
 use crate::memory::POOL;
 use crate::transfers;
 
@@ -71,6 +72,9 @@ impl Drop for Undelivered {
 /// Runs `f` on a resource, while other users of the handle wait.
 #[inline(always)]
 pub(crate) fn with<T>(handle: i64, f: impl FnOnce(&mut Resource) -> Result<T>) -> Result<T> {
+    if handle == DEFAULT_GENERATOR {
+        return f(&mut Resource::Generator(generators::DEFAULT.clone()));
+    }
     TABLE.with(handle as u64, f).unwrap_or_else(|| {
         Err(error!(Closed, "another thread closed an operand just as this call began"))
     })
@@ -121,9 +125,5 @@ natives!(
             drop(TABLE.remove(handle as u64));
         }
         Ok(())
-    }
-
-    fn newGenerator<'l>(_: &mut Jvm, seed: i64) -> Result<i64> {
-        publish(Resource::Generator(Generator::new(seed as u64)))
     }
 );

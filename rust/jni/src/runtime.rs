@@ -8,6 +8,7 @@ use tenure_ir::ensure;
 
 use crate::boundary::natives;
 use crate::memory::POOL;
+use crate::words;
 
 natives!(
     fn start<'l>(_: &mut Jvm, max_heap: i64) -> Result<i64> {
@@ -20,6 +21,10 @@ natives!(
         POOL.set_limit(limit);
         POOL.set_cache_limit((limit / 4).min(1 << 30));
         Ok(catalogue::fingerprint() as i64)
+    }
+
+    fn promote<'l>(_: &mut Jvm, dtype: i32, other: i32) -> Result<i32> {
+        Ok(words::dtype(dtype.into())?.promote(words::dtype(other.into())?) as i32)
     }
 
     fn threads<'l>(_: &mut Jvm) -> Result<i32> {

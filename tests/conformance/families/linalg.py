@@ -31,7 +31,18 @@ def multiplied(a: Array, b: Array) -> Array:
 
 matmul = Op("matmul", multiplied)
 
-LEFT = [(), (3,), (0,), (2, 3), (1, 3), (0, 3), (2, 0), (2, 2, 3), (2, 1, 2, 3), (0, 2, 3)]
+LEFT = [
+    (),
+    (3,),
+    (0,),
+    (2, 3),
+    (1, 3),
+    (0, 3),
+    (2, 0),
+    (2, 2, 3),
+    (2, 1, 2, 3),
+    (0, 2, 3),
+]
 RIGHT = [(), (3,), (0,), (3, 2), (3, 1), (3, 0), (0, 2), (2, 3), (2, 3, 2), (3, 3, 2)]
 
 
@@ -45,7 +56,9 @@ def cases() -> Cases:
     for dtype in INTEGERS:
         yield matmul(edges(dtype), edges(dtype))
     for dtype in FLOATS:
-        yield matmul(of(dtype, [[NAN, 1], [INF, 1], [INF, -INF]]), of(dtype, [[0, 1], [1, 1]]))
+        yield matmul(
+            of(dtype, [[NAN, 1], [INF, 1], [INF, -INF]]), of(dtype, [[0, 1], [1, 1]])
+        )
     # Every term is -0.0, and yet the sum is 0.0.
     for m, k, n in product([1, 3], [1, 2, 3], [1, 20]):
         yield matmul(np.zeros((m, k), FLOAT64), np.full((k, n), -1.0))

@@ -2,13 +2,33 @@
 
 import numpy as np
 from reference import Cases, Op
-from samples import BOOL, BROADCASTS, DTYPES, FLOAT32, INT64, UINT64, edges, grid, of, small
+from samples import (
+    BOOL,
+    BROADCASTS,
+    DTYPES,
+    FLOAT32,
+    INT64,
+    UINT64,
+    edges,
+    grid,
+    of,
+    small,
+)
 
 COMPARISONS = equal, not_equal, less, less_equal, greater, greater_equal = [
     Op(f.__name__, f)
-    for f in (np.equal, np.not_equal, np.less, np.less_equal, np.greater, np.greater_equal)
+    for f in (
+        np.equal,
+        np.not_equal,
+        np.less,
+        np.less_equal,
+        np.greater,
+        np.greater_equal,
+    )
 ]
-CONNECTIVES = [Op(f.__name__, f) for f in (np.logical_and, np.logical_or, np.logical_xor)]
+CONNECTIVES = [
+    Op(f.__name__, f) for f in (np.logical_and, np.logical_or, np.logical_xor)
+]
 logical_not, where = Op("logical_not", np.logical_not), Op("where", np.where)
 
 

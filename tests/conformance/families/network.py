@@ -6,7 +6,19 @@ from typing import Any
 import numpy as np
 import torch
 from reference import Cases, Failure, Op
-from samples import DTYPES, FLOAT32, FLOAT64, FLOATS, INF, NAN, SHAPES, Array, edges, of, small
+from samples import (
+    DTYPES,
+    FLOAT32,
+    FLOAT64,
+    FLOATS,
+    INF,
+    NAN,
+    SHAPES,
+    Array,
+    edges,
+    of,
+    small,
+)
 
 from families.maths import hard_arguments
 
@@ -43,9 +55,17 @@ def cases() -> Cases:
     for dtype in DTYPES:
         yield softmax(small(dtype, 2, 5)).within(4)
     for dtype in FLOATS:
-        rows = [[1000, 1001, 1002], [-1000, -1001, 0], [-INF, 0, 1], [-INF] * 3, [INF, 0, 1]]
+        rows = [
+            [1000, 1001, 1002],
+            [-1000, -1001, 0],
+            [-INF, 0, 1],
+            [-INF] * 3,
+            [INF, 0, 1],
+        ]
         yield softmax(of(dtype, [*rows, [0, NAN, 1]])).within(4)
-        yield from (softmax(small(dtype, 2, 3, 4), axis).within(4) for axis in (0, 1, -3))
+        yield from (
+            softmax(small(dtype, 2, 3, 4), axis).within(4) for axis in (0, 1, -3)
+        )
     yield from (softmax(small(FLOAT32, *shape), 0).within(4) for shape in SHAPES)
     yield softmax(small(FLOAT32, 2, 0))
     yield softmax(small(FLOAT32, 2), 1).instead(Failure("Shape"))

@@ -4,7 +4,19 @@ from itertools import product
 from typing import Any
 
 from reference import Cases, Failure, Op
-from samples import DTYPES, FLOAT32, INT8, INT16, NAN, NUMPY_DTYPES, Array, at, counting, of, small
+from samples import (
+    DTYPES,
+    FLOAT32,
+    INT8,
+    INT16,
+    NAN,
+    NUMPY_DTYPES,
+    Array,
+    at,
+    counting,
+    of,
+    small,
+)
 
 from families.indexing import INDICES
 
@@ -16,7 +28,9 @@ def written(x: Array, index: Any, value: Any) -> Array:
 
 
 set_ = Op("set", written)
-set_from_self = Op("set_from_self", lambda x, index, source: written(x, index, x[source]))
+set_from_self = Op(
+    "set_from_self", lambda x, index, source: written(x, index, x[source])
+)
 
 
 def cases() -> Cases:
@@ -29,13 +43,24 @@ def cases() -> Cases:
     ):
         yield set_(x, index, -counting(INT16, *shape))
     for a, b in product(DTYPES, DTYPES):
-        yield set_(small(a, 3), at[::-2], of(b, [1, 0]) if b.kind == "b" else of(b, [100.75, 2]))
+        yield set_(
+            small(a, 3),
+            at[::-2],
+            of(b, [1, 0]) if b.kind == "b" else of(b, [100.75, 2]),
+        )
     for dtype, number in product(NUMPY_DTYPES, [True, -1, 300, 2.75, -0.5, 1e30]):
         yield set_(small(dtype, 2), at[0], number)
     yield set_(small(INT8, 2), at[0], NAN).instead(Failure("Argument"))
-    yield from (set_(small(FLOAT32, *shape), at[...], 0.5) for shape in [(), (0,), (2, 0)])
+    yield from (
+        set_(small(FLOAT32, *shape), at[...], 0.5) for shape in [(), (0,), (2, 0)]
+    )
 
-    overlaps = [(at[1:], at[:-1]), (at[:-1], at[1:]), (at[...], at[::-1]), (at[::-1], at[...])]
+    overlaps = [
+        (at[1:], at[:-1]),
+        (at[:-1], at[1:]),
+        (at[...], at[::-1]),
+        (at[::-1], at[...]),
+    ]
     overlaps += [(at[...], at[...]), (at[::2], at[:3]), (at[...], at[2])]
     for shape, (index, source) in product([(6,), (6, 2)], overlaps):
         yield set_from_self(counting(FLOAT32, *shape), index, source)

@@ -2,7 +2,6 @@
   "Converts Clojure values to what the Java API takes, with a function for each kind of parameter."
   {:no-doc true}
   (:require
-   [clojure.string :as str]
    [tenure.impl.build :as build]
    [tenure.impl.check :as check])
   (:import
@@ -94,12 +93,11 @@
   (cond
     (integer? item) (Index/at (->long op item))
     (or (string? item) (instance? Index item)) item
-    :else (check/expected op "a position, or an index string such as \"1:, ::2\"" item)))
+    (or (instance? NDArray item) (sequential? item)) (Index/of (->array op item))
+    :else (check/expected op "a position, an array, or an index string such as \"1:, ::2\"" item)))
 
 (defn ->indices
-  "Returns an array of Index, or a String if there is text, which only Java can parse."
+  "Returns an array of Index."
   [op index]
-  (let [items (mapv #(index-item op %) (one-or-many index))]
-    (if (some string? items)
-      (str/join ", " items)
-      (into-array Index items))))
+  (let [items (map #(index-item op %) (one-or-many index))]
+    (into-array Index (mapcat #(if (string? %) (Index/parse %) [%]) items))))

@@ -48,7 +48,7 @@
 
 (def ^:private alternatives
   "The classes that a converter may return, where there are several."
-  {:indices [`String 'dev.tenure.Index/1]
+  {:indices ['dev.tenure.Index/1]
    :operand [`NDArray `Double `Long `Scalar]})
 
 (defn- typed

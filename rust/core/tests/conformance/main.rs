@@ -4,6 +4,7 @@
 //! covers sizes too large to record, against naive loops.
 
 mod cases;
+mod choices;
 mod huge;
 mod instruction_sets;
 mod plain;

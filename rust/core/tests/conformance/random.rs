@@ -26,7 +26,7 @@ fn sample(draw: Draw, from: &Generator, dtype: DType, len: i64, (a, b): (f64, f6
 
 /// Checks that the mean of `terms` is within five standard errors of `want`.
 #[track_caller]
-fn assert_mean(terms: impl Iterator<Item = f64>, want: f64) {
+pub fn assert_mean(terms: impl Iterator<Item = f64>, want: f64) {
     let (n, sum, squares) = terms.fold((0.0, 0.0, 0.0), |(n, s, q), x| (n + 1.0, s + x, q + x * x));
     let mean: f64 = sum / n;
     let error = ((squares / n - mean * mean) / n).sqrt();

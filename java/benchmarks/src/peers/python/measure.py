@@ -30,6 +30,7 @@ class Library:
     adopt: Callable[[Array], Any]
     names: dict[str, Any]
     operations: dict[str, str]
+    save: Callable[[Path, Array], None] = np.save
 
 
 def numpy_library() -> Library:
@@ -40,10 +41,24 @@ def numpy_library() -> Library:
         y /= y.sum(axis=-1, keepdims=True)
         return y
 
+    def layer_norm(x: Array, weight: Array, bias: Array) -> Array:
+        y: Array = x - x.mean(axis=-1, keepdims=True)
+        y /= np.sqrt(np.vecdot(y, y)[..., None] / x.shape[-1] + 1e-5)
+        y *= weight
+        y += bias
+        return y
+
+    def top_ten(x: Array) -> tuple[Array, Array]:
+        positions = np.argpartition(x, -10)[..., -10:]
+        order = np.argsort(-np.take_along_axis(x, positions, -1))
+        positions = np.take_along_axis(positions, order, -1)
+        return np.take_along_axis(x, positions, -1), positions
+
     return Library(
         version=np.__version__,
         adopt=lambda array: array,
-        names={"exp": np.exp, "tanh": np.tanh, "softmax": softmax},
+        names={"exp": np.exp, "tanh": np.tanh, "softmax": softmax}
+        | {"np": np, "layer_norm": layer_norm, "top_ten": top_ten},
         operations={
             "ADD": "a + b",
             "EXP": "exp(a)",
@@ -52,6 +67,17 @@ def numpy_library() -> Library:
             "SUM": "a.sum()",
             "MATMUL": "a @ b",
             "WORKSPACE_CYCLE": "softmax(tanh(a @ b + c * c))",
+            "SUM_FIRST_AXIS": "a.sum(0)",
+            "SUM_LAST_AXIS": "a.sum(-1)",
+            "SUM_TO_NUMBER": "float(a.sum())",
+            "TRANSPOSED_COPY": "a.T.copy()",
+            "GATHER_ROWS": "a.take(rows, 0)",
+            "CAST_TO_FLOAT64": "a.astype(np.float64)",
+            "TOP_TEN": "top_ten(a)[0]",
+            "SORT": "np.sort(a)",
+            "LAYER_NORM": "layer_norm(a, b, c)",
+            "ATTENTION": "softmax(a @ b.mT * a.shape[-1] ** -0.5) @ c",
+            "LOAD": "np.load(file)[-1]",
         },
     )
 
@@ -73,7 +99,9 @@ def pytorch_library() -> Library:
     return Library(
         version=torch.__version__,
         adopt=adopt,
-        names={"inference": inference},  # The mode lasts as long as this object does.
+        # The mode lasts as long as its object does.
+        names={"inference": inference, "nn": torch.nn.functional, "load": torch.load},
+        save=lambda file, array: torch.save(torch.from_numpy(array.copy()), file),
         operations={
             "ADD": "a.add(b)",
             "EXP": "a.exp()",
@@ -82,6 +110,18 @@ def pytorch_library() -> Library:
             "SUM": "a.sum()",
             "MATMUL": "a.matmul(b)",
             "WORKSPACE_CYCLE": "a.matmul(b).add(c.mul(c)).tanh().softmax(-1)",
+            "SUM_FIRST_AXIS": "a.sum(0)",
+            "SUM_LAST_AXIS": "a.sum(-1)",
+            "SUM_TO_NUMBER": "float(a.sum())",
+            "TRANSPOSED_COPY": "a.t().contiguous()",
+            "GATHER_ROWS": "a.index_select(0, rows)",
+            "CAST_TO_FLOAT64": "a.double()",
+            "TOP_TEN": "a.topk(10)[0]",
+            "SORT": "a.sort()[0]",
+            "LAYER_NORM": "nn.layer_norm(a, b.shape, b, c)",
+            "ATTENTION": "nn.scaled_dot_product_attention(a, b, c)",
+            "CONV2D": "nn.conv2d(a, b, padding=1)",
+            "LOAD": "load(file)[-1]",
         },
     )
 
@@ -89,13 +129,18 @@ def pytorch_library() -> Library:
 LIBRARIES = {"NUMPY": numpy_library, "PYTORCH": pytorch_library}
 
 
-def sample(timer: timeit.Timer, warm_up: float, seconds: float, count: int) -> list[float]:
+def sample(
+    timer: timeit.Timer, warm_up: float, seconds: float, count: int
+) -> list[float]:
     """Returns count timings of about so many seconds each, in nanoseconds per run."""
     runs = 1
     while (elapsed := timer.timeit(runs)) < warm_up / 2:
         runs *= 2
-    runs = max(1, round(runs * seconds / elapsed))
+    once = elapsed / runs
+    runs = max(1, round(seconds / once))
     empty_loop = min(timeit.repeat(number=runs, repeat=3))
+    # A slow operation gets fewer samples, as it does in JvmMeter.java.
+    count = max(5, min(count, round(count * seconds / once)))
     return [(total - empty_loop) / runs * 1e9 for total in timer.repeat(count, runs)]
 
 
@@ -104,7 +149,9 @@ def main() -> None:
     parser.add_argument("--library", choices=LIBRARIES, required=True)
     parser.add_argument("--operation", required=True)
     parser.add_argument("--dtype", required=True)
-    parser.add_argument("--operand", nargs=2, metavar=("FILE", "SHAPE"), action="append")
+    parser.add_argument(
+        "--operand", nargs=2, metavar=("FILE", "SHAPE"), action="append"
+    )
     parser.add_argument("--result", type=Path, required=True)
     parser.add_argument("--samples", type=int, required=True)
     parser.add_argument("--sample-ms", type=int, required=True)
@@ -113,13 +160,24 @@ def main() -> None:
     library = LIBRARIES[args.library]()
     names = dict(library.names)
     for name, (file, shape) in zip("abc", args.operand, strict=False):
-        values = np.fromfile(file, "<f8").reshape([int(extent) for extent in shape.split(",")])
+        values = np.fromfile(file, "<f8").reshape(
+            [int(extent) for extent in shape.split(",")]
+        )
         names[name] = library.adopt(values.astype(args.dtype))
     expression = library.operations[args.operation]
+    if args.operation == "GATHER_ROWS":
+        names["rows"] = library.adopt(
+            (np.abs(np.asarray(names["b"])) * 4096).astype(np.int64)
+        )
+    if args.operation == "LOAD":
+        names["file"], row = args.result.with_suffix(".npy"), np.asarray(names["a"])
+        library.save(names["file"], np.broadcast_to(row, (2**28 // row.size, row.size)))
 
     np.asarray(eval(expression, names)).astype("<f8").tofile(args.result)
     timer = timeit.Timer(expression, globals=names)
-    samples = sample(timer, warm_up=0.3, seconds=args.sample_ms / 1000, count=args.samples)
+    samples = sample(
+        timer, warm_up=0.3, seconds=args.sample_ms / 1000, count=args.samples
+    )
     print(library.version, *samples, sep="\n")
 
 

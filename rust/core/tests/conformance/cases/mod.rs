@@ -14,14 +14,17 @@ use self::decode::{Case, Expected};
 use self::subject::Subject;
 use crate::plain::Plain;
 use crate::views::View;
-use crate::{random, without_leaks};
+use crate::{choices, random, without_leaks};
 
 #[test]
 fn every_operation_has_a_case_with_an_answer() {
     let answered = |case: &Case| !matches!(case.expected, Expected::Error { .. });
     let cases = load().into_iter().map(|(_, case)| case).filter(answered);
-    let covered: HashSet<_> =
-        cases.map(|case| case.subject.name()).chain(random::COVERED).collect();
+    let covered: HashSet<_> = cases
+        .map(|case| case.subject.name())
+        .chain(random::COVERED)
+        .chain(choices::COVERED)
+        .collect();
     let names = catalogue::all().iter().map(|operation| operation.name());
     let missing: Vec<_> = names.filter(|name| !covered.contains(name)).collect();
     assert!(missing.is_empty(), "add cases for {missing:?} under tests/conformance/families");

@@ -57,7 +57,13 @@ final class Call {
       Reference.reachabilityFence(a);
       Reference.reachabilityFence(b);
     }
-    return NDArray.adopt(id, scope);
+    try {
+      return NDArray.adopt(id, scope);
+    } catch (StackOverflowError overflow) {
+      // There was room for a native call from this frame, though perhaps none from a deeper one.
+      Native.free(id);
+      throw overflow;
+    }
   }
 
   /** Begins a change to {@code target}: an index and an operand follow, and then {@link #set}. */
@@ -133,7 +139,7 @@ final class Call {
   }
 
   Call put(String index) {
-    return put(IndexParser.parse(requireNonNull(index, "the index is null")));
+    return put(Index.parse(index));
   }
 
   Call put(Index[] index) {
@@ -187,14 +193,23 @@ final class Call {
     } catch (Shortage shortage) {
       id = Collector.retry(shortage, () -> invoke(arena));
     }
-    return NDArray.adopt(id, scope);
+    try {
+      return NDArray.adopt(id, scope);
+    } catch (StackOverflowError overflow) {
+      // There was room for a native call from this frame, though perhaps none from a deeper one.
+      Native.free(id);
+      throw overflow;
+    }
   }
 
   /** As {@link #run}, for an operation that gives several arrays. */
   List<NDArray> runForList() {
     Scope scope = Scope.current();
     try {
-      return NDArray.adoptAll(Collector.retrying(() -> Native.callForList(operation, Scope.arenaOf(scope), words(), count)), scope);
+      return NDArray.adoptAll(
+          Collector.retrying(
+              () -> Native.callForList(operation, Scope.arenaOf(scope), words(), count)),
+          scope);
     } finally {
       Reference.reachabilityFence(this);
     }

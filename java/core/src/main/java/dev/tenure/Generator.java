@@ -4,6 +4,7 @@ import dev.tenure.internal.Collector;
 import dev.tenure.internal.Handle;
 import dev.tenure.internal.Native;
 import dev.tenure.internal.Scope;
+import java.lang.ref.Reference;
 
 /**
  * A seeded source of random arrays.
@@ -13,6 +14,8 @@ import dev.tenure.internal.Scope;
  * own.
  */
 public final class Generator extends Resource implements NativeResource {
+  private static final Generator DEFAULT = new Generator(Native.DEFAULT_GENERATOR);
+
   private Generator(long id) {
     super(Handle.Kind.GENERATOR, id);
   }
@@ -21,6 +24,24 @@ public final class Generator extends Resource implements NativeResource {
   public static Generator of(long seed) {
     long id = Collector.retrying(() -> Native.newGenerator(seed));
     return Handle.adopt(id, Generator::new, generator -> generator.handle, Scope.current());
+  }
+
+  /**
+   * Returns the generator that the whole process shares. It starts from an unpredictable seed,
+   * joins no scope, and cannot be closed.
+   */
+  public static Generator getDefault() {
+    return DEFAULT;
+  }
+
+  /** Starts again from {@code seed}, for all threads, and returns this generator. */
+  public Generator setSeed(long seed) {
+    try {
+      Native.reseed(handle.id(), seed);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+    return this;
   }
 
   /** Takes this generator out of its scope, and returns it. */
@@ -37,7 +58,9 @@ public final class Generator extends Resource implements NativeResource {
 
   @Override
   public void close() {
-    handle.close();
+    if (this != DEFAULT) {
+      handle.close();
+    }
   }
 
   @Override

@@ -1,5 +1,7 @@
 package dev.tenure;
 
+import static java.util.Objects.requireNonNull;
+
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,17 +15,30 @@ public final class Index {
   private static final int AT = 4;
   private static final int NEW_AXIS = 5;
   private static final int ELLIPSIS = 6;
+  private static final int ARRAY = 7;
 
   private final int tag;
   private final long start;
   private final long stop;
   private final long step;
 
+  private final @Nullable NDArray array;
+
   private Index(int tag, long start, long stop, long step) {
+    this(tag, start, stop, step, null);
+  }
+
+  private Index(int tag, long start, long stop, long step, @Nullable NDArray array) {
+    this.array = array;
     this.tag = tag;
     this.start = start;
     this.stop = stop;
     this.step = step;
+  }
+
+  /** Reads the items of an index string, such as {@code "1:, ::-1, None"}. */
+  public static Index[] parse(String index) {
+    return IndexParser.parse(requireNonNull(index, "the index is null"));
   }
 
   /** Returns {@code position}: one position, which drops its axis. */
@@ -61,6 +76,14 @@ public final class Index {
     return new Index(ELLIPSIS, 0, 0, 1);
   }
 
+  /**
+   * Returns an item that selects by an array: integers are positions along one axis, and booleans
+   * are a mask over as many axes as they have. The array must be open whenever the item is used.
+   */
+  public static Index of(NDArray array) {
+    return new Index(ARRAY, 0, 0, 1, requireNonNull(array, "the index array is null"));
+  }
+
   /** Returns this slice with another step: {@code Index.all().step(-1)} is {@code ::-1}. */
   public Index step(long step) {
     if (tag >= AT) {
@@ -70,12 +93,15 @@ public final class Index {
   }
 
   void encode(Call call) {
-    call.put(tag).put(start).put(stop).put(step);
+    call.put(tag);
+    (array == null ? call.put(start) : call.put(array)).put(stop).put(step);
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
-    return other instanceof Index index && toString().equals(index.toString());
+    return other instanceof Index index
+        && array == index.array
+        && toString().equals(index.toString());
   }
 
   @Override
@@ -83,11 +109,12 @@ public final class Index {
     return toString().hashCode();
   }
 
-  /** Returns it as it is written in an index string. */
+  /** Returns it as it is written in an index string, unless it is an array. */
   @Override
   public String toString() {
     return switch (tag) {
       case AT -> Long.toString(start);
+      case ARRAY -> "<array>";
       case NEW_AXIS -> "None";
       case ELLIPSIS -> "...";
       default ->

@@ -143,6 +143,34 @@ public final class NDArray extends Resource implements NativeResource {
     return update(Call.updating(this).put(index).operand(value));
   }
 
+  /** As {@link #set(String, NDArray)}, for the part that {@link #get(NDArray)} would select. */
+  public NDArray set(NDArray index, NDArray value) {
+    return set(new Index[] {Index.of(index)}, value);
+  }
+
+  /** As {@link #set(NDArray, NDArray)}, with a number. */
+  public NDArray set(NDArray index, double value) {
+    return set(new Index[] {Index.of(index)}, value);
+  }
+
+  /** As {@link #set(NDArray, NDArray)}, with a number. */
+  public NDArray set(NDArray index, long value) {
+    return set(new Index[] {Index.of(index)}, value);
+  }
+
+  /** As {@link #set(NDArray, NDArray)}, with a number. */
+  public NDArray set(NDArray index, Scalar value) {
+    return set(new Index[] {Index.of(index)}, value);
+  }
+
+  /**
+   * Selects by a boolean mask, or by integer positions along the first axis: NumPy's {@code
+   * x[index]}.
+   */
+  public NDArray get(NDArray index) {
+    return get(Index.of(index));
+  }
+
   private NDArray update(Call call) {
     call.set();
     return this;

@@ -35,7 +35,10 @@ public final class ResourceScope implements AutoCloseable {
         new Access() {
           @Override
           protected @Nullable Handle handleOf(Object object) {
-            return object instanceof Resource resource ? resource.handle : null;
+            // To a scope the default generator is a stranger, whose close() does nothing.
+            return object instanceof Resource resource && resource != Generator.getDefault()
+                ? resource.handle
+                : null;
           }
 
           @Override

@@ -50,6 +50,20 @@ public final class Shape {
     return dims[axis < 0 ? axis + rank() : axis];
   }
 
+  /** Returns the shape to which this one and {@code other} both broadcast. */
+  public Shape broadcast(Shape other) {
+    long[] common = new long[Math.max(rank(), other.rank())];
+    for (int back = 1; back <= common.length; back++) {
+      long mine = back <= rank() ? dim(-back) : 1;
+      long theirs = back <= other.rank() ? other.dim(-back) : 1;
+      if (mine != theirs && mine != 1 && theirs != 1) {
+        throw new ShapeException("cannot broadcast " + this + " with " + other);
+      }
+      common[common.length - back] = mine == 1 ? theirs : mine;
+    }
+    return new Shape(common);
+  }
+
   /** Returns the sizes, in a new array. */
   public long[] toArray() {
     return dims.clone();

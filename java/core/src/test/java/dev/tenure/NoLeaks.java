@@ -22,7 +22,7 @@ public final class NoLeaks implements InvocationInterceptor {
     assertEquals(0, stats.liveResources(), Memory::report);
     assertEquals(0, stats.liveBytes(), Memory::report);
     // What is neither an array nor idle would survive a trim.
-Memory.trim();
-assertEquals(0, Memory.stats().reservedBytes(), Memory::report);
+    Memory.trim();
+    assertEquals(0, Memory.stats().reservedBytes(), Memory::report);
   }
 }

@@ -3,6 +3,7 @@ package dev.tenure;
 import static dev.tenure.Checks.assertClosed;
 import static dev.tenure.Checks.assertFails;
 import static dev.tenure.Checks.assertValues;
+import static dev.tenure.Checks.rounds;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
@@ -15,6 +16,7 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -201,7 +203,14 @@ class ResourceScopeTest {
       }
     }
     NDArray x = ND.zeros(2, 2);
-    assertThrows(StackOverflowError.class, () -> new Recursion().descend(x));
-    assertEquals(1, Memory.stats().liveResources());
+    // Each extra frame moves the place where the stack runs out.
+    for (int frames = 0; frames < rounds(40, 400); frames++) {
+      Supplier<NDArray> start = () -> new Recursion().descend(x);
+      for (int i = 0; i < frames; i++) {
+        start = start::get;
+      }
+      assertThrows(StackOverflowError.class, start::get);
+      assertEquals(1, Memory.stats().liveResources());
+    }
   }
 }

@@ -19,9 +19,10 @@ public final class Bench {
 
   private static final String LEGEND =
       """
-      Times include allocating and freeing the result. Each is the median of %d samples, ± half \
-      their interquartile range; with several calling threads it is the inverse of their combined \
-      throughput. In brackets: how many times faster Tenure is. Every result agreed with Tenure's.
+      Times include allocating and freeing the result. Each is the tenth percentile of %d \
+      samples from interleaved rounds, followed by how far the median lies above it; with several \
+      calling threads it is the inverse of their combined throughput. In brackets: how many times \
+      faster Tenure is. Every result agreed with Tenure's.
       """;
 
   /** Takes a regular expression for the workloads' names, then the peers to run beside Tenure. */
@@ -47,7 +48,10 @@ public final class Bench {
     try {
       // One workload at a time, so that a drift in the machine's speed touches all libraries alike.
       for (Workload workload : workloads) {
-        compare(workload, peers, exchange, results);
+        exchange.writeOperands(workload);
+        for (int round = 0; round < Measurement.ROUNDS; round++) {
+          compare(workload, peers, exchange, results);
+        }
         load.accept(Machine.backgroundLoad());
       }
     } finally {
@@ -59,7 +63,6 @@ public final class Bench {
   private static void compare(
       Workload workload, Set<Library> peers, Exchange exchange, Results results)
       throws IOException, InterruptedException, RunnerException {
-    exchange.writeOperands(workload);
     results.add(workload, Library.TENURE, measure(workload, Library.TENURE, exchange));
     double[] expected = exchange.takeResult();
     for (Library peer : peers.stream().filter(workload::appliesTo).toList()) {
@@ -95,7 +98,7 @@ public final class Bench {
         Machine.processor(), Machine.THREADS, 100 * load);
     System.out.printf("%s%n%s, on Java %s.%n%n", Tenure.info(), versions, Runtime.version());
     System.out.println(Table.render(results, Workloads.SUITES));
-    System.out.print(LEGEND.formatted(Measurement.SAMPLES));
+    System.out.print(LEGEND.formatted(Measurement.ROUNDS * Measurement.SAMPLES));
   }
 
   private static void exit(String message) {

@@ -19,7 +19,8 @@ final class JvmMeter {
   static Measurement measure(Workload workload, Library library, Exchange exchange)
       throws IOException, RunnerException {
     // Small calls spend their time in Java, and ND4J's take seconds to be compiled.
-    int warmUps = Files.size(exchange.operand(0)) < 1 << 20 ? 10 : 2;
+    int warmUps =
+        Files.size(exchange.operand(0)) < 1 << 20 ? (library == Library.TENURE ? 3 : 8) : 1;
     Options options =
         new OptionsBuilder()
             .include(StepBenchmark.class.getName())
@@ -30,7 +31,7 @@ final class JvmMeter {
             .threads(workload.callers())
             .warmupIterations(warmUps)
             .warmupTime(TimeValue.milliseconds(500))
-            .measurementIterations(Measurement.SAMPLES)
+            .measurementIterations(isSlow(workload) ? 8 : Measurement.SAMPLES)
             .measurementTime(TimeValue.milliseconds(Measurement.SAMPLE_MILLIS))
             .mode(Mode.Throughput)
             .timeUnit(TimeUnit.NANOSECONDS)
@@ -43,5 +44,11 @@ final class JvmMeter {
             .runSingle().getAggregatedResult().getIterationResults().stream()
                 .mapToDouble(iteration -> 1 / iteration.getPrimaryResult().getScore());
     return Measurement.of(Files.readString(exchange.version()), nanos);
+  }
+
+  /** Whether one run outlasts several samples, so that fewer are taken. */
+  private static boolean isSlow(Workload workload) {
+    return workload.operation() == Operation.LOAD
+        || (workload.operation() == Operation.MATMUL && workload.operands().get(0).dim(0) > 1024);
   }
 }

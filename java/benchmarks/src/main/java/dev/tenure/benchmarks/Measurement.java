@@ -1,24 +1,40 @@
 package dev.tenure.benchmarks;
 
+import java.util.List;
 import java.util.stream.DoubleStream;
+import java.util.stream.Stream;
 
 /**
  * How long one library took over one workload.
  *
- * @param median nanoseconds per run
- * @param spread half the interquartile range, as a fraction of the median
+ * <p>On a shared host, a neighbour can halve a core's speed for seconds on end, and so would decide
+ * which median wins. Interference only ever adds time, so libraries are compared by their quick
+ * samples, from several rounds that take turns.
+ *
+ * @param samples nanoseconds per run, in ascending order
  */
-record Measurement(String version, double median, double spread) {
-  /** With nine samples, the median and both quartiles are samples themselves. */
-  static final int SAMPLES = 9;
-
-  static final int SAMPLE_MILLIS = 120;
+record Measurement(String version, List<Double> samples) {
+  static final int ROUNDS = Integer.parseInt(System.getenv().getOrDefault("BENCH_ROUNDS", "2"));
+  static final int SAMPLES = 30;
+  static final int SAMPLE_MILLIS = 30;
 
   static Measurement of(String version, DoubleStream nanos) {
-    double[] sorted = nanos.sorted().toArray();
-    int last = sorted.length - 1;
-    double median = sorted[last / 2];
-    double range = sorted[last - last / 4] - sorted[last / 4];
-    return new Measurement(version, median, range / 2 / median);
+    return new Measurement(version, nanos.sorted().boxed().toList());
+  }
+
+  /** Pools the samples of two rounds. */
+  Measurement and(Measurement other) {
+    return new Measurement(
+        version, Stream.concat(samples.stream(), other.samples.stream()).sorted().toList());
+  }
+
+  /** The tenth percentile. */
+  double nanos() {
+    return samples.get(samples.size() / 10);
+  }
+
+  /** How far the median lies above {@link #nanos}, as a fraction of it. */
+  double spread() {
+    return samples.get(samples.size() / 2) / nanos() - 1;
   }
 }

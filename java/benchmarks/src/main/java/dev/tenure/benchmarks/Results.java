@@ -13,7 +13,7 @@ final class Results {
 
   void add(Workload workload, Library library, Measurement measurement) {
     rows.computeIfAbsent(workload, unused -> new EnumMap<>(Library.class))
-        .put(library, measurement);
+        .merge(library, measurement, Measurement::and);
   }
 
   /** The workloads, in the order in which they ran. */
@@ -32,7 +32,7 @@ final class Results {
     return Optional.ofNullable(rows.getOrDefault(workload, Map.of()).get(library));
   }
 
-  OptionalDouble median(Workload workload, Library library) {
-    return get(workload, library).stream().mapToDouble(Measurement::median).findAny();
+  OptionalDouble nanos(Workload workload, Library library) {
+    return get(workload, library).stream().mapToDouble(Measurement::nanos).findAny();
   }
 }

@@ -31,17 +31,17 @@ final class Table {
     return table.toString();
   }
 
-  /** A median with its spread, such as "1.25 ms ±3%". */
+  /** A time with its spread, such as "1.25 ms +3%". */
   static String time(Measurement measurement) {
     List<String> units = List.of("ns", "µs", "ms", "s");
-    double value = measurement.median();
+    double value = measurement.nanos();
     int unit = 0;
     while (value >= 999.5 && unit < units.size() - 1) {
       value /= 1000;
       unit++;
     }
     long percent = Math.round(100 * measurement.spread());
-    return digits(value, RoundingMode.HALF_EVEN) + " " + units.get(unit) + " ±" + percent + "%";
+    return digits(value, RoundingMode.HALF_EVEN) + " " + units.get(unit) + " +" + percent + "%";
   }
 
   private static String row(String first, List<String> middle, String last) {
@@ -53,7 +53,7 @@ final class Table {
     if (found.isEmpty()) {
       return "";
     }
-    double speedUp = found.get().median() / results.median(workload, Library.TENURE).orElseThrow();
+    double speedUp = found.get().nanos() / results.nanos(workload, Library.TENURE).orElseThrow();
     return time(found.get()) + (library == Library.TENURE ? "" : " (" + ratio(speedUp) + ")");
   }
 

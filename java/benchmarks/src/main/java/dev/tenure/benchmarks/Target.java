@@ -16,7 +16,7 @@ sealed interface Target {
 
   default OptionalDouble speedUp(Workload workload, Results results) {
     return baselineNanos(workload, results).stream()
-        .flatMap(base -> results.median(workload, Library.TENURE).stream().map(own -> base / own))
+        .flatMap(base -> results.nanos(workload, Library.TENURE).stream().map(own -> base / own))
         .findAny();
   }
 
@@ -34,7 +34,7 @@ sealed interface Target {
 
     @Override
     public OptionalDouble baselineNanos(Workload workload, Results results) {
-      List<OptionalDouble> times = peers.stream().map(p -> results.median(workload, p)).toList();
+      List<OptionalDouble> times = peers.stream().map(p -> results.nanos(workload, p)).toList();
       return times.contains(OptionalDouble.empty())
           ? OptionalDouble.empty()
           : times.stream().mapToDouble(OptionalDouble::getAsDouble).min();
@@ -50,7 +50,7 @@ sealed interface Target {
 
     @Override
     public OptionalDouble baselineNanos(Workload workload, Results results) {
-      return results.median(other, Library.TENURE);
+      return results.nanos(other, Library.TENURE);
     }
   }
 }

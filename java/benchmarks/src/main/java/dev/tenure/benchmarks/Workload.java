@@ -31,8 +31,15 @@ record Workload(
     return new Workload(renamed, operation, dtype, operands, count, List.of());
   }
 
-  /** Python has no scopes, and its threads take turns on small calls. */
+  /** Python has no scopes, and its threads take turns on small calls. NumPy has no convolution. */
   boolean appliesTo(Library library) {
-    return library.runsOnJvm() || (operation != Operation.EMPTY_SCOPE && callers == 1);
+    return switch (library) {
+      case TENURE -> true;
+      case DJL, ND4J -> operation.hasJvmPeers();
+      case NUMPY, PYTORCH ->
+          operation != Operation.EMPTY_SCOPE
+              && callers == 1
+              && !(library == Library.NUMPY && operation == Operation.CONV2D);
+    };
   }
 }

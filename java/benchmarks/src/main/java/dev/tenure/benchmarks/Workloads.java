@@ -70,8 +70,41 @@ final class Workloads {
           kernel("matmul-f64-512", MATMUL, FLOAT64, square(512), square(512)),
           kernel("matmul-f64-2048", MATMUL, FLOAT64, square(2048), square(2048)));
 
+  private static final Shape MATRIX = square(2048);
+  private static final Shape HEADS = Shape.of(8, 12, 128, 64);
+
+  private static final List<Workload> EVERYDAY =
+      List.of(
+          Workload.of("sum-100-to-double", Operation.SUM_TO_NUMBER, FLOAT32, Shape.of(100))
+              .aimingAt(times(5, NUMPY)),
+          kernel("broadcast-add", ADD, FLOAT32, MATRIX, Shape.of(2048)),
+          kernel("transposed-copy", Operation.TRANSPOSED_COPY, FLOAT32, MATRIX),
+          kernel("sum-first-axis", Operation.SUM_FIRST_AXIS, FLOAT32, MATRIX),
+          kernel("sum-last-axis", Operation.SUM_LAST_AXIS, FLOAT32, MATRIX),
+          kernel("row-gather", Operation.GATHER_ROWS, FLOAT32, Shape.of(8193, 512), Shape.of(4096)),
+          kernel("cast-to-f64", Operation.CAST_TO_FLOAT64, FLOAT32, MATRIX),
+          kernel("top-10", Operation.TOP_TEN, FLOAT32, Shape.of(1024, 4096)),
+          kernel("sort-1M", Operation.SORT, FLOAT32, MEDIUM),
+          kernel("sort-rows", Operation.SORT, FLOAT32, square(1024)),
+          kernel(
+              "layer-norm",
+              Operation.LAYER_NORM,
+              FLOAT32,
+              Shape.of(4096, 1024),
+              Shape.of(1024),
+              Shape.of(1024)),
+          kernel("attention", Operation.ATTENTION, FLOAT32, HEADS, HEADS, HEADS),
+          Workload.of(
+                  "conv2d",
+                  Operation.CONV2D,
+                  FLOAT32,
+                  Shape.of(8, 64, 56, 56),
+                  Shape.of(64, 64, 3, 3))
+              .aimingAt(times(0.9, PYTORCH)),
+          kernel("load-1GiB", Operation.LOAD, FLOAT32, MEDIUM));
+
   static final List<Workload> ALL =
-      Stream.of(OVERHEADS, ARRAY_PASSES, PRODUCTS).flatMap(List::stream).toList();
+      Stream.of(OVERHEADS, ARRAY_PASSES, PRODUCTS, EVERYDAY).flatMap(List::stream).toList();
 
   static final List<Suite> SUITES =
       List.of(new Suite("add to sum, 1M and 16M", times(1.5, NUMPY, PYTORCH), ARRAY_PASSES));

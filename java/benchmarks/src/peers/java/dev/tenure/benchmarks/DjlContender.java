@@ -57,6 +57,7 @@ final class DjlContender implements Contender<NDArray> {
       case SUM -> closing(a::sum);
       case MATMUL -> closing(() -> a.matMul(operands.get(1)));
       case WORKSPACE_CYCLE -> closing(() -> cycle(a, operands.get(1), operands.get(2)));
+      default -> throw new IllegalArgumentException(operation + " has no JVM peers");
     };
   }
 

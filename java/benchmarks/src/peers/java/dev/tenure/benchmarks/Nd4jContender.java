@@ -56,6 +56,7 @@ final class Nd4jContender implements Contender<INDArray> {
       case SUM -> cycle(a::sum);
       case MATMUL -> cycle(() -> a.mmul(operands.get(1)));
       case WORKSPACE_CYCLE -> cycle(() -> layer(a, operands.get(1), operands.get(2)));
+      default -> throw new IllegalArgumentException(operation + " has no JVM peers");
     };
   }
 

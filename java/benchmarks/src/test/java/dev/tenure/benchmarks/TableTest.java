@@ -30,7 +30,7 @@ class TableTest {
       results.add(
           workload,
           List.of(Library.TENURE, NUMPY, PYTORCH).get(i),
-          new Measurement("1", nanos[i], 0));
+          new Measurement("1", List.of(nanos[i])));
     }
   }
 
@@ -44,9 +44,9 @@ class TableTest {
     took(LOST, 1e6, 3e6, 0.8996e6);
     assertEquals(
         List.of(
-            "| won | 100 ns ±0% | 500 ns ±0% (5×) | 2 µs ±0% (20×)"
+            "| won | 100 ns +0% | 500 ns +0% (5×) | 2 µs +0% (20×)"
                 + " | 5× best of NumPy, PyTorch meets 0.9× |",
-            "| lost | 1 ms ±0% | 3 ms ±0% (3×) | 900 µs ±0% (0.899×)"
+            "| lost | 1 ms +0% | 3 ms +0% (3×) | 900 µs +0% (0.899×)"
                 + " | 0.899× best of NumPy, PyTorch **misses** 0.9× |",
             "| geometric mean: both |  |  |  | 2.12× best of NumPy, PyTorch meets 1.5× |"),
         rows());
@@ -56,7 +56,7 @@ class TableTest {
   void givesNoVerdictWhenAPeerOrAMemberDidNotRun() {
     took(WON, 100, 500, 2000);
     took(LOST, 100, 500);
-    assertEquals(List.of("| lost | 100 ns ±0% | 500 ns ±0% (5×) |  |  |"), rows().subList(1, 2));
+    assertEquals(List.of("| lost | 100 ns +0% | 500 ns +0% (5×) |  |  |"), rows().subList(1, 2));
     assertEquals(2, rows().size());
   }
 
@@ -64,12 +64,13 @@ class TableTest {
   void comparesThreadsWithASingleCaller() {
     took(WON, 90);
     took(WON.fromThreads(2).aimingAt(new Target.OverWorkload(1.7, WON)), 60);
-    assertEquals("| won-2-threads | 60 ns ±0% | 1.5× won **misses** 1.7× |", rows().get(1));
+    assertEquals("| won-2-threads | 60 ns +0% | 1.5× won **misses** 1.7× |", rows().get(1));
   }
 
   @Test
-  void outliersMoveNeitherMedianNorSpread() {
-    var samples = DoubleStream.of(9000, 110, 100, 1, 90, 105, 95, 80, 120);
-    assertEquals("100 ns ±10%", Table.time(Measurement.of("1", samples)));
+  void aDisturbedRoundShowsInTheSpreadAndNotInTheTime() {
+    var quiet = Measurement.of("1", DoubleStream.of(1, 100, 101, 102, 103));
+    var disturbed = Measurement.of("1", DoubleStream.of(9000, 190, 200, 210, 220));
+    assertEquals("100 ns +90%", Table.time(disturbed.and(quiet)));
   }
 }

@@ -24,8 +24,6 @@ public final class Handle extends Member implements Tracker.Target {
   /** The bits above these hold the base-2 logarithm of the resource's size. */
   private static final int WEIGHT_SHIFT = 58;
 
-  private static final DType[] DTYPES = DType.values();
-
   /** What a handle stands for. */
   public enum Kind {
     ARRAY,
@@ -107,7 +105,7 @@ public final class Handle extends Member implements Tracker.Target {
       long[] words = Native.describe(id);
       int rank = words.length - 1;
       description =
-          known = new Description(Shape.of(Arrays.copyOf(words, rank)), DTYPES[(int) words[rank]]);
+          known = new Description(Shape.of(Arrays.copyOf(words, rank)), Native.dtype(words[rank]));
     }
     return known;
   }

@@ -5,6 +5,7 @@ import dev.tenure.DType;
 import java.io.IOException;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +17,11 @@ import org.jspecify.annotations.Nullable;
  * allocates may throw {@link Shortage}.
  */
 public final class Native {
+  /** The id of the default generator. The table never issues it, so it cannot be freed. */
+  public static final long DEFAULT_GENERATOR = 1;
+
+  private static final List<DType> DTYPES = List.of(DType.values());
+
   private static final Map<Class<?>, DType> ELEMENT_TYPES =
       Map.of(
           boolean[].class, DType.BOOL,
@@ -33,6 +39,8 @@ public final class Native {
       throw new UnsatisfiedLinkError(
           source + " belongs to another version of Tenure than this jar");
     }
+    // Linking a method takes a deep stack, and this one must work when there is little left.
+    free(0);
   }
 
   private Native() {}
@@ -51,6 +59,13 @@ public final class Native {
   public static int code(DType dtype) {
     return dtype.ordinal();
   }
+
+  /** Undoes {@link #code}. */
+  public static DType dtype(long code) {
+    return DTYPES.get((int) code);
+  }
+
+  public static native int promote(int dtype, int other);
 
   public static native String info();
 
@@ -98,6 +113,8 @@ public final class Native {
   public static native void setScalar(long id, int dtype, long bits);
 
   public static native long newGenerator(long seed);
+
+  public static native void reseed(long id, long seed);
 
   /** Copies a Java array of primitives, and returns the id of the copy. */
   public static long fromJava(long arena, Object data, long[] shape) {

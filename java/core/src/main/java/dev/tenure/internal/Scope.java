@@ -175,6 +175,9 @@ public final class Scope {
 
   /** Lets the collector free whichever young handles are unreachable. */
   synchronized void trackAll() {
+    if (closed) {
+      return;
+    }
     for (Member member = newest;
         member != null && member.order >= firstYoung;
         member = member.older) {
@@ -194,7 +197,7 @@ public final class Scope {
   }
 
   synchronized void addHandlesTo(List<Handle> handles) {
-    for (Member member = newest; member != null; member = member.older) {
+    for (Member member = closed ? null : newest; member != null; member = member.older) {
       if (member instanceof Handle handle) {
         handles.add(handle);
       }
@@ -219,55 +222,66 @@ public final class Scope {
     if (stack != null) {
       failure = stack.unwind(this, failure);
     }
-    Member members;
+    boolean closing;
     synchronized (this) {
-      if (closed) {
-        return failure;
-      }
+      closing = !closed;
       closed = true;
-      members = newest;
-      newest = null;
     }
-    if (cycle == null) {
-      return release(members, null, failure);
-    }
-    try {
-      return release(members, cycle.heir(), failure);
-    } finally {
-      cycle.leave(this);
-    }
-  }
-
-  /** Frees members from the newest on. Handles that are neighbours go in one native call. */
-  private @Nullable Throwable release(
-      @Nullable Member member, @Nullable Scope heir, @Nullable Throwable failure) {
-    long[] batch = size > FREE_SINGLY ? new long[Math.min(size, MAX_BATCH)] : null;
-    int pending = 0;
-    while (member != null) {
-      Member next = member.older;
-      // A closed array that somebody keeps must not keep its neighbours on the heap.
-      member.older = member.newer = null;
-      if (batch != null && (pending == batch.length || member instanceof Guest)) {
-        Native.freeAll(batch, pending);
-        pending = 0;
-      }
-      if (member instanceof Guest guest) {
-        Throwable own = guest.close();
-        failure = own == null ? failure : Failures.combine(failure, own);
-      } else if (member instanceof Handle handle && (heir == null || !heir.link(handle))) {
-        handle.markClosed(this);
-        if (batch == null) {
-          Native.free(handle.id);
-        } else {
-          batch[pending++] = handle.id;
+    if (closing) {
+      try {
+        failure = release(cycle == null ? null : cycle.heir(), failure);
+        if (cycle != null) {
+          cycle.leave(this);
         }
+      } catch (StackOverflowError | OutOfMemoryError exhausted) {
+        // It stays open with what is left, for an enclosing scope to close when there is room.
+        closed = false;
+        throw exhausted;
       }
-      member = next;
     }
-    if (batch != null) {
-      Native.freeAll(batch, pending);
+    if (stack != null) {
+      stack.pop(this);
     }
     return failure;
+  }
+
+  /** Frees members from the newest on. Each leaves the list only once it has been dealt with. */
+  private @Nullable Throwable release(@Nullable Scope heir, @Nullable Throwable failure) {
+    while (newest != null) {
+      Member rest = newest.older;
+      if (newest instanceof Guest guest) {
+        Throwable own = guest.close();
+        failure = own == null ? failure : Failures.combine(failure, own);
+      } else if (heir != null && heir.link(newest)) {
+        newest = rest;
+      } else if (heir == null && size > FREE_SINGLY) {
+        rest = freeNeighbours(newest);
+      } else if (newest instanceof Handle handle) {
+        handle.markClosed(this);
+        Native.free(handle.id);
+      }
+      // A closed array that somebody keeps must not keep its neighbours on the heap.
+      for (Member done = newest; done != null && done != rest; done = newest) {
+        newest = done.older;
+        done.older = done.newer = null;
+      }
+      if (rest != null) {
+        rest.newer = null;
+      }
+    }
+    return failure;
+  }
+
+  /** Frees a run of handles in one native call, and returns the member that follows them. */
+  private @Nullable Member freeNeighbours(@Nullable Member member) {
+    long[] ids = new long[Math.min(size, MAX_BATCH)];
+    int count = 0;
+    for (; member instanceof Handle handle && count < ids.length; member = handle.older) {
+      handle.markClosed(this);
+      ids[count++] = handle.id;
+    }
+    Native.freeAll(ids, count);
+    return member;
   }
 
   @Override

@@ -92,21 +92,27 @@ public sealed class ScopeStack implements Tracker.Target {
   }
 
   /**
-   * If {@code scope} is on the calling thread's current chain, closes those inside it and takes it
-   * off. Returns {@code failure} combined with those of closing.
+   * If {@code scope} is on the calling thread's current chain, closes those inside it. Returns
+   * {@code failure} combined with those of closing.
    */
   @Nullable Throwable unwind(Scope scope, @Nullable Throwable failure) {
-    if (thread != Thread.currentThread() || !isOnChain(scope)) {
+    if (thread != Thread.currentThread()) {
       return failure;
     }
     // A member's close() could itself close `scope`, so the chain is checked each time.
     while (top != null && top != scope && isOnChain(scope)) {
       failure = top.close(failure);
     }
-    if (top == scope) {
+    return failure;
+  }
+
+  /**
+   * Takes a closed scope off the end of the chain, if that is where it is and this is its thread.
+   */
+  void pop(Scope scope) {
+    if (thread == Thread.currentThread() && top == scope && top != base) {
       top = scope.outer;
     }
-    return failure;
   }
 
   private boolean isOnChain(Scope scope) {
