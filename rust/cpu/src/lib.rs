@@ -19,6 +19,7 @@
 //! ```
 
 mod arg_reduce;
+mod bincount;
 mod cast;
 mod copy;
 mod element;
@@ -34,12 +35,14 @@ mod reduce;
 mod scan;
 pub mod simd;
 mod softmax;
+mod sort;
 mod source;
 mod tasks;
 pub mod threads;
 mod transpose;
 
 pub use arg_reduce::arg_reduce;
+pub use bincount::bincount;
 pub use copy::{concat, copy, read, take, write};
 pub use elementwise::{binary, compare, select, unary};
 pub use gather::{gather, nonzero, offsets, scatter};
@@ -49,4 +52,5 @@ pub use random::{Stream, categorical, integers, permutation, random};
 pub use reduce::reduce;
 pub use scan::scan;
 pub use softmax::softmax;
+pub use sort::{argsort, run_bounds, run_numbers, search_sorted, sort, top_k};
 pub use source::Operand;

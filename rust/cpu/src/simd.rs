@@ -48,6 +48,12 @@ pub fn name() -> &'static str {
     }
 }
 
+/// Whether the instruction set in use includes AVX2.
+#[cfg(target_arch = "x86_64")]
+pub(crate) fn has_avx2() -> bool {
+    *LEVEL >= Level::Avx2
+}
+
 /// Whether the instruction set has a fused multiply-add. It is a constant in each build of a
 /// kernel; without the instruction, fusing would be a slow library call.
 #[derive(Clone, Copy)]

@@ -1,6 +1,7 @@
 //! The primitives, as operations call them. This is the only way from an operation to a back end.
 
 mod selection;
+mod sorting;
 
 use tenure_cpu as cpu;
 use tenure_ir::{

@@ -12,8 +12,11 @@ pub mod manipulation;
 pub mod maths;
 pub mod network;
 pub mod patterns;
+pub mod quantiles;
 pub mod random;
 pub mod reduction;
+pub mod sets;
+pub mod sorting;
 pub mod statistics;
 
 use tenure_ir::DType;

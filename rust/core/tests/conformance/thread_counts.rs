@@ -1,7 +1,7 @@
 //! No result depends on the number of threads, to the last bit.
 
 use serial_test::serial;
-use tenure_core::ops::{linalg, network, random, reduction};
+use tenure_core::ops::{linalg, network, random, reduction, sorting};
 use tenure_core::{Axes, Context, Generator, Sizes};
 use tenure_cpu::threads;
 use tenure_ir::DType::{Float16, Float32, Float64};
@@ -83,4 +83,14 @@ fn random_draws() {
             });
         }
     }
+}
+
+#[test]
+#[serial]
+fn sorts() {
+    without_leaks(|cx| {
+        let x = noise(cx, View::Dense, Float32, &[300_001]);
+        assert_same_for_any_count("a sort".into(), || sorting::sort(cx, &x, 0, false));
+        assert_same_for_any_count("an argsort".into(), || sorting::argsort(cx, &x, 0, true));
+    });
 }

@@ -4,6 +4,7 @@ mod copies;
 mod elementwise;
 mod matmul;
 mod reduction;
+mod sorting;
 
 use tenure_core::Context;
 use tenure_ir::Result;

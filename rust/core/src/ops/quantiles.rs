@@ -1,0 +1,127 @@
+//! Statistics that are read off the sorted elements.
+
+use tenure_ir::{DType, Dims, Number, Result, ensure, error};
+use tenure_memory::Array;
+
+use super::arithmetic::{add, minimum, mul, sub};
+use super::arithmetic::{ceil, floor, round};
+use super::indexing::take;
+use super::logic::{isnan, less, r#where};
+use super::manipulation::reshaped;
+use super::reduction::{Reduction, mean};
+use super::sorting::exact_array;
+use crate::catalogue::operations;
+use crate::{Axes, Context, Operand};
+
+const METHODS: [&str; 5] = ["linear", "lower", "higher", "nearest", "midpoint"];
+
+operations!(
+    /// Finds the middle element, or the mean of the middle two, over `axes`, by default all. With
+    /// `keep_dims` they stay, with size 1.
+    ///
+    /// Integers and booleans give `float64`. The median is NaN if any element is, or there is none.
+    #[java(method)]
+    pub fn median(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        let over = Reduction::new(x, axes, keep_dims)?;
+        if over.count == 0 {
+            return mean(cx, x, axes, keep_dims);
+        }
+        let sorted = sorted_columns(cx, x, &over)?;
+        let middle = sorted.layout().narrow(0, (over.count - 1) / 2, 2 - over.count % 2);
+        let medians = mean(cx, &sorted.view(middle), Some(Axes(&[0])), false)?;
+        reshaped(cx, &spread_nan(cx, &sorted, medians)?, &over.shape)
+    }
+
+    /// Finds the value below which the fraction `q` of the elements lies, over `axes`, by default
+    /// all, or NaN if there is one. With `keep_dims` the axes stay, with size 1. If `q` is an
+    /// array, its axes come first in the result.
+    ///
+    /// Between two elements, `method` decides: `"linear"` interpolates and `"midpoint"` averages,
+    /// which gives `float64` for integers; `"lower"`, `"higher"` and `"nearest"` pick one.
+    #[java(method)]
+    pub fn quantile(
+        cx: Context,
+        x: &Array,
+        q: Operand,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+        #[default("linear")] method: &str,
+    ) -> Result<Array> {
+        ensure!(METHODS.contains(&method), Argument, "method {method:?} is not one of {METHODS:?}");
+        let over = Reduction::of_some(x, axes, keep_dims)?;
+        let fractions = cx.cast(&exact_array(cx, q)?, DType::Float64)?;
+        if let Some(bad) = cx.find(&fractions, |q| !(0.0..=1.0).contains(&q))? {
+            return Err(error!(Argument, "q must be from 0 to 1, not {bad:?}"));
+        }
+        let dtype = match q {
+            _ if !x.dtype().is_float() => DType::Float64,
+            Operand::Array(q) => x.dtype().promote(q.dtype()),
+            Operand::Number(_) => x.dtype(),
+        };
+
+        let sorted = sorted_columns(cx, x, &over)?;
+        let fractions = reshaped(cx, &fractions, &[fractions.size()])?;
+        let places = mul(cx, (&fractions).into(), Number::Int(over.count as i64 - 1).into())?;
+        let quantiles = match method {
+            "lower" => rows_at(cx, &sorted, &places)?,
+            "higher" => rows_at(cx, &sorted, &ceil(cx, &places)?)?,
+            "nearest" => rows_at(cx, &sorted, &round(cx, &places, 0)?)?,
+            "midpoint" => {
+                let ends = add(cx, (&floor(cx, &places)?).into(), (&ceil(cx, &places)?).into())?;
+                interpolate(cx, dtype, &sorted, &mul(cx, (&ends).into(), HALF)?)?
+            }
+            _ => interpolate(cx, dtype, &sorted, &places)?,
+        };
+        reshaped(cx, &spread_nan(cx, &sorted, quantiles)?, &[q.shape(), &over.shape].concat())
+    }
+);
+
+const HALF: Operand = Operand::Number(Number::Float(0.5));
+const ONE: Operand = Operand::Number(Number::Int(1));
+
+/// A matrix with a column for each result of a reduction, which holds its elements in order.
+fn sorted_columns(cx: Context, x: &Array, over: &Reduction) -> Result<Array> {
+    let kept = (0..x.rank()).filter(|axis| !over.axes.contains(axis));
+    let order: Dims = kept.chain(over.axes.iter().copied()).collect();
+    let grouped = x.view(x.layout().permute(&order));
+    let rows = cx.sort(&reshaped(cx, &grouped, &[x.size() / over.count, over.count])?, false)?;
+    Ok(rows.view(rows.layout().permute(&[1, 0])))
+}
+
+/// The rows of `sorted` at `places`, rounded down and kept within it.
+fn rows_at(cx: Context, sorted: &Array, places: &Array) -> Result<Array> {
+    let (places, last) = (cx.cast(places, DType::Int64)?, sorted.shape()[0] as i64 - 1);
+    take(cx, sorted, &minimum(cx, (&places).into(), Number::Int(last).into())?, Some(0))
+}
+
+/// The rows that `sorted` would have at fractional `places`, as `dtype`.
+fn interpolate(cx: Context, dtype: DType, sorted: &Array, places: &Array) -> Result<Array> {
+    let widen = |x: Array| cx.cast(&x, dtype.widened());
+    let whole = floor(cx, places)?;
+    let below = widen(rows_at(cx, sorted, &whole)?)?;
+    let above = widen(rows_at(cx, sorted, &add(cx, (&whole).into(), ONE)?)?)?;
+    let part = reshaped(cx, &sub(cx, places.into(), (&whole).into())?, &[places.size(), 1])?;
+
+    // Stepping from the nearer end keeps rounding from carrying the result past the other.
+    let early = less(cx, (&part).into(), HALF)?;
+    let nearer = r#where(cx, &early, (&below).into(), (&above).into())?;
+    let back = sub(cx, (&part).into(), ONE)?;
+    let share = widen(r#where(cx, &early, (&part).into(), (&back).into())?)?;
+    let gap = sub(cx, (&above).into(), (&below).into())?;
+    let step = mul(cx, (&gap).into(), (&share).into())?;
+    cx.cast(&add(cx, (&nearer).into(), (&step).into())?, dtype)
+}
+
+/// `results`, with NaN in each column where `sorted` has one.
+fn spread_nan(cx: Context, sorted: &Array, results: Array) -> Result<Array> {
+    if !sorted.dtype().is_float() {
+        return Ok(results);
+    }
+    let last = sorted.view(sorted.layout().narrow(0, sorted.shape()[0] - 1, 1));
+    r#where(cx, &isnan(cx, &last)?, Number::Float(f64::NAN).into(), (&results).into())
+}

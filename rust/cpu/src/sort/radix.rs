@@ -1,0 +1,150 @@
+//! Sorting keys that exceed the cache, by splitting them into buckets that fit it.
+//!
+//! The keys are counted in many narrow bins, and neighbouring bins are joined into buckets of about
+//! equal size. So one split is enough even for floats, whose leading bits are far from uniform.
+//! Each thread groups its own part by bucket; each bucket then collects its pieces and is sorted.
+
+use bytemuck::cast_slice_mut;
+use tenure_ir::Result;
+use tenure_memory::Allocator;
+
+use super::key::Word;
+use super::{COST, short};
+use crate::simd::vectorize;
+use crate::tasks;
+
+/// The keys at which a bucket is full. It is a power of two, to which a sorting network pads.
+const BUCKET: usize = 4096;
+
+/// Each part has a table of counts, and one thread reads them all.
+const MOST_PARTS: usize = 8;
+
+/// Sorts `keys`, with the help of a `spare` that is at least as long.
+///
+/// It recurses into a bin that is too full, and takes ten bits or more off the keys each time.
+pub(super) fn sort<K: Word>(allocator: Allocator, keys: &mut [K], spare: &mut [K]) -> Result<()> {
+    let Some(bins) = Bins::spanning(keys) else { return Ok(()) };
+    let threads = COST.threads(keys.len());
+    // Positions within a part must fit a `u32`.
+    let part = keys.len().div_ceil(threads.min(MOST_PARTS)).min(u32::MAX as usize);
+    let parts = keys.len().div_ceil(part);
+    let [mut tables, mut bucket_of] = allocator.grant([parts * bins.count * 4, bins.count * 2])?;
+    let tables = cast_slice_mut::<_, u32>(&mut tables);
+    let bucket_of = cast_slice_mut::<_, u16>(&mut bucket_of);
+
+    let counting = keys.chunks(part).zip(tables.chunks_mut(bins.count));
+    tasks::for_each(allocator, threads, 0, counting, |(keys, counts), _| bins.tally(keys, counts))?;
+    let buckets = join_bins(tables, bucket_of);
+    let grouping = keys.chunks(part).zip(spare.chunks_mut(part)).zip(tables.chunks_mut(bins.count));
+    tasks::for_each(allocator, threads, 0, grouping, |((keys, grouped), cursors), _| {
+        bins.group(keys, bucket_of, cursors, grouped);
+    })?;
+
+    // Each cursor has moved to the end of its piece, which is the start of the next.
+    let pieces = |bucket: usize| {
+        tables.chunks(bins.count).enumerate().map(move |(n, ends)| {
+            let start = bucket.checked_sub(1).map_or(0, |previous| ends[previous]);
+            n * part + start as usize..n * part + ends[bucket] as usize
+        })
+    };
+    let size = |bucket: usize| pieces(bucket).map(|piece| piece.len()).sum();
+    let scratch = short::scratch(short::MOST);
+    let collecting = split(keys, buckets, size);
+    tasks::for_each(allocator, threads, scratch, collecting, |(bucket, keys), scratch| {
+        let mut rest = &mut *keys;
+        for piece in pieces(bucket) {
+            let place = rest.split_off_mut(..piece.len()).expect("pieces add up to the bucket");
+            place.copy_from_slice(&spare[piece]);
+        }
+        if keys.len() <= short::MOST {
+            short::sort(keys, scratch);
+        }
+    })?;
+    let mut overfull = split(keys, buckets, size).filter(|(_, keys)| keys.len() > short::MOST);
+    overfull.try_for_each(|(_, keys)| sort(allocator, keys, spare))
+}
+
+/// Equal ranges of keys.
+#[derive(Clone, Copy)]
+struct Bins<K> {
+    least: K,
+    shift: u32,
+    count: usize,
+}
+
+impl<K: Word> Bins<K> {
+    /// `None` if the keys are all equal.
+    fn spanning(keys: &[K]) -> Option<Self> {
+        let (least, greatest) = vectorize(
+            #[inline(always)]
+            |_| {
+                let (mut least, mut greatest) = (K::MAX, K::ZERO);
+                for &key in keys {
+                    (least, greatest) = (least.min(key), greatest.max(key));
+                }
+                (least, greatest)
+            },
+        );
+        let span: u128 = greatest.wrapping_sub(least).into();
+        let bits = (keys.len() / 16).ilog2().min(u16::BITS);
+        let shift = (span.checked_ilog2()? + 1).saturating_sub(bits);
+        Some(Self { least, shift, count: (span >> shift) as usize + 1 })
+    }
+
+    #[inline(always)]
+    fn of(self, key: K) -> usize {
+        key.wrapping_sub(self.least).shifted_right(self.shift).into() as usize
+    }
+
+    fn tally(self, keys: &[K], counts: &mut [u32]) {
+        counts.fill(0);
+        keys.iter().for_each(|&key| counts[self.of(key)] += 1);
+    }
+
+    fn group(self, keys: &[K], bucket_of: &[u16], cursors: &mut [u32], grouped: &mut [K]) {
+        for &key in keys {
+            let cursor = &mut cursors[usize::from(bucket_of[self.of(key)])];
+            let place = *cursor;
+            *cursor = place + 1;
+            grouped[place as usize] = key;
+        }
+    }
+}
+
+/// Gives each bin a bucket, and returns the number of buckets. Each part's table goes from the
+/// count of each bin to the start of each bucket.
+fn join_bins(tables: &mut [u32], bucket_of: &mut [u16]) -> usize {
+    let (bins, mut last, mut filled) = (bucket_of.len(), 0, 0);
+    for (bin, bucket) in bucket_of.iter_mut().enumerate() {
+        let size: usize = tables[bin..].iter().step_by(bins).map(|&count| count as usize).sum();
+        if size > 0 && filled > 0 && filled + size > BUCKET {
+            (last, filled) = (last + 1, 0);
+        }
+        (*bucket, filled) = (last as u16, filled + size);
+    }
+    for table in tables.chunks_mut(bins) {
+        let (mut start, mut unset) = (0, 0);
+        // No bucket has a higher number than its bins, so no count is overwritten unread.
+        for (bin, &bucket) in bucket_of.iter().enumerate() {
+            let count = table[bin];
+            if usize::from(bucket) == unset {
+                (table[unset], unset) = (start, unset + 1);
+            }
+            start += count;
+        }
+    }
+    last + 1
+}
+
+/// Cuts `keys` into numbered buckets. They come in order, from whichever end they are asked for.
+fn split<K>(
+    mut keys: &mut [K],
+    buckets: usize,
+    size: impl Fn(usize) -> usize,
+) -> impl DoubleEndedIterator<Item = (usize, &mut [K])> {
+    let mut taken = 0;
+    (0..buckets).map(move |_| {
+        taken += 1;
+        (taken - 1, keys.split_off_mut(..size(taken - 1)).expect("buckets add up to the keys"))
+    })
+}

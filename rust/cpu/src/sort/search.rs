@@ -1,0 +1,78 @@
+//! Finding places, and runs of equal elements, in a sorted vector.
+
+use std::iter;
+
+use bytemuck::cast_slice_mut;
+use tenure_ir::{DType, Layout, Result};
+use tenure_memory::{Allocator, Array};
+
+use super::elements;
+use super::key::Order;
+use crate::element::with_width;
+use crate::tasks::{self, Cost, Split};
+
+/// For each of `values`, the `int64` number of elements of `sorted` that come before it, or with
+/// `count_ties` that do not come after it. Both have the same dtype.
+pub fn search_sorted(
+    allocator: Allocator,
+    sorted: &Array,
+    values: &Array,
+    count_ties: bool,
+) -> Result<Array> {
+    let steps = (sorted.size() + 2).ilog2() as usize;
+    let split = Split { width: 8, unit: 1, cost: Cost(2000 * steps), scratch: 0 };
+    Array::build(allocator, DType::Int64, values.layout().dense()?, |out| {
+        with_width!(sorted.dtype().size(), T => {
+            let order = Order::<T>::new(sorted.dtype(), false);
+            let (sorted, values) = (elements::<T>(sorted), elements::<T>(values));
+            tasks::fill(allocator, out, split, |first, out, _| {
+                for (out, &value) in cast_slice_mut::<_, u64>(out).iter_mut().zip(&values[first..]) {
+                    let rank = order.rank(value);
+                    *out = if count_ties {
+                        sorted.partition_point(|&bits| order.rank(bits) <= rank)
+                    } else {
+                        sorted.partition_point(|&bits| order.rank(bits) < rank)
+                    } as u64;
+                }
+            })
+        })
+    })
+}
+
+/// The `int64` position at which each run of equal elements starts, and then the length of
+/// `sorted`. Each NaN is a run of its own.
+pub fn run_bounds(allocator: Allocator, sorted: &Array) -> Result<Array> {
+    with_width!(sorted.dtype().size(), T => {
+        let order = Order::<T>::new(sorted.dtype(), false);
+        let equal = |&a: &T, &b: &T| order.rank(a) == order.rank(b) && !order.is_nan(a);
+        let lengths = || elements(sorted).chunk_by(equal).map(<[T]>::len);
+        Array::build(allocator, DType::Int64, Layout::contiguous(&[lengths().count() + 1])?, |out| {
+            let mut bound = 0;
+            for (out, len) in cast_slice_mut::<_, u64>(out).iter_mut().zip(iter::once(0).chain(lengths())) {
+                bound += len as u64;
+                *out = bound;
+            }
+            Ok(())
+        })
+    })
+}
+
+/// The `int64` number of the run that each element joined when it was sorted, in the row-major
+/// `layout`, from the results of [`argsort`](super::argsort) and [`run_bounds`].
+pub fn run_numbers(
+    allocator: Allocator,
+    positions: &Array,
+    bounds: &Array,
+    layout: Layout,
+) -> Result<Array> {
+    let (positions, bounds) = (elements::<u64>(positions), elements::<u64>(bounds));
+    Array::build(allocator, DType::Int64, layout, |out| {
+        let out = cast_slice_mut::<_, u64>(out);
+        for (number, run) in (0..).zip(bounds.windows(2)) {
+            positions[run[0] as usize..run[1] as usize]
+                .iter()
+                .for_each(|&i| out[i as usize] = number);
+        }
+        Ok(())
+    })
+}

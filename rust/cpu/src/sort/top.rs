@@ -1,0 +1,102 @@
+//! Picking the few greatest or least elements of each row, in one pass over it.
+
+use bytemuck::cast_slice_mut;
+use tenure_ir::{DType, Extremum, Layout, Result};
+use tenure_memory::{Allocator, Array};
+
+use super::key::{Order, Word};
+use super::{elements, row_len};
+use crate::element::with_width;
+use crate::simd::vectorize;
+use crate::tasks::{self, Cost, Split};
+
+/// The elements that are screened at once, for one bit each of a `u32`.
+const GROUP: usize = 32;
+
+/// The elements of each row of `x` that are nearest to `end`, nearest first, and their `int64`
+/// positions. The last axis of the row-major `layout` says how many. NaN is the greatest element,
+/// and the earlier of two that tie comes first.
+pub fn top_k(allocator: Allocator, end: Extremum, x: &Array, layout: Layout) -> Result<[Array; 2]> {
+    let (len, k) = (row_len(x), *layout.shape().last().expect("an axis"));
+    with_width!(x.dtype().size(), T => {
+        let (values, order) = (elements::<T>(x), Order::<T>::new(x.dtype(), false));
+        let flip = if matches!(end, Extremum::Max) { T::MAX } else { 0 };
+        let positions = Array::build(allocator, DType::Int64, layout.clone(), |out| {
+            if out.is_empty() {
+                return Ok(());
+            }
+            let scratch = len.min(2 * k + GROUP) * size_of::<u128>();
+            let split = Split { width: 8, unit: k, cost: Cost(len / k * 200 + 50_000), scratch };
+            tasks::fill(allocator, out, split, |first, out, scratch| {
+                let rows = values[first / k * len..].chunks(len);
+                for (out, row) in cast_slice_mut(out).chunks_mut(k).zip(rows) {
+                    select(row, order, flip, cast_slice_mut(scratch), out);
+                }
+            })
+        })?;
+        let picked = Array::build(allocator, x.dtype(), layout, |out| {
+            let sources = elements::<u64>(&positions).iter().enumerate();
+            for (out, (n, &i)) in cast_slice_mut::<_, T>(out).iter_mut().zip(sources) {
+                *out = values[n / k * len + i as usize];
+            }
+            Ok(())
+        })?;
+        Ok([picked, positions])
+    })
+}
+
+/// Fills `out` with the positions of the least ranks in `row`, each inverted by `flip`.
+///
+/// An element becomes a candidate if it beats the worst of the best so far. That bar is raised
+/// only when the candidates have doubled, so even a row in the worst order takes linear time.
+fn select<T: Word>(row: &[T], order: Order<T>, flip: T, candidates: &mut [u128], out: &mut [u64]) {
+    let k = out.len();
+    let candidate = move |i: usize| (order.rank(row[i]) ^ flip).into() << 64 | i as u128;
+    let keep_best =
+        |candidates: &mut [u128]| T::truncate(*candidates.select_nth_unstable(k - 1).1 >> 64);
+
+    // The rest of the row is then whole groups.
+    let head = k + (row.len() - k) % GROUP;
+    candidates[..head].iter_mut().enumerate().for_each(|(i, slot)| *slot = candidate(i));
+    let (mut bar, mut count) = (keep_best(&mut candidates[..head]), k);
+    let groups = row[head..].as_chunks().0;
+    let mut next = 0;
+    while let Some((skipped, mut hits)) = screen(&groups[next..], order, flip, bar) {
+        let start = head + (next + skipped) * GROUP;
+        while hits != 0 {
+            candidates[count] = candidate(start + hits.trailing_zeros() as usize);
+            (count, hits) = (count + 1, hits & (hits - 1));
+        }
+        if count >= 2 * k {
+            (bar, count) = (keep_best(&mut candidates[..count]), k);
+        }
+        next += skipped + 1;
+    }
+    keep_best(&mut candidates[..count]);
+    candidates[..k].sort_unstable();
+    out.iter_mut().zip(candidates).for_each(|(out, best)| *out = *best as u64);
+}
+
+/// The first of `groups` in which any element beats `bar`, and a bit for each one that does.
+fn screen<T: Word>(
+    groups: &[[T; GROUP]],
+    order: Order<T>,
+    flip: T,
+    bar: T,
+) -> Option<(usize, u32)> {
+    vectorize(
+        #[inline(always)]
+        move |_| {
+            for (n, group) in groups.iter().enumerate() {
+                let mut hits = 0;
+                for (i, &bits) in group.iter().enumerate() {
+                    hits |= u32::from(order.rank(bits) ^ flip < bar) << i;
+                }
+                if hits != 0 {
+                    return Some((n, hits));
+                }
+            }
+            None
+        },
+    )
+}
