@@ -37,14 +37,23 @@ pub fn reduce(
 ) -> Result<Array> {
     use DType::*;
     let dtype = dtype.widened();
-    let passes: fn(Allocator, &Source, Block, &mut [u8]) -> Result<()> = match op {
-        ReduceOp::Sum => with_type!(dtype, T => passes::<T, Sum>;
+    let Reducer { passes, run } = match op {
+        ReduceOp::Sum => with_type!(dtype, T => Reducer::of::<T, Sum>();
             Int64 | UInt64 => u64, Float32 => f32, Float64 => f64),
-        ReduceOp::Product => with_type!(dtype, T => passes::<T, Product>;
+        ReduceOp::Product => with_type!(dtype, T => Reducer::of::<T, Product>();
             Int64 | UInt64 => u64, Float32 => f32, Float64 => f64),
-        ReduceOp::Extreme(Extremum::Max) => with_element!(dtype, T => passes::<T, Max>),
-        ReduceOp::Extreme(Extremum::Min) => with_element!(dtype, T => passes::<T, Min>),
+        ReduceOp::Extreme(Extremum::Max) => with_element!(dtype, T => Reducer::of::<T, Max>()),
+        ReduceOp::Extreme(Extremum::Min) => with_element!(dtype, T => Reducer::of::<T, Min>()),
     };
+    // A small whole array that is ready as it lies needs no plan.
+    if let (true, Some(values)) =
+        (axes.len() == x.rank() && x.size() <= TILE && x.dtype() == dtype, x.contiguous_bytes())
+    {
+        return Array::build(allocator, dtype, layout, |out| {
+            run(values, out);
+            Ok(())
+        });
+    }
     let len = axes.iter().map(|&axis| x.shape()[axis]).product();
     let (source, columns) = if axes.len() == x.rank() && x.layout().is_contiguous() {
         (Source::new(x, x.layout(), dtype), 1)
@@ -55,6 +64,22 @@ pub fn reduce(
     Array::build(allocator, dtype, layout, |out| {
         passes(allocator, &source, Block { len, columns }, out)
     })
+}
+
+/// One fold of one type.
+struct Reducer {
+    passes: fn(Allocator, &Source, Block, &mut [u8]) -> Result<()>,
+    /// Folds one contiguous run into one element.
+    run: fn(&[u8], &mut [u8]),
+}
+
+impl Reducer {
+    fn of<T: Element, F: Fold<T>>() -> Self {
+        Self {
+            passes: passes::<T, F>,
+            run: |values, out| cast_slice_mut(out)[0] = F::all(cast_slice(values)),
+        }
+    }
 }
 
 /// The order in which to read the axes so as to follow memory, and the resulting `columns`.
@@ -108,12 +133,6 @@ fn passes<T: Element, F: Fold<T>>(
 ) -> Result<()> {
     if block.len == 0 || out.is_empty() {
         cast_slice_mut(out).fill(F::IDENTITY);
-        return Ok(());
-    }
-    if let (true, Some(values)) =
-        (out.len() == size_of::<T>() && block.len <= TILE, source.in_place(0, block.len))
-    {
-        cast_slice_mut(out)[0] = F::all(cast_slice(values));
         return Ok(());
     }
     if block.segments() == 1 {

@@ -149,7 +149,7 @@ impl<'a> Source<'a> {
 
     /// A run of elements, if it needs no copy.
     #[inline]
-    pub(crate) fn in_place(&self, start: usize, len: usize) -> Option<&'a [u8]> {
+    fn in_place(&self, start: usize, len: usize) -> Option<&'a [u8]> {
         self.stored_run(start, len).filter(|_| self.cast.is_none())
     }
 

@@ -63,7 +63,10 @@ fn element(array: &Array, dtype: DType) -> Result<Number> {
         tenure_cpu::read(Allocator::Pool(&POOL), array, dtype, 0, bytemuck::bytes_of_mut(&mut bits))
             .map(|()| bits)
     };
-    let value = f64::from_bits(read(DType::Float64)?);
+    let value = match (array.dtype(), array.contiguous_bytes()) {
+        (DType::Float32, Some(bytes)) => bytemuck::pod_read_unaligned::<f32>(bytes).into(),
+        _ => f64::from_bits(read(DType::Float64)?),
+    };
     match (dtype, array.dtype().kind()) {
         (DType::Float64, _) => Ok(Number::Float(value)),
         (DType::Bool, _) => Ok(Number::Bool(value != 0.0)),

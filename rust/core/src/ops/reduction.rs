@@ -20,7 +20,7 @@ operations!(
         axes: Option<Axes>,
         #[default(false)] keep_dims: bool,
     ) -> Result<Array> {
-        total(cx, ReduceOp::Sum, x, Reduction::new(x, axes, keep_dims)?)
+        total(cx, ReduceOp::Sum, x, axes, keep_dims)
     }
 
     /// Averages over `axes`, by default all. With `keep_dims` they stay, with size 1.
@@ -104,7 +104,7 @@ operations!(
         axes: Option<Axes>,
         #[default(false)] keep_dims: bool,
     ) -> Result<Array> {
-        total(cx, ReduceOp::Product, x, Reduction::new(x, axes, keep_dims)?)
+        total(cx, ReduceOp::Product, x, axes, keep_dims)
     }
 
     /// Tests whether every element is nonzero, as holds for none at all.
@@ -156,9 +156,15 @@ pub(super) fn total_dtype(dtype: DType) -> DType {
     }
 }
 
-#[inline]
-fn total(cx: Context, op: ReduceOp, x: &Array, over: Reduction) -> Result<Array> {
+fn total(
+    cx: Context,
+    op: ReduceOp,
+    x: &Array,
+    axes: Option<Axes>,
+    keep_dims: bool,
+) -> Result<Array> {
     let dtype = total_dtype(x.dtype());
+    let over = Reduction::new(x, axes, keep_dims)?;
     let total = cx.reduce(op, dtype, x, &over.axes, &over.shape)?;
     if total.dtype() == dtype { Ok(total) } else { cx.cast(&total, dtype) }
 }
@@ -185,6 +191,7 @@ pub(super) struct Reduction {
 }
 
 impl Reduction {
+    #[inline(always)]
     pub(super) fn new(x: &Array, axes: Option<Axes>, keep_dims: bool) -> Result<Self> {
         let chosen = axes.map(|axes| shape::axes(axes.0, x.rank())).transpose()?;
         let mut over = Self { axes: Dims::new(), shape: Dims::new(), count: 1 };
