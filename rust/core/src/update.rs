@@ -81,9 +81,10 @@ fn without_extra_axes(value: Operand, rank: usize) -> Option<Array> {
 }
 
 /// Whether `target` can simply share the storage of `value`, and so hold on to no memory that a
-/// copy would not, and none of a workspace's.
+/// copy would not, and none of a workspace's or a file's.
 fn can_stand_in(value: &Array, target: &Array) -> bool {
     (value.dtype(), value.shape()) == (target.dtype(), target.shape())
         && value.contiguous_bytes().is_some_and(|bytes| bytes.len() == value.storage().len())
         && value.storage().arena().is_none()
+        && !value.storage().is_mapped()
 }

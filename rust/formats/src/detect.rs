@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::Read;
 
-use tenure_ir::{Result, error};
+use tenure_ir::{Error, Result, error};
 
 use crate::failure::unreadable;
 use crate::npy_header;
@@ -15,14 +15,23 @@ pub enum Format {
     Npy,
     Npz,
     Safetensors,
+    /// The JSON that lists the shards of a checkpoint.
+    Index,
 }
 
-/// Consumes the first bytes. The error names the files that are often mistaken for arrays.
-pub fn detect(reader: impl Read) -> Result<Format> {
+/// Consumes the first bytes: fewer than any .npy file has, and enough for [`detect`].
+pub fn signature(reader: impl Read) -> Result<Vec<u8>> {
     let mut start = Vec::new();
     reader.take(LFS_POINTER.len() as u64).read_to_end(&mut start).map_err(unreadable)?;
-    match start[..] {
+    Ok(start)
+}
+
+/// The error names the files that are often mistaken for arrays.
+pub fn detect(start: &[u8]) -> Result<Format> {
+    match start {
         _ if start.starts_with(npy_header::MAGIC) => Ok(Format::Npy),
+        // The length that starts safetensors may spell a brace, but has zeros, which JSON cannot.
+        _ if start.trim_ascii_start().starts_with(b"{") && !start.contains(&0) => Ok(Format::Index),
         // Safetensors starts with a length, which can spell any of the signatures below.
         [_, _, _, _, _, _, _, _, b'{', ..] => Ok(Format::Safetensors),
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Ok(Format::Npz),
@@ -43,12 +52,23 @@ pub fn detect(reader: impl Read) -> Result<Format> {
     }
 }
 
+impl Format {
+    /// The error for asking this format for one array if it has several, or the reverse.
+    pub fn mistaken(self) -> Error {
+        match self {
+            Self::Npy => error!(Format, "this is {self}, which holds one array. Use load."),
+            _ => error!(Format, "this is {self}, which holds named arrays. Use loadAll."),
+        }
+    }
+}
+
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Npy => "a .npy file",
             Self::Npz => "a .npz archive",
             Self::Safetensors => "a safetensors file",
+            Self::Index => "an index of shards",
         })
     }
 }

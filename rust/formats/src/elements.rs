@@ -3,14 +3,15 @@
 use std::io::{Read, Write};
 
 use tenure_ir::{DType, Layout, Result, error};
-use tenure_memory::{Allocator, Array};
+use tenure_memory::Array;
 
+use crate::Supply;
 use crate::failure::{unreadable, unwritable};
 
 const _: () = assert!(cfg!(target_endian = "little"), "arrays are written as they lie in memory");
 
 /// The bytes moved at a time: few enough to be still in the cache for a checksum or a swap.
-const PIECE: usize = 1 << 19;
+pub const PIECE: usize = 1 << 19;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ByteOrder {
@@ -28,15 +29,15 @@ pub fn byte_len(dtype: DType, layout: &Layout) -> u64 {
     (layout.size() * dtype.size()) as u64
 }
 
-/// Reads a new array in the row-major `layout`. The caller has checked that there is that much.
+/// Reads a new array in the row-major `layout`. The caller has reason to believe its size.
 pub fn read(
-    allocator: Allocator,
+    supply: Supply,
     reader: &mut dyn Read,
     dtype: DType,
     order: ByteOrder,
     layout: Layout,
 ) -> Result<Array> {
-    Array::build(allocator, dtype, layout, |bytes| {
+    let mut fill = |bytes: &mut [u8]| {
         for piece in bytes.chunks_mut(PIECE) {
             reader.read_exact(piece).map_err(unreadable)?;
             match (dtype, order, dtype.size()) {
@@ -49,7 +50,8 @@ pub fn read(
             }
         }
         Ok(())
-    })
+    };
+    supply.retrying(|allocator| Array::build(allocator, dtype, layout.clone(), &mut fill))
 }
 
 fn swap_bytes<const WIDTH: usize>(bytes: &mut [u8]) {
@@ -57,7 +59,7 @@ fn swap_bytes<const WIDTH: usize>(bytes: &mut [u8]) {
 }
 
 /// Writes the elements in row-major order, little-endian.
-pub fn write(allocator: Allocator, writer: &mut dyn Write, array: &Array) -> Result<()> {
+pub fn write(supply: Supply, writer: &mut dyn Write, array: &Array) -> Result<()> {
     if let Some(bytes) = array.contiguous_bytes() {
         return bytes
             .chunks(PIECE)
@@ -66,10 +68,12 @@ pub fn write(allocator: Allocator, writer: &mut dyn Write, array: &Array) -> Res
     }
     let width = array.dtype().size();
     let len = array.size() * width;
-    let mut scratch = allocator.scratch(len.min(PIECE))?;
+    let mut scratch = supply.retrying(|allocator| allocator.scratch(len.min(PIECE)))?;
     for start in (0..len).step_by(PIECE) {
         let piece = &mut scratch[..PIECE.min(len - start)];
-        tenure_cpu::read(allocator, array, array.dtype(), start / width, piece)?;
+        supply.retrying(|allocator| {
+            tenure_cpu::read(allocator, array, array.dtype(), start / width, piece)
+        })?;
         writer.write_all(piece).map_err(unwritable)?;
     }
     Ok(())

@@ -3,23 +3,20 @@
 use std::io::{self, BufRead, BufReader, Read, Seek, SeekFrom, Write};
 
 use tenure_ir::{Error, Result, ensure, error};
-use tenure_memory::{Allocator, Array};
+use tenure_memory::Array;
 use zip::ZipArchive;
 use zip::read::{ArchiveOffset, Config};
 use zip::result::ZipError;
 
 use crate::failure::{in_array, unreadable, unwritable};
+use crate::source::{Bounded, TRUSTED_GROWTH};
 use crate::zip_writer::{DIRECTORY_ENTRY, ZipWriter};
-use crate::{npy, repeated_name};
+use crate::{Supply, npy, repeated_name};
 
 const SUFFIX: &str = ".npy";
 
 /// The most bytes in the name of an array, since zip gives that of a member a 16-bit length.
 const MAX_NAME: usize = u16::MAX as usize - SUFFIX.len();
-
-/// Only inflating a member proves its size. One that claims to grow by more than this factor is
-/// inflated once without being kept, so that a small file cannot lie its way to a large allocation.
-const TRUSTED_GROWTH: u64 = 8;
 
 /// A member, as the archive's directory describes it.
 struct Member {
@@ -29,17 +26,13 @@ struct Member {
 }
 
 /// Reads every array of an archive of `len` bytes.
-pub fn read(
-    allocator: Allocator,
-    reader: impl Read + Seek,
-    len: u64,
-) -> Result<Vec<(String, Array)>> {
+pub fn read(supply: Supply, reader: impl Read + Seek, len: u64) -> Result<Vec<(String, Array)>> {
     // Left to search for the start, `zip` could take an archive inside a truncated one for it.
     let config = Config { archive_offset: ArchiveOffset::Known(0) };
     let mut archive = ZipArchive::with_config(config, reader).map_err(bad_archive)?;
     let mut arrays = Vec::new();
     for (name, member) in members(&archive, len)? {
-        let array = read_member(allocator, &mut archive, &member).map_err(in_array(&name))?;
+        let array = read_member(supply, &mut archive, &member).map_err(in_array(&name))?;
         arrays.push((name, array));
     }
     // `zip` believes the end record's count, which no checksum covers, and would drop the rest.
@@ -95,16 +88,17 @@ fn members(archive: &ZipArchive<impl Read + Seek>, len: u64) -> Result<Vec<(Stri
 }
 
 fn read_member(
-    allocator: Allocator,
+    supply: Supply,
     archive: &mut ZipArchive<impl Read + Seek>,
     &Member { index, size, compressed_size }: &Member,
 ) -> Result<Array> {
+    // Only inflating a member proves its size, so a bold claim is first tried without keeping it.
     if size / TRUSTED_GROWTH > compressed_size {
         let found = drain(&mut archive.by_index(index).map_err(bad_archive)?)?;
         ensure!(found == size, Format, "the archive claims {size} bytes for it, but holds {found}");
     }
     let mut content = archive.by_index(index).map_err(bad_archive)?;
-    let array = npy::read(allocator, &mut content, size)?;
+    let array = npy::read(&mut Bounded(supply, (&mut content).take(size)))?;
     drain(&mut content)?;
     Ok(array)
 }
@@ -133,21 +127,17 @@ fn bad_archive(cause: ZipError) -> Error {
 }
 
 /// Writes the arrays without compression, as `numpy.savez` does.
-pub fn write(
-    allocator: Allocator,
-    writer: impl Write + Seek,
-    arrays: &[(String, Array)],
-) -> Result<()> {
+pub fn write(supply: Supply, writer: impl Write, arrays: &[(String, Array)]) -> Result<()> {
     let mut archive = ZipWriter::new(writer);
     for (name, array) in arrays {
-        write_member(allocator, &mut archive, name, array).map_err(in_array(name))?;
+        write_member(supply, &mut archive, name, array).map_err(in_array(name))?;
     }
     archive.finish().map_err(unwritable)
 }
 
 fn write_member(
-    allocator: Allocator,
-    archive: &mut ZipWriter<impl Write + Seek>,
+    supply: Supply,
+    archive: &mut ZipWriter<impl Write>,
     name: &str,
     array: &Array,
 ) -> Result<()> {
@@ -157,5 +147,5 @@ fn write_member(
         Argument,
         "a name in a .npz file has {MAX_NAME} bytes at most, and no NUL. Safetensors takes any."
     );
-    archive.add(format!("{name}{SUFFIX}"), |content| npy::write(allocator, content, array))
+    archive.add(format!("{name}{SUFFIX}"), |content| npy::write(supply, content, array))
 }

@@ -4,7 +4,7 @@ use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
 
-use tempfile::NamedTempFile;
+use tempfile::{NamedTempFile, TempPath};
 use tenure_ir::Result;
 
 use crate::failure::unwritable;
@@ -12,15 +12,34 @@ use crate::failure::unwritable;
 /// As many symbolic links as Linux follows.
 const MAX_LINKS: usize = 40;
 
-/// Has `write` fill a draft beside `path`, then renames it. A draft that fails is deleted.
+/// Has `write` fill a draft beside `path`, then renames it.
 pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
-    let target = follow_links(path);
-    let draft = draft_for(&target).map_err(unwritable)?;
-    let mut writer = BufWriter::new(draft.as_file());
-    write(&mut writer)?;
-    // Without the sync, the new name could reach the disk before the content does.
-    writer.into_inner().map_err(unwritable)?.sync_all().map_err(unwritable)?;
-    draft.persist(&target).map(drop).map_err(|failure| unwritable(failure.error))
+    Draft::write(path, write)?.commit()
+}
+
+/// A whole file on disk under a hidden name. It is deleted unless it is committed.
+pub struct Draft {
+    hidden: TempPath,
+    target: PathBuf,
+}
+
+impl Draft {
+    pub fn write(
+        path: &Path,
+        write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
+    ) -> Result<Self> {
+        let target = follow_links(path);
+        let draft = draft_for(&target).map_err(unwritable)?;
+        let mut writer = BufWriter::new(draft.as_file());
+        write(&mut writer)?;
+        // Without the sync, the new name could reach the disk before the content does.
+        writer.into_inner().map_err(unwritable)?.sync_all().map_err(unwritable)?;
+        Ok(Self { hidden: draft.into_temp_path(), target })
+    }
+
+    pub fn commit(self) -> Result<()> {
+        self.hidden.persist(&self.target).map_err(|failure| unwritable(failure.error))
+    }
 }
 
 /// Where a plain write to `path` would go. Renaming onto a link would replace the link instead.

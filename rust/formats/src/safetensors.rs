@@ -5,25 +5,37 @@
 
 use std::cmp::Reverse;
 use std::fmt;
-use std::io::{BufRead, Read, Take, Write};
+use std::io::{Read, Write};
 
-use serde::de::{IgnoredAny, MapAccess, Visitor};
+use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
+use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tenure_ir::{DType, Layout, Result, Tuple, ensure, error};
-use tenure_memory::{Allocator, Array};
+use tenure_memory::Array;
 
 use crate::elements::{self, ByteOrder};
 use crate::failure::{in_array, unreadable, unwritable};
-use crate::repeated_name;
-
-/// The limit that the reference implementation sets.
-const MAX_HEADER: u64 = 100_000_000;
+use crate::json::{self, MAX_LEN, Strings};
+use crate::source::Source;
+use crate::{Metadata, Named, Supply, repeated_name};
 
 /// The one key of the header that is not an array.
 const METADATA: &str = "__metadata__";
 
-/// The arrays by name, in the order listed, which need not be that of their elements.
-struct Header(Vec<(String, Entry)>);
+#[derive(Default)]
+struct Header {
+    /// The arrays by name, in the order listed, which need not be that of their elements.
+    entries: Vec<(String, Entry)>,
+    /// Only written: odd metadata is no reason to refuse the arrays.
+    metadata: Strings,
+}
+
+/// A header for which the arrays are what is skipped.
+#[derive(Deserialize)]
+struct MetadataOnly {
+    #[serde(rename = "__metadata__")]
+    metadata: Option<Strings>,
+}
 
 #[derive(Deserialize, Serialize)]
 #[serde(expecting = "the dtype, shape and data_offsets of an array")]
@@ -34,14 +46,13 @@ struct Entry {
     data_offsets: (u64, u64),
 }
 
-/// Reads every array of a file of `len` bytes, from front to back.
-pub fn read(
-    allocator: Allocator,
-    reader: &mut dyn BufRead,
-    len: u64,
-) -> Result<Vec<(String, Array)>> {
-    let mut reader = reader.take(len);
-    let Header(entries) = Header::read(&mut reader)?;
+/// Reads every array, from front to back.
+pub fn read(source: &mut dyn Source) -> Result<Named> {
+    let left = source.left();
+    let Header { entries, .. } = read_header(source, left)?;
+    if let Some(name) = repeated_name(&entries) {
+        return Err(error!(Format, "two arrays are named '{name}'"));
+    }
     let mut by_offset: Vec<usize> = (0..entries.len()).collect();
     by_offset.sort_by_key(|&index| entries[index].1.data_offsets);
 
@@ -51,7 +62,7 @@ pub fn read(
         checked.push((index, entry.check(end).map_err(in_array(name))?));
         end = entry.data_offsets.1;
     }
-    let left = reader.limit();
+    let left = source.left().unwrap_or(end);
     let fault = if end > left { "truncated" } else { "corrupt" };
     ensure!(
         end == left,
@@ -61,18 +72,30 @@ pub fn read(
 
     let mut arrays = vec![None; entries.len()];
     for (index, (dtype, layout)) in checked {
-        let array = elements::read(allocator, &mut reader, dtype, ByteOrder::Little, layout);
+        let array = source.array(dtype, ByteOrder::Little, layout);
         arrays[index] = Some(array.map_err(in_array(&entries[index].0))?);
     }
+    let excess = source.take(1).read_to_end(&mut Vec::new()).map_err(unreadable)?;
+    ensure!(
+        excess == 0,
+        Format,
+        "corrupt: the arrays take {end} bytes, but more follow the header"
+    );
     Ok(entries.into_iter().map(|(name, _)| name).zip(arrays.into_iter().flatten()).collect())
+}
+
+/// Reads the header that starts `len` bytes, or a stream, for its metadata alone.
+pub fn read_metadata(reader: &mut dyn Read, len: Option<u64>) -> Result<Metadata> {
+    Ok(read_header::<MetadataOnly>(reader, len)?.metadata.unwrap_or_default().0)
 }
 
 /// Lists the arrays in the order given, and stores the widest dtypes first: the format allows no
 /// padding, and readers that map the file need every element aligned.
 pub fn write(
-    allocator: Allocator,
+    supply: Supply,
     writer: &mut dyn Write,
     arrays: &[(String, Array)],
+    metadata: &[(String, String)],
 ) -> Result<()> {
     ensure!(
         arrays.iter().all(|(name, _)| name != METADATA),
@@ -93,46 +116,42 @@ pub fn write(
         let (dtype, shape) = (type_code(array.dtype()).into(), array.shape().into());
         (name.clone(), Entry { dtype, shape, data_offsets })
     });
-    Header(entries.collect()).write(writer)?;
+    Header { entries: entries.collect(), metadata: Strings(metadata.into()) }.write(writer)?;
     by_width.into_iter().try_for_each(|index| {
         let (name, array) = &arrays[index];
-        elements::write(allocator, writer, array).map_err(in_array(name))
+        elements::write(supply, writer, array).map_err(in_array(name))
     })
 }
 
-impl Header {
-    fn read(reader: &mut Take<impl BufRead>) -> Result<Self> {
-        let mut len = [0; 8];
-        reader.read_exact(&mut len).map_err(unreadable)?;
-        let (len, left) = (u64::from_le_bytes(len), reader.limit());
-        ensure!(
-            len <= MAX_HEADER,
-            Format,
-            "the header claims {len} bytes, and the limit is {MAX_HEADER}"
-        );
-        ensure!(len <= left, Format, "truncated: the header claims {len} bytes, but {left} follow");
-        // Parsed as it is read, so that a false length allocates nothing.
-        let header: Self = serde_json::from_reader(reader.take(len)).map_err(|cause| {
-            if cause.is_io() {
-                unreadable(cause.into())
-            } else {
-                error!(Format, "bad header: {cause}")
-            }
-        })?;
-        match repeated_name(&header.0) {
-            Some(name) => Err(error!(Format, "two arrays are named '{name}'")),
-            None => Ok(header),
-        }
+/// Parses the header that starts `len` bytes, or a stream.
+fn read_header<T: DeserializeOwned>(reader: &mut dyn Read, len: Option<u64>) -> Result<T> {
+    let mut claim = [0; 8];
+    reader.read_exact(&mut claim).map_err(unreadable)?;
+    let claim = u64::from_le_bytes(claim);
+    ensure!(
+        claim <= MAX_LEN,
+        Format,
+        "the header claims {claim} bytes, and the limit is {MAX_LEN}"
+    );
+    let truncated =
+        |found| error!(Format, "truncated: the header claims {claim} bytes, but {found} follow");
+    if let Some(left) = len.map(|len| len.saturating_sub(8)).filter(|&left| left < claim) {
+        return Err(truncated(left));
     }
+    let mut text = reader.take(claim);
+    let header = json::parse("header", &mut text)?;
+    if text.limit() == 0 { Ok(header) } else { Err(truncated(claim - text.limit())) }
+}
 
+impl Header {
     fn write(&self, writer: &mut dyn Write) -> Result<()> {
         let mut json = serde_json::to_vec(self).map_err(unwritable)?;
         json.resize(json.len().next_multiple_of(8), b' ');
         let len = json.len() as u64;
         ensure!(
-            len <= MAX_HEADER,
+            len <= MAX_LEN,
             Argument,
-            "the header would take {len} bytes, and the limit is {MAX_HEADER}. Use several files."
+            "the header would take {len} bytes, and the limit is {MAX_LEN}. Use several files."
         );
         writer
             .write_all(&len.to_le_bytes())
@@ -188,13 +207,18 @@ fn parse_type_code(code: &str) -> Result<DType> {
 
 impl Serialize for Header {
     fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
-        serializer.collect_map(self.0.iter().map(|(name, entry)| (name, entry)))
+        let mut map = serializer.serialize_map(None)?;
+        if !self.metadata.0.is_empty() {
+            map.serialize_entry(METADATA, &self.metadata)?;
+        }
+        self.entries.iter().try_for_each(|(name, entry)| map.serialize_entry(name, entry))?;
+        map.end()
     }
 }
 
 impl<'de> Deserialize<'de> for Header {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
-        deserializer.deserialize_map(Self(Vec::new()))
+        deserializer.deserialize_map(Self::default())
     }
 }
 
@@ -208,10 +232,9 @@ impl<'de> Visitor<'de> for Header {
     fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> std::result::Result<Self, M::Error> {
         while let Some(name) = map.next_key::<String>()? {
             if name == METADATA {
-                // `serde_json` skips a value in a loop, however deeply it nests.
                 map.next_value::<IgnoredAny>()?;
             } else {
-                self.0.push((name, map.next_value()?));
+                self.entries.push((name, map.next_value()?));
             }
         }
         Ok(self)

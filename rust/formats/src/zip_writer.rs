@@ -3,7 +3,7 @@
 //! The writer of the `zip` crate needs over 100 KB of stack, more than a JVM thread may have left.
 //! This one uses the zip64 form whatever the size, so that there is one path to get right.
 
-use std::io::{self, Seek, SeekFrom, Write};
+use std::io::{self, Write};
 
 use crc32fast::Hasher;
 use tenure_ir::Result;
@@ -38,6 +38,7 @@ macro_rules! record {
 /// An archive that starts where its writer does, and is complete once finished.
 pub struct ZipWriter<W> {
     writer: W,
+    position: u64,
     members: Vec<Member>,
 }
 
@@ -48,32 +49,26 @@ struct Member {
     checksum: u32,
 }
 
-impl<W: Write + Seek> ZipWriter<W> {
+impl<W: Write> ZipWriter<W> {
     pub fn new(writer: W) -> Self {
-        Self { writer, members: Vec::new() }
+        Self { writer, position: 0, members: Vec::new() }
     }
 
     /// Adds a member whose content `fill` writes. The length of `name` must fit 16 bits.
-    pub fn add(
-        &mut self,
-        name: String,
-        fill: impl FnOnce(&mut dyn Write) -> Result<()>,
-    ) -> Result<()> {
-        let offset = self.writer.stream_position().map_err(unwritable)?;
-        let mut member = Member { name, offset, size: 0, checksum: 0 };
-        self.writer.write_all(&member.header()).map_err(unwritable)?;
-        let mut content = Tally { writer: &mut self.writer, size: 0, hasher: Hasher::new() };
-        fill(&mut content)?;
-        (member.size, member.checksum) = (content.size, content.hasher.finalize());
-        self.rewrite_header(&member).map_err(unwritable)?;
+    ///
+    /// `fill` runs twice, first to find the checksum. A stream cannot go back to put that in the
+    /// header, and Java's `ZipInputStream` refuses a stored member that has it at the end.
+    pub fn add(&mut self, name: String, fill: impl Fn(&mut dyn Write) -> Result<()>) -> Result<()> {
+        let mut tally = Tally::default();
+        fill(&mut tally)?;
+        let (size, checksum) = (tally.size, tally.hasher.finalize());
+        let member = Member { name, offset: self.position, size, checksum };
+        let header = member.header();
+        self.writer.write_all(&header).map_err(unwritable)?;
+        fill(&mut self.writer)?;
+        self.position += header.len() as u64 + size;
         self.members.push(member);
         Ok(())
-    }
-
-    fn rewrite_header(&mut self, member: &Member) -> io::Result<()> {
-        self.writer.seek(SeekFrom::Start(member.offset))?;
-        self.writer.write_all(&member.header())?;
-        self.writer.seek_relative(member.size as i64)
     }
 
     /// Writes the directory, and the records that lead a reader to it.
@@ -82,11 +77,11 @@ impl<W: Write + Seek> ZipWriter<W> {
             // NumPy knows an empty archive by its starting with the plain end record.
             return self.writer.write_all(&end_record(0, 0));
         }
-        let start = self.writer.stream_position()?;
-        for member in &self.members {
-            self.writer.write_all(&member.directory_entry())?;
+        let (start, mut end) = (self.position, self.position);
+        for entry in self.members.iter().map(Member::directory_entry) {
+            self.writer.write_all(&entry)?;
+            end += entry.len() as u64;
         }
-        let end = self.writer.stream_position()?;
         let (count, size) = (self.members.len() as u64, end - start);
         let (rest_len, disk, disks) = (44u64, 0u32, 1u32);
         let zip64_end =
@@ -124,22 +119,21 @@ impl Member {
     }
 }
 
-/// Passes bytes on, and keeps their number and checksum.
-struct Tally<W> {
-    writer: W,
+/// Keeps only the number and the checksum of the bytes written to it.
+#[derive(Default)]
+struct Tally {
     size: u64,
     hasher: Hasher,
 }
 
-impl<W: Write> Write for Tally<W> {
+impl Write for Tally {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        let written = self.writer.write(bytes)?;
-        self.hasher.update(&bytes[..written]);
-        self.size += written as u64;
-        Ok(written)
+        self.hasher.update(bytes);
+        self.size += bytes.len() as u64;
+        Ok(bytes.len())
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.writer.flush()
+        Ok(())
     }
 }

@@ -1,59 +1,186 @@
-//! Loading and saving arrays.
+//! Loading and saving arrays, by path or through a pipe that `name` stands for in errors.
 
 use std::path::PathBuf;
 
 use jni::objects::{JLongArray, JObject, JObjectArray, JString};
+use tenure_formats::{self as formats, Metadata, Named, stream};
+use tenure_ir::Result;
+use tenure_memory::Allocator;
 
-use crate::boundary::natives;
+use crate::boundary::{Jvm, natives};
+use crate::memory::POOL;
+use crate::pipe::through;
 use crate::resources::{self, Resource, Undelivered, in_workspace, publish};
 use crate::transfers;
 
+type Strings<'l> = JObjectArray<'l, JString<'l>>;
+
 natives!(
-    fn load<'l>(jvm: &mut Jvm, workspace: i64, path: JString<'l>) -> Result<i64> {
+    fn load<'l>(jvm: &mut Jvm, workspace: i64, path: JString<'l>, map: bool) -> Result<i64> {
         let path = PathBuf::from(jvm.string(&path)?);
-        publish(Resource::Array(in_workspace(workspace, |cx| {
-            tenure_formats::load(cx.allocator(), &path)
-        })?))
+        let load = if map { formats::map } else { formats::load };
+        publish(Resource::Array(in_workspace(workspace, |cx| load(cx.allocator(), &path))?))
     }
 
-    fn loadAll<'l>(jvm: &mut Jvm, workspace: i64, path: JString<'l>) -> Result<JObjectArray<'l>> {
+    fn loadAll<'l>(
+        jvm: &mut Jvm,
+        workspace: i64,
+        path: JString<'l>,
+        map: bool,
+    ) -> Result<JObjectArray<'l>> {
         let path = PathBuf::from(jvm.string(&path)?);
-        let arrays = in_workspace(workspace, |cx| tenure_formats::load_all(cx.allocator(), &path))?;
-        let handles = Undelivered::publish(arrays.iter().map(|(_, array)| array.clone()))?;
-        let java_handles = handles.to_java(jvm)?;
-        let result = jvm.with(|env| {
-            let result = JObjectArray::<JObject>::new(env, arrays.len() + 1, JObject::null())?;
-            result.set_element(env, 0, &java_handles)?;
-            for (slot, (name, _)) in (1..).zip(&arrays) {
-                let name = env.new_string(name)?;
-                result.set_element(env, slot, &name)?;
-                env.delete_local_ref(name);
-            }
-            Ok(result)
-        })?;
-        handles.delivered();
-        Ok(result)
+        let load = if map { formats::map_all } else { formats::load_all };
+        deliver(jvm, in_workspace(workspace, |cx| load(cx.allocator(), &path))?)
+    }
+
+    fn loadMetadata<'l>(jvm: &mut Jvm, path: JString<'l>) -> Result<JObjectArray<'l>> {
+        let path = PathBuf::from(jvm.string(&path)?);
+        flatten(jvm, formats::load_metadata(&path)?)
     }
 
     fn save<'l>(jvm: &mut Jvm, path: JString<'l>, handle: i64) -> Result<()> {
         let (path, array) = (PathBuf::from(jvm.string(&path)?), resources::array(handle)?);
-        in_workspace(0, |cx| tenure_formats::save(cx.allocator(), &path, &array))
+        formats::save(Allocator::Pool(&POOL), &path, &array)
     }
 
     fn saveAll<'l>(
         jvm: &mut Jvm,
         path: JString<'l>,
-        names: JObjectArray<'l, JString<'l>>,
+        names: Strings<'l>,
         handles: JLongArray<'l>,
+        metadata: Strings<'l>,
     ) -> Result<()> {
-        let path = PathBuf::from(jvm.string(&path)?);
-        let mut arrays = Vec::new();
-        for (n, handle) in transfers::longs(jvm, &handles, i32::MAX)?.into_iter().enumerate() {
-            let name = jvm.with(|env| {
-                env.with_local_frame(2, |env| names.get_element(env, n)?.try_to_string(env))
-            })?;
-            arrays.push((name, resources::array(handle)?));
+        let (path, arrays) = (PathBuf::from(jvm.string(&path)?), named(jvm, &names, &handles)?);
+        let allocator = Allocator::Pool(&POOL);
+        if metadata.is_null() {
+            formats::save_npz(allocator, &path, &arrays)
+        } else {
+            formats::save_safetensors(allocator, &path, &arrays, &pairs(jvm, &metadata)?)
         }
-        in_workspace(0, |cx| tenure_formats::save_all(cx.allocator(), &path, &arrays))
+    }
+
+    fn saveSharded<'l>(
+        jvm: &mut Jvm,
+        path: JString<'l>,
+        names: Strings<'l>,
+        handles: JLongArray<'l>,
+        metadata: Strings<'l>,
+        shard_bytes: i64,
+    ) -> Result<()> {
+        let (path, arrays) = (PathBuf::from(jvm.string(&path)?), named(jvm, &names, &handles)?);
+        let metadata = pairs(jvm, &metadata)?;
+        formats::save_sharded(Allocator::Pool(&POOL), &path, &arrays, &metadata, shard_bytes as u64)
+    }
+
+    fn read<'l>(
+        jvm: &mut Jvm,
+        workspace: i64,
+        name: JString<'l>,
+        source: JObject<'l>,
+    ) -> Result<i64> {
+        let name = jvm.string(&name)?;
+        let array =
+            through(jvm, &source, workspace, |supply, mut pipe| stream::load(supply, &mut pipe));
+        publish(Resource::Array(array.map_err(|error| error.about(name))?))
+    }
+
+    fn readAll<'l>(
+        jvm: &mut Jvm,
+        workspace: i64,
+        name: JString<'l>,
+        source: JObject<'l>,
+    ) -> Result<JObjectArray<'l>> {
+        let name = jvm.string(&name)?;
+        let arrays = through(jvm, &source, workspace, |supply, mut pipe| {
+            stream::load_all(supply, &mut pipe)
+        });
+        deliver(jvm, arrays.map_err(|error| error.about(name))?)
+    }
+
+    fn readMetadata<'l>(
+        jvm: &mut Jvm,
+        name: JString<'l>,
+        source: JObject<'l>,
+    ) -> Result<JObjectArray<'l>> {
+        let name = jvm.string(&name)?;
+        let metadata = through(jvm, &source, 0, |_, mut pipe| stream::load_metadata(&mut pipe));
+        flatten(jvm, metadata.map_err(|error| error.about(name))?)
+    }
+
+    fn write<'l>(jvm: &mut Jvm, name: JString<'l>, target: JObject<'l>, handle: i64) -> Result<()> {
+        let (name, array) = (jvm.string(&name)?, resources::array(handle)?);
+        through(jvm, &target, 0, |supply, mut pipe| stream::save(supply, &mut pipe, &array))
+            .map_err(|error| error.about(name))
+    }
+
+    fn writeAll<'l>(
+        jvm: &mut Jvm,
+        name: JString<'l>,
+        target: JObject<'l>,
+        names: Strings<'l>,
+        handles: JLongArray<'l>,
+        metadata: Strings<'l>,
+    ) -> Result<()> {
+        let (name, arrays) = (jvm.string(&name)?, named(jvm, &names, &handles)?);
+        let metadata = (!metadata.is_null()).then(|| pairs(jvm, &metadata)).transpose()?;
+        let result = through(jvm, &target, 0, |supply, mut pipe| match &metadata {
+            Some(metadata) => stream::save_safetensors(supply, &mut pipe, &arrays, metadata),
+            None => stream::save_npz(supply, &mut pipe, &arrays),
+        });
+        result.map_err(|error| error.about(name))
     }
 );
+
+/// A `long[]` of new handles, followed by the name of each.
+fn deliver<'l>(jvm: &mut Jvm<'l>, arrays: Named) -> Result<JObjectArray<'l>> {
+    let (names, arrays): (Vec<_>, Vec<_>) = arrays.into_iter().unzip();
+    let handles = Undelivered::publish(arrays)?;
+    let java_handles = handles.to_java(jvm)?;
+    let result = with_strings_from(jvm, 1, &names)?;
+    jvm.with(|env| result.set_element(env, 0, &java_handles))?;
+    handles.delivered();
+    Ok(result)
+}
+
+/// Each key, followed by its value.
+fn flatten<'l>(jvm: &mut Jvm<'l>, metadata: Metadata) -> Result<JObjectArray<'l>> {
+    let strings: Vec<_> = metadata.into_iter().flat_map(<[String; 2]>::from).collect();
+    with_strings_from(jvm, 0, &strings)
+}
+
+/// An `Object[]` that has `strings` from the position `start` on.
+fn with_strings_from<'l>(
+    jvm: &mut Jvm<'l>,
+    start: usize,
+    strings: &[String],
+) -> Result<JObjectArray<'l>> {
+    jvm.with(|env| {
+        let result = JObjectArray::<JObject>::new(env, start + strings.len(), JObject::null())?;
+        for (slot, string) in (start..).zip(strings) {
+            let string = env.new_string(string)?;
+            result.set_element(env, slot, &string)?;
+            env.delete_local_ref(string);
+        }
+        Ok(result)
+    })
+}
+
+fn strings(jvm: &mut Jvm, array: &Strings) -> Result<Vec<String>> {
+    jvm.with(|env| {
+        (0..array.len(env)?)
+            .map(|n| env.with_local_frame(2, |env| array.get_element(env, n)?.try_to_string(env)))
+            .collect()
+    })
+}
+
+fn named(jvm: &mut Jvm, names: &Strings, handles: &JLongArray) -> Result<Named> {
+    let handles = transfers::longs(jvm, handles, i32::MAX)?;
+    (strings(jvm, names)?.into_iter().zip(handles))
+        .map(|(name, handle)| Ok((name, resources::array(handle)?)))
+        .collect()
+}
+
+/// Undoes [`flatten`].
+fn pairs(jvm: &mut Jvm, flat: &Strings) -> Result<Metadata> {
+    Ok(strings(jvm, flat)?.as_chunks::<2>().0.iter().cloned().map(Into::into).collect())
+}

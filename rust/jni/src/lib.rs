@@ -11,6 +11,8 @@ mod faults;
 mod files;
 mod generators;
 mod memory;
+mod pipe;
+mod ranges;
 mod records;
 mod resources;
 mod runtime;

@@ -7,6 +7,8 @@ use tenure_ir::{DType, Layout, Result, Tuple};
 use triomphe::Arc;
 
 use crate::buffer::{Allocator, Buffer};
+use crate::mapping::Mapping;
+use crate::pool::Pool;
 
 /// An immutable value that is cheap to clone. Its storage lasts as long as any clone or view.
 ///
@@ -39,6 +41,23 @@ impl Array {
         let mut buffer = allocator.allocate(layout.size() * dtype.size())?;
         fill(&mut buffer)?;
         Ok(Self(Arc::new(Inner { dtype, layout, storage: Storage::Owned(buffer) })))
+    }
+
+    /// The elements from the byte `start` of a mapped file, in the row-major `layout`.
+    ///
+    /// `None` if they must be copied: kernels need them aligned, and booleans to be 0 or 1.
+    pub fn mapped(
+        pool: &'static Pool,
+        mapping: &Mapping,
+        start: usize,
+        dtype: DType,
+        layout: &Layout,
+    ) -> Option<Self> {
+        let len = layout.size() * dtype.size();
+        (len > 0 && dtype != DType::Bool && start.is_multiple_of(dtype.size())).then(|| {
+            let storage = Storage::Owned(Buffer::mapped(pool, mapping, start..start + len));
+            Self(Arc::new(Inner { dtype, layout: layout.clone(), storage }))
+        })
     }
 
     /// The same storage under another layout.
@@ -96,9 +115,10 @@ impl Array {
         }
     }
 
-    /// The storage for writing, if no clone or view could see the change.
+    /// The storage for writing, if no clone or view could see the change and it is not a file's.
     pub fn storage_mut(&mut self) -> Option<&mut [u8]> {
         match &mut Arc::get_mut(&mut self.0)?.storage {
+            Storage::Owned(buffer) if buffer.is_mapped() => None,
             Storage::Owned(buffer) => Some(buffer),
             Storage::Shared(owner) => owner.storage_mut(),
         }

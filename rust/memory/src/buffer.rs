@@ -1,6 +1,6 @@
 //! Bytes with one owner, which go back where they came from when dropped.
 
-use std::ops::{Deref, DerefMut};
+use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
@@ -9,6 +9,7 @@ use tenure_ir::Result;
 
 use crate::arena::{Arena, Lease};
 use crate::block::{ALIGN, Block};
+use crate::mapping::Mapping;
 use crate::pool::{Pool, Purpose};
 
 /// Where the arrays of one call go.
@@ -61,7 +62,7 @@ impl Allocator<'_> {
     }
 }
 
-/// A byte slice that starts on a cache line.
+/// A byte slice that starts on a cache line, unless it is part of a mapped file.
 pub struct Buffer {
     start: NonNull<u8>,
     len: usize,
@@ -70,6 +71,8 @@ pub struct Buffer {
     /// The pool's block that holds it, unless it is empty or lies inside an arena.
     block: Option<Block>,
     lease: Option<Lease>,
+    /// The file that it lies in. Such a buffer is never lent for writing.
+    mapping: Option<Mapping>,
 }
 
 // SAFETY: a buffer is the only way to its bytes, as a `Box<[u8]>` would be.
@@ -88,17 +91,32 @@ impl Buffer {
         lease: Option<Lease>,
     ) -> Self {
         trace("allocated", len, start);
-        Self { start, len, pool, purpose, block, lease }
+        Self { start, len, pool, purpose, block, lease, mapping: None }
     }
 
     #[inline(always)]
     fn pooled(pool: &'static Pool, len: usize, purpose: Purpose) -> Result<Self> {
         if len == 0 {
             let aligned = NonNull::without_provenance(ALIGN.try_into().expect("not zero"));
-            return Ok(Self { start: aligned, len, pool, purpose, block: None, lease: None });
+            return Ok(Self::new(aligned, len, pool, purpose, None, None));
         }
         let block = pool.take(len, purpose)?;
         Ok(Self::new(block.start(), len, pool, purpose, Some(block), None))
+    }
+
+    /// Part of a mapped file, which the caller must never borrow mutably.
+    pub(crate) fn mapped(pool: &'static Pool, mapping: &Mapping, part: Range<usize>) -> Self {
+        let bytes = &mapping[part];
+        let start = NonNull::from(bytes).cast();
+        let mut buffer = Self::new(start, bytes.len(), pool, Purpose::Array, None, None);
+        buffer.mapping = Some(mapping.clone());
+        buffer
+    }
+
+    /// Whether it is part of a mapped file.
+    #[inline]
+    pub fn is_mapped(&self) -> bool {
+        self.mapping.is_some()
     }
 
     /// The arena that it belongs to, whether it lies inside or has spilled.
@@ -113,7 +131,8 @@ impl Deref for Buffer {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        // SAFETY: the block or the lease keeps these bytes allocated and ours alone, and blocks are initialised.
+        // SAFETY: the block, the lease or the mapping keeps these bytes allocated, they are
+        // initialised, and nothing else writes to them.
         unsafe { std::slice::from_raw_parts(self.start.as_ptr(), self.len) }
     }
 }
@@ -121,7 +140,7 @@ impl Deref for Buffer {
 impl DerefMut for Buffer {
     #[inline]
     fn deref_mut(&mut self) -> &mut [u8] {
-        // SAFETY: as in `deref`, and the borrow of `self` is exclusive.
+        // SAFETY: as in `deref`. The borrow of `self` is exclusive, and so it is not mapped.
         unsafe { std::slice::from_raw_parts_mut(self.start.as_ptr(), self.len) }
     }
 }

@@ -65,7 +65,7 @@ fn apply(content: &mut Vec<u8>, edit: Edit) {
 
 /// Damages `original`, and loads the file that `wrap` makes of it.
 fn fuzz(original: &[u8], wrap: impl Fn(Vec<u8>) -> Vec<u8>) {
-    let sandbox = Sandbox::new();
+    let (sandbox, streams) = (Sandbox::new(), Sandbox::new());
     sandbox.load_any(&wrap(original.to_vec())).expect("the original loads");
     let cases = Config::default().cases.max(1000);
     let config = Config {
@@ -79,6 +79,9 @@ fn fuzz(original: &[u8], wrap: impl Fn(Vec<u8>) -> Vec<u8>) {
         edits.into_iter().for_each(|edit| apply(&mut content, edit));
         let content = wrap(content);
         let (result, heap) = largest_allocation(|| sandbox.load_any(&content));
+        let streamed = streams.stream_any(&content);
+        prop_assert_eq!(streamed.is_ok(), result.is_ok(), "a stream and a file disagree");
+        prop_assert!(streams.pool.stats().peak_bytes < 1 << 20);
         match result {
             Ok(arrays) => {
                 for (_, array) in arrays {

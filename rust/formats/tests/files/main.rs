@@ -1,4 +1,4 @@
-//! Tests through the crate's four functions, in one binary so that there is one link.
+//! Tests through the crate's public functions, in one binary so that there is one link.
 //!
 //! `tests/files/write_fixtures.py`, from the root of the repository, writes the fixtures.
 

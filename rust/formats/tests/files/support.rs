@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use half::{bf16, f16};
 use tempfile::TempDir;
+use tenure_formats::stream;
 use tenure_ir::{DType, Layout, Result};
 use tenure_memory::{Allocator, Array, Pool};
 use zip::write::SimpleFileOptions;
@@ -49,6 +50,15 @@ impl Sandbox {
 
     pub fn load_all(&self, content: &[u8]) -> Result<Named> {
         tenure_formats::load_all(self.allocator, &self.file(content))
+    }
+
+    /// As [`Self::load_any`], from a stream.
+    pub fn stream_any(&self, mut content: &[u8]) -> Result<Named> {
+        if content.starts_with(b"\x93NUMPY") {
+            Ok(vec![(String::new(), stream::load(self.allocator.into(), &mut content)?)])
+        } else {
+            stream::load_all(self.allocator.into(), &mut content)
+        }
     }
 
     /// Loads by whichever function suits the content.

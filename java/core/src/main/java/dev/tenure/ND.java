@@ -6,7 +6,11 @@ import dev.tenure.internal.Collector;
 import dev.tenure.internal.Native;
 import dev.tenure.internal.Scope;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 import java.lang.reflect.Array;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -99,6 +103,51 @@ public final class ND {
     return fromJava(data, shape.toArray());
   }
 
+  /**
+   * Copies nested arrays or lists, such as a {@code float[][]}. The elements are primitives or
+   * boxes of one type, which gives the dtype.
+   *
+   * @throws ShapeException if the rows differ in length or depth
+   * @throws DTypeException if the elements differ in type, or are neither primitives nor boxes
+   * @throws ArgumentException if a row or an element is null
+   */
+  // Scala's arrays are invariant, so they would not pass for an Object[].
+  public static <T> NDArray array(T[] data) {
+    return NestedInput.toArray(data);
+  }
+
+  /** As {@link #array(Object[])}, for a list. */
+  public static NDArray array(List<?> data) {
+    return NestedInput.toArray(data);
+  }
+
+  /**
+   * Copies the row-major elements between a buffer's position and its limit, and moves neither. A
+   * {@code FloatBuffer} gives {@code FLOAT32}, and so on as for arrays. No shape means one axis.
+   */
+  public static NDArray fromBuffer(Buffer data, long... shape) {
+    return Transfers.fromBuffer(data, shape.length == 0 ? null : Shape.of(shape));
+  }
+
+  /** As {@link #fromBuffer(Buffer, long...)}, with exactly this shape. */
+  public static NDArray fromBuffer(Buffer data, Shape shape) {
+    return Transfers.fromBuffer(data, requireNonNull(shape, "the shape is null"));
+  }
+
+  /**
+   * As {@link #fromBuffer(Buffer, long...)}, for the bytes of elements of any dtype. They are read
+   * in the buffer's {@linkplain ByteBuffer#order() order}, which is big-endian unless it has been
+   * set. For {@code BOOL}, any byte but 0 is true.
+   */
+  public static NDArray fromBytes(ByteBuffer data, DType dtype, long... shape) {
+    return Transfers.fromBytes(data, dtype, shape.length == 0 ? null : Shape.of(shape));
+  }
+
+  /** As {@link #fromBytes(ByteBuffer, DType, long...)}, with exactly this shape. */
+  public static NDArray fromBytes(ByteBuffer data, DType dtype, Shape shape) {
+    return Transfers.fromBytes(data, dtype, requireNonNull(shape, "the shape is null"));
+  }
+
   /** Makes an array of {@code BOOL} and rank 0. */
   public static NDArray scalar(boolean value) {
     return array(new boolean[] {value}, Shape.of());
@@ -143,16 +192,69 @@ public final class ND {
    * @throws FormatException if the file is damaged, or is not an array of a supported dtype
    */
   public static NDArray load(Path file) throws IOException {
-    return ArrayFiles.load(file);
+    return ArrayFiles.load(file, false);
   }
 
   /**
-   * Reads all the arrays of an {@code .npz} or safetensors file, in the file's order.
+   * Reads one array in {@code .npy} format. It leaves the stream open just after that array, so
+   * another may follow.
    *
-   * @throws FormatException if the file is damaged, or holds anything but such arrays
+   * @throws FormatException if the data is damaged, or is not an array of a supported dtype
+   */
+  public static NDArray load(InputStream in) throws IOException {
+    return ArrayStreams.load(ArrayStreams.UNNAMED, in);
+  }
+
+  /**
+   * Reads all the arrays of an {@code .npz} or safetensors file, or of the shards that a {@code
+   * .safetensors.index.json} file lists, in the file's order.
+   *
+   * @throws FormatException if a file is damaged, or holds anything but such arrays
    */
   public static Map<String, NDArray> loadAll(Path file) throws IOException {
-    return ArrayFiles.loadAll(file);
+    return ArrayFiles.loadAll(file, false);
+  }
+
+  /**
+   * Reads a stream in {@code .npz} or safetensors format to its end, and leaves it open. The former
+   * passes through a temporary file.
+   *
+   * @throws FormatException if the data is damaged, or holds anything but such arrays
+   */
+  public static Map<String, NDArray> loadAll(InputStream in) throws IOException {
+    return ArrayStreams.loadAll(ArrayStreams.UNNAMED, in);
+  }
+
+  /**
+   * Reads the metadata of a safetensors file, or of all the shards of an index, and none of the
+   * arrays. NumPy's formats give an empty map.
+   */
+  public static Map<String, String> loadMetadata(Path file) throws IOException {
+    return ArrayFiles.loadMetadata(file);
+  }
+
+  /** As {@link #loadMetadata(Path)}. It consumes the start of the stream, and leaves it open. */
+  public static Map<String, String> loadMetadata(InputStream in) throws IOException {
+    return ArrayStreams.loadMetadata(ArrayStreams.UNNAMED, in);
+  }
+
+  /**
+   * As {@link #load(Path)}, but maps the file into memory, so that elements are read from disk only
+   * when they are used. Changing the array never changes the file.
+   *
+   * <p><b>The file must stay as it is until the array and its views are closed.</b> If it is
+   * truncated or rewritten in place, or its disk fails, using the array can crash the JVM.
+   */
+  public static NDArray map(Path file) throws IOException {
+    return ArrayFiles.load(file, true);
+  }
+
+  /**
+   * As {@link #loadAll(Path)}, but maps safetensors files as {@link #map} does, <b>with the same
+   * risk</b>. The arrays of an {@code .npz} file are copied.
+   */
+  public static Map<String, NDArray> mapAll(Path file) throws IOException {
+    return ArrayFiles.loadAll(file, true);
   }
 
   /** Writes a NumPy {@code .npy} file, which replaces any other of its name atomically. */
@@ -160,12 +262,52 @@ public final class ND {
     ArrayFiles.save(file, array);
   }
 
+  /** Writes an array in {@code .npy} format, flushes the stream and leaves it open. */
+  public static void save(OutputStream out, NDArray array) throws IOException {
+    ArrayStreams.save(ArrayStreams.UNNAMED, out, array);
+  }
+
   /**
-   * Writes a safetensors file if the name ends in {@code .safetensors}, and an {@code .npz} file
+   * Writes a safetensors file if the name ends in {@code .safetensors}, {@linkplain #saveSharded
+   * shards} of 5 GB if it ends in {@code .safetensors.index.json}, and an {@code .npz} file
    * otherwise. It replaces any other of its name atomically.
    */
   public static void saveAll(Path file, Map<String, NDArray> arrays) throws IOException {
-    ArrayFiles.saveAll(file, arrays);
+    ArrayFiles.saveAll(file, Archive.of(arrays, ArrayFiles.formatOf(file)));
+  }
+
+  /** As {@link #saveAll(Path, Map)}, with metadata, and so as safetensors whatever the name. */
+  public static void saveAll(Path file, Map<String, NDArray> arrays, Map<String, String> metadata)
+      throws IOException {
+    ArrayFiles.saveAll(file, Archive.safetensors(arrays, metadata));
+  }
+
+  /** Writes arrays in {@code format}, flushes the stream and leaves it open. */
+  public static void saveAll(OutputStream out, Map<String, NDArray> arrays, ArchiveFormat format)
+      throws IOException {
+    ArrayStreams.saveAll(ArrayStreams.UNNAMED, out, Archive.of(arrays, format));
+  }
+
+  /** Writes arrays and metadata as safetensors, flushes the stream and leaves it open. */
+  public static void saveAll(
+      OutputStream out, Map<String, NDArray> arrays, Map<String, String> metadata)
+      throws IOException {
+    ArrayStreams.saveAll(ArrayStreams.UNNAMED, out, Archive.safetensors(arrays, metadata));
+  }
+
+  /**
+   * Writes a checkpoint as several safetensors files, and an index that {@link #loadAll(Path)}
+   * reads. For {@code model.safetensors.index.json}, the files are {@code
+   * model-00001-of-00003.safetensors} and so on, in the same folder.
+   *
+   * @param index a path on the default file system that ends in {@code .safetensors.index.json}
+   * @param metadata what each shard is to hold as its metadata
+   * @param shardBytes the most bytes of elements in a shard. A larger array gets one to itself.
+   */
+  public static void saveSharded(
+      Path index, Map<String, NDArray> arrays, Map<String, String> metadata, long shardBytes)
+      throws IOException {
+    ArrayFiles.saveSharded(index, Archive.safetensors(arrays, metadata), shardBytes);
   }
 
   // The rest is generated from the catalogue in rust/core/src/ops by ./dev codegen.

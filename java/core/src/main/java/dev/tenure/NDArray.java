@@ -2,11 +2,12 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenure.internal.Collector;
 import dev.tenure.internal.Handle;
 import dev.tenure.internal.Native;
 import dev.tenure.internal.Scope;
 import java.lang.ref.Reference;
+import java.nio.Buffer;
+import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.IntFunction;
 import java.util.stream.LongStream;
@@ -25,9 +26,6 @@ import org.jspecify.annotations.Nullable;
  * identity; {@link #equal} compares elements.
  */
 public final class NDArray extends Resource implements NativeResource {
-  /** The longest array that every JVM can allocate. */
-  private static final int MAX_JAVA_LENGTH = Integer.MAX_VALUE - 8;
-
   private NDArray(long id) {
     super(Handle.Kind.ARRAY, id);
   }
@@ -227,22 +225,181 @@ public final class NDArray extends Resource implements NativeResource {
   }
 
   private <T> T toJava(IntFunction<T> allocate) {
-    if (size() > MAX_JAVA_LENGTH) {
+    if (size() > Transfers.MAX_JAVA_LENGTH) {
       throw new ShapeException(
-          "shape " + shape() + " has too many elements for a Java array. Read it in slices.");
+          "shape " + shape() + " has too many elements for a Java array. Read ranges with copyTo.");
     }
     int count = (int) size();
     T target = allocate.apply(count);
-    try {
-      Collector.retrying(
-          () -> {
-            Native.toJava(handle.id(), 0, target, 0, count);
-            return 0;
-          });
-    } finally {
-      Reference.reachabilityFence(this);
-    }
+    Transfers.copyTo(this, 0, target, 0, count);
     return target;
+  }
+
+  /**
+   * Returns the elements in nested arrays of primitives, cast as by {@code astype}. A matrix takes
+   * {@code float[][].class}, for example.
+   */
+  public <T> T toNestedArray(Class<T> type) {
+    return NestedOutput.toArrays(this, type);
+  }
+
+  /**
+   * Returns the elements in nested unmodifiable lists, one level for each axis. They are {@code
+   * Boolean}, {@code Long} or {@code Double}, and {@code BigInteger} for {@code UINT64}.
+   */
+  public List<?> toList() {
+    return NestedOutput.toLists(this);
+  }
+
+  /** Returns the bytes of the elements, in row-major order, in a new little-endian heap buffer. */
+  public ByteBuffer toByteBuffer() {
+    return Transfers.toByteBuffer(this);
+  }
+
+  /**
+   * Copies the elements, in row-major order and cast as by {@code astype}, to the start of {@code
+   * target}.
+   *
+   * @throws ShapeException if they do not fit
+   */
+  public void copyTo(float[] target) {
+    Transfers.copyAll(this, target);
+  }
+
+  /** As {@link #copyTo(float[])}. */
+  public void copyTo(boolean[] target) {
+    Transfers.copyAll(this, target);
+  }
+
+  /** As {@link #copyTo(float[])}. */
+  public void copyTo(byte[] target) {
+    Transfers.copyAll(this, target);
+  }
+
+  /** As {@link #copyTo(float[])}. */
+  public void copyTo(short[] target) {
+    Transfers.copyAll(this, target);
+  }
+
+  /** As {@link #copyTo(float[])}. */
+  public void copyTo(int[] target) {
+    Transfers.copyAll(this, target);
+  }
+
+  /** As {@link #copyTo(float[])}. */
+  public void copyTo(long[] target) {
+    Transfers.copyAll(this, target);
+  }
+
+  /** As {@link #copyTo(float[])}. */
+  public void copyTo(double[] target) {
+    Transfers.copyAll(this, target);
+  }
+
+  /**
+   * As {@link #copyTo(float[])}, to a buffer from its position on, which does not move. A {@code
+   * ByteBuffer} gets the bytes of this array's own dtype, in the buffer's byte order.
+   */
+  public void copyTo(Buffer target) {
+    Transfers.copyAllToBuffer(this, target);
+  }
+
+  /**
+   * Copies {@code count} elements, from the row-major position {@code start} on and cast as by
+   * {@code astype}, to {@code target} from {@code offset} on.
+   *
+   * @throws IndexException if either range is out of bounds
+   */
+  public void copyTo(long start, float[] target, int offset, int count) {
+    Transfers.copyTo(this, start, target, offset, count);
+  }
+
+  /** As {@link #copyTo(long, float[], int, int)}. */
+  public void copyTo(long start, boolean[] target, int offset, int count) {
+    Transfers.copyTo(this, start, target, offset, count);
+  }
+
+  /** As {@link #copyTo(long, float[], int, int)}. */
+  public void copyTo(long start, byte[] target, int offset, int count) {
+    Transfers.copyTo(this, start, target, offset, count);
+  }
+
+  /** As {@link #copyTo(long, float[], int, int)}. */
+  public void copyTo(long start, short[] target, int offset, int count) {
+    Transfers.copyTo(this, start, target, offset, count);
+  }
+
+  /** As {@link #copyTo(long, float[], int, int)}. */
+  public void copyTo(long start, int[] target, int offset, int count) {
+    Transfers.copyTo(this, start, target, offset, count);
+  }
+
+  /** As {@link #copyTo(long, float[], int, int)}. */
+  public void copyTo(long start, long[] target, int offset, int count) {
+    Transfers.copyTo(this, start, target, offset, count);
+  }
+
+  /** As {@link #copyTo(long, float[], int, int)}. */
+  public void copyTo(long start, double[] target, int offset, int count) {
+    Transfers.copyTo(this, start, target, offset, count);
+  }
+
+  /**
+   * As {@link #copyTo(Buffer)}, but fills the buffer up to its limit with the elements from the
+   * row-major position {@code start} on.
+   */
+  public void copyTo(long start, Buffer target) {
+    Transfers.fillBuffer(this, start, target);
+  }
+
+  /**
+   * Changes {@code count} elements, from the row-major position {@code start} on, to those of
+   * {@code source} from {@code offset} on, cast as by {@code astype}, and returns this array. As
+   * with {@link #set(String, NDArray)}, no other array changes.
+   *
+   * @throws IndexException if either range is out of bounds
+   */
+  public NDArray copyFrom(long start, float[] source, int offset, int count) {
+    return Transfers.copyFrom(this, start, source, offset, count);
+  }
+
+  /** As {@link #copyFrom(long, float[], int, int)}. */
+  public NDArray copyFrom(long start, boolean[] source, int offset, int count) {
+    return Transfers.copyFrom(this, start, source, offset, count);
+  }
+
+  /** As {@link #copyFrom(long, float[], int, int)}. */
+  public NDArray copyFrom(long start, byte[] source, int offset, int count) {
+    return Transfers.copyFrom(this, start, source, offset, count);
+  }
+
+  /** As {@link #copyFrom(long, float[], int, int)}. */
+  public NDArray copyFrom(long start, short[] source, int offset, int count) {
+    return Transfers.copyFrom(this, start, source, offset, count);
+  }
+
+  /** As {@link #copyFrom(long, float[], int, int)}. */
+  public NDArray copyFrom(long start, int[] source, int offset, int count) {
+    return Transfers.copyFrom(this, start, source, offset, count);
+  }
+
+  /** As {@link #copyFrom(long, float[], int, int)}. */
+  public NDArray copyFrom(long start, long[] source, int offset, int count) {
+    return Transfers.copyFrom(this, start, source, offset, count);
+  }
+
+  /** As {@link #copyFrom(long, float[], int, int)}. */
+  public NDArray copyFrom(long start, double[] source, int offset, int count) {
+    return Transfers.copyFrom(this, start, source, offset, count);
+  }
+
+  /**
+   * As {@link #copyFrom(long, float[], int, int)}, for the elements between a buffer's position and
+   * its limit, which do not move. A {@code ByteBuffer} holds the bytes of this array's own dtype,
+   * in the buffer's byte order.
+   */
+  public NDArray copyFrom(long start, Buffer source) {
+    return Transfers.copyFromBuffer(this, start, source);
   }
 
   /** Returns the only element of an array of size 1. */

@@ -14,6 +14,9 @@ import dev.tenure.memory.Spill;
 import dev.tenure.memory.Workspace;
 import dev.tenure.memory.WorkspaceConfig;
 import dev.tenure.memory.WorkspaceManager;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
 import java.lang.ref.Reference;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -146,6 +149,24 @@ class FaultsTest {
     }
     try (Stream<Path> files = Files.list(folder)) {
       assertEquals(2, files.count());
+    }
+  }
+
+  @Test
+  void streamsFailCleanly() throws Exception {
+    Map<String, NDArray> arrays =
+        ResourceScope.using(() -> Map.of("a", ND.arange(100_000).get("::-1")));
+    for (ArchiveFormat format : ArchiveFormat.values()) {
+      ByteArrayOutputStream out = new ByteArrayOutputStream();
+      Body<Object, IOException> save =
+          () -> {
+            out.reset();
+            ND.saveAll(out, arrays, format);
+            return out;
+          };
+      assertTrue(failInTurn("save", save) >= 2);
+      assertTrue(
+          failInTurn("load", () -> ND.loadAll(new ByteArrayInputStream(out.toByteArray()))) >= 4);
     }
   }
 

@@ -42,6 +42,11 @@ class FilesTest {
         FileSystems.newFileSystem(folder.resolve("data.jar"), Map.of("create", true))) {
       ND.save(zip.getPath("x.npy"), ND.arange(6).reshape(2, 3).transpose());
       assertArray(ND.load(zip.getPath("x.npy")), DType.INT64, Shape.of(3, 2), 0, 3, 1, 4, 2, 5);
+      Path archive = zip.getPath("x.npz");
+      ND.saveAll(archive, Map.of("x", ND.arange(2)));
+      Map<String, NDArray> unfit = Map.of("x", ND.ones(DType.BFLOAT16, 1));
+      assertFails(DTypeException.class, () -> ND.saveAll(archive, unfit), "x.npz");
+      assertArray(ND.mapAll(archive).get("x"), DType.INT64, Shape.of(2), 0, 1);
     }
   }
 

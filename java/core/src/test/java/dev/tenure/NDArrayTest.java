@@ -104,7 +104,7 @@ class NDArrayTest {
     assertEquals(9_000_000_000L, huge.size());
     assertValues(huge.get("2999999999"), 0, 1, 2);
     assertMentions(huge.toString(), "...", "shape=(3000000000, 3)");
-    assertFails(ShapeException.class, huge::toLongArray, "slices");
+    assertFails(ShapeException.class, huge::toLongArray, "copyTo");
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.tenure;
 import java.lang.reflect.Array;
 import java.lang.reflect.Method;
 import java.lang.reflect.Modifier;
+import java.nio.ByteBuffer;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
@@ -48,6 +49,8 @@ final class Samples {
       case "Shape" -> Shape.of(2, 2);
       case "long[]" -> new long[] {2, 2};
       case "int[]" -> small == 0 ? new int[] {1, 0} : new int[] {0};
+      case "Buffer", "ByteBuffer" -> ByteBuffer.allocate(32);
+      case "Class" -> float[][].class;
       case "String" -> "0";
       case "Index[]" -> new Index[] {Index.all().step(-1)};
       default -> type.isArray() ? Array.newInstance(type.getComponentType(), 4) : null;

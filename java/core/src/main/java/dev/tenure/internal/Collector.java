@@ -63,13 +63,18 @@ public final class Collector {
         LOCK.unlock();
       }
     }
+    throw exhausted(shortage);
+  }
+
+  /** Returns what the user sees of a shortage that will not be retried. */
+  static OutOfNativeMemoryException exhausted(Shortage shortage) {
     String advice =
         shortage.curable && ignored
             ? "\n"
                 + "The JVM ignored a request to collect unreachable arrays. Remove"
                 + " -XX:+DisableExplicitGC, or close arrays with scopes."
             : "";
-    throw new OutOfNativeMemoryException(
+    return new OutOfNativeMemoryException(
         shortage.getMessage() + "." + advice + "\n" + Report.largestOwners());
   }
 

@@ -140,14 +140,49 @@ public final class Native {
   private static native void copyOut(
       long id, long first, Object target, int dtype, int offset, int count);
 
-  public static native long load(long arena, String path) throws IOException;
+  /** Makes an array of the elements that {@code source} gives. */
+  public static native long fromPipe(long arena, Pipe source, int dtype, long[] shape);
+
+  /** Gives {@code target} a run of an array's elements, cast to {@code dtype}. */
+  public static native void readRange(long id, long first, long count, Pipe target, int dtype);
+
+  /** Changes a run of an array's elements to those of {@code dtype} that {@code source} gives. */
+  public static native void writeRange(long id, long first, long count, Pipe source, int dtype);
+
+  public static native long load(long arena, String path, boolean map) throws IOException;
 
   /** Returns a {@code long[]} of ids, followed by the name of each. */
-  public static native Object[] loadAll(long arena, String path) throws IOException;
+  public static native Object[] loadAll(long arena, String path, boolean map) throws IOException;
+
+  /** Returns each key, followed by its value. */
+  public static native Object[] loadMetadata(String path) throws IOException;
 
   public static native void save(String path, long id) throws IOException;
 
-  public static native void saveAll(String path, String[] names, long[] ids) throws IOException;
+  /** Writes safetensors, or {@code .npz} if the metadata is null. */
+  public static native void saveAll(
+      String path, String[] names, long[] ids, String @Nullable [] metadata) throws IOException;
+
+  public static native void saveSharded(
+      String index, String[] names, long[] ids, String[] metadata, long shardBytes)
+      throws IOException;
+
+  /** As {@link #load}. Here and below, {@code name} stands for the pipe in errors. */
+  public static native long read(long arena, String name, Pipe source) throws IOException;
+
+  /** As {@link #loadAll}. */
+  public static native Object[] readAll(long arena, String name, Pipe source) throws IOException;
+
+  /** As {@link #loadMetadata}. */
+  public static native Object[] readMetadata(String name, Pipe source) throws IOException;
+
+  /** As {@link #save}. */
+  public static native void write(String name, Pipe target, long id) throws IOException;
+
+  /** As {@link #saveAll}. */
+  public static native void writeAll(
+      String name, Pipe target, String[] names, long[] ids, String @Nullable [] metadata)
+      throws IOException;
 
   /** Returns the counters, in the order that {@code MemoryStats} reads. */
   public static native long[] stats();

@@ -8,9 +8,6 @@ import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
 import java.io.IOException;
 import java.io.InputStream;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
 import java.util.List;
 import java.util.Map;
 
@@ -23,18 +20,14 @@ import java.util.Map;
 record DigitsData(NDArray images, NDArray labels) {
   /** Loads all 1,797 digits. */
   static DigitsData load() throws IOException {
-    Path file = Files.createTempFile("digits", ".npz");
     try (InputStream packed = requireNonNull(DigitsData.class.getResourceAsStream("digits.npz"))) {
-      Files.copy(packed, file, StandardCopyOption.REPLACE_EXISTING);
       return ResourceScope.using(
           () -> {
-            Map<String, NDArray> arrays = ND.loadAll(file);
+            Map<String, NDArray> arrays = ND.loadAll(packed);
             NDArray pixels = requireNonNull(arrays.get("images")).reshape(-1, 64);
             return new DigitsData(
                 pixels.astype(DType.FLOAT32).div(16), requireNonNull(arrays.get("labels")));
           });
-    } finally {
-      Files.delete(file);
     }
   }
 

@@ -1,0 +1,73 @@
+package dev.tenure;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.internal.Scope;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Named arrays and their metadata, in the forms in which they cross to and from native code. */
+final class Archive {
+  final String[] names;
+
+  /** Each key followed by its value for safetensors, and null for {@code .npz}. */
+  final String @Nullable [] metadata;
+
+  private final List<NDArray> arrays;
+
+  private Archive(Map<String, NDArray> arrays, String @Nullable [] metadata) {
+    Map<String, NDArray> snapshot = snapshot(arrays, "a name or an array is null");
+    this.names = snapshot.keySet().toArray(new String[0]);
+    this.arrays = List.copyOf(snapshot.values());
+    this.metadata = metadata;
+  }
+
+  static Archive of(Map<String, NDArray> arrays, ArchiveFormat format) {
+    return switch (requireNonNull(format, "the format is null")) {
+      case NPZ -> new Archive(arrays, null);
+      case SAFETENSORS -> safetensors(arrays, Map.of());
+    };
+  }
+
+  static Archive safetensors(Map<String, NDArray> arrays, Map<String, String> metadata) {
+    return new Archive(
+        arrays,
+        snapshot(metadata, "a key or a value of the metadata is null").entrySet().stream()
+            .flatMap(entry -> Stream.of(entry.getKey(), entry.getValue()))
+            .toArray(String[]::new));
+  }
+
+  private static <V> Map<String, V> snapshot(Map<String, V> map, String ifNull) {
+    Map<String, V> snapshot = new LinkedHashMap<>(map);
+    if (snapshot.containsKey(null) || snapshot.containsValue(null)) {
+      throw new NullPointerException(ifNull);
+    }
+    return snapshot;
+  }
+
+  /** Returns the arrays' ids, which hold for as long as this archive is reachable. */
+  long[] ids() {
+    return arrays.stream().mapToLong(array -> array.handle.id()).toArray();
+  }
+
+  /** Gives {@code scope} the arrays of a {@code long[]} of ids that is followed by their names. */
+  static Map<String, NDArray> adopt(Object[] loaded, @Nullable Scope scope) {
+    Map<String, NDArray> arrays = new LinkedHashMap<>();
+    for (NDArray array : NDArray.adoptAll((long[]) loaded[0], scope)) {
+      arrays.put((String) loaded[arrays.size() + 1], array);
+    }
+    return arrays;
+  }
+
+  /** Pairs each key with the value that follows it. The last of equal keys wins. */
+  static Map<String, String> metadata(Object[] flat) {
+    Map<String, String> metadata = new LinkedHashMap<>();
+    for (int i = 0; i < flat.length; i += 2) {
+      metadata.put((String) flat[i], (String) flat[i + 1]);
+    }
+    return metadata;
+  }
+}

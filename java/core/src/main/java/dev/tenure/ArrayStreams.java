@@ -1,0 +1,73 @@
+package dev.tenure;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.internal.Native;
+import dev.tenure.internal.Pipe;
+import dev.tenure.internal.Scope;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.lang.ref.Reference;
+import java.util.Map;
+
+/** Loading and saving through streams. A {@code name} stands for the stream in errors. */
+final class ArrayStreams {
+  static final String UNNAMED = "stream";
+
+  private ArrayStreams() {}
+
+  static NDArray load(String name, InputStream in) throws IOException {
+    Scope scope = Scope.current();
+    return NDArray.adopt(Pipe.once(() -> Native.read(Scope.arenaOf(scope), name, from(in))), scope);
+  }
+
+  static Map<String, NDArray> loadAll(String name, InputStream in) throws IOException {
+    Scope scope = Scope.current();
+    return Archive.adopt(
+        Pipe.once(() -> Native.readAll(Scope.arenaOf(scope), name, from(in))), scope);
+  }
+
+  static Map<String, String> loadMetadata(String name, InputStream in) throws IOException {
+    return Archive.metadata(Native.readMetadata(name, from(in)));
+  }
+
+  static void save(String name, OutputStream out, NDArray array) throws IOException {
+    try {
+      Pipe.once(
+          () -> {
+            Native.write(name, to(out), array.handle.id());
+            return out;
+          });
+    } finally {
+      Reference.reachabilityFence(array);
+    }
+    out.flush();
+  }
+
+  static void saveAll(String name, OutputStream out, Archive archive) throws IOException {
+    try {
+      Pipe.once(
+          () -> {
+            Native.writeAll(name, to(out), archive.names, archive.ids(), archive.metadata);
+            return out;
+          });
+    } finally {
+      Reference.reachabilityFence(archive);
+    }
+    out.flush();
+  }
+
+  private static Pipe from(InputStream in) {
+    requireNonNull(in, "the stream is null");
+    return (piece, length) -> in.readNBytes(piece, 0, length);
+  }
+
+  private static Pipe to(OutputStream out) {
+    requireNonNull(out, "the stream is null");
+    return (piece, length) -> {
+      out.write(piece, 0, length);
+      return length;
+    };
+  }
+}

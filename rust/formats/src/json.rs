@@ -1,0 +1,52 @@
+//! The JSON of safetensors headers and of their indexes.
+
+use std::fmt;
+use std::io::{BufReader, Read};
+
+use serde::de::{DeserializeOwned, MapAccess, Visitor};
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+use tenure_ir::{Result, error};
+
+use crate::failure::unreadable;
+
+/// The most bytes in a document: the limit that the reference implementation sets for a header.
+pub const MAX_LEN: u64 = 100_000_000;
+
+/// Parses all of `reader` as it arrives, so that a false length allocates nothing. `serde_json`
+/// skips an unwanted value in a loop, however deeply it nests.
+pub fn parse<T: DeserializeOwned>(what: &str, reader: impl Read) -> Result<T> {
+    serde_json::from_reader(BufReader::new(reader)).map_err(|cause| {
+        if cause.is_io() { unreadable(cause.into()) } else { error!(Format, "bad {what}: {cause}") }
+    })
+}
+
+/// An object whose values are strings, in the order written.
+#[derive(Default)]
+pub struct Strings(pub Vec<(String, String)>);
+
+impl Serialize for Strings {
+    fn serialize<S: Serializer>(&self, serializer: S) -> std::result::Result<S::Ok, S::Error> {
+        serializer.collect_map(self.0.iter().map(|(key, value)| (key, value)))
+    }
+}
+
+impl<'de> Deserialize<'de> for Strings {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
+        deserializer.deserialize_map(Self::default())
+    }
+}
+
+impl<'de> Visitor<'de> for Strings {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("strings by name")
+    }
+
+    fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> std::result::Result<Self, M::Error> {
+        while let Some(entry) = map.next_entry()? {
+            self.0.push(entry);
+        }
+        Ok(self)
+    }
+}

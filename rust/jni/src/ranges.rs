@@ -1,0 +1,127 @@
+//! Moving runs of elements, in row-major order, through a [`Pipe`].
+//!
+//! Each run is one call, so it reads one value of an array or makes one change to it, whatever
+//! other threads do between its pieces.
+
+use std::io::{Read, Write};
+
+use jni::objects::{JLongArray, JObject};
+use tenure_core::{Context, Operand};
+use tenure_formats::Supply;
+use tenure_ir::{DType, Layout, Result, error, shape};
+use tenure_memory::Array;
+
+use crate::boundary::natives;
+use crate::pipe::{PIECE, Pipe, through};
+use crate::resources::{self, Resource, publish, with_array};
+use crate::{transfers, words};
+
+natives!(
+    fn fromPipe<'l>(
+        jvm: &mut Jvm,
+        workspace: i64,
+        source: JObject<'l>,
+        dtype: i32,
+        sizes: JLongArray<'l>,
+    ) -> Result<i64> {
+        let dtype = words::dtype(dtype.into())?;
+        let shape = shape::from_sizes(&transfers::longs(jvm, &sizes, i32::MAX)?)?;
+        let array =
+            through(jvm, &source, workspace, |supply, pipe| receive(supply, pipe, dtype, &shape))?;
+        publish(Resource::Array(array))
+    }
+
+    fn readRange<'l>(
+        jvm: &mut Jvm,
+        handle: i64,
+        first: i64,
+        count: i64,
+        target: JObject<'l>,
+        dtype: i32,
+    ) -> Result<()> {
+        let (array, dtype) = (resources::array(handle)?, words::dtype(dtype.into())?);
+        let ((first, count), width) = (within(&array, first, count)?, dtype.size());
+        through(jvm, &target, 0, |supply, mut pipe| {
+            let mut send = |bytes: &[u8]| pipe.write_all(bytes).map_err(broken);
+            if let Some(ready) = array.contiguous_bytes().filter(|_| array.dtype() == dtype) {
+                return send(&ready[first * width..][..count * width]);
+            }
+            let step = PIECE / width;
+            let mut scratch =
+                supply.retrying(|allocator| allocator.scratch(step.min(count) * width))?;
+            (0..count).step_by(step).try_for_each(|done| {
+                let piece = &mut scratch[..step.min(count - done) * width];
+                supply.retrying(|allocator| {
+                    tenure_cpu::read(allocator, &array, dtype, first + done, piece)
+                })?;
+                send(piece)
+            })
+        })
+    }
+
+    fn writeRange<'l>(
+        jvm: &mut Jvm,
+        handle: i64,
+        first: i64,
+        count: i64,
+        source: JObject<'l>,
+        dtype: i32,
+    ) -> Result<()> {
+        let dtype = words::dtype(dtype.into())?;
+        let (first, count) = with_array(handle, |target| within(target, first, count))?;
+        if count == 0 {
+            return Ok(());
+        }
+        through(jvm, &source, 0, |supply, pipe| {
+            // All of it is fetched first: the pipe may throw, and must not run under the lock.
+            let values = receive(supply, pipe, dtype, &[count])?;
+            supply.retrying(|allocator| {
+                let cx = Context::new(allocator);
+                with_array(handle, |target| overwrite(cx, target, first, &values))
+            })
+        })
+    }
+);
+
+fn within(array: &Array, first: i64, count: i64) -> Result<(usize, usize)> {
+    let size = array.size();
+    let fits = first >= 0 && count >= 0 && first as usize + count as usize <= size;
+    fits.then_some((first as usize, count as usize)).ok_or_else(|| {
+        error!(Index, "{count} elements from {first} are out of range for an array of {size}")
+    })
+}
+
+fn receive(supply: Supply, mut pipe: &Pipe, dtype: DType, shape: &[usize]) -> Result<Array> {
+    let layout = Layout::contiguous(shape)?;
+    supply.retrying(|allocator| {
+        Array::build(allocator, dtype, layout.clone(), |bytes| {
+            pipe.read_exact(bytes).map_err(broken)?;
+            if dtype == DType::Bool {
+                bytes.iter_mut().for_each(|byte| *byte = (*byte).min(1));
+            }
+            Ok(())
+        })
+    })
+}
+
+/// NumPy's `target.flat[first:first + len(values)] = values`, for `target` alone.
+fn overwrite(cx: Context, target: &mut Array, first: usize, values: &Array) -> Result<()> {
+    let (dtype, count) = (target.dtype(), values.size());
+    let write = |storage: &mut [u8], start: usize| {
+        let part = Layout::contiguous(&[start + count])?.narrow(0, start, count);
+        tenure_cpu::write(cx.allocator(), storage, dtype, &part, Operand::Array(values))
+    };
+    let (contiguous, offset) = (target.layout().is_contiguous(), target.layout().offset());
+    if contiguous && let Some(storage) = target.storage_mut() {
+        return write(storage, offset + first);
+    }
+    let mut fresh = cx.fill(dtype, target.shape(), Operand::Array(target))?;
+    write(fresh.storage_mut().expect("a new array is unshared"), first)?;
+    *target = fresh;
+    Ok(())
+}
+
+/// Java sees this only if the pipe ended early: an exception of the pipe's own comes first.
+fn broken(cause: std::io::Error) -> tenure_ir::Error {
+    error!(Internal, "a transfer broke off: {cause}")
+}
