@@ -12,6 +12,7 @@ mod source {
     pub mod extents;
     pub mod handles;
     pub mod lock;
+    pub mod mapping;
     pub mod pool;
     pub mod shards;
 }
