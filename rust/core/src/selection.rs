@@ -55,6 +55,9 @@ impl Selection {
             error!(Index, "{used} indices are too many for shape {}", Tuple(layout.shape()))
         })?;
 
+        let ellipses = items.iter().filter(|item| matches!(item, Selector::Basic(Index::Ellipsis)));
+        ensure!(ellipses.count() <= 1, Index, "an index can have only one ellipsis");
+
         // `basic` leaves the axes of the arrays whole. `axis` counts in `layout`, `kept` in its part.
         let (mut basic, mut picked, mut offsets) = (Vec::new(), Dims::new(), Vec::new());
         let (mut axis, mut kept) = (0, 0);

@@ -81,6 +81,7 @@ def cases() -> Cases:
         at[:, i + 2],
         at[i, 3],
     ]
+    indices += [at[..., ..., i]]
     add_at = Op("add_at", added)
     for index in indices:
         yield from (get(x, index), set_(x, index, -1), add_at(x, index, 100))

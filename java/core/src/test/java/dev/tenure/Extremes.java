@@ -4,6 +4,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Optional;
 import java.util.Random;
 import java.util.Set;
 import java.util.stream.LongStream;
@@ -68,8 +69,8 @@ final class Extremes {
         && !Set.of("detach", "close").contains(method.getName());
   }
 
-  /** Fails if the call panics, which is what a plain {@link TenureException} means. */
-  static void call(Method method, Random random) throws IllegalAccessException {
+  /** Describes the call if it panics, which is what a plain {@link TenureException} means. */
+static Optional<String> panicOf(Method method, Random random) throws IllegalAccessException {
     try (ResourceScope scope = ResourceScope.open()) {
       Object receiver = argument(method.getDeclaringClass(), random);
       Object[] arguments =
@@ -78,12 +79,11 @@ final class Extremes {
         method.invoke(receiver, arguments);
       } catch (InvocationTargetException wrapper) {
         if (wrapper.getCause().getClass() == TenureException.class) {
-          throw new AssertionError(
-              method + " on " + receiver + " with " + Arrays.deepToString(arguments),
-              wrapper.getCause());
+          return Optional.of(wrapper.getCause().getMessage() + ": " + method + " on " + receiver + " with " + Arrays.deepToString(arguments));
         }
       }
     }
+return Optional.empty();
   }
 
   private static Object argument(Class<?> type, Random random) {

@@ -14,7 +14,9 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Random;
+import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -118,14 +120,16 @@ class OperationsTest {
     Memory.setLimit(Device.cpu(), 64 << 20);
     try {
       int calls = 0;
+Map<String, String> panics = new TreeMap<>();
       for (Class<?> type : List.of(NDArray.class, ND.class, Generator.class)) {
         for (Method method : Samples.publicMethods(type)) {
           for (int seed = 0; seed < rounds(40, 1000) && Extremes.suits(method); seed++, calls++) {
-            Extremes.call(method, new Random(method.toString().hashCode() + 31L * seed));
+            Extremes.panicOf(method, new Random(method.toString().hashCode() + 31L * seed)).ifPresent(panic -> panics.put(method.getName(), panic));
           }
         }
       }
-      assertTrue(calls > 10_000);
+      assertEquals(Map.of(), panics);
+assertTrue(calls > 10_000);
     } finally {
       Memory.setLimit(Device.cpu(), limit);
     }

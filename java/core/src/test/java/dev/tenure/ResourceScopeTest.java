@@ -207,7 +207,8 @@ class ResourceScopeTest {
     for (int frames = 0; frames < rounds(40, 400); frames++) {
       Supplier<NDArray> start = () -> new Recursion().descend(x);
       for (int i = 0; i < frames; i++) {
-        start = start::get;
+        Supplier<NDArray> inner = start;
+        start = () -> inner.get().detach();
       }
       assertThrows(StackOverflowError.class, start::get);
       assertEquals(1, Memory.stats().liveResources());
