@@ -87,6 +87,9 @@ fn step(param: &Param, argument: Argument) -> String {
     let encoder = match param.kind {
         ParamKind::Operand | ParamKind::Number => "operand",
         ParamKind::Text => "text",
+        ParamKind::Pair if argument != Argument::Given("int[]") => {
+            return format!(".put(new int[] {{{value}}})");
+        }
         _ => "put",
     };
     format!("{}.{encoder}({value})", if param.optional { ".present()" } else { "" })

@@ -101,6 +101,7 @@ fn java_types(param: &Param, last: bool) -> &'static [&'static str] {
         ParamKind::Axes => &["int[]"],
         ParamKind::Sizes if last => &["long...", "Shape"],
         ParamKind::Sizes => &["Shape"],
+        ParamKind::Pair => &["int", "int[]"],
         ParamKind::Indices if last => &["String", "Index..."],
         ParamKind::Indices => &["String", "Index[]"],
         ParamKind::Generator => &["Generator"],
@@ -113,12 +114,13 @@ fn place(
     mut arguments: Vec<(&'static Param, Argument)>,
 ) -> Option<Overload> {
     // Java widens a `long` beside a `double`, so numbers that are not operands share one type.
-    let is_number = |&&(param, argument): &&(&Param, Argument)| {
-        param.kind == ParamKind::Number && argument != Argument::Omitted
-    };
-    let mut numbers = arguments.iter().filter(is_number).map(|&(_, argument)| argument);
-    if numbers.next().is_some_and(|first| numbers.any(|other| other != first)) {
-        return None;
+    // Pairs do too, which keeps their overloads few.
+    for kind in [ParamKind::Number, ParamKind::Pair] {
+        let of_kind = arguments.iter().filter(|(param, _)| param.kind == kind);
+        let mut types = of_kind.map(|&(_, argument)| argument).filter(|&a| a != Argument::Omitted);
+        if types.next().is_some_and(|first| types.any(|other| other != first)) {
+            return None;
+        }
     }
     let is_object = |argument| matches!(argument, Argument::Given("NDArray" | "Generator"));
     let class = match operation.form {

@@ -27,7 +27,7 @@ mod update;
 
 pub use context::Context;
 pub use generator::Generator;
-pub use parameter::{Axes, ParamKind, Sizes, Value};
+pub use parameter::{Axes, Pair, ParamKind, Sizes, Value};
 pub use printing::print;
 pub use selection::Selector;
 pub use tenure_cpu::Operand;

@@ -14,6 +14,10 @@ pub struct Axes<'a>(pub &'a [i64]);
 #[derive(Clone, Copy)]
 pub struct Sizes<'a>(pub &'a [i64]);
 
+/// One number for both the height and the width, or one for each: Java's `int` or `int[]`.
+#[derive(Clone, Copy)]
+pub struct Pair<'a>(pub &'a [i64]);
+
 /// What a parameter takes, which decides its Java types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ParamKind {
@@ -41,6 +45,8 @@ pub enum ParamKind {
     Axes,
     /// [`Sizes`].
     Sizes,
+    /// [`Pair`].
+    Pair,
     /// `&[Selector]`: `Index...`, or the same as a `String`.
     Indices,
     /// `&Generator`: a `Generator`.
@@ -62,7 +68,7 @@ pub enum Value {
     Text(String),
     /// For a `DType`.
     DType(DType),
-    /// For `Axes` or `Sizes`.
+    /// For `Axes`, `Sizes` or a `Pair`.
     List(SmallVec<[i64; 4]>),
     /// For `Indices`.
     Indices(Vec<Selector>),
@@ -111,6 +117,7 @@ parameters! {
     DType: DType { &Value::DType(dtype) => dtype }
     Axes: Axes<'a> { Value::List(list) => Axes(list) }
     Sizes: Sizes<'a> { Value::List(list) => Sizes(list) }
+    Pair: Pair<'a> { Value::List(list) => Pair(list) }
     Indices: &'a [Selector] { Value::Indices(indices) => indices }
     Generator: &'a Generator { Value::Generator(generator) => generator }
 }

@@ -34,7 +34,7 @@ impl Words<'_> {
             (ParamKind::Flag, word) => put(slot, Value::Number(Number::Bool(word != 0))),
             (ParamKind::Text, len) => put(slot, Value::Text(self.list(len, Self::character)?)),
             (ParamKind::DType, ordinal) => put(slot, Value::DType(dtype(ordinal)?)),
-            (ParamKind::Axes | ParamKind::Sizes, len) => {
+            (ParamKind::Axes | ParamKind::Sizes | ParamKind::Pair, len) => {
                 put(slot, Value::List(self.list(len, Self::next)?))
             }
             (ParamKind::Arrays, len) => {

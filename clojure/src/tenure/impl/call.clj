@@ -43,6 +43,7 @@
    :long `argument/->long
    :number `argument/->number
    :operand `argument/->operand
+   :pair `argument/->axes
    :sizes `argument/->sizes
    :text `argument/->name})
 

@@ -100,6 +100,9 @@ fn left_out(param: &Param) -> Option<Value> {
         Some(literal) if param.kind == ParamKind::Text => {
             Some(Value::Text(literal.trim_matches('"').into()))
         }
+        Some(literal) if param.kind == ParamKind::Pair => {
+            Some(Value::List([literal.parse().ok()?][..].into()))
+        }
         Some(literal) => number(&serde_json::from_str(literal).ok()?).map(Value::Number),
         None => param.optional.then_some(Value::Absent),
     }
@@ -118,7 +121,10 @@ fn argument(kind: ParamKind, json: &Json, arrays: &mut Vec<Plain>) -> Option<Arg
         }
         ParamKind::Text => Value::Text(json.as_str()?.into()),
         ParamKind::DType => Value::DType(dtype(json.as_str()?)?),
-        ParamKind::Axes | ParamKind::Sizes => Value::List(list(json, Json::as_i64)?.into()),
+        ParamKind::Pair if json.is_i64() => Value::List([json.as_i64()?][..].into()),
+        ParamKind::Axes | ParamKind::Sizes | ParamKind::Pair => {
+            Value::List(list(json, Json::as_i64)?.into())
+        }
         ParamKind::Indices => {
             arrays.extend(json.as_array()?.iter().filter_map(array));
             let item = |json: &Json| {
