@@ -116,6 +116,7 @@ pub const FAMILIES: &[Family] = &[
     Family { title: "Indexing", operations: ops::indexing::OPERATIONS },
     Family { title: "Linear algebra", operations: ops::linalg::OPERATIONS },
     Family { title: "Neural networks", operations: ops::network::OPERATIONS },
+    Family { title: "Convolution and pooling", operations: ops::convolution::OPERATIONS },
 ];
 
 lazy_static! {

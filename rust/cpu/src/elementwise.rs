@@ -44,6 +44,12 @@ pub fn unary(allocator: Allocator, op: UnaryOp, dtype: DType, x: &Array) -> Resu
         UnaryOp::Exp => with_float!(dtype, T => kernel!(250, fused, |x: T| maths::exp(fused, x))),
         UnaryOp::Log => with_float!(dtype, T => kernel!(350, fused, |x: T| maths::log(fused, x))),
         UnaryOp::Tanh => with_float!(dtype, T => kernel!(300, fused, |x: T| maths::tanh(fused, x))),
+        UnaryOp::Silu => with_float!(dtype, T => kernel!(400, fused, |x: T| maths::silu(fused, x))),
+        UnaryOp::Gelu => with_float!(dtype, T => kernel!(700, fused, |x: T| maths::gelu(fused, x))),
+        UnaryOp::GeluTanh => {
+            with_float!(dtype, T => kernel!(450, fused, |x: T| maths::gelu_tanh(fused, x)))
+        }
+        UnaryOp::Erf => with_float!(dtype, T => kernel!(900, fused, |x: T| maths::erf(fused, x))),
         UnaryOp::Sigmoid => {
             with_float!(dtype, T => kernel!(350, fused, |x: T| maths::sigmoid(fused, x)))
         }

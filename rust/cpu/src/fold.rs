@@ -37,6 +37,11 @@ pub(crate) trait Fold<T: Element> {
 
     /// Folds up to a [`TILE`] of values.
     fn tile(values: &[T]) -> T {
+        Self::tile_of(values, |x| x)
+    }
+
+    /// Folds the `term` of each of up to a [`TILE`] of values.
+    fn tile_of(values: &[T], term: impl Fn(T) -> T) -> T {
         vectorize(
             #[inline(always)]
             |_| {
@@ -44,7 +49,7 @@ pub(crate) trait Fold<T: Element> {
                 let mut lanes = [Self::IDENTITY; LANES];
                 for row in rows {
                     for i in 0..LANES {
-                        lanes[i] = Self::combine(lanes[i], row[i]);
+                        lanes[i] = Self::combine(lanes[i], term(row[i]));
                     }
                 }
                 // Opaque, or the compiler shapes the loop above to suit the halving below.
@@ -54,7 +59,7 @@ pub(crate) trait Fold<T: Element> {
                         lanes[i] = Self::combine(lanes[i], lanes[i + width]);
                     }
                 }
-                let rest = rest.iter().fold(Self::IDENTITY, |sum, &x| Self::combine(sum, x));
+                let rest = rest.iter().map(|&x| term(x)).fold(Self::IDENTITY, Self::combine);
                 Self::combine(lanes[0], rest)
             },
         )

@@ -19,17 +19,23 @@
 //! ```
 
 mod arg_reduce;
+mod attention;
 mod bincount;
 mod cast;
+mod convolution;
 mod copy;
 mod element;
 mod elementwise;
 mod fold;
 mod gather;
 mod generate;
+mod loss;
 mod map;
 mod maths;
 mod matmul;
+mod matrix;
+mod normalize;
+mod pooling;
 mod random;
 mod reduce;
 mod scan;
@@ -42,15 +48,20 @@ pub mod threads;
 mod transpose;
 
 pub use arg_reduce::arg_reduce;
+pub use attention::attention;
 pub use bincount::bincount;
+pub use convolution::convolve;
 pub use copy::{concat, copy, read, take, write};
 pub use elementwise::{binary, compare, select, unary};
 pub use gather::{gather, nonzero, offsets, scatter};
 pub use generate::ramp;
+pub use loss::label_losses;
 pub use matmul::matmul;
+pub use normalize::normalize;
+pub use pooling::pool;
 pub use random::{Stream, categorical, integers, permutation, random};
 pub use reduce::reduce;
 pub use scan::scan;
-pub use softmax::softmax;
+pub use softmax::{log_softmax, softmax};
 pub use sort::{argsort, run_bounds, run_numbers, search_sorted, sort, top_k};
 pub use source::Operand;

@@ -1,13 +1,12 @@
 //! Batched matrix products: the `gemm` crate's kernels, spread over our own threads.
 
-use std::ops::Range;
-
 use bytemuck::{cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Dims, Layout, Result};
+use tenure_ir::{DType, Layout, Result};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_float;
 use crate::maths::Real;
+use crate::matrix::{SharedOutput, Stack, multiply_into};
 use crate::simd::vectorize;
 use crate::tasks::{self, Cost, Split};
 
@@ -38,61 +37,25 @@ pub fn matmul(allocator: Allocator, a: &Array, b: &Array, layout: Layout) -> Res
     })
 }
 
-/// An array as a stack of matrices.
-struct Stack<'a> {
-    storage: &'a [u8],
-    batches: Layout,
-    rows: usize,
-    columns: usize,
-    row_stride: isize,
-    column_stride: isize,
-}
-
-impl<'a> Stack<'a> {
-    fn new(array: &'a Array) -> Self {
-        let (layout, leading) = (array.layout(), array.rank() - 2);
-        Self {
-            storage: array.storage(),
-            batches: layout.permute(&(0..leading).collect::<Dims>()),
-            rows: layout.shape()[leading],
-            columns: layout.shape()[leading + 1],
-            row_stride: layout.strides()[leading],
-            column_stride: layout.strides()[leading + 1],
+/// Into how many pieces, down and across, to cut each of `batches` results of `m` by `n`.
+///
+/// Spare pieces let the other threads make up for a slow one. But each packs its operands again,
+/// so only large ones are worth having.
+fn pieces(batches: usize, m: usize, n: usize, threads: usize) -> (usize, usize) {
+    let cut = |count: usize, least: usize| {
+        let (mut down, mut across) = (1, 1);
+        while batches * down * across < count && (m / (down + 1)).max(n / (across + 1)) >= least {
+            if m / (down + 1) >= n / (across + 1) { down += 1 } else { across += 1 }
         }
-    }
-
-    fn position(&self, batch: usize, row: usize, column: usize) -> usize {
-        let within = row as isize * self.row_stride + column as isize * self.column_stride;
-        self.batches.position(batch).wrapping_add_signed(within)
-    }
-
-    /// A pointer to the first element of a block, all of which is checked to lie in the storage.
-    fn block<T: Real>(
-        &self,
-        batch: usize,
-        rows: &Range<usize>,
-        columns: &Range<usize>,
-    ) -> *const T {
-        let elements = cast_slice::<_, T>(self.storage);
-        for row in [rows.start, rows.end - 1] {
-            for column in [columns.start, columns.end - 1] {
-                assert!(self.position(batch, row, column) < elements.len());
-            }
-        }
-        elements.as_ptr().wrapping_add(self.position(batch, rows.start, columns.start))
-    }
-}
-
-/// An output whose blocks are written by different threads.
-struct SharedOutput<T>(*mut T);
-
-// SAFETY: `floats` gives each task a block that no other task has.
-unsafe impl<T: Send> Sync for SharedOutput<T> {}
-
-impl<T> SharedOutput<T> {
-    fn at(&self, index: usize) -> *mut T {
-        self.0.wrapping_add(index)
-    }
+        (down, across)
+    };
+    let least = min_piece(m.min(n));
+    let spare =
+        [(4, 512), (2, 256)].into_iter().filter(|_| threads > 1).find_map(|(each, side)| {
+            let (down, across) = cut(each * threads, least.max(side));
+            (batches * down * across >= each * threads).then_some((down, across))
+        });
+    spare.unwrap_or_else(|| cut(threads, least))
 }
 
 fn floats<T: Real>(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [T]) -> Result<()> {
@@ -101,12 +64,7 @@ fn floats<T: Real>(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [T]) ->
     let cost = Cost(k * size_of::<T>() * (6 + Cost::BYTE / m.min(n)) + 100_000 / (m * n));
     let threads = cost.threads(out.len());
 
-    // Each piece packs its operands again, so there are no more pieces than threads, and the
-    // longer side is cut first.
-    let (mut down, mut across, least) = (1, 1, min_piece(m.min(n)));
-    while batches * down * across < threads && (m / (down + 1)).max(n / (across + 1)) >= least {
-        if m / (down + 1) >= n / (across + 1) { down += 1 } else { across += 1 }
-    }
+    let (down, across) = pieces(batches, m, n, threads);
     let cut = |len: usize, pieces: usize, i: usize| {
         let edge = |i: usize| if i == pieces { len } else { len * i / pieces / 16 * 16 };
         edge(i)..edge(i + 1)
@@ -119,7 +77,7 @@ fn floats<T: Real>(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [T]) ->
         out.fill(T::ZERO);
     }
 
-    let (pieces, out) = (down * across, SharedOutput(out.as_mut_ptr()));
+    let (pieces, out) = (down * across, SharedOutput::new(out));
     let per_task = if pieces == 1 { cost.task_len(m * n) / (m * n) } else { 1 };
     let tasks = (0..batches * pieces).step_by(per_task);
     tasks::for_each(allocator, threads, 0, tasks, |first, _| {
@@ -129,18 +87,9 @@ fn floats<T: Real>(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [T]) ->
                 (cut(m, down, piece % pieces / across), cut(n, across, piece % across));
             let (left, right) = (a.block(batch, &rows, &(0..k)), b.block(batch, &(0..k), &columns));
             let block = out.at((batch * m + rows.start) * n + columns.start);
-            // SAFETY: `Stack::block` checked the operands. The output has `batches * m * n`
-            // elements, and the pieces of a batch divide its `m` by `n` between them.
-            #[rustfmt::skip]
-            unsafe {
-                gemm::gemm(
-                    rows.len(), columns.len(), k,
-                    block, 1, n as isize, from_zero,
-                    left, a.column_stride, a.row_stride,
-                    right, b.column_stride, b.row_stride,
-                    T::of(1.0), T::of(1.0), false, false, false, gemm::Parallelism::None,
-                );
-            };
+            // SAFETY: the output has `batches * m * n` elements, and the pieces of a batch divide
+            // its `m` by `n` between them.
+            unsafe { multiply_into(block, n, from_zero, left, right) };
         }
     })
 }

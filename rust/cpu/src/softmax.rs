@@ -1,4 +1,4 @@
-//! Softmax over the last axis, with each row kept in cache from its maximum to its scaling.
+//! Softmax and its logarithm over the last axis, with each row kept in cache between passes.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use tenure_ir::Result;
@@ -7,7 +7,7 @@ use tenure_memory::{Allocator, Array};
 use crate::element::with_float;
 use crate::fold::{Fold, Max, Sum};
 use crate::maths::{self, Real};
-use crate::simd::vectorize;
+use crate::simd::{Fused, vectorize};
 use crate::source::TILE;
 use crate::tasks::{self, Cost, Split};
 
@@ -18,6 +18,15 @@ const COST: Cost = Cost(450);
 
 /// Softmax over the last axis of `x`, which is contiguous `float32` or `float64`.
 pub fn softmax(allocator: Allocator, x: &Array) -> Result<Array> {
+    rows(allocator, x, false)
+}
+
+/// The logarithm of [`softmax`], which stays finite where that underflows.
+pub fn log_softmax(allocator: Allocator, x: &Array) -> Result<Array> {
+    rows(allocator, x, true)
+}
+
+fn rows(allocator: Allocator, x: &Array, log: bool) -> Result<Array> {
     let values = x.contiguous_bytes().expect("a contiguous operand");
     let len = x.shape().last().map_or(1, |&len| len.max(1));
     Array::build(allocator, x.dtype(), x.layout().dense()?, |out| {
@@ -25,17 +34,17 @@ pub fn softmax(allocator: Allocator, x: &Array) -> Result<Array> {
             let values = cast_slice::<_, T>(values);
             if len > PART {
                 let mut rows = cast_slice_mut(out).chunks_mut(len).zip(values.chunks(len));
-                return rows.try_for_each(|(out, row)| long_row(allocator, out, row));
+                return rows.try_for_each(|(out, row)| long_row(allocator, out, row, log));
             }
             let split = Split { width: size_of::<T>(), unit: len, cost: COST, scratch: 0 };
             tasks::fill(allocator, out, split, |start, out, _| {
-                short_rows(cast_slice_mut(out), &values[start..], len);
+                short_rows(cast_slice_mut(out), &values[start..], len, log);
             })
         })
     })
 }
 
-fn short_rows<T: Real>(out: &mut [T], values: &[T], len: usize) {
+fn short_rows<T: Real>(out: &mut [T], values: &[T], len: usize, log: bool) {
     // Rows shorter than a vector still fill it, since `exp` runs over a batch of them.
     let batch = TILE.next_multiple_of(len);
     for (out, values) in out.chunks_mut(batch).zip(values.chunks(batch)) {
@@ -49,15 +58,20 @@ fn short_rows<T: Real>(out: &mut [T], values: &[T], len: usize) {
                 for x in out.iter_mut() {
                     *x = maths::exp(fused, *x);
                 }
-                for row in out.chunks_exact_mut(len) {
-                    scale(row, T::of(1.0) / Sum::all(row));
+                for (out, row) in out.chunks_exact_mut(len).zip(values.chunks_exact(len)) {
+                    let sum = Sum::all(out);
+                    if log {
+                        shift(out, row, Max::all(row), maths::log(fused, sum));
+                    } else {
+                        scale(out, T::of(1.0) / sum);
+                    }
                 }
             },
         );
     }
 }
 
-fn long_row<T: Real>(allocator: Allocator, out: &mut [T], row: &[T]) -> Result<()> {
+fn long_row<T: Real>(allocator: Allocator, out: &mut [T], row: &[T], log: bool) -> Result<()> {
     let (parts, threads) = (row.len().div_ceil(PART), COST.threads(row.len()));
     let mut sums = allocator.scratch(parts * size_of::<T>())?;
     let sums = cast_slice_mut::<_, T>(&mut sums);
@@ -77,11 +91,25 @@ fn long_row<T: Real>(allocator: Allocator, out: &mut [T], row: &[T]) -> Result<(
         );
         *sum = Sum::all(out);
     })?;
-    let factor = T::of(1.0) / Sum::all(sums);
+    let sum = Sum::all(sums);
+    if log {
+        let log_sum = maths::log(Fused(false), sum);
+        let parts = out.chunks_mut(PART).zip(row.chunks(PART));
+        return tasks::for_each(allocator, threads, 0, parts, |(out, part), _| {
+            shift(out, part, max, log_sum);
+        });
+    }
+    let factor = T::of(1.0) / sum;
     tasks::for_each(allocator, threads, 0, out.chunks_mut(PART), |part, _| scale(part, factor))
 }
 
 #[inline(always)]
-fn scale<T: Real>(values: &mut [T], factor: T) {
+pub(crate) fn scale<T: Real>(values: &mut [T], factor: T) {
     values.iter_mut().for_each(|x| *x = *x * factor);
+}
+
+/// Subtracts in two steps, since a large `max` would absorb `log_sum`.
+#[inline(always)]
+fn shift<T: Real>(out: &mut [T], values: &[T], max: T, log_sum: T) {
+    out.iter_mut().zip(values).for_each(|(out, &x)| *out = (x - max) - log_sum);
 }

@@ -47,7 +47,7 @@ pub(crate) fn for_each<T>(
 ) -> Result<()> {
     let threads = threads.min(tasks.size_hint().1.unwrap_or(usize::MAX)).max(1);
     let share = scratch.next_multiple_of(64);
-    let mut buffer = allocator.scratch(share * threads)?;
+    let mut buffer = allocator.scratch(share.saturating_mul(threads).min(isize::MAX as usize))?;
     if threads == 1 {
         tasks.for_each(|task| run(task, &mut buffer));
         return Ok(());

@@ -19,6 +19,7 @@ mod layout;
 mod number;
 mod primitive;
 pub mod shape;
+mod window;
 
 pub use dtype::{DType, Kind};
 pub use error::{Error, ErrorKind, Result};
@@ -27,3 +28,4 @@ pub use layout::{Layout, Strides};
 pub use number::Number;
 pub use primitive::{BinaryOp, CompareOp, Distribution, Extremum, ReduceOp, UnaryOp};
 pub use shape::{Dims, Tuple};
+pub use window::{Pooling, Window};

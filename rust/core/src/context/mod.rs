@@ -1,5 +1,6 @@
 //! The primitives, as operations call them. This is the only way from an operation to a back end.
 
+mod network;
 mod selection;
 mod sorting;
 
@@ -140,11 +141,6 @@ impl<'a> Context<'a> {
         shape: &[usize],
     ) -> Result<Array> {
         cpu::arg_reduce(self.allocator, end, x, axes, Layout::contiguous(shape)?)
-    }
-
-    /// Softmax over the last axis, in the widened form of the float `dtype`.
-    pub(crate) fn softmax(self, dtype: DType, x: &Array) -> Result<Array> {
-        cpu::softmax(self.allocator, &self.dense(x, dtype.widened())?)
     }
 
     /// See [`cpu::matmul`].

@@ -4,6 +4,7 @@
 
 pub mod arithmetic;
 pub mod bitwise;
+pub mod convolution;
 pub mod creation;
 pub mod indexing;
 pub mod linalg;

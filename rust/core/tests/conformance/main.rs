@@ -5,6 +5,7 @@
 
 mod cases;
 mod choices;
+mod dropout;
 mod huge;
 mod instruction_sets;
 mod plain;

@@ -10,7 +10,7 @@ use crate::plain::Plain;
 use crate::without_leaks;
 
 /// The operations that need no recorded case, because they are tested here.
-pub const COVERED: [&str; 2] = ["uniform", "normal"];
+pub const COVERED: [&str; 3] = ["uniform", "normal", "dropout"];
 
 const FLOATS: [DType; 4] = [Float16, BFloat16, Float32, Float64];
 const COUNT: i64 = 200_000;

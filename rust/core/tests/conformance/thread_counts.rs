@@ -1,8 +1,8 @@
 //! No result depends on the number of threads, to the last bit.
 
 use serial_test::serial;
-use tenure_core::ops::{linalg, network, random, reduction, sorting};
-use tenure_core::{Axes, Context, Generator, Sizes};
+use tenure_core::ops::{convolution, linalg, network, random, reduction, sorting};
+use tenure_core::{Axes, Context, Generator, Pair, Sizes};
 use tenure_cpu::threads;
 use tenure_ir::DType::{Float16, Float32, Float64};
 use tenure_ir::Result;
@@ -69,6 +69,39 @@ fn matrix_products() {
             }
         }
     }
+}
+
+#[test]
+#[serial]
+fn products_with_more_pieces_than_threads() {
+    for [m, k, n] in [[600, 700, 600], [2100, 530, 1030], [40, 1100, 4200], [1, 2100, 1030]] {
+        without_leaks(|cx| {
+            let [a, b] = [[m, k], [k, n]].map(|shape| noise(cx, View::Dense, Float32, &shape));
+            assert_same_for_any_count(format!("{m} by {k} by {n}"), || linalg::matmul(cx, &a, &b));
+        });
+    }
+}
+
+#[test]
+#[serial]
+fn network_layers() {
+    without_leaks(|cx| {
+        let [x, weight] =
+            [[2, 16, 150, 40], [10, 16, 3, 3]].map(|shape| noise(cx, View::Dense, Float32, &shape));
+        let one = Pair(&[1]);
+        assert_same_for_any_count("conv2d".into(), || {
+            convolution::conv2d(cx, &x, &weight, None, one, one, one, 1)
+        });
+        assert_same_for_any_count("avg_pool2d".into(), || {
+            convolution::avg_pool2d(cx, &x, Pair(&[3]), one, one, false, true)
+        });
+        assert_same_for_any_count("attention".into(), || {
+            network::scaled_dot_product_attention(cx, &x, &x, &x, None, true, None)
+        });
+        assert_same_for_any_count("layer_norm".into(), || {
+            network::layer_norm(cx, &x, None, None, 1e-5)
+        });
+    });
 }
 
 #[test]

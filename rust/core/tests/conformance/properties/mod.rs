@@ -3,6 +3,7 @@
 mod copies;
 mod elementwise;
 mod matmul;
+mod network;
 mod reduction;
 mod sorting;
 

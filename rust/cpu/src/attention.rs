@@ -1,0 +1,151 @@
+//! Attention, for a block of queries at a time, so that the scores never leave the cache.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use tenure_ir::{DType, Layout, Result};
+use tenure_memory::{Allocator, Array};
+
+use crate::element::with_float;
+use crate::fold::{Fold, Max, Sum};
+use crate::maths::{self, Real};
+use crate::matrix::{Matrix, Stack, multiply};
+use crate::simd::vectorize;
+use crate::softmax;
+use crate::source::{Source, TILE};
+use crate::tasks::{self, Cost};
+
+/// The scores in a block, unless that leaves too few queries to pay for packing the keys.
+const BLOCK: usize = 64 * TILE;
+
+/// `softmax(scale * query @ keyᵀ + mask) @ value`, in the row-major `layout`.
+///
+/// The three have the same leading axes, at least one row and column, and are all `float32` or all
+/// `float64`. `mask` has the shape of the scores; a boolean one hides those where it is false.
+pub fn attention(
+    allocator: Allocator,
+    [query, key, value]: [&Array; 3],
+    mask: Option<&Array>,
+    causal: bool,
+    scale: f64,
+    layout: Layout,
+) -> Result<Array> {
+    let dtype = query.dtype();
+    let mask = mask.map(|mask| match mask.dtype() {
+        DType::Bool => Mask::Keep(Source::new(mask, mask.layout(), DType::Bool)),
+        _ => Mask::Add(Source::new(mask, mask.layout(), dtype)),
+    });
+    let [query, key, value] = [query, key, value].map(Stack::new);
+    let attention = Attention { query, key, value, mask, causal, scale };
+    Array::build(
+        allocator,
+        dtype,
+        layout,
+        |out| with_float!(dtype, T => attention.run::<T>(allocator, cast_slice_mut(out))),
+    )
+}
+
+enum Mask<'a> {
+    Keep(Source<'a>),
+    Add(Source<'a>),
+}
+
+struct Attention<'a> {
+    query: Stack<'a>,
+    key: Stack<'a>,
+    value: Stack<'a>,
+    mask: Option<Mask<'a>>,
+    causal: bool,
+    scale: f64,
+}
+
+impl Attention<'_> {
+    fn run<T: Real>(&self, allocator: Allocator, out: &mut [T]) -> Result<()> {
+        let (queries, keys, width) = (self.query.rows, self.key.rows, self.value.columns);
+        let rows = (BLOCK / keys).clamp(48, 128).min(queries);
+        let per_score = 600 + (self.query.columns + width).saturating_mul(size_of::<T>() * 6);
+        let threads = Cost(per_score).threads(out.len() / width * keys);
+
+        let for_scores = (rows * keys * size_of::<T>()).next_multiple_of(64);
+        let for_mask = match &self.mask {
+            Some(Mask::Keep(mask) | Mask::Add(mask)) => mask.scratch(),
+            None => 0,
+        };
+        let blocks = out.chunks_mut(queries * width).enumerate().flat_map(|(batch, out)| {
+            out.chunks_mut(rows * width).enumerate().map(move |(n, out)| (batch, n * rows, out))
+        });
+        let threads = threads.min(self.query.batches.size() * queries.div_ceil(rows));
+        tasks::for_each(allocator, threads, for_scores + for_mask, blocks, |block, scratch| {
+            let ((batch, first, out), (scores, tile)) = (block, scratch.split_at_mut(for_scores));
+            self.block(batch, first, out, cast_slice_mut(scores), tile);
+        })
+    }
+
+    /// Fills `out` with the answers to the queries from `first` on.
+    fn block<T: Real>(
+        &self,
+        batch: usize,
+        first: usize,
+        out: &mut [T],
+        scores: &mut [T],
+        tile: &mut [u8],
+    ) {
+        let (features, width) = (0..self.query.columns, self.value.columns);
+        let queries = first..first + out.len() / width;
+        let seen_by = |query: usize| match self.causal {
+            true => self.key.rows.min(query + 1),
+            false => self.key.rows,
+        };
+        let keys = 0..seen_by(queries.end - 1);
+        let scores = &mut scores[..queries.len() * keys.len()];
+
+        let key = self.key.block(batch, &keys, &features);
+        multiply(scores, self.query.block(batch, &queries, &features), key.transposed());
+        for (query, row) in queries.zip(scores.chunks_exact_mut(keys.len())) {
+            let (seen, future) = row.split_at_mut(seen_by(query));
+            future.fill(T::ZERO);
+            self.weigh(seen, (batch * self.query.rows + query) * self.key.rows, tile);
+        }
+        let value = self.value.block(batch, &keys, &(0..width));
+        multiply(out, Matrix::dense(scores, keys.len()), value);
+    }
+
+    /// Turns one query's scores into weights. Its part of the mask begins at `start`.
+    fn weigh<T: Real>(&self, scores: &mut [T], start: usize, tile: &mut [u8]) {
+        vectorize(
+            #[inline(always)]
+            |fused| {
+                softmax::scale(scores, T::of(self.scale));
+                if let Some(mask) = &self.mask {
+                    for (n, part) in scores.chunks_mut(TILE).enumerate() {
+                        mask.apply(part, start + n * TILE, tile);
+                    }
+                }
+                let max = Max::all(scores);
+                if max == T::LOWEST {
+                    return scores.fill(T::ZERO);
+                }
+                for score in scores.iter_mut() {
+                    *score = maths::exp(fused, *score - max);
+                }
+                softmax::scale(scores, T::of(1.0) / Sum::all(scores));
+            },
+        );
+    }
+}
+
+impl Mask<'_> {
+    #[inline(always)]
+    fn apply<T: Real>(&self, scores: &mut [T], start: usize, tile: &mut [u8]) {
+        let len = scores.len();
+        match self {
+            Self::Keep(mask) => {
+                for (score, &keep) in scores.iter_mut().zip(mask.read(start, len, tile)) {
+                    *score = if keep != 0 { *score } else { T::LOWEST };
+                }
+            }
+            Self::Add(mask) => {
+                let terms = cast_slice::<_, T>(mask.read(start, len, tile));
+                scores.iter_mut().zip(terms).for_each(|(score, &term)| *score = *score + term);
+            }
+        }
+    }
+}

@@ -1,0 +1,286 @@
+//! Two-dimensional convolution, as a matrix product whose right operand is never written out.
+//!
+//! A task copies the input that a band of output rows needs into scratch, so that what each tap of
+//! the kernel reads is one contiguous run. Taps that are a whole number of strides apart read
+//! shifted views of the same padded copy, so a stride of 1 needs only one. At worst each tap has a
+//! copy of its own, which is the usual im2col. A product over a table of the runs' offsets serves
+//! all of these, and depthwise filters too.
+
+use std::array;
+use std::ops::Range;
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use tenure_ir::{Layout, Result, Window};
+use tenure_memory::{Allocator, Array};
+
+use crate::element::with_float;
+use crate::maths::Real;
+use crate::matrix::SharedOutput;
+use crate::simd::{self, Fused, vectorize};
+use crate::tasks::{self, Cost};
+
+/// The bytes of input to stage at once, which stay in the L2 cache beside the filters.
+const BAND_BYTES: usize = 160 << 10;
+
+/// The filters in one task: enough to pay for staging, and few enough to share out one small image.
+const TASK_FILTERS: usize = 192;
+
+/// The most filters, and the most positions, whose sums are held in registers.
+const MOST_FILTERS: usize = 6;
+const MOST_LANES: usize = 64;
+
+/// Convolves `x`, shaped `[images, channels, height, width]`, with `weight`, shaped `[filters,
+/// channels / groups, height, width]`. All are contiguous, and all `float32` or all `float64`.
+pub fn convolve(
+    allocator: Allocator,
+    [x, weight]: [&Array; 2],
+    bias: Option<&Array>,
+    [down, across]: [Window; 2],
+    groups: usize,
+    layout: Layout,
+) -> Result<Array> {
+    Array::build(allocator, x.dtype(), layout, |out| {
+        if out.is_empty() {
+            return Ok(());
+        }
+        with_float!(x.dtype(), T => {
+            let (filters, channels) = (weight.shape()[0] / groups, weight.shape()[1]);
+            let (down, across) = stagings(down, across, channels * size_of::<T>());
+            let (x, weight, bias) = (elements::<T>(x), elements(weight), bias.map(elements));
+            Convolution { x, weight, bias, groups, filters, channels, down, across }
+                .run(allocator, cast_slice_mut(out))
+        })
+    })
+}
+
+fn elements<T: Real>(x: &Array) -> &[T] {
+    cast_slice(x.contiguous_bytes().expect("a contiguous operand"))
+}
+
+/// How one axis of the input is laid out in scratch.
+#[derive(Clone, Copy)]
+struct Staging {
+    window: Window,
+    /// How many windows one staging serves.
+    windows: usize,
+    /// The taps take turns among this many copies.
+    copies: usize,
+    /// How much further into its copy a tap starts at each turn.
+    shift: usize,
+    /// The length of a copy.
+    len: usize,
+}
+
+impl Staging {
+    /// Taps share copies if that makes each longer by no more than `spare`.
+    fn new(window: Window, windows: usize, spare: usize) -> Self {
+        let (copies, shift) = match (window.stride, window.dilation) {
+            (stride, 1) => (stride.min(window.taps), 1),
+            (1, dilation) => (1, dilation),
+            _ => (window.taps, 0),
+        };
+        match (window.taps - 1) / copies * shift {
+            reach if reach <= spare => {
+                Self { window, windows, copies, shift, len: windows + reach }
+            }
+            _ => Self { window, windows, copies: window.taps, shift: 0, len: windows },
+        }
+    }
+
+    /// The copy that `tap` reads, and from where in it.
+    fn place(&self, tap: usize) -> (usize, usize) {
+        (tap % self.copies, tap / self.copies * self.shift)
+    }
+}
+
+/// The stagings down and across, for an input of `depth` bytes at each position.
+fn stagings(down: Window, across: Window, depth: usize) -> (Staging, Staging) {
+    // Extra columns are computed and thrown away, whereas extra rows are only copied.
+    let across = Staging::new(across, across.output, across.output / 8);
+    let copies_down = down.stride.min(down.taps);
+    let row =
+        [depth, copies_down, across.copies].into_iter().fold(across.len, usize::saturating_mul);
+    let most_rows = (BAND_BYTES / row.max(1)).max(MOST_LANES.div_ceil(across.len));
+    let rows = down.output.div_ceil(down.output.div_ceil(most_rows));
+    (Staging::new(down, rows, rows.saturating_mul(down.taps - 1)), across)
+}
+
+/// The operands, with the numbers of filters and of channels in one group.
+struct Convolution<'a, T> {
+    x: &'a [T],
+    weight: &'a [T],
+    bias: Option<&'a [T]>,
+    groups: usize,
+    filters: usize,
+    channels: usize,
+    down: Staging,
+    across: Staging,
+}
+
+impl<T: Real> Convolution<'_, T> {
+    fn run(&self, allocator: Allocator, out: &mut [T]) -> Result<()> {
+        let Self { groups, filters, channels, down, across, .. } = *self;
+        let (height, width) = (down.window.output, across.window.output);
+        let staged = [channels, down.copies, across.copies, down.len, across.len];
+        let staged = Layout::contiguous(&staged)?.size() + across.len + MOST_LANES;
+        let strip = (down.windows * across.len).next_multiple_of(MOST_LANES);
+        let scratch = Layout::contiguous(&[staged + MOST_FILTERS * strip])?.size() * size_of::<T>();
+
+        let depth = self.weight.len() / (groups * filters);
+        let [mut offsets] = allocator.grant([depth * size_of::<usize>()])?;
+        let offsets = cast_slice_mut::<_, usize>(&mut offsets);
+        offsets.iter_mut().enumerate().for_each(|(n, offset)| *offset = self.offset(n));
+
+        let (bands, batches) = (height.div_ceil(down.windows), filters.div_ceil(TASK_FILTERS));
+        let tasks = 0..out.len() / (filters * height * width) * bands * batches;
+        let threads = Cost(300 + depth * size_of::<T>() * 6).threads(out.len());
+        let out = SharedOutput::new(out);
+        tasks::for_each(allocator, threads, scratch, tasks, |task, scratch| {
+            let (staged, sums) = cast_slice_mut::<_, T>(scratch).split_at_mut(staged);
+            // Groups are numbered through all the images.
+            let (group, band) = (task / batches / bands, task / batches % bands);
+            let rows = band * down.windows..height.min((band + 1) * down.windows);
+            self.stage(staged, group, &rows);
+
+            let mut filter = task % batches * TASK_FILTERS;
+            let end = filters.min(filter + TASK_FILTERS);
+            while filter < end {
+                let first = group % groups * filters + filter;
+                let runs = Runs { staged, offsets, len: (rows.len() - 1) * across.len + width };
+                let count = self.apply(first..first + (end - filter), runs, sums, strip);
+                for (n, sums) in sums.chunks(strip).take(count).enumerate() {
+                    let plane = group * filters + filter + n;
+                    for (y, sums) in rows.clone().zip(sums.chunks(across.len)) {
+                        // SAFETY: this row of this plane belongs to this task alone.
+                        unsafe { out.write((plane * height + y) * width, &sums[..width]) };
+                    }
+                }
+                filter += count;
+            }
+        })
+    }
+
+    /// Where the run starts that a filter's `n`th weight multiplies.
+    fn offset(&self, n: usize) -> usize {
+        let Self { down, across, .. } = self;
+        let (line, (x_copy, x)) = (n / across.window.taps, across.place(n % across.window.taps));
+        let (channel, (y_copy, y)) = (line / down.window.taps, down.place(line % down.window.taps));
+        let copy = (channel * down.copies + y_copy) * across.copies + x_copy;
+        (copy * down.len + y) * across.len + x
+    }
+
+    /// Copies what the output's `rows` read from the channels of `group`.
+    fn stage(&self, staged: &mut [T], group: usize, rows: &Range<usize>) {
+        let Self { channels, down, across, .. } = *self;
+        let (height, width) = (down.window.input, across.window.input);
+        // This is the padding, and also the slack that the last vector of a run reads.
+        staged.fill(T::ZERO);
+        let copies = channels * down.copies * across.copies;
+        for (n, copy) in staged.chunks_mut(down.len * across.len).take(copies).enumerate() {
+            let (n, x_tap) = (n / across.copies, n % across.copies);
+            let (channel, y_tap) = (group * channels + n / down.copies, n % down.copies);
+            let inside = across.window.windows_inside(x_tap, across.len);
+            for (row, line) in (rows.start..).zip(copy.chunks_mut(across.len)) {
+                let y = down.window.position(row, y_tap);
+                if y < height && !inside.is_empty() {
+                    let x = across.window.position(inside.start, x_tap);
+                    let from = &self.x[(channel * height + y) * width + x..];
+                    copy_every(across.window.stride, from, &mut line[inside.clone()]);
+                }
+            }
+        }
+    }
+
+    /// Applies the first few of `filters`, each into a `strip` of `sums`, and says how many.
+    fn apply(&self, filters: Range<usize>, runs: Runs<T>, sums: &mut [T], strip: usize) -> usize {
+        // Two vectors for each of several filters, or many for one, keep the multipliers busy.
+        let (first, lanes) = (filters.start, 2 * simd::vector_bytes() / size_of::<T>());
+        let block = match (filters.len(), lanes) {
+            (6.., 32) => Self::block::<6, 32>,
+            (6.., 16) => Self::block::<6, 16>,
+            (6.., _) => Self::block::<6, 8>,
+            (4.., 32) => Self::block::<4, 32>,
+            (4.., 16) => Self::block::<4, 16>,
+            (4.., _) => Self::block::<4, 8>,
+            (_, 16 | 32) => Self::block::<1, 64>,
+            _ => Self::block::<1, 32>,
+        };
+        block(self, first, runs, sums, strip)
+    }
+
+    fn block<const FILTERS: usize, const LANES: usize>(
+        &self,
+        first: usize,
+        runs: Runs<T>,
+        sums: &mut [T],
+        strip: usize,
+    ) -> usize {
+        let depth = runs.offsets.len();
+        let weights = array::from_fn(|n| &self.weight[(first + n) * depth..][..depth]);
+        vectorize(
+            #[inline(always)]
+            |fused| {
+                for at in (0..runs.len).step_by(LANES) {
+                    let block = runs.products::<FILTERS, LANES>(fused, weights, at);
+                    for (n, block) in block.iter().enumerate() {
+                        let bias = self.bias.map_or(T::ZERO, |bias| bias[first + n]);
+                        let sums = &mut sums[n * strip + at..][..LANES];
+                        sums.iter_mut().zip(block).for_each(|(sum, &x)| *sum = x + bias);
+                    }
+                }
+            },
+        );
+        FILTERS
+    }
+}
+
+/// For each weight of a filter, the `len` inputs that it multiplies.
+#[derive(Clone, Copy)]
+struct Runs<'a, T> {
+    staged: &'a [T],
+    offsets: &'a [usize],
+    len: usize,
+}
+
+impl<T: Real> Runs<'_, T> {
+    /// Each filter's sums for the positions from `at` on.
+    #[inline(always)]
+    fn products<const FILTERS: usize, const LANES: usize>(
+        self,
+        fused: Fused,
+        mut weights: [&[T]; FILTERS],
+        at: usize,
+    ) -> [[T; LANES]; FILTERS] {
+        // Lengths that the compiler can see leave one bounds check in the loop.
+        for weights in &mut weights {
+            *weights = &weights[..self.offsets.len()];
+        }
+        let staged = &self.staged[at..];
+        let last = staged.len().checked_sub(LANES).expect("slack after the last run");
+        let mut sums = [[T::ZERO; LANES]; FILTERS];
+        for (k, &offset) in self.offsets.iter().enumerate() {
+            assert!(offset <= last);
+            let inputs: [T; LANES] = *staged[offset..].first_chunk().expect("it was just checked");
+            for n in 0..FILTERS {
+                let weight = weights[n][k];
+                for i in 0..LANES {
+                    sums[n][i] = inputs[i].times_plus(fused, weight, sums[n][i]);
+                }
+            }
+        }
+        sums
+    }
+}
+
+/// Fills `to`, which is not empty, with every `stride`th element of `from`.
+fn copy_every<T: Copy>(stride: usize, from: &[T], to: &mut [T]) {
+    let last = to.len() - 1;
+    match stride {
+        1 => to.copy_from_slice(&from[..=last]),
+        2 => {
+            to[last] = from[2 * last];
+            to.iter_mut().zip(from.as_chunks::<2>().0).for_each(|(to, pair)| *to = pair[0]);
+        }
+        _ => to.iter_mut().zip(from.iter().step_by(stride)).for_each(|(to, &x)| *to = x),
+    }
+}

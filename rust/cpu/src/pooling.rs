@@ -1,0 +1,105 @@
+//! Pooling over the last two axes: first down the rows of a window, which vectorises, then across.
+
+use bytemuck::{cast_slice, cast_slice_mut};
+use tenure_ir::{Layout, Pooling, Result, Window};
+use tenure_memory::{Allocator, Array};
+
+use crate::element::{Element, with_element, with_float};
+use crate::fold::{Fold, Max, Sum};
+use crate::maths::Real;
+use crate::simd::vectorize;
+use crate::tasks::{self, Cost, Split};
+
+/// Pools `x`, which is contiguous, widened, and a float for an average, into the row-major `layout`.
+pub fn pool(
+    allocator: Allocator,
+    pooling: Pooling,
+    x: &Array,
+    windows: [Window; 2],
+    layout: Layout,
+) -> Result<Array> {
+    Array::build(allocator, x.dtype(), layout, |out| match pooling {
+        Pooling::Max => {
+            with_element!(x.dtype(), T => fold::<T, Max>(allocator, x, windows, out, |_, _| ()))
+        }
+        Pooling::Average { count_padding } => with_float!(x.dtype(), T => {
+            fold::<T, Sum>(allocator, x, windows, out, |y, sums| {
+                average(sums, y, windows, count_padding);
+            })
+        }),
+    })
+}
+
+/// Folds each window, and then hands each row of results to `finish`, with its number.
+fn fold<T: Element, F: Fold<T>>(
+    allocator: Allocator,
+    x: &Array,
+    [down, across]: [Window; 2],
+    out: &mut [u8],
+    finish: impl Fn(usize, &mut [T]) + Sync,
+) -> Result<()> {
+    let values = cast_slice::<_, T>(x.contiguous_bytes().expect("a contiguous operand"));
+    let (width, unit) = (size_of::<T>(), across.output);
+    let cost = 1000 + 500 * across.taps + 100 * down.taps.min(down.input) * (across.input / unit);
+    let split = Split { width, unit, cost: Cost(cost), scratch: across.input * width };
+    // The windows between these have no tap in the padding.
+    let start = across.windows_inside(0, unit).start;
+    let end = across.windows_inside(across.taps - 1, unit).end.max(start);
+
+    tasks::fill(allocator, out, split, |first, out, scratch| {
+        let columns = &mut cast_slice_mut::<_, T>(scratch)[..across.input];
+        for (row, out) in (first / unit..).zip(cast_slice_mut::<_, T>(out).chunks_mut(unit)) {
+            let (plane, y) = (row / down.output, row % down.output);
+            columns.fill(F::IDENTITY);
+            for tap in down.taps_inside(y) {
+                let line = plane * down.input + down.position(y, tap);
+                F::rows(columns, &values[line * across.input..][..across.input]);
+            }
+            for n in (0..start).chain(end..unit) {
+                let taps = across.taps_inside(n).map(|tap| columns[across.position(n, tap)]);
+                out[n] = taps.fold(F::IDENTITY, F::combine);
+            }
+            if start < end {
+                let columns = &columns[across.position(start, 0)..];
+                fold_whole_windows::<T, F>(&mut out[start..end], columns, across);
+            }
+            finish(y, out);
+        }
+    })
+}
+
+fn fold_whole_windows<T: Element, F: Fold<T>>(out: &mut [T], columns: &[T], across: Window) {
+    #[inline(always)]
+    fn combine<T: Element, F: Fold<T>>(out: &mut [T], taps: &[T], stride: usize) {
+        let (last, out) = out.split_last_mut().expect("a window");
+        *last = F::combine(*last, taps[out.len() * stride]);
+        for (out, tap) in out.iter_mut().zip(taps.chunks_exact(stride)) {
+            *out = F::combine(*out, tap[0]);
+        }
+    }
+    out.fill(F::IDENTITY);
+    vectorize(
+        #[inline(always)]
+        |_| {
+            for taps in (0..across.taps).map(|tap| &columns[tap * across.dilation..]) {
+                // The usual strides vectorise once they are constants.
+                match across.stride {
+                    1 => combine::<T, F>(out, taps, 1),
+                    2 => combine::<T, F>(out, taps, 2),
+                    stride => combine::<T, F>(out, taps, stride),
+                }
+            }
+        },
+    );
+}
+
+/// Divides the sums of the `y`th row of windows, which have no dilation, by their sizes.
+fn average<T: Real>(sums: &mut [T], y: usize, [down, across]: [Window; 2], count_padding: bool) {
+    let size = |window: Window, n: usize| {
+        let Window { input, taps, stride, padding, .. } = window;
+        let (low, high) = if count_padding { (0, 2 * padding) } else { (padding, padding) };
+        T::of(((n * stride + taps).min(input + high) - (n * stride).max(low)) as i64 as f64)
+    };
+    let height = size(down, y);
+    sums.iter_mut().enumerate().for_each(|(n, sum)| *sum = *sum / (height * size(across, n)));
+}
