@@ -115,6 +115,7 @@ pub const FAMILIES: &[Family] = &[
     Family { title: "Patterns", operations: ops::patterns::OPERATIONS },
     Family { title: "Indexing", operations: ops::indexing::OPERATIONS },
     Family { title: "Linear algebra", operations: ops::linalg::OPERATIONS },
+    Family { title: "Factorizations and solvers", operations: ops::factorization::OPERATIONS },
     Family { title: "Neural networks", operations: ops::network::OPERATIONS },
     Family { title: "Convolution and pooling", operations: ops::convolution::OPERATIONS },
 ];

@@ -1,5 +1,6 @@
 //! The primitives, as operations call them. This is the only way from an operation to a back end.
 
+mod factorization;
 mod network;
 mod selection;
 mod sorting;

@@ -4,14 +4,17 @@
 
 pub mod arithmetic;
 pub mod bitwise;
+mod contraction;
 pub mod convolution;
 pub mod creation;
+pub mod factorization;
 pub mod indexing;
 pub mod linalg;
 pub mod logic;
 pub mod manipulation;
 pub mod maths;
 pub mod network;
+mod norm;
 pub mod patterns;
 pub mod quantiles;
 pub mod random;
@@ -19,6 +22,7 @@ pub mod reduction;
 pub mod sets;
 pub mod sorting;
 pub mod statistics;
+mod subscripts;
 
 use tenure_ir::DType;
 

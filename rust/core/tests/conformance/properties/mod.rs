@@ -1,7 +1,9 @@
 //! Seeded trials against naive loops, at sizes that straddle the kernels' thresholds.
 
 mod copies;
+mod einsum;
 mod elementwise;
+mod factorization;
 mod matmul;
 mod network;
 mod reduction;

@@ -1,0 +1,196 @@
+//! Factorizations and solvers. Each takes a stack of matrices, which are the last two axes.
+//!
+//! As in NumPy, they compute in `float64` whatever the dtype, and round once.
+
+use tenure_cpu::Question;
+use tenure_ir::{DType, Dims, Result, Tuple, ensure, error, shape};
+use tenure_memory::Array;
+
+use super::linalg::{matrix_size, matrix_transpose, with_batch};
+use super::manipulation::{expand_dims, squeeze};
+use crate::catalogue::{Arrays, operations};
+use crate::{Axes, Context};
+
+operations!(
+    /// Solves `x @ solution = b` for each square matrix in the last two axes. `b` is one vector if
+    /// it has rank 1, and otherwise matrices whose leading axes broadcast.
+    ///
+    /// A singular matrix is an error. One that only rounding keeps from being so gives huge
+    /// elements.
+    #[java(method)]
+    pub fn solve(cx: Context, x: &Array, b: &Array) -> Result<Array> {
+        check_square(x)?;
+        cx.cast(&with_sides(cx, Question::Solve, x, b)?[0], common_float(x, b))
+    }
+
+    /// Inverts each square matrix in the last two axes. A singular one is an error.
+    ///
+    /// To multiply by an inverse, `solve` is faster and more accurate.
+    #[java(method)]
+    pub fn inv(cx: Context, x: &Array) -> Result<Array> {
+        check_square(x)?;
+        Ok(ask(cx, Question::Inverse, x)?.remove(0))
+    }
+
+    /// Gives the determinant of each square matrix in the last two axes.
+    #[java(method)]
+    pub fn det(cx: Context, x: &Array) -> Result<Array> {
+        check_square(x)?;
+        Ok(ask(cx, Question::Determinant, x)?.remove(0))
+    }
+
+    /// Gives the sign of each determinant and then the logarithm of its magnitude, which stays in
+    /// range where `det` does not. A singular matrix gives 0 and minus infinity.
+    #[java(method)]
+    pub fn slogdet(cx: Context, x: &Array) -> Result<Arrays> {
+        check_square(x)?;
+        ask(cx, Question::LogDeterminant, x)
+    }
+
+    /// Gives the lower triangular `L` with `L @ Lᵀ = x` for each matrix in the last two axes, or
+    /// with `upper` its transpose. Only that triangle of `x` is read.
+    ///
+    /// A matrix that is not positive definite, or not finite, is an error.
+    #[java(method)]
+    pub fn cholesky(cx: Context, x: &Array, #[default(false)] upper: bool) -> Result<Array> {
+        check_square(x)?;
+        let turned = |x: &Array| if upper { matrix_transpose(cx, x) } else { Ok(x.clone()) };
+        turned(&ask(cx, Question::Cholesky, &turned(x)?)?[0])
+    }
+
+    /// Factors each `m` by `n` matrix in the last two axes, and gives `Q`, whose columns are
+    /// orthonormal, and then the upper triangular `R`. The signs are LAPACK's, and so NumPy's.
+    ///
+    /// `Q` has `min(m, n)` columns if `mode` is "reduced", and `m` if it is "complete". With "r",
+    /// the list holds `R` alone.
+    #[java(method)]
+    pub fn qr(cx: Context, x: &Array, #[default("reduced")] mode: &str) -> Result<Arrays> {
+        let (m, n) = matrix_size(x)?;
+        let question = match mode {
+            "reduced" => Question::Qr(m.min(n)),
+            "complete" => Question::Qr(m),
+            "r" => Question::Triangle,
+            _ => return Err(error!(Argument, "mode {mode:?} is not reduced, complete or r")),
+        };
+        ask(cx, question, x)
+    }
+
+    /// Decomposes each `m` by `n` matrix in the last two axes, and gives `U`, the singular values
+    /// in descending order, and `Vᵀ`. Without `full_matrices`, `U` and `Vᵀ` keep `min(m, n)`
+    /// vectors and are not square.
+    ///
+    /// In each column of `U`, the first element of the greatest magnitude is positive. NaN or an
+    /// infinity is an error.
+    #[java(method)]
+    pub fn svd(cx: Context, x: &Array, #[default(true)] full_matrices: bool) -> Result<Arrays> {
+        ask(cx, Question::Svd { full: full_matrices }, x)
+    }
+
+    /// Gives the singular values of each matrix in the last two axes, in descending order. NaN or
+    /// an infinity is an error.
+    #[java(method)]
+    pub fn svdvals(cx: Context, x: &Array) -> Result<Array> {
+        Ok(ask(cx, Question::SingularValues, x)?.remove(0))
+    }
+
+    /// Gives the eigenvalues of each symmetric matrix in the last two axes, in ascending order,
+    /// and then the eigenvectors as columns. Only one triangle is read: the lower if `uplo` is
+    /// "L", and the upper if it is "U".
+    ///
+    /// In each eigenvector, the first element of the greatest magnitude is positive. NaN or an
+    /// infinity is an error.
+    #[java(method)]
+    pub fn eigh(cx: Context, x: &Array, #[default("L")] uplo: &str) -> Result<Arrays> {
+        ask(cx, Question::Eigenvectors, &as_lower(cx, x, uplo)?)
+    }
+
+    /// Gives the eigenvalues that `eigh` does, without the cost of the eigenvectors.
+    #[java(method)]
+    pub fn eigvalsh(cx: Context, x: &Array, #[default("L")] uplo: &str) -> Result<Array> {
+        Ok(ask(cx, Question::Eigenvalues, &as_lower(cx, x, uplo)?)?.remove(0))
+    }
+
+    /// Finds the shortest solution among those that bring `x @ solution` nearest to `b`, which is
+    /// as in `solve`. It gives the solution, the sum of squared residuals for each column of `b`,
+    /// the rank as `int32`, and the singular values.
+    ///
+    /// Singular values up to `rcond` times the greatest count as zero. By default that is 2⁻⁵²
+    /// times the longer side, and a negative one stands for 2⁻⁵³. NaN or an infinity in `x` is an
+    /// error.
+    #[java(method)]
+    pub fn lstsq(cx: Context, x: &Array, b: &Array, rcond: Option<f64>) -> Result<Arrays> {
+        let (m, n) = matrix_size(x)?;
+        let cutoff = match rcond {
+            None => f64::EPSILON * m.max(n) as f64,
+            Some(..0.0) => f64::EPSILON / 2.0,
+            Some(rcond) => checked_cutoff(rcond)?,
+        };
+        let answers = with_sides(cx, Question::LeastSquares(cutoff), x, b)?;
+        let float = common_float(x, b);
+        let dtypes = [float, float, DType::Int32, float];
+        answers.iter().zip(dtypes).map(|(answer, dtype)| cx.cast(answer, dtype)).collect()
+    }
+
+    /// Gives the Moore-Penrose pseudoinverse of each matrix in the last two axes. Singular values
+    /// up to `rcond` times the greatest count as zero. NaN or an infinity is an error.
+    #[java(method)]
+    pub fn pinv(cx: Context, x: &Array, #[default(1e-15)] rcond: f64) -> Result<Array> {
+        Ok(ask(cx, Question::Pseudoinverse(checked_cutoff(rcond)?), x)?.remove(0))
+    }
+);
+
+/// The answers, rounded to the dtype of `x` if that is a float.
+fn ask(cx: Context, question: Question, x: &Array) -> Result<Arrays> {
+    matrix_size(x)?;
+    cx.factorize(question, x, None)?.iter().map(|answer| cx.cast(answer, float(x))).collect()
+}
+
+/// The `float64` answers for the right-hand sides `b`, of which the first is the solution.
+fn with_sides(cx: Context, question: Question, x: &Array, b: &Array) -> Result<Arrays> {
+    let refuse = |why: &str| {
+        error!(Shape, "cannot solve {} for {}: {why}", Tuple(x.shape()), Tuple(b.shape()))
+    };
+    let sides = if b.rank() == 1 { expand_dims(cx, b, 1)? } else { b.clone() };
+    let rows = matrix_size(x)?.0;
+    if matrix_size(&sides).ok().is_none_or(|size| size.0 != rows) {
+        return Err(refuse(&format!("b must be a vector of {rows}, or have {rows} rows")));
+    }
+    let leading = |x: &Array| Dims::from_slice(&x.shape()[..x.rank() - 2]);
+    let batch = shape::broadcast(&leading(x), &leading(&sides))
+        .map_err(|_| refuse("the leading axes do not broadcast"))?;
+    let (x, sides) = (with_batch(x, &batch)?, with_batch(&sides, &batch)?);
+    let mut answers = cx.factorize(question, &x, Some(&sides))?;
+    if b.rank() == 1 {
+        answers[0] = squeeze(cx, &answers[0], Some(Axes(&[-1])))?;
+    }
+    Ok(answers)
+}
+
+/// A view whose lower triangle is the one that `uplo` names.
+fn as_lower(cx: Context, x: &Array, uplo: &str) -> Result<Array> {
+    check_square(x)?;
+    match uplo {
+        "L" | "l" => Ok(x.clone()),
+        "U" | "u" => matrix_transpose(cx, x),
+        _ => Err(error!(Argument, "uplo {uplo:?} is not L or U")),
+    }
+}
+
+fn check_square(x: &Array) -> Result<()> {
+    let (m, n) = matrix_size(x)?;
+    ensure!(m == n, Shape, "the last two axes of shape {} are not square", Tuple(x.shape()));
+    Ok(())
+}
+
+fn checked_cutoff(rcond: f64) -> Result<f64> {
+    ensure!(rcond >= 0.0, Argument, "rcond {rcond} is not a fraction of a singular value");
+    Ok(rcond)
+}
+
+fn float(x: &Array) -> DType {
+    if x.dtype().is_float() { x.dtype() } else { DType::Float64 }
+}
+
+fn common_float(a: &Array, b: &Array) -> DType {
+    float(a).promote(float(b))
+}
