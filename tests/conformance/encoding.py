@@ -19,9 +19,7 @@ def line(case: Case) -> str:
         fields |= {"error": case.want.kind, "says": case.want.says}
     else:
         fields |= {"want": encode(case.want), "ulps": case.ulps, "near": case.slack}
-    return (
-        json.dumps({k: v for k, v in fields.items() if v}, separators=(",", ":")) + "\n"
-    )
+    return json.dumps({k: v for k, v in fields.items() if v}, separators=(",", ":")) + "\n"
 
 
 def encode(value: Any) -> Any:

@@ -20,18 +20,14 @@ def write(family: str) -> None:
     cases = importlib.import_module(f"families.{family}").cases()
     # Loops over tables repeat a few cases. A dict drops those and keeps the order.
     lines = dict.fromkeys(map(line, cases))
-    (HERE / "cases" / f"{family}.jsonl").write_text(
-        "".join(lines), "ascii", newline="\n"
-    )
+    (HERE / "cases" / f"{family}.jsonl").write_text("".join(lines), "ascii", newline="\n")
     print(f"{family}: {len(lines)} cases")
 
 
 def main() -> None:
     # Overflow and division by zero are what many of the cases are about.
     warnings.simplefilter("ignore", RuntimeWarning)
-    for family in sys.argv[1:] or sorted(
-        path.stem for path in HERE.glob("families/[a-z]*.py")
-    ):
+    for family in sys.argv[1:] or sorted(path.stem for path in HERE.glob("families/[a-z]*.py")):
         write(family)
 
 

@@ -19,9 +19,7 @@ def _dtypes(*names: Any) -> list[DType]:
 BOOL: DType = np.dtype("bool")
 INT8, INT16, INT32, INT64 = SIGNED = _dtypes("i1", "i2", "i4", "i8")
 UINT8, UINT16, UINT32, UINT64 = UNSIGNED = _dtypes("u1", "u2", "u4", "u8")
-FLOAT16, BFLOAT16, FLOAT32, FLOAT64 = FLOATS = _dtypes(
-    "f2", ml_dtypes.bfloat16, "f4", "f8"
-)
+FLOAT16, BFLOAT16, FLOAT32, FLOAT64 = FLOATS = _dtypes("f2", ml_dtypes.bfloat16, "f4", "f8")
 INTEGERS = SIGNED + UNSIGNED
 DTYPES = [BOOL, *INTEGERS, *FLOATS]
 # ml_dtypes teaches NumPy's ufuncs about bfloat16, but few of its other functions.
@@ -44,20 +42,10 @@ class Seeded:
     seed: int = 0
 
     def array(self) -> Array:
-        counter = (
-            np.arange(math.prod(self.shape), dtype=np.uint64) + 1 + (self.seed << 32)
-        )
+        counter = np.arange(math.prod(self.shape), dtype=np.uint64) + 1 + (self.seed << 32)
         mixed = counter * np.uint64(0x9E3779B97F4A7C15)
-        digit = (
-            ((mixed ^ (mixed >> 32)) * np.uint64(0xD6E8FEB86659FD93)) >> 60
-        ).astype(np.int64)
-        value = (
-            digit % 2
-            if self.dtype == BOOL
-            else digit
-            if self.dtype in UNSIGNED
-            else digit - 8
-        )
+        digit = (((mixed ^ (mixed >> 32)) * np.uint64(0xD6E8FEB86659FD93)) >> 60).astype(np.int64)
+        value = digit % 2 if self.dtype == BOOL else digit if self.dtype in UNSIGNED else digit - 8
         return np.asarray(value.astype(self.dtype).reshape(self.shape))
 
 

@@ -16,7 +16,9 @@ const MARKER: &str =
 pub fn complete(class: Class, source: &str) -> io::Result<String> {
     let (by_hand, _) =
         source.split_once(MARKER).ok_or_else(|| io::Error::other(format!("no line {MARKER:?}")))?;
-    let mut text = format!("{by_hand}{MARKER}");
+    // The formatter sorts imports, and drops those that are repeated or unused.
+    let imports = "\nimport java.util.List;\nimport org.jspecify.annotations.Nullable;\nimport ";
+    let mut text = by_hand.replacen("\nimport ", imports, 1) + MARKER;
     for (number, operation) in catalogue::all().iter().enumerate() {
         for overload in overloads::of(operation).iter().filter(|overload| overload.class == class) {
             text += &method(number, operation, overload);

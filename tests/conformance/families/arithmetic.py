@@ -29,17 +29,13 @@ negative, absolute = Op("negative", np.negative), Op("abs", np.abs)
 def cases() -> Cases:
     for dtype in DTYPES:
         x = edges(dtype)
-        yield from (
-            op(*grid(x, x)) for op in (add, sub, mul, div, floor_divide, remainder)
-        )
+        yield from (op(*grid(x, x)) for op in (add, sub, mul, div, floor_divide, remainder))
         yield from (op(x) for op in (negative, absolute))
         # NumPy's choice between 0.0 and -0.0 depends on the processor.
         yield from (op(*grid(x, x[x != 0])) for op in (maximum, minimum))
         yield from (op(*grid(x[x != 0], x)) for op in (maximum, minimum))
         yield power(*grid(x, x)).within(1)
-        yield from (
-            power(x, exponent).within(1) for exponent in (0, 1, 2, 3, -1, 0.5, 2.0)
-        )
+        yield from (power(x, exponent).within(1) for exponent in (0, 1, 2, 3, -1, 0.5, 2.0))
     for dtype in INTEGERS:
         yield power(*grid(edges(dtype), of(dtype, [0, 1, 2, 5, 64, 127])))
     for dtype in FLOATS:
@@ -49,7 +45,5 @@ def cases() -> Cases:
     for a, b in BROADCASTS:
         for op in (add, sub, mul, div, floor_divide, remainder, maximum, minimum):
             yield op(small(INT32, *a), small(INT32, *b, seed=1))
-    yield from (
-        op(small(INT32, *shape)) for op in (negative, absolute) for shape in SHAPES
-    )
+    yield from (op(small(INT32, *shape)) for op in (negative, absolute) for shape in SHAPES)
     yield power(small(INT32, 0), -1)

@@ -53,8 +53,5 @@ def saturate_then_wrap(x: Array, dtype: DType) -> Array:
     """The rule of docs/arrays.md for what NumPy leaves undefined."""
     bits = 64 if dtype.itemsize == 8 or dtype == UINT32 else 32
     low, high = -(2 ** (bits - 1)), max(2 ** (bits - 1) - 1, np.iinfo(dtype).max)
-    whole = [
-        0 if np.isnan(v) else int(min(max(v, low), high))
-        for v in x.astype(float).tolist()
-    ]
+    whole = [0 if np.isnan(v) else int(min(max(v, low), high)) for v in x.astype(float).tolist()]
     return np.array([v % 2**64 for v in whole], np.uint64).astype(dtype)

@@ -51,9 +51,7 @@ def rounded_pair(function: np.ufunc) -> Callable[[Array, Array], Array]:
 
 
 def in_float32(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda *args: function(
-        *(x.astype(FLOAT32) if is_half(x) else x for x in args)
-    )
+    return lambda *args: function(*(x.astype(FLOAT32) if is_half(x) else x for x in args))
 
 
 def is_half(x: Any) -> bool:
@@ -68,9 +66,7 @@ def cases() -> Cases:
     for op in (Op(name, getattr(np, name)) for name in EXACT):
         yield from (op(edges(dtype)) for dtype in NUMPY_DTYPES)
         yield from (op(small(INT8, *shape)) for shape in [(), (2, 0)])
-    yield from (
-        Op("reciprocal", lambda x: 1 / x)(edges(dtype)) for dtype in NUMPY_DTYPES
-    )
+    yield from (Op("reciprocal", lambda x: 1 / x)(edges(dtype)) for dtype in NUMPY_DTYPES)
 
     round_ = Op("round", np.round)
     for dtype in (FLOAT32, FLOAT64):
@@ -86,9 +82,7 @@ def cases() -> Cases:
     ]
     for a, b in pairs:
         operands = grid(edges(a), edges(b))
-        yield from (
-            Op(f, rounded_pair(getattr(np, f)))(*operands) for f in ("atan2", "hypot")
-        )
+        yield from (Op(f, rounded_pair(getattr(np, f)))(*operands) for f in ("atan2", "hypot"))
         yield Op("logaddexp", rounded_pair(np.logaddexp))(*operands).within(4)
         yield Op("copysign", np.copysign)(*operands)
         # Between zeros of unlike sign, NumPy's answer depends on the dtype.
@@ -97,9 +91,7 @@ def cases() -> Cases:
     for op in (Op(name, getattr(np, name)) for name in BITS):
         for dtype in (BOOL, *INTEGERS, FLOAT32):
             yield op(*grid(edges(dtype), edges(dtype)))
-        yield from (
-            op(edges(INT8), other) for other in (3, 8, 300, of(UINT8, 9), of(UINT64, 1))
-        )
+        yield from (op(edges(INT8), other) for other in (3, 8, 300, of(UINT8, 9), of(UINT64, 1)))
 
     clip = Op("clip", lambda x, low, high: np.clip(x, low, high))
     for dtype in (INT8, UINT8, UINT64, FLOAT16, FLOAT32):

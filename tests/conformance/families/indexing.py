@@ -50,9 +50,7 @@ def cases() -> Cases:
     for start, stop, step in product(bounds, bounds, [1, 2, -1, -3]):
         yield get(counting(INT16, 5), at[start:stop:step])
     yield from (get(counting(INT16, 3, 2), at[::step]) for step in (LEAST, MOST))
-    for shape, index in product(
-        [(), (0,), (2, 0)], [at[...], at[None], at[0], at[::-1], at[1:]]
-    ):
+    for shape, index in product([(), (0,), (2, 0)], [at[...], at[None], at[0], at[::-1], at[1:]]):
         yield get(counting(INT16, *shape), index)
 
     for axis, positions in product(
@@ -62,10 +60,7 @@ def cases() -> Cases:
     yield from (take(edges(dtype), of(INT64, [-1, 0, 1])) for dtype in DTYPES)
     yield from (take(x, of(dtype, [2, 0]), 1) for dtype in INTEGERS)
     for shape, positions in product([(0,), (0, 3), (3, 0)], [[], [0]]):
-        yield from (
-            take(counting(INT16, *shape), of(INT64, positions), axis)
-            for axis in (None, 0)
-        )
+        yield from (take(counting(INT16, *shape), of(INT64, positions), axis) for axis in (None, 0))
     yield take(of(INT16, 7), of(INT64, [0, -1]))
     yield take(of(INT16, 7), of(INT64, [0]), 0).instead(Failure("Shape"))
     yield take(x, of(FLOAT32, [1]))

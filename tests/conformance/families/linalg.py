@@ -56,9 +56,7 @@ def cases() -> Cases:
     for dtype in INTEGERS:
         yield matmul(edges(dtype), edges(dtype))
     for dtype in FLOATS:
-        yield matmul(
-            of(dtype, [[NAN, 1], [INF, 1], [INF, -INF]]), of(dtype, [[0, 1], [1, 1]])
-        )
+        yield matmul(of(dtype, [[NAN, 1], [INF, 1], [INF, -INF]]), of(dtype, [[0, 1], [1, 1]]))
     # Every term is -0.0, and yet the sum is 0.0.
     for m, k, n in product([1, 3], [1, 2, 3], [1, 20]):
         yield matmul(np.zeros((m, k), FLOAT64), np.full((k, n), -1.0))

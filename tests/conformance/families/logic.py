@@ -26,9 +26,7 @@ COMPARISONS = equal, not_equal, less, less_equal, greater, greater_equal = [
         np.greater_equal,
     )
 ]
-CONNECTIVES = [
-    Op(f.__name__, f) for f in (np.logical_and, np.logical_or, np.logical_xor)
-]
+CONNECTIVES = [Op(f.__name__, f) for f in (np.logical_and, np.logical_or, np.logical_xor)]
 logical_not, where = Op("logical_not", np.logical_not), Op("where", np.where)
 
 

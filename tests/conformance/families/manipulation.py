@@ -33,25 +33,18 @@ def cases() -> Cases:
 
     for part in (counting(INT16, *shape) for shape in SHAPES):
         yield from (op(part) for op in (transpose, squeeze, copy))
-        yield from (
-            reshape(part, shape)
-            for shape in [(), (-1,), (1, 1), (0, 5), (0, -1), (3, -1)]
-        )
+        yield from (reshape(part, shape) for shape in [(), (-1,), (1, 1), (0, 5), (0, -1), (3, -1)])
         yield from (expand_dims(part, axis) for axis in (0, 1, -1, -2, 4))
         yield from (squeeze(part, axes) for axes in [(), (0,), (-2,)])
         for shape in [(), (0,), (-1,), (2, 3), (2, 3, 4, 2), (2, 2, 0, 3)]:
             yield broadcast_to(part, shape)
         for join in (concat, stack):
             yield from (join([part]), join([part, part, part]))
-            yield from (
-                join([part, np.asarray(part + 10)], axis=axis) for axis in (1, -1, 4)
-            )
+            yield from (join([part, np.asarray(part + 10)], axis=axis) for axis in (1, -1, 4))
 
     for join in (concat, stack):
         yield join([]).instead(Failure("Argument"))
-        yield from (
-            join([x, other], axis=1) for other in (x[:, :1], x[:, :0], x[:1], x[0])
-        )
+        yield from (join([x, other], axis=1) for other in (x[:, :1], x[:, :0], x[:1], x[0]))
         yield join([x, x.astype(FLOAT32)], axis=-1)
     for dtype in DTYPES:
         yield from (

@@ -51,9 +51,7 @@ def hard_arguments(dtype: DType) -> Array:
     return np.array(MAGNITUDES + [-x for x in MAGNITUDES]).astype(dtype)
 
 
-OPS = [Op(f.__name__, rounded(f)) for f in (np.exp, np.log, np.tanh)] + [
-    Op("sqrt", np.sqrt)
-]
+OPS = [Op(f.__name__, rounded(f)) for f in (np.exp, np.log, np.tanh)] + [Op("sqrt", np.sqrt)]
 
 
 def cases() -> Cases:

@@ -69,13 +69,9 @@ def cases() -> Cases:
         yield from (show(of(dtype, values)), show(of(dtype, values[0])))
     for dtype, length in product([INT8, INT64, FLOAT32], range(12, 25)):
         yield show(counting(dtype, length))
-    for dtype, shape in product(
-        [FLOAT16, FLOAT32, FLOAT64], [(20,), (2, 9), (2, 1, 2, 7)]
-    ):
+    for dtype, shape in product([FLOAT16, FLOAT32, FLOAT64], [(20,), (2, 9), (2, 1, 2, 7)]):
         yield from (show(small(dtype, *shape) / by) for by in (7, 700, 70000, 0.003))
-    for dtype, shape in product(
-        [BOOL, INT64, FLOAT32], [(1001,), (40, 40), (2, 600), (7, 6, 30)]
-    ):
+    for dtype, shape in product([BOOL, INT64, FLOAT32], [(1001,), (40, 40), (2, 600), (7, 6, 30)]):
         yield show(Seeded(dtype, shape))
     yield from (show(of(FLOAT32, 2.0**n)) for n in (-96, 87, 90))
     yield show(Seeded(INT8, (1000,)))

@@ -18,9 +18,7 @@ def cases() -> Cases:
     mask = of(BOOL, [True, False, True])
     for a, b in product(NUMPY_DTYPES, NUMPY_DTYPES):
         yield where(mask, ends(a), ends(b))
-    for a, b, c in product(
-        NUMPY_DTYPES[1:3] + NUMPY_DTYPES[5:7] + NUMPY_DTYPES[9:11], repeat=3
-    ):
+    for a, b, c in product(NUMPY_DTYPES[1:3] + NUMPY_DTYPES[5:7] + NUMPY_DTYPES[9:11], repeat=3):
         yield concat([of(a, [1]), of(b, [2]), of(c, [3])])
 
     for dtype, number in product(DTYPES, NUMBERS):

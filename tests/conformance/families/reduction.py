@@ -40,9 +40,7 @@ def search(name: str, function: Callable[..., Any]) -> Op:
 
     def reference(x: Array, axes: Axes = None, keep_dims: bool = False) -> Any:
         shape = np.sum(x, axes, keepdims=keep_dims).shape
-        chosen = (
-            range(x.ndim) if axes is None else sorted(axis % x.ndim for axis in axes)
-        )
+        chosen = range(x.ndim) if axes is None else sorted(axis % x.ndim for axis in axes)
         rows = np.moveaxis(x, chosen, range(-len(chosen), 0))
         length = int(np.prod([x.shape[axis] for axis in chosen]))
         return function(rows.reshape(*shape, length), -1)
@@ -72,13 +70,9 @@ def cases() -> Cases:
             (-4,),
             (0, -3),
         ]:
-            yield from (
-                op(small(FLOAT32, 2, 3, 4), axes, keep) for keep in (False, True)
-            )
+            yield from (op(small(FLOAT32, 2, 3, 4), axes, keep) for keep in (False, True))
         for shape in [(), (0,), (1,), (0, 3), (3, 0), (0, 0), (1, 1)]:
-            yield from (
-                op(small(FLOAT32, *shape), axes) for axes in (None, (), (0,), (-1,))
-            )
+            yield from (op(small(FLOAT32, *shape), axes) for axes in (None, (), (0,), (-1,)))
         for dtype in FLOATS:
             rows = [
                 [NAN, 1, 2],
@@ -87,9 +81,7 @@ def cases() -> Cases:
                 [INF, -INF, INF],
                 [-INF] * 3,
             ]
-            yield from (
-                op(of(dtype, [*rows, [-0.0] * 3]), axes) for axes in (None, (), (1,))
-            )
+            yield from (op(of(dtype, [*rows, [-0.0] * 3]), axes) for axes in (None, (), (1,)))
         for dtype in (INT8, FLOAT16, BFLOAT16, FLOAT32):
             yield op(Seeded(dtype, (70_001,)))
             yield op(Seeded(dtype, (2100, 3)), (0,))

@@ -89,10 +89,7 @@ def cases() -> Cases:
         if not isinstance(selected, Failure):
             yield set_(x, index, -counting(INT8, *selected.shape))
     yield get(x, at[of(FLOAT32, [0])]).instead(Failure("DType"))
-    yield from (
-        set_(x, at[:, i], counting(INT8, *s))
-        for s in [(4,), (3, 1), (1, 1, 3, 4), (5,)]
-    )
+    yield from (set_(x, at[:, i], counting(INT8, *s)) for s in [(4,), (3, 1), (1, 1, 3, 4), (5,)])
     yield set_from_self(counting(FLOAT32, 3), at[of(INT64, [2, 0, 1])], at[:])
     for dtype in DTYPES:
         yield from (
@@ -103,9 +100,7 @@ def cases() -> Cases:
 
     take = Op("take_along_axis", np.take_along_axis)
     scatter = Op("scatter_add", scattered)
-    for axis, shape in product(
-        [0, 1, -1], [(2, 3, 4), (1, 1, 1), (2, 5, 4), (2, 3, 0)]
-    ):
+    for axis, shape in product([0, 1, -1], [(2, 3, 4), (1, 1, 1), (2, 5, 4), (2, 3, 0)]):
         positions = counting(INT64, *shape) * 7 % 4 - 2
         yield from (
             take(x, positions, axis),
@@ -115,6 +110,4 @@ def cases() -> Cases:
 
     nonzero = Op("nonzero", np.nonzero)
     yield from (nonzero(edges(dtype)) for dtype in DTYPES)
-    yield from (
-        nonzero(array) for array in (x % 5, x * 0, counting(INT8, 2, 0), of(INT8, 1))
-    )
+    yield from (nonzero(array) for array in (x % 5, x * 0, counting(INT8, 2, 0), of(INT8, 1)))

@@ -36,9 +36,7 @@ def logsumexp(x: Array, axes: Axes, keepdims: bool) -> Any:
 
 
 def running(function: Callable[..., Any]) -> Callable[..., Any]:
-    def reference(
-        x: Array, axis: int | None = None, include_initial: bool = False
-    ) -> Any:
+    def reference(x: Array, axis: int | None = None, include_initial: bool = False) -> Any:
         wide = x.astype(FLOAT32) if x.dtype in (FLOAT16, BFLOAT16) else x
         line, axis = (wide.ravel(), 0) if axis is None else (wide, axis)
         totals = function(line, axis=axis, include_initial=include_initial)
@@ -48,9 +46,7 @@ def running(function: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def truth(function: Callable[..., Any]) -> Callable[..., Any]:
-    return lambda x, axes=None, keep_dims=False: function(
-        x != 0, axes, keepdims=keep_dims
-    )
+    return lambda x, axes=None, keep_dims=False: function(x != 0, axes, keepdims=keep_dims)
 
 
 EXACT = [reduction("nansum", np.nansum), reduction("nanmean", np.nanmean)]
@@ -74,9 +70,7 @@ def cases() -> Cases:
     ]
     for op, ulps in [*product(EXACT, [0]), *product(ROUNDED, [3])]:
         calls: list[tuple[Any, ...]] = [(small(dtype, 2, 4), (1,)) for dtype in DTYPES]
-        calls += product(
-            [small(FLOAT64, 2, 3, 2)], [None, (), (-1,), (0, 2), (3,)], [False, True]
-        )
+        calls += product([small(FLOAT64, 2, 3, 2)], [None, (), (-1,), (0, 2), (3,)], [False, True])
         calls += [(small(FLOAT32, *shape),) for shape in [(), (0,)]]
         calls += [(small(FLOAT32, 0, 3), (axis,)) for axis in (0, 1)]
         calls += [(of(FLOAT32, special), (1,))]
@@ -84,25 +78,20 @@ def cases() -> Cases:
     for name, function in [("variance", np.var), ("std", np.std)]:
         spread = Op(name, lambda x, axes, keep, ddof, f=function: f(x, axes, ddof=ddof))
         for correction in (1.0, 0.5, 3.0, 4.0):
-            yield spread(
-                of(FLOAT64, [1e9 + 1, 1e9 + 2, 1e9 + 6]), None, False, correction
-            ).within(2)
+            yield spread(of(FLOAT64, [1e9 + 1, 1e9 + 2, 1e9 + 6]), None, False, correction).within(
+                2
+            )
     yield ROUNDED[2](edges(INT8)[4:].repeat(5))
 
     sums = Op("cumulative_sum", running(np.cumulative_sum))
     for op in (sums, Op("cumulative_prod", running(np.cumulative_prod))):
         yield from (op(edges(dtype)[::-1]) for dtype in DTYPES)
         for axis, initial in product([None, 0, 1, -1, 3], [False, True]):
-            yield from (
-                op(small(FLOAT32, *s), axis, initial)
-                for s in [(2, 3, 2), (0, 2), (2, 0)]
-            )
+            yield from (op(small(FLOAT32, *s), axis, initial) for s in [(2, 3, 2), (0, 2), (2, 0)])
         yield op(small(FLOAT32))
     yield sums(Seeded(FLOAT16, (600, 2)), 0)
 
     diff = Op("diff", np.diff, invalid="Argument")
     yield from (diff(edges(dtype)) for dtype in NUMPY_DTYPES)
-    yield from (
-        diff(small(INT8, 3, 4), *call) for call in product([0, 1, 2, 9], [0, -1])
-    )
+    yield from (diff(small(INT8, 3, 4), *call) for call in product([0, 1, 2, 9], [0, -1]))
     yield from (diff(small(INT8, 3, 4), *call) for call in [(-1, 0), (1, 2)])

@@ -28,9 +28,7 @@ def written(x: Array, index: Any, value: Any) -> Array:
 
 
 set_ = Op("set", written)
-set_from_self = Op(
-    "set_from_self", lambda x, index, source: written(x, index, x[source])
-)
+set_from_self = Op("set_from_self", lambda x, index, source: written(x, index, x[source]))
 
 
 def cases() -> Cases:
@@ -51,9 +49,7 @@ def cases() -> Cases:
     for dtype, number in product(NUMPY_DTYPES, [True, -1, 300, 2.75, -0.5, 1e30]):
         yield set_(small(dtype, 2), at[0], number)
     yield set_(small(INT8, 2), at[0], NAN).instead(Failure("Argument"))
-    yield from (
-        set_(small(FLOAT32, *shape), at[...], 0.5) for shape in [(), (0,), (2, 0)]
-    )
+    yield from (set_(small(FLOAT32, *shape), at[...], 0.5) for shape in [(), (0,), (2, 0)])
 
     overlaps = [
         (at[1:], at[:-1]),

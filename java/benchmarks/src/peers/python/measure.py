@@ -129,9 +129,7 @@ def pytorch_library() -> Library:
 LIBRARIES = {"NUMPY": numpy_library, "PYTORCH": pytorch_library}
 
 
-def sample(
-    timer: timeit.Timer, warm_up: float, seconds: float, count: int
-) -> list[float]:
+def sample(timer: timeit.Timer, warm_up: float, seconds: float, count: int) -> list[float]:
     """Returns count timings of about so many seconds each, in nanoseconds per run."""
     runs = 1
     while (elapsed := timer.timeit(runs)) < warm_up / 2:
@@ -149,9 +147,7 @@ def main() -> None:
     parser.add_argument("--library", choices=LIBRARIES, required=True)
     parser.add_argument("--operation", required=True)
     parser.add_argument("--dtype", required=True)
-    parser.add_argument(
-        "--operand", nargs=2, metavar=("FILE", "SHAPE"), action="append"
-    )
+    parser.add_argument("--operand", nargs=2, metavar=("FILE", "SHAPE"), action="append")
     parser.add_argument("--result", type=Path, required=True)
     parser.add_argument("--samples", type=int, required=True)
     parser.add_argument("--sample-ms", type=int, required=True)
@@ -160,24 +156,18 @@ def main() -> None:
     library = LIBRARIES[args.library]()
     names = dict(library.names)
     for name, (file, shape) in zip("abc", args.operand, strict=False):
-        values = np.fromfile(file, "<f8").reshape(
-            [int(extent) for extent in shape.split(",")]
-        )
+        values = np.fromfile(file, "<f8").reshape([int(extent) for extent in shape.split(",")])
         names[name] = library.adopt(values.astype(args.dtype))
     expression = library.operations[args.operation]
     if args.operation == "GATHER_ROWS":
-        names["rows"] = library.adopt(
-            (np.abs(np.asarray(names["b"])) * 4096).astype(np.int64)
-        )
+        names["rows"] = library.adopt((np.abs(np.asarray(names["b"])) * 4096).astype(np.int64))
     if args.operation == "LOAD":
         names["file"], row = args.result.with_suffix(".npy"), np.asarray(names["a"])
         library.save(names["file"], np.broadcast_to(row, (2**28 // row.size, row.size)))
 
     np.asarray(eval(expression, names)).astype("<f8").tofile(args.result)
     timer = timeit.Timer(expression, globals=names)
-    samples = sample(
-        timer, warm_up=0.3, seconds=args.sample_ms / 1000, count=args.samples
-    )
+    samples = sample(timer, warm_up=0.3, seconds=args.sample_ms / 1000, count=args.samples)
     print(library.version, *samples, sep="\n")
 
 

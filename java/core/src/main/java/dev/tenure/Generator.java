@@ -230,4 +230,107 @@ public final class Generator extends Resource implements NativeResource {
   public NDArray normal(DType dtype, Shape shape, double mean, double std) {
     return new Call(10).put(this).present().put(dtype).put(shape).put(mean).put(std).run();
   }
+
+  /**
+   * Draws integers evenly from {@code low} up to, but not including, {@code high}, as {@code int64}
+   * by default.
+   */
+  public NDArray integers(Shape shape, long low, long high) {
+    return new Call(11).put(this).absent().put(shape).put(low).put(high).run();
+  }
+
+  /**
+   * Draws integers evenly from {@code low} up to, but not including, {@code high}, as {@code int64}
+   * by default.
+   */
+  public NDArray integers(DType dtype, Shape shape, long low, long high) {
+    return new Call(11).put(this).present().put(dtype).put(shape).put(low).put(high).run();
+  }
+
+  /**
+   * Draws booleans that are true with the given {@code probability}, which broadcasts to {@code
+   * shape}.
+   */
+  public NDArray bernoulli(Shape shape, NDArray probability) {
+    return new Call(12).put(this).put(shape).operand(probability).run();
+  }
+
+  /**
+   * Draws booleans that are true with the given {@code probability}, which broadcasts to {@code
+   * shape}.
+   */
+  public NDArray bernoulli(Shape shape, double probability) {
+    return new Call(12).put(this).put(shape).operand(probability).run();
+  }
+
+  /**
+   * Draws booleans that are true with the given {@code probability}, which broadcasts to {@code
+   * shape}.
+   */
+  public NDArray bernoulli(Shape shape, long probability) {
+    return new Call(12).put(this).put(shape).operand(probability).run();
+  }
+
+  /**
+   * Draws booleans that are true with the given {@code probability}, which broadcasts to {@code
+   * shape}.
+   */
+  public NDArray bernoulli(Shape shape, Scalar probability) {
+    return new Call(12).put(this).put(shape).operand(probability).run();
+  }
+
+  /** Gives the {@code int64} numbers from 0 up to {@code count} in a random order. */
+  public NDArray permutation(long count) {
+    return new Call(13).put(this).put(count).run();
+  }
+
+  /**
+   * Gives the parts of {@code x} along {@code axis} in a random order.
+   *
+   * <p>Here {@code axis} is 0.
+   */
+  public NDArray shuffled(NDArray x) {
+    return new Call(14).put(this).put(x).put(0).run();
+  }
+
+  /** Gives the parts of {@code x} along {@code axis} in a random order. */
+  public NDArray shuffled(NDArray x, int axis) {
+    return new Call(14).put(this).put(x).put(axis).run();
+  }
+
+  /**
+   * Draws an {@code int64} position along the last axis of {@code logits}, with the probabilities
+   * that their softmax gives. That axis is dropped, or with a {@code count} is replaced by so many
+   * draws.
+   */
+  public NDArray categorical(NDArray logits) {
+    return new Call(15).put(this).put(logits).absent().run();
+  }
+
+  /**
+   * Draws an {@code int64} position along the last axis of {@code logits}, with the probabilities
+   * that their softmax gives. That axis is dropped, or with a {@code count} is replaced by so many
+   * draws.
+   */
+  public NDArray categorical(NDArray logits, long count) {
+    return new Call(15).put(this).put(logits).present().put(count).run();
+  }
+
+  /**
+   * Sets each element of {@code x} to zero with probability {@code p}, and divides the others by
+   * {@code 1 - p}, which keeps the expected value.
+   *
+   * <p>Here {@code p} is 0.5.
+   */
+  public NDArray dropout(NDArray x) {
+    return new Call(175).put(this).put(x).put(0.5).run();
+  }
+
+  /**
+   * Sets each element of {@code x} to zero with probability {@code p}, and divides the others by
+   * {@code 1 - p}, which keeps the expected value.
+   */
+  public NDArray dropout(NDArray x, double p) {
+    return new Call(175).put(this).put(x).put(p).run();
+  }
 }

@@ -14,6 +14,7 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Makes, loads and saves arrays, and has the operations that belong to no one array.
@@ -643,227 +644,404 @@ public final class ND {
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public static NDArray add(double x, NDArray other) {
-    return new Call(11).operand(x).operand(other).run();
+    return new Call(16).operand(x).operand(other).run();
   }
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public static NDArray add(long x, NDArray other) {
-    return new Call(11).operand(x).operand(other).run();
+    return new Call(16).operand(x).operand(other).run();
   }
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public static NDArray add(Scalar x, NDArray other) {
-    return new Call(11).operand(x).operand(other).run();
+    return new Call(16).operand(x).operand(other).run();
   }
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
   public static NDArray sub(double x, NDArray other) {
-    return new Call(12).operand(x).operand(other).run();
+    return new Call(17).operand(x).operand(other).run();
   }
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
   public static NDArray sub(long x, NDArray other) {
-    return new Call(12).operand(x).operand(other).run();
+    return new Call(17).operand(x).operand(other).run();
   }
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
   public static NDArray sub(Scalar x, NDArray other) {
-    return new Call(12).operand(x).operand(other).run();
+    return new Call(17).operand(x).operand(other).run();
   }
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
   public static NDArray mul(double x, NDArray other) {
-    return new Call(13).operand(x).operand(other).run();
+    return new Call(18).operand(x).operand(other).run();
   }
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
   public static NDArray mul(long x, NDArray other) {
-    return new Call(13).operand(x).operand(other).run();
+    return new Call(18).operand(x).operand(other).run();
   }
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
   public static NDArray mul(Scalar x, NDArray other) {
-    return new Call(13).operand(x).operand(other).run();
+    return new Call(18).operand(x).operand(other).run();
   }
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
   public static NDArray div(double x, NDArray other) {
-    return new Call(14).operand(x).operand(other).run();
+    return new Call(19).operand(x).operand(other).run();
   }
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
   public static NDArray div(long x, NDArray other) {
-    return new Call(14).operand(x).operand(other).run();
+    return new Call(19).operand(x).operand(other).run();
   }
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
   public static NDArray div(Scalar x, NDArray other) {
-    return new Call(14).operand(x).operand(other).run();
+    return new Call(19).operand(x).operand(other).run();
   }
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
   public static NDArray floorDivide(double x, NDArray other) {
-    return new Call(15).operand(x).operand(other).run();
+    return new Call(20).operand(x).operand(other).run();
   }
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
   public static NDArray floorDivide(long x, NDArray other) {
-    return new Call(15).operand(x).operand(other).run();
+    return new Call(20).operand(x).operand(other).run();
   }
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
   public static NDArray floorDivide(Scalar x, NDArray other) {
-    return new Call(15).operand(x).operand(other).run();
+    return new Call(20).operand(x).operand(other).run();
   }
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
   public static NDArray remainder(double x, NDArray other) {
-    return new Call(16).operand(x).operand(other).run();
+    return new Call(21).operand(x).operand(other).run();
   }
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
   public static NDArray remainder(long x, NDArray other) {
-    return new Call(16).operand(x).operand(other).run();
+    return new Call(21).operand(x).operand(other).run();
   }
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
   public static NDArray remainder(Scalar x, NDArray other) {
-    return new Call(16).operand(x).operand(other).run();
+    return new Call(21).operand(x).operand(other).run();
   }
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
   public static NDArray pow(double x, NDArray exponent) {
-    return new Call(17).operand(x).operand(exponent).run();
+    return new Call(22).operand(x).operand(exponent).run();
   }
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
   public static NDArray pow(long x, NDArray exponent) {
-    return new Call(17).operand(x).operand(exponent).run();
+    return new Call(22).operand(x).operand(exponent).run();
   }
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
   public static NDArray pow(Scalar x, NDArray exponent) {
-    return new Call(17).operand(x).operand(exponent).run();
+    return new Call(22).operand(x).operand(exponent).run();
   }
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
   public static NDArray maximum(double x, NDArray other) {
-    return new Call(18).operand(x).operand(other).run();
+    return new Call(23).operand(x).operand(other).run();
   }
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
   public static NDArray maximum(long x, NDArray other) {
-    return new Call(18).operand(x).operand(other).run();
+    return new Call(23).operand(x).operand(other).run();
   }
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
   public static NDArray maximum(Scalar x, NDArray other) {
-    return new Call(18).operand(x).operand(other).run();
+    return new Call(23).operand(x).operand(other).run();
   }
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
   public static NDArray minimum(double x, NDArray other) {
-    return new Call(19).operand(x).operand(other).run();
+    return new Call(24).operand(x).operand(other).run();
   }
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
   public static NDArray minimum(long x, NDArray other) {
-    return new Call(19).operand(x).operand(other).run();
+    return new Call(24).operand(x).operand(other).run();
   }
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
   public static NDArray minimum(Scalar x, NDArray other) {
-    return new Call(19).operand(x).operand(other).run();
+    return new Call(24).operand(x).operand(other).run();
+  }
+
+  /**
+   * Gives the angle of the point whose ordinate is {@code x} and whose abscissa is {@code other},
+   * from -π to π, within 1.5 ULP.
+   */
+  public static NDArray atan2(double x, NDArray other) {
+    return new Call(55).operand(x).operand(other).run();
+  }
+
+  /**
+   * Gives the angle of the point whose ordinate is {@code x} and whose abscissa is {@code other},
+   * from -π to π, within 1.5 ULP.
+   */
+  public static NDArray atan2(long x, NDArray other) {
+    return new Call(55).operand(x).operand(other).run();
+  }
+
+  /**
+   * Gives the angle of the point whose ordinate is {@code x} and whose abscissa is {@code other},
+   * from -π to π, within 1.5 ULP.
+   */
+  public static NDArray atan2(Scalar x, NDArray other) {
+    return new Call(55).operand(x).operand(other).run();
+  }
+
+  /** Gives {@code sqrt(x² + other²)} elementwise with no needless overflow, within 1.5 ULP. */
+  public static NDArray hypot(double x, NDArray other) {
+    return new Call(56).operand(x).operand(other).run();
+  }
+
+  /** Gives {@code sqrt(x² + other²)} elementwise with no needless overflow, within 1.5 ULP. */
+  public static NDArray hypot(long x, NDArray other) {
+    return new Call(56).operand(x).operand(other).run();
+  }
+
+  /** Gives {@code sqrt(x² + other²)} elementwise with no needless overflow, within 1.5 ULP. */
+  public static NDArray hypot(Scalar x, NDArray other) {
+    return new Call(56).operand(x).operand(other).run();
+  }
+
+  /** Gives {@code log(exp(x) + exp(other))} elementwise, with no needless overflow. */
+  public static NDArray logaddexp(double x, NDArray other) {
+    return new Call(57).operand(x).operand(other).run();
+  }
+
+  /** Gives {@code log(exp(x) + exp(other))} elementwise, with no needless overflow. */
+  public static NDArray logaddexp(long x, NDArray other) {
+    return new Call(57).operand(x).operand(other).run();
+  }
+
+  /** Gives {@code log(exp(x) + exp(other))} elementwise, with no needless overflow. */
+  public static NDArray logaddexp(Scalar x, NDArray other) {
+    return new Call(57).operand(x).operand(other).run();
+  }
+
+  /** Gives the magnitude of {@code x} with the sign of {@code other}, elementwise. */
+  public static NDArray copysign(double x, NDArray other) {
+    return new Call(58).operand(x).operand(other).run();
+  }
+
+  /** Gives the magnitude of {@code x} with the sign of {@code other}, elementwise. */
+  public static NDArray copysign(long x, NDArray other) {
+    return new Call(58).operand(x).operand(other).run();
+  }
+
+  /** Gives the magnitude of {@code x} with the sign of {@code other}, elementwise. */
+  public static NDArray copysign(Scalar x, NDArray other) {
+    return new Call(58).operand(x).operand(other).run();
+  }
+
+  /** Gives the float next to each element, in the direction of {@code other}. */
+  public static NDArray nextafter(double x, NDArray other) {
+    return new Call(59).operand(x).operand(other).run();
+  }
+
+  /** Gives the float next to each element, in the direction of {@code other}. */
+  public static NDArray nextafter(long x, NDArray other) {
+    return new Call(59).operand(x).operand(other).run();
+  }
+
+  /** Gives the float next to each element, in the direction of {@code other}. */
+  public static NDArray nextafter(Scalar x, NDArray other) {
+    return new Call(59).operand(x).operand(other).run();
+  }
+
+  /** Gives the bitwise and of integers or booleans. */
+  public static NDArray bitwiseAnd(double x, NDArray other) {
+    return new Call(60).operand(x).operand(other).run();
+  }
+
+  /** Gives the bitwise and of integers or booleans. */
+  public static NDArray bitwiseAnd(long x, NDArray other) {
+    return new Call(60).operand(x).operand(other).run();
+  }
+
+  /** Gives the bitwise and of integers or booleans. */
+  public static NDArray bitwiseAnd(Scalar x, NDArray other) {
+    return new Call(60).operand(x).operand(other).run();
+  }
+
+  /** Gives the bitwise or of integers or booleans. */
+  public static NDArray bitwiseOr(double x, NDArray other) {
+    return new Call(61).operand(x).operand(other).run();
+  }
+
+  /** Gives the bitwise or of integers or booleans. */
+  public static NDArray bitwiseOr(long x, NDArray other) {
+    return new Call(61).operand(x).operand(other).run();
+  }
+
+  /** Gives the bitwise or of integers or booleans. */
+  public static NDArray bitwiseOr(Scalar x, NDArray other) {
+    return new Call(61).operand(x).operand(other).run();
+  }
+
+  /** Gives the bitwise exclusive or of integers or booleans. */
+  public static NDArray bitwiseXor(double x, NDArray other) {
+    return new Call(62).operand(x).operand(other).run();
+  }
+
+  /** Gives the bitwise exclusive or of integers or booleans. */
+  public static NDArray bitwiseXor(long x, NDArray other) {
+    return new Call(62).operand(x).operand(other).run();
+  }
+
+  /** Gives the bitwise exclusive or of integers or booleans. */
+  public static NDArray bitwiseXor(Scalar x, NDArray other) {
+    return new Call(62).operand(x).operand(other).run();
+  }
+
+  /**
+   * Shifts integers left by {@code other} bits. A count past their width, or a negative one, gives
+   * 0.
+   */
+  public static NDArray bitwiseLeftShift(double x, NDArray other) {
+    return new Call(63).operand(x).operand(other).run();
+  }
+
+  /**
+   * Shifts integers left by {@code other} bits. A count past their width, or a negative one, gives
+   * 0.
+   */
+  public static NDArray bitwiseLeftShift(long x, NDArray other) {
+    return new Call(63).operand(x).operand(other).run();
+  }
+
+  /**
+   * Shifts integers left by {@code other} bits. A count past their width, or a negative one, gives
+   * 0.
+   */
+  public static NDArray bitwiseLeftShift(Scalar x, NDArray other) {
+    return new Call(63).operand(x).operand(other).run();
+  }
+
+  /**
+   * Shifts integers right by {@code other} bits, keeping their sign. A count past their width, or a
+   * negative one, gives 0 or -1.
+   */
+  public static NDArray bitwiseRightShift(double x, NDArray other) {
+    return new Call(64).operand(x).operand(other).run();
+  }
+
+  /**
+   * Shifts integers right by {@code other} bits, keeping their sign. A count past their width, or a
+   * negative one, gives 0 or -1.
+   */
+  public static NDArray bitwiseRightShift(long x, NDArray other) {
+    return new Call(64).operand(x).operand(other).run();
+  }
+
+  /**
+   * Shifts integers right by {@code other} bits, keeping their sign. A count past their width, or a
+   * negative one, gives 0 or -1.
+   */
+  public static NDArray bitwiseRightShift(Scalar x, NDArray other) {
+    return new Call(64).operand(x).operand(other).run();
   }
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
   public static NDArray equal(double x, NDArray other) {
-    return new Call(26).operand(x).operand(other).run();
+    return new Call(66).operand(x).operand(other).run();
   }
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
   public static NDArray equal(long x, NDArray other) {
-    return new Call(26).operand(x).operand(other).run();
+    return new Call(66).operand(x).operand(other).run();
   }
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
   public static NDArray equal(Scalar x, NDArray other) {
-    return new Call(26).operand(x).operand(other).run();
+    return new Call(66).operand(x).operand(other).run();
   }
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
   public static NDArray notEqual(double x, NDArray other) {
-    return new Call(27).operand(x).operand(other).run();
+    return new Call(67).operand(x).operand(other).run();
   }
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
   public static NDArray notEqual(long x, NDArray other) {
-    return new Call(27).operand(x).operand(other).run();
+    return new Call(67).operand(x).operand(other).run();
   }
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
   public static NDArray notEqual(Scalar x, NDArray other) {
-    return new Call(27).operand(x).operand(other).run();
+    return new Call(67).operand(x).operand(other).run();
   }
 
   /** Tests {@code <} elementwise. */
   public static NDArray less(double x, NDArray other) {
-    return new Call(28).operand(x).operand(other).run();
+    return new Call(68).operand(x).operand(other).run();
   }
 
   /** Tests {@code <} elementwise. */
   public static NDArray less(long x, NDArray other) {
-    return new Call(28).operand(x).operand(other).run();
+    return new Call(68).operand(x).operand(other).run();
   }
 
   /** Tests {@code <} elementwise. */
   public static NDArray less(Scalar x, NDArray other) {
-    return new Call(28).operand(x).operand(other).run();
+    return new Call(68).operand(x).operand(other).run();
   }
 
   /** Tests {@code <=} elementwise. */
   public static NDArray lessEqual(double x, NDArray other) {
-    return new Call(29).operand(x).operand(other).run();
+    return new Call(69).operand(x).operand(other).run();
   }
 
   /** Tests {@code <=} elementwise. */
   public static NDArray lessEqual(long x, NDArray other) {
-    return new Call(29).operand(x).operand(other).run();
+    return new Call(69).operand(x).operand(other).run();
   }
 
   /** Tests {@code <=} elementwise. */
   public static NDArray lessEqual(Scalar x, NDArray other) {
-    return new Call(29).operand(x).operand(other).run();
+    return new Call(69).operand(x).operand(other).run();
   }
 
   /** Tests {@code >} elementwise. */
   public static NDArray greater(double x, NDArray other) {
-    return new Call(30).operand(x).operand(other).run();
+    return new Call(70).operand(x).operand(other).run();
   }
 
   /** Tests {@code >} elementwise. */
   public static NDArray greater(long x, NDArray other) {
-    return new Call(30).operand(x).operand(other).run();
+    return new Call(70).operand(x).operand(other).run();
   }
 
   /** Tests {@code >} elementwise. */
   public static NDArray greater(Scalar x, NDArray other) {
-    return new Call(30).operand(x).operand(other).run();
+    return new Call(70).operand(x).operand(other).run();
   }
 
   /** Tests {@code >=} elementwise. */
   public static NDArray greaterEqual(double x, NDArray other) {
-    return new Call(31).operand(x).operand(other).run();
+    return new Call(71).operand(x).operand(other).run();
   }
 
   /** Tests {@code >=} elementwise. */
   public static NDArray greaterEqual(long x, NDArray other) {
-    return new Call(31).operand(x).operand(other).run();
+    return new Call(71).operand(x).operand(other).run();
   }
 
   /** Tests {@code >=} elementwise. */
   public static NDArray greaterEqual(Scalar x, NDArray other) {
-    return new Call(31).operand(x).operand(other).run();
+    return new Call(71).operand(x).operand(other).run();
   }
 
   /**
@@ -871,7 +1049,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, NDArray a, NDArray b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -879,7 +1057,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, NDArray a, double b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -887,7 +1065,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, NDArray a, long b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -895,7 +1073,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, NDArray a, Scalar b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -903,7 +1081,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, double a, NDArray b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -911,7 +1089,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, double a, double b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -919,7 +1097,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, double a, long b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -927,7 +1105,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, double a, Scalar b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -935,7 +1113,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, long a, NDArray b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -943,7 +1121,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, long a, double b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -951,7 +1129,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, long a, long b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -959,7 +1137,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, long a, Scalar b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -967,7 +1145,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, Scalar a, NDArray b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -975,7 +1153,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, Scalar a, double b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -983,7 +1161,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, Scalar a, long b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -991,7 +1169,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, Scalar a, Scalar b) {
-    return new Call(36).put(condition).operand(a).operand(b).run();
+    return new Call(76).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1000,12 +1178,12 @@ public final class ND {
    * <p>Here {@code axis} is 0.
    */
   public static NDArray concat(List<NDArray> arrays) {
-    return new Call(50).put(arrays).put(0).run();
+    return new Call(120).put(arrays).put(0).run();
   }
 
   /** Joins {@code arrays} along an existing {@code axis}. Their other sizes must be equal. */
   public static NDArray concat(List<NDArray> arrays, int axis) {
-    return new Call(50).put(arrays).put(axis).run();
+    return new Call(120).put(arrays).put(axis).run();
   }
 
   /**
@@ -1014,11 +1192,187 @@ public final class ND {
    * <p>Here {@code axis} is 0.
    */
   public static NDArray stack(List<NDArray> arrays) {
-    return new Call(51).put(arrays).put(0).run();
+    return new Call(121).put(arrays).put(0).run();
   }
 
   /** Joins {@code arrays}, which must have equal shapes, along a new {@code axis}. */
   public static NDArray stack(List<NDArray> arrays, int axis) {
-    return new Call(51).put(arrays).put(axis).run();
+    return new Call(121).put(arrays).put(axis).run();
+  }
+
+  /** Gives a list of {@code arrays}, each broadcast to their common shape. They share storage. */
+  public static List<NDArray> broadcastArrays(List<NDArray> arrays) {
+    return new Call(126).put(arrays).runForList();
+  }
+
+  /**
+   * Gives a list of coordinate grids, one for each of {@code arrays}. With the {@code indexing}
+   * {@code ij}, each varies along the axis of its number; with {@code xy}, the first two axes are
+   * exchanged.
+   *
+   * <p>Here {@code indexing} is "xy".
+   */
+  public static List<NDArray> meshgrid(List<NDArray> arrays) {
+    return new Call(135).put(arrays).text("xy").runForList();
+  }
+
+  /**
+   * Gives a list of coordinate grids, one for each of {@code arrays}. With the {@code indexing}
+   * {@code ij}, each varies along the axis of its number; with {@code xy}, the first two axes are
+   * exchanged.
+   */
+  public static List<NDArray> meshgrid(List<NDArray> arrays, String indexing) {
+    return new Call(135).put(arrays).text(indexing).runForList();
+  }
+
+  /**
+   * Sums a product of {@code operands} in Einstein's notation: {@code "ij, jk -> ik"} multiplies
+   * matrices, and {@code "ii -> i"} takes a diagonal. Each letter names an axis, {@code ...} stands
+   * for the others, and a size of 1 broadcasts. Without {@code ->}, the result has the axes of
+   * {@code ...} and then the letters that occur once, in alphabetical order with capitals first.
+   *
+   * <p>Operands are multiplied two at a time, in a greedy order that keeps the intermediate results
+   * small. The 16-bit floats are accumulated in {@code float32}.
+   */
+  public static NDArray einsum(String subscripts, List<NDArray> operands) {
+    return new Call(143).text(subscripts).put(operands).run();
+  }
+
+  /**
+   * Gives {@code softmax(scale * matmul(query, transposed key) + mask)} times {@code value}, for
+   * shapes {@code (..., queries, features)}, {@code (..., keys, features)} and {@code (..., keys,
+   * outputs)} whose leading axes broadcast. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
+   * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   *
+   * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
+   * number of keys.
+   *
+   * <p>Here {@code causal} is false.
+   */
+  public static NDArray scaledDotProductAttention(NDArray query, NDArray key, NDArray value) {
+    return new Call(173).put(query).put(key).put(value).absent().put(false).absent().run();
+  }
+
+  /**
+   * Gives {@code softmax(scale * matmul(query, transposed key) + mask)} times {@code value}, for
+   * shapes {@code (..., queries, features)}, {@code (..., keys, features)} and {@code (..., keys,
+   * outputs)} whose leading axes broadcast. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
+   * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   *
+   * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
+   * number of keys.
+   *
+   * <p>Here {@code causal} is false.
+   */
+  public static NDArray scaledDotProductAttention(
+      NDArray query, NDArray key, NDArray value, double scale) {
+    return new Call(173)
+        .put(query)
+        .put(key)
+        .put(value)
+        .absent()
+        .put(false)
+        .present()
+        .put(scale)
+        .run();
+  }
+
+  /**
+   * Gives {@code softmax(scale * matmul(query, transposed key) + mask)} times {@code value}, for
+   * shapes {@code (..., queries, features)}, {@code (..., keys, features)} and {@code (..., keys,
+   * outputs)} whose leading axes broadcast. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
+   * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   *
+   * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
+   * number of keys.
+   *
+   * <p>Here {@code causal} is false.
+   */
+  public static NDArray scaledDotProductAttention(
+      NDArray query, NDArray key, NDArray value, @Nullable NDArray mask) {
+    return new Call(173).put(query).put(key).put(value).nullable(mask).put(false).absent().run();
+  }
+
+  /**
+   * Gives {@code softmax(scale * matmul(query, transposed key) + mask)} times {@code value}, for
+   * shapes {@code (..., queries, features)}, {@code (..., keys, features)} and {@code (..., keys,
+   * outputs)} whose leading axes broadcast. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
+   * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   *
+   * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
+   * number of keys.
+   *
+   * <p>Here {@code causal} is false.
+   */
+  public static NDArray scaledDotProductAttention(
+      NDArray query, NDArray key, NDArray value, @Nullable NDArray mask, double scale) {
+    return new Call(173)
+        .put(query)
+        .put(key)
+        .put(value)
+        .nullable(mask)
+        .put(false)
+        .present()
+        .put(scale)
+        .run();
+  }
+
+  /**
+   * Gives {@code softmax(scale * matmul(query, transposed key) + mask)} times {@code value}, for
+   * shapes {@code (..., queries, features)}, {@code (..., keys, features)} and {@code (..., keys,
+   * outputs)} whose leading axes broadcast. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
+   * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   *
+   * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
+   * number of keys.
+   */
+  public static NDArray scaledDotProductAttention(
+      NDArray query, NDArray key, NDArray value, @Nullable NDArray mask, boolean causal) {
+    return new Call(173).put(query).put(key).put(value).nullable(mask).put(causal).absent().run();
+  }
+
+  /**
+   * Gives {@code softmax(scale * matmul(query, transposed key) + mask)} times {@code value}, for
+   * shapes {@code (..., queries, features)}, {@code (..., keys, features)} and {@code (..., keys,
+   * outputs)} whose leading axes broadcast. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
+   * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   *
+   * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
+   * number of keys.
+   */
+  public static NDArray scaledDotProductAttention(
+      NDArray query,
+      NDArray key,
+      NDArray value,
+      @Nullable NDArray mask,
+      boolean causal,
+      double scale) {
+    return new Call(173)
+        .put(query)
+        .put(key)
+        .put(value)
+        .nullable(mask)
+        .put(causal)
+        .present()
+        .put(scale)
+        .run();
   }
 }

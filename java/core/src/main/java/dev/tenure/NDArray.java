@@ -447,352 +447,1101 @@ public final class NDArray extends Resource implements NativeResource {
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public NDArray add(NDArray other) {
-    return Call.onTwo(11, this, other);
+    return Call.onTwo(16, this, other);
   }
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public NDArray add(double other) {
-    return new Call(11).operand(this).operand(other).run();
+    return new Call(16).operand(this).operand(other).run();
   }
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public NDArray add(long other) {
-    return new Call(11).operand(this).operand(other).run();
+    return new Call(16).operand(this).operand(other).run();
   }
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public NDArray add(Scalar other) {
-    return new Call(11).operand(this).operand(other).run();
+    return new Call(16).operand(this).operand(other).run();
   }
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
   public NDArray sub(NDArray other) {
-    return Call.onTwo(12, this, other);
+    return Call.onTwo(17, this, other);
   }
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
   public NDArray sub(double other) {
-    return new Call(12).operand(this).operand(other).run();
+    return new Call(17).operand(this).operand(other).run();
   }
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
   public NDArray sub(long other) {
-    return new Call(12).operand(this).operand(other).run();
+    return new Call(17).operand(this).operand(other).run();
   }
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
   public NDArray sub(Scalar other) {
-    return new Call(12).operand(this).operand(other).run();
+    return new Call(17).operand(this).operand(other).run();
   }
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
   public NDArray mul(NDArray other) {
-    return Call.onTwo(13, this, other);
+    return Call.onTwo(18, this, other);
   }
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
   public NDArray mul(double other) {
-    return new Call(13).operand(this).operand(other).run();
+    return new Call(18).operand(this).operand(other).run();
   }
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
   public NDArray mul(long other) {
-    return new Call(13).operand(this).operand(other).run();
+    return new Call(18).operand(this).operand(other).run();
   }
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
   public NDArray mul(Scalar other) {
-    return new Call(13).operand(this).operand(other).run();
+    return new Call(18).operand(this).operand(other).run();
   }
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
   public NDArray div(NDArray other) {
-    return Call.onTwo(14, this, other);
+    return Call.onTwo(19, this, other);
   }
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
   public NDArray div(double other) {
-    return new Call(14).operand(this).operand(other).run();
+    return new Call(19).operand(this).operand(other).run();
   }
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
   public NDArray div(long other) {
-    return new Call(14).operand(this).operand(other).run();
+    return new Call(19).operand(this).operand(other).run();
   }
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
   public NDArray div(Scalar other) {
-    return new Call(14).operand(this).operand(other).run();
+    return new Call(19).operand(this).operand(other).run();
   }
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
   public NDArray floorDivide(NDArray other) {
-    return Call.onTwo(15, this, other);
+    return Call.onTwo(20, this, other);
   }
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
   public NDArray floorDivide(double other) {
-    return new Call(15).operand(this).operand(other).run();
+    return new Call(20).operand(this).operand(other).run();
   }
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
   public NDArray floorDivide(long other) {
-    return new Call(15).operand(this).operand(other).run();
+    return new Call(20).operand(this).operand(other).run();
   }
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
   public NDArray floorDivide(Scalar other) {
-    return new Call(15).operand(this).operand(other).run();
+    return new Call(20).operand(this).operand(other).run();
   }
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
   public NDArray remainder(NDArray other) {
-    return Call.onTwo(16, this, other);
+    return Call.onTwo(21, this, other);
   }
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
   public NDArray remainder(double other) {
-    return new Call(16).operand(this).operand(other).run();
+    return new Call(21).operand(this).operand(other).run();
   }
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
   public NDArray remainder(long other) {
-    return new Call(16).operand(this).operand(other).run();
+    return new Call(21).operand(this).operand(other).run();
   }
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
   public NDArray remainder(Scalar other) {
-    return new Call(16).operand(this).operand(other).run();
+    return new Call(21).operand(this).operand(other).run();
   }
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
   public NDArray pow(NDArray exponent) {
-    return Call.onTwo(17, this, exponent);
+    return Call.onTwo(22, this, exponent);
   }
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
   public NDArray pow(double exponent) {
-    return new Call(17).operand(this).operand(exponent).run();
+    return new Call(22).operand(this).operand(exponent).run();
   }
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
   public NDArray pow(long exponent) {
-    return new Call(17).operand(this).operand(exponent).run();
+    return new Call(22).operand(this).operand(exponent).run();
   }
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
   public NDArray pow(Scalar exponent) {
-    return new Call(17).operand(this).operand(exponent).run();
+    return new Call(22).operand(this).operand(exponent).run();
   }
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
   public NDArray maximum(NDArray other) {
-    return Call.onTwo(18, this, other);
+    return Call.onTwo(23, this, other);
   }
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
   public NDArray maximum(double other) {
-    return new Call(18).operand(this).operand(other).run();
+    return new Call(23).operand(this).operand(other).run();
   }
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
   public NDArray maximum(long other) {
-    return new Call(18).operand(this).operand(other).run();
+    return new Call(23).operand(this).operand(other).run();
   }
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
   public NDArray maximum(Scalar other) {
-    return new Call(18).operand(this).operand(other).run();
+    return new Call(23).operand(this).operand(other).run();
   }
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
   public NDArray minimum(NDArray other) {
-    return Call.onTwo(19, this, other);
+    return Call.onTwo(24, this, other);
   }
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
   public NDArray minimum(double other) {
-    return new Call(19).operand(this).operand(other).run();
+    return new Call(24).operand(this).operand(other).run();
   }
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
   public NDArray minimum(long other) {
-    return new Call(19).operand(this).operand(other).run();
+    return new Call(24).operand(this).operand(other).run();
   }
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
   public NDArray minimum(Scalar other) {
-    return new Call(19).operand(this).operand(other).run();
+    return new Call(24).operand(this).operand(other).run();
   }
 
   /** Negates each element. Integers wrap, and booleans are an error. */
   public NDArray negative() {
-    return new Call(20).put(this).run();
+    return new Call(25).put(this).run();
   }
 
   /** Gives the absolute value of each element. The least signed integer stays as it is. */
   public NDArray abs() {
-    return new Call(21).put(this).run();
+    return new Call(26).put(this).run();
+  }
+
+  /** Gives the same values. Booleans are an error. */
+  public NDArray positive() {
+    return new Call(27).put(this).run();
+  }
+
+  /** Gives -1, 0 or 1 for each element, or NaN for NaN. Booleans are an error. */
+  public NDArray sign() {
+    return new Call(28).put(this).run();
+  }
+
+  /** Multiplies each element by itself. */
+  public NDArray square() {
+    return new Call(29).put(this).run();
+  }
+
+  /** Divides 1 by each element. Integers and booleans give {@code float64}. */
+  public NDArray reciprocal() {
+    return new Call(30).put(this).run();
+  }
+
+  /** Rounds each element down to a whole number. */
+  public NDArray floor() {
+    return new Call(31).put(this).run();
+  }
+
+  /** Rounds each element up to a whole number. */
+  public NDArray ceil() {
+    return new Call(32).put(this).run();
+  }
+
+  /** Rounds each element toward zero to a whole number. */
+  public NDArray trunc() {
+    return new Call(33).put(this).run();
+  }
+
+  /**
+   * Rounds each element to so many {@code decimals}, with ties going to the even neighbour.
+   * Negative {@code decimals} round to tens, hundreds and so on.
+   *
+   * <p>Here {@code decimals} is 0.
+   */
+  public NDArray round() {
+    return new Call(34).put(this).put(0).run();
+  }
+
+  /**
+   * Rounds each element to so many {@code decimals}, with ties going to the even neighbour.
+   * Negative {@code decimals} round to tens, hundreds and so on.
+   */
+  public NDArray round(int decimals) {
+    return new Call(34).put(this).put(decimals).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(NDArray min, NDArray max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(NDArray min, double max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(NDArray min, long max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(NDArray min, Scalar max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(double min, NDArray max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(double min, double max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(double min, long max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(double min, Scalar max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(long min, NDArray max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(long min, double max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(long min, long max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(long min, Scalar max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(Scalar min, NDArray max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(Scalar min, double max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(Scalar min, long max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
+  }
+
+  /** Limits each element to the range from {@code min} to {@code max}. NaN stays. */
+  public NDArray clip(Scalar min, Scalar max) {
+    return new Call(35).put(this).operand(min).operand(max).run();
   }
 
   /** Raises e to each element, within 1.5 ULP. */
   public NDArray exp() {
-    return new Call(22).put(this).run();
+    return new Call(36).put(this).run();
   }
 
   /** Gives the natural logarithm of each element, within 1.5 ULP. */
   public NDArray log() {
-    return new Call(23).put(this).run();
+    return new Call(37).put(this).run();
   }
 
   /** Gives the square root of each element, correctly rounded. */
   public NDArray sqrt() {
-    return new Call(24).put(this).run();
+    return new Call(38).put(this).run();
   }
 
   /** Gives the hyperbolic tangent of each element, within 3 ULP. */
   public NDArray tanh() {
-    return new Call(25).put(this).run();
+    return new Call(39).put(this).run();
+  }
+
+  /** Gives {@code exp(x) - 1} for each element, accurately near zero, within 1.5 ULP. */
+  public NDArray expm1() {
+    return new Call(40).put(this).run();
+  }
+
+  /** Gives {@code log(1 + x)} for each element, accurately near zero, within 1.5 ULP. */
+  public NDArray log1p() {
+    return new Call(41).put(this).run();
+  }
+
+  /** Gives the base-2 logarithm of each element, within 1.5 ULP. */
+  public NDArray log2() {
+    return new Call(42).put(this).run();
+  }
+
+  /** Gives the base-10 logarithm of each element, within 1.5 ULP. */
+  public NDArray log10() {
+    return new Call(43).put(this).run();
+  }
+
+  /** Gives the sine of each element, in radians, within 1.5 ULP. */
+  public NDArray sin() {
+    return new Call(44).put(this).run();
+  }
+
+  /** Gives the cosine of each element, in radians, within 1.5 ULP. */
+  public NDArray cos() {
+    return new Call(45).put(this).run();
+  }
+
+  /** Gives the tangent of each element, in radians, within 1.5 ULP. */
+  public NDArray tan() {
+    return new Call(46).put(this).run();
+  }
+
+  /** Gives the inverse sine of each element, within 1.5 ULP. */
+  public NDArray asin() {
+    return new Call(47).put(this).run();
+  }
+
+  /** Gives the inverse cosine of each element, within 1.5 ULP. */
+  public NDArray acos() {
+    return new Call(48).put(this).run();
+  }
+
+  /** Gives the inverse tangent of each element, within 1.5 ULP. */
+  public NDArray atan() {
+    return new Call(49).put(this).run();
+  }
+
+  /** Gives the hyperbolic sine of each element, within 2.5 ULP. */
+  public NDArray sinh() {
+    return new Call(50).put(this).run();
+  }
+
+  /** Gives the hyperbolic cosine of each element, within 2.5 ULP. */
+  public NDArray cosh() {
+    return new Call(51).put(this).run();
+  }
+
+  /** Gives the inverse hyperbolic sine of each element, within 2.5 ULP. */
+  public NDArray asinh() {
+    return new Call(52).put(this).run();
+  }
+
+  /** Gives the inverse hyperbolic cosine of each element, within 2.5 ULP. */
+  public NDArray acosh() {
+    return new Call(53).put(this).run();
+  }
+
+  /** Gives the inverse hyperbolic tangent of each element, within 2.5 ULP. */
+  public NDArray atanh() {
+    return new Call(54).put(this).run();
+  }
+
+  /**
+   * Gives the angle of the point whose ordinate is {@code x} and whose abscissa is {@code other},
+   * from -π to π, within 1.5 ULP.
+   */
+  public NDArray atan2(NDArray other) {
+    return Call.onTwo(55, this, other);
+  }
+
+  /**
+   * Gives the angle of the point whose ordinate is {@code x} and whose abscissa is {@code other},
+   * from -π to π, within 1.5 ULP.
+   */
+  public NDArray atan2(double other) {
+    return new Call(55).operand(this).operand(other).run();
+  }
+
+  /**
+   * Gives the angle of the point whose ordinate is {@code x} and whose abscissa is {@code other},
+   * from -π to π, within 1.5 ULP.
+   */
+  public NDArray atan2(long other) {
+    return new Call(55).operand(this).operand(other).run();
+  }
+
+  /**
+   * Gives the angle of the point whose ordinate is {@code x} and whose abscissa is {@code other},
+   * from -π to π, within 1.5 ULP.
+   */
+  public NDArray atan2(Scalar other) {
+    return new Call(55).operand(this).operand(other).run();
+  }
+
+  /** Gives {@code sqrt(x² + other²)} elementwise with no needless overflow, within 1.5 ULP. */
+  public NDArray hypot(NDArray other) {
+    return Call.onTwo(56, this, other);
+  }
+
+  /** Gives {@code sqrt(x² + other²)} elementwise with no needless overflow, within 1.5 ULP. */
+  public NDArray hypot(double other) {
+    return new Call(56).operand(this).operand(other).run();
+  }
+
+  /** Gives {@code sqrt(x² + other²)} elementwise with no needless overflow, within 1.5 ULP. */
+  public NDArray hypot(long other) {
+    return new Call(56).operand(this).operand(other).run();
+  }
+
+  /** Gives {@code sqrt(x² + other²)} elementwise with no needless overflow, within 1.5 ULP. */
+  public NDArray hypot(Scalar other) {
+    return new Call(56).operand(this).operand(other).run();
+  }
+
+  /** Gives {@code log(exp(x) + exp(other))} elementwise, with no needless overflow. */
+  public NDArray logaddexp(NDArray other) {
+    return Call.onTwo(57, this, other);
+  }
+
+  /** Gives {@code log(exp(x) + exp(other))} elementwise, with no needless overflow. */
+  public NDArray logaddexp(double other) {
+    return new Call(57).operand(this).operand(other).run();
+  }
+
+  /** Gives {@code log(exp(x) + exp(other))} elementwise, with no needless overflow. */
+  public NDArray logaddexp(long other) {
+    return new Call(57).operand(this).operand(other).run();
+  }
+
+  /** Gives {@code log(exp(x) + exp(other))} elementwise, with no needless overflow. */
+  public NDArray logaddexp(Scalar other) {
+    return new Call(57).operand(this).operand(other).run();
+  }
+
+  /** Gives the magnitude of {@code x} with the sign of {@code other}, elementwise. */
+  public NDArray copysign(NDArray other) {
+    return Call.onTwo(58, this, other);
+  }
+
+  /** Gives the magnitude of {@code x} with the sign of {@code other}, elementwise. */
+  public NDArray copysign(double other) {
+    return new Call(58).operand(this).operand(other).run();
+  }
+
+  /** Gives the magnitude of {@code x} with the sign of {@code other}, elementwise. */
+  public NDArray copysign(long other) {
+    return new Call(58).operand(this).operand(other).run();
+  }
+
+  /** Gives the magnitude of {@code x} with the sign of {@code other}, elementwise. */
+  public NDArray copysign(Scalar other) {
+    return new Call(58).operand(this).operand(other).run();
+  }
+
+  /** Gives the float next to each element, in the direction of {@code other}. */
+  public NDArray nextafter(NDArray other) {
+    return Call.onTwo(59, this, other);
+  }
+
+  /** Gives the float next to each element, in the direction of {@code other}. */
+  public NDArray nextafter(double other) {
+    return new Call(59).operand(this).operand(other).run();
+  }
+
+  /** Gives the float next to each element, in the direction of {@code other}. */
+  public NDArray nextafter(long other) {
+    return new Call(59).operand(this).operand(other).run();
+  }
+
+  /** Gives the float next to each element, in the direction of {@code other}. */
+  public NDArray nextafter(Scalar other) {
+    return new Call(59).operand(this).operand(other).run();
+  }
+
+  /** Gives the bitwise and of integers or booleans. */
+  public NDArray bitwiseAnd(NDArray other) {
+    return Call.onTwo(60, this, other);
+  }
+
+  /** Gives the bitwise and of integers or booleans. */
+  public NDArray bitwiseAnd(double other) {
+    return new Call(60).operand(this).operand(other).run();
+  }
+
+  /** Gives the bitwise and of integers or booleans. */
+  public NDArray bitwiseAnd(long other) {
+    return new Call(60).operand(this).operand(other).run();
+  }
+
+  /** Gives the bitwise and of integers or booleans. */
+  public NDArray bitwiseAnd(Scalar other) {
+    return new Call(60).operand(this).operand(other).run();
+  }
+
+  /** Gives the bitwise or of integers or booleans. */
+  public NDArray bitwiseOr(NDArray other) {
+    return Call.onTwo(61, this, other);
+  }
+
+  /** Gives the bitwise or of integers or booleans. */
+  public NDArray bitwiseOr(double other) {
+    return new Call(61).operand(this).operand(other).run();
+  }
+
+  /** Gives the bitwise or of integers or booleans. */
+  public NDArray bitwiseOr(long other) {
+    return new Call(61).operand(this).operand(other).run();
+  }
+
+  /** Gives the bitwise or of integers or booleans. */
+  public NDArray bitwiseOr(Scalar other) {
+    return new Call(61).operand(this).operand(other).run();
+  }
+
+  /** Gives the bitwise exclusive or of integers or booleans. */
+  public NDArray bitwiseXor(NDArray other) {
+    return Call.onTwo(62, this, other);
+  }
+
+  /** Gives the bitwise exclusive or of integers or booleans. */
+  public NDArray bitwiseXor(double other) {
+    return new Call(62).operand(this).operand(other).run();
+  }
+
+  /** Gives the bitwise exclusive or of integers or booleans. */
+  public NDArray bitwiseXor(long other) {
+    return new Call(62).operand(this).operand(other).run();
+  }
+
+  /** Gives the bitwise exclusive or of integers or booleans. */
+  public NDArray bitwiseXor(Scalar other) {
+    return new Call(62).operand(this).operand(other).run();
+  }
+
+  /**
+   * Shifts integers left by {@code other} bits. A count past their width, or a negative one, gives
+   * 0.
+   */
+  public NDArray bitwiseLeftShift(NDArray other) {
+    return Call.onTwo(63, this, other);
+  }
+
+  /**
+   * Shifts integers left by {@code other} bits. A count past their width, or a negative one, gives
+   * 0.
+   */
+  public NDArray bitwiseLeftShift(double other) {
+    return new Call(63).operand(this).operand(other).run();
+  }
+
+  /**
+   * Shifts integers left by {@code other} bits. A count past their width, or a negative one, gives
+   * 0.
+   */
+  public NDArray bitwiseLeftShift(long other) {
+    return new Call(63).operand(this).operand(other).run();
+  }
+
+  /**
+   * Shifts integers left by {@code other} bits. A count past their width, or a negative one, gives
+   * 0.
+   */
+  public NDArray bitwiseLeftShift(Scalar other) {
+    return new Call(63).operand(this).operand(other).run();
+  }
+
+  /**
+   * Shifts integers right by {@code other} bits, keeping their sign. A count past their width, or a
+   * negative one, gives 0 or -1.
+   */
+  public NDArray bitwiseRightShift(NDArray other) {
+    return Call.onTwo(64, this, other);
+  }
+
+  /**
+   * Shifts integers right by {@code other} bits, keeping their sign. A count past their width, or a
+   * negative one, gives 0 or -1.
+   */
+  public NDArray bitwiseRightShift(double other) {
+    return new Call(64).operand(this).operand(other).run();
+  }
+
+  /**
+   * Shifts integers right by {@code other} bits, keeping their sign. A count past their width, or a
+   * negative one, gives 0 or -1.
+   */
+  public NDArray bitwiseRightShift(long other) {
+    return new Call(64).operand(this).operand(other).run();
+  }
+
+  /**
+   * Shifts integers right by {@code other} bits, keeping their sign. A count past their width, or a
+   * negative one, gives 0 or -1.
+   */
+  public NDArray bitwiseRightShift(Scalar other) {
+    return new Call(64).operand(this).operand(other).run();
+  }
+
+  /** Flips every bit of an integer, and negates a boolean. */
+  public NDArray bitwiseInvert() {
+    return new Call(65).put(this).run();
   }
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
   public NDArray equal(NDArray other) {
-    return Call.onTwo(26, this, other);
+    return Call.onTwo(66, this, other);
   }
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
   public NDArray equal(double other) {
-    return new Call(26).operand(this).operand(other).run();
+    return new Call(66).operand(this).operand(other).run();
   }
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
   public NDArray equal(long other) {
-    return new Call(26).operand(this).operand(other).run();
+    return new Call(66).operand(this).operand(other).run();
   }
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
   public NDArray equal(Scalar other) {
-    return new Call(26).operand(this).operand(other).run();
+    return new Call(66).operand(this).operand(other).run();
   }
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
   public NDArray notEqual(NDArray other) {
-    return Call.onTwo(27, this, other);
+    return Call.onTwo(67, this, other);
   }
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
   public NDArray notEqual(double other) {
-    return new Call(27).operand(this).operand(other).run();
+    return new Call(67).operand(this).operand(other).run();
   }
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
   public NDArray notEqual(long other) {
-    return new Call(27).operand(this).operand(other).run();
+    return new Call(67).operand(this).operand(other).run();
   }
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
   public NDArray notEqual(Scalar other) {
-    return new Call(27).operand(this).operand(other).run();
+    return new Call(67).operand(this).operand(other).run();
   }
 
   /** Tests {@code <} elementwise. */
   public NDArray less(NDArray other) {
-    return Call.onTwo(28, this, other);
+    return Call.onTwo(68, this, other);
   }
 
   /** Tests {@code <} elementwise. */
   public NDArray less(double other) {
-    return new Call(28).operand(this).operand(other).run();
+    return new Call(68).operand(this).operand(other).run();
   }
 
   /** Tests {@code <} elementwise. */
   public NDArray less(long other) {
-    return new Call(28).operand(this).operand(other).run();
+    return new Call(68).operand(this).operand(other).run();
   }
 
   /** Tests {@code <} elementwise. */
   public NDArray less(Scalar other) {
-    return new Call(28).operand(this).operand(other).run();
+    return new Call(68).operand(this).operand(other).run();
   }
 
   /** Tests {@code <=} elementwise. */
   public NDArray lessEqual(NDArray other) {
-    return Call.onTwo(29, this, other);
+    return Call.onTwo(69, this, other);
   }
 
   /** Tests {@code <=} elementwise. */
   public NDArray lessEqual(double other) {
-    return new Call(29).operand(this).operand(other).run();
+    return new Call(69).operand(this).operand(other).run();
   }
 
   /** Tests {@code <=} elementwise. */
   public NDArray lessEqual(long other) {
-    return new Call(29).operand(this).operand(other).run();
+    return new Call(69).operand(this).operand(other).run();
   }
 
   /** Tests {@code <=} elementwise. */
   public NDArray lessEqual(Scalar other) {
-    return new Call(29).operand(this).operand(other).run();
+    return new Call(69).operand(this).operand(other).run();
   }
 
   /** Tests {@code >} elementwise. */
   public NDArray greater(NDArray other) {
-    return Call.onTwo(30, this, other);
+    return Call.onTwo(70, this, other);
   }
 
   /** Tests {@code >} elementwise. */
   public NDArray greater(double other) {
-    return new Call(30).operand(this).operand(other).run();
+    return new Call(70).operand(this).operand(other).run();
   }
 
   /** Tests {@code >} elementwise. */
   public NDArray greater(long other) {
-    return new Call(30).operand(this).operand(other).run();
+    return new Call(70).operand(this).operand(other).run();
   }
 
   /** Tests {@code >} elementwise. */
   public NDArray greater(Scalar other) {
-    return new Call(30).operand(this).operand(other).run();
+    return new Call(70).operand(this).operand(other).run();
   }
 
   /** Tests {@code >=} elementwise. */
   public NDArray greaterEqual(NDArray other) {
-    return Call.onTwo(31, this, other);
+    return Call.onTwo(71, this, other);
   }
 
   /** Tests {@code >=} elementwise. */
   public NDArray greaterEqual(double other) {
-    return new Call(31).operand(this).operand(other).run();
+    return new Call(71).operand(this).operand(other).run();
   }
 
   /** Tests {@code >=} elementwise. */
   public NDArray greaterEqual(long other) {
-    return new Call(31).operand(this).operand(other).run();
+    return new Call(71).operand(this).operand(other).run();
   }
 
   /** Tests {@code >=} elementwise. */
   public NDArray greaterEqual(Scalar other) {
-    return new Call(31).operand(this).operand(other).run();
+    return new Call(71).operand(this).operand(other).run();
   }
 
   /** Tests elementwise whether both are nonzero. */
   public NDArray logicalAnd(NDArray other) {
-    return Call.onTwo(32, this, other);
+    return Call.onTwo(72, this, other);
   }
 
   /** Tests elementwise whether either is nonzero. */
   public NDArray logicalOr(NDArray other) {
-    return Call.onTwo(33, this, other);
+    return Call.onTwo(73, this, other);
   }
 
   /** Tests elementwise whether exactly one is nonzero. */
   public NDArray logicalXor(NDArray other) {
-    return Call.onTwo(34, this, other);
+    return Call.onTwo(74, this, other);
   }
 
   /** Tests whether each element is zero. */
   public NDArray logicalNot() {
-    return new Call(35).put(this).run();
+    return new Call(75).put(this).run();
+  }
+
+  /** Tests whether each element is NaN. */
+  public NDArray isnan() {
+    return new Call(77).put(this).run();
+  }
+
+  /** Tests whether each element is infinite. */
+  public NDArray isinf() {
+    return new Call(78).put(this).run();
+  }
+
+  /** Tests whether each element is neither infinite nor NaN. */
+  public NDArray isfinite() {
+    return new Call(79).put(this).run();
+  }
+
+  /** Tests whether the sign bit of each element is set, as it is for -0.0. */
+  public NDArray signbit() {
+    return new Call(80).put(this).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code rtol} is 1e-5 and {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray isclose(NDArray other) {
+    return new Call(81).put(this).operand(other).put(1e-5).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code rtol} is 1e-5 and {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray isclose(double other) {
+    return new Call(81).put(this).operand(other).put(1e-5).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code rtol} is 1e-5 and {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray isclose(long other) {
+    return new Call(81).put(this).operand(other).put(1e-5).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code rtol} is 1e-5 and {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray isclose(Scalar other) {
+    return new Call(81).put(this).operand(other).put(1e-5).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray isclose(NDArray other, double rtol) {
+    return new Call(81).put(this).operand(other).put(rtol).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray isclose(double other, double rtol) {
+    return new Call(81).put(this).operand(other).put(rtol).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray isclose(long other, double rtol) {
+    return new Call(81).put(this).operand(other).put(rtol).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray isclose(Scalar other, double rtol) {
+    return new Call(81).put(this).operand(other).put(rtol).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code equalNan} is false.
+   */
+  public NDArray isclose(NDArray other, double rtol, double atol) {
+    return new Call(81).put(this).operand(other).put(rtol).put(atol).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code equalNan} is false.
+   */
+  public NDArray isclose(double other, double rtol, double atol) {
+    return new Call(81).put(this).operand(other).put(rtol).put(atol).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code equalNan} is false.
+   */
+  public NDArray isclose(long other, double rtol, double atol) {
+    return new Call(81).put(this).operand(other).put(rtol).put(atol).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   *
+   * <p>Here {@code equalNan} is false.
+   */
+  public NDArray isclose(Scalar other, double rtol, double atol) {
+    return new Call(81).put(this).operand(other).put(rtol).put(atol).put(false).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   */
+  public NDArray isclose(NDArray other, double rtol, double atol, boolean equalNan) {
+    return new Call(81).put(this).operand(other).put(rtol).put(atol).put(equalNan).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   */
+  public NDArray isclose(double other, double rtol, double atol, boolean equalNan) {
+    return new Call(81).put(this).operand(other).put(rtol).put(atol).put(equalNan).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   */
+  public NDArray isclose(long other, double rtol, double atol, boolean equalNan) {
+    return new Call(81).put(this).operand(other).put(rtol).put(atol).put(equalNan).run();
+  }
+
+  /**
+   * Tests elementwise whether {@code abs(x - other) <= atol + rtol * abs(other)}. Equal infinities
+   * are close, and with {@code equalNan} so are two NaNs.
+   */
+  public NDArray isclose(Scalar other, double rtol, double atol, boolean equalNan) {
+    return new Call(81).put(this).operand(other).put(rtol).put(atol).put(equalNan).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code rtol} is 1e-5 and {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray allclose(NDArray other) {
+    return new Call(82).put(this).operand(other).put(1e-5).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code rtol} is 1e-5 and {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray allclose(double other) {
+    return new Call(82).put(this).operand(other).put(1e-5).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code rtol} is 1e-5 and {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray allclose(long other) {
+    return new Call(82).put(this).operand(other).put(1e-5).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code rtol} is 1e-5 and {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray allclose(Scalar other) {
+    return new Call(82).put(this).operand(other).put(1e-5).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray allclose(NDArray other, double rtol) {
+    return new Call(82).put(this).operand(other).put(rtol).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray allclose(double other, double rtol) {
+    return new Call(82).put(this).operand(other).put(rtol).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray allclose(long other, double rtol) {
+    return new Call(82).put(this).operand(other).put(rtol).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code atol} is 1e-8 and {@code equalNan} is false.
+   */
+  public NDArray allclose(Scalar other, double rtol) {
+    return new Call(82).put(this).operand(other).put(rtol).put(1e-8).put(false).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code equalNan} is false.
+   */
+  public NDArray allclose(NDArray other, double rtol, double atol) {
+    return new Call(82).put(this).operand(other).put(rtol).put(atol).put(false).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code equalNan} is false.
+   */
+  public NDArray allclose(double other, double rtol, double atol) {
+    return new Call(82).put(this).operand(other).put(rtol).put(atol).put(false).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code equalNan} is false.
+   */
+  public NDArray allclose(long other, double rtol, double atol) {
+    return new Call(82).put(this).operand(other).put(rtol).put(atol).put(false).run();
+  }
+
+  /**
+   * Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0.
+   *
+   * <p>Here {@code equalNan} is false.
+   */
+  public NDArray allclose(Scalar other, double rtol, double atol) {
+    return new Call(82).put(this).operand(other).put(rtol).put(atol).put(false).run();
+  }
+
+  /** Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0. */
+  public NDArray allclose(NDArray other, double rtol, double atol, boolean equalNan) {
+    return new Call(82).put(this).operand(other).put(rtol).put(atol).put(equalNan).run();
+  }
+
+  /** Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0. */
+  public NDArray allclose(double other, double rtol, double atol, boolean equalNan) {
+    return new Call(82).put(this).operand(other).put(rtol).put(atol).put(equalNan).run();
+  }
+
+  /** Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0. */
+  public NDArray allclose(long other, double rtol, double atol, boolean equalNan) {
+    return new Call(82).put(this).operand(other).put(rtol).put(atol).put(equalNan).run();
+  }
+
+  /** Tests whether {@code isclose} holds for every element, and gives a boolean array of rank 0. */
+  public NDArray allclose(Scalar other, double rtol, double atol, boolean equalNan) {
+    return new Call(82).put(this).operand(other).put(rtol).put(atol).put(equalNan).run();
   }
 
   /**
@@ -804,7 +1553,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray sum() {
-    return new Call(37).put(this).absent().put(false).run();
+    return new Call(83).put(this).absent().put(false).run();
   }
 
   /**
@@ -814,7 +1563,7 @@ public final class NDArray extends Resource implements NativeResource {
    * {@code int64}, and unsigned ones {@code uint64}.
    */
   public NDArray sum(boolean keepDims) {
-    return new Call(37).put(this).absent().put(keepDims).run();
+    return new Call(83).put(this).absent().put(keepDims).run();
   }
 
   /**
@@ -826,7 +1575,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray sum(int... axes) {
-    return new Call(37).put(this).axesIfAny(axes).put(false).run();
+    return new Call(83).put(this).axesIfAny(axes).put(false).run();
   }
 
   /**
@@ -836,7 +1585,7 @@ public final class NDArray extends Resource implements NativeResource {
    * {@code int64}, and unsigned ones {@code uint64}.
    */
   public NDArray sum(int[] axes, boolean keepDims) {
-    return new Call(37).put(this).present().put(axes).put(keepDims).run();
+    return new Call(83).put(this).present().put(axes).put(keepDims).run();
   }
 
   /**
@@ -847,7 +1596,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray mean() {
-    return new Call(38).put(this).absent().put(false).run();
+    return new Call(84).put(this).absent().put(false).run();
   }
 
   /**
@@ -856,7 +1605,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Integers and booleans give {@code float64}. The mean of no elements is NaN.
    */
   public NDArray mean(boolean keepDims) {
-    return new Call(38).put(this).absent().put(keepDims).run();
+    return new Call(84).put(this).absent().put(keepDims).run();
   }
 
   /**
@@ -867,7 +1616,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray mean(int... axes) {
-    return new Call(38).put(this).axesIfAny(axes).put(false).run();
+    return new Call(84).put(this).axesIfAny(axes).put(false).run();
   }
 
   /**
@@ -876,7 +1625,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Integers and booleans give {@code float64}. The mean of no elements is NaN.
    */
   public NDArray mean(int[] axes, boolean keepDims) {
-    return new Call(38).put(this).present().put(axes).put(keepDims).run();
+    return new Call(84).put(this).present().put(axes).put(keepDims).run();
   }
 
   /**
@@ -886,7 +1635,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray max() {
-    return new Call(39).put(this).absent().put(false).run();
+    return new Call(85).put(this).absent().put(false).run();
   }
 
   /**
@@ -894,7 +1643,7 @@ public final class NDArray extends Resource implements NativeResource {
    * {@code keepDims} the axes stay, with size 1.
    */
   public NDArray max(boolean keepDims) {
-    return new Call(39).put(this).absent().put(keepDims).run();
+    return new Call(85).put(this).absent().put(keepDims).run();
   }
 
   /**
@@ -904,7 +1653,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray max(int... axes) {
-    return new Call(39).put(this).axesIfAny(axes).put(false).run();
+    return new Call(85).put(this).axesIfAny(axes).put(false).run();
   }
 
   /**
@@ -912,7 +1661,7 @@ public final class NDArray extends Resource implements NativeResource {
    * {@code keepDims} the axes stay, with size 1.
    */
   public NDArray max(int[] axes, boolean keepDims) {
-    return new Call(39).put(this).present().put(axes).put(keepDims).run();
+    return new Call(85).put(this).present().put(axes).put(keepDims).run();
   }
 
   /**
@@ -922,7 +1671,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray min() {
-    return new Call(40).put(this).absent().put(false).run();
+    return new Call(86).put(this).absent().put(false).run();
   }
 
   /**
@@ -930,7 +1679,7 @@ public final class NDArray extends Resource implements NativeResource {
    * keepDims} the axes stay, with size 1.
    */
   public NDArray min(boolean keepDims) {
-    return new Call(40).put(this).absent().put(keepDims).run();
+    return new Call(86).put(this).absent().put(keepDims).run();
   }
 
   /**
@@ -940,7 +1689,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray min(int... axes) {
-    return new Call(40).put(this).axesIfAny(axes).put(false).run();
+    return new Call(86).put(this).axesIfAny(axes).put(false).run();
   }
 
   /**
@@ -948,7 +1697,7 @@ public final class NDArray extends Resource implements NativeResource {
    * keepDims} the axes stay, with size 1.
    */
   public NDArray min(int[] axes, boolean keepDims) {
-    return new Call(40).put(this).present().put(axes).put(keepDims).run();
+    return new Call(86).put(this).present().put(axes).put(keepDims).run();
   }
 
   /**
@@ -960,7 +1709,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray argmax() {
-    return new Call(41).put(this).absent().put(false).run();
+    return new Call(87).put(this).absent().put(false).run();
   }
 
   /**
@@ -970,7 +1719,7 @@ public final class NDArray extends Resource implements NativeResource {
    * the axes stay, with size 1.
    */
   public NDArray argmax(boolean keepDims) {
-    return new Call(41).put(this).absent().put(keepDims).run();
+    return new Call(87).put(this).absent().put(keepDims).run();
   }
 
   /**
@@ -982,7 +1731,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray argmax(int... axes) {
-    return new Call(41).put(this).axesIfAny(axes).put(false).run();
+    return new Call(87).put(this).axesIfAny(axes).put(false).run();
   }
 
   /**
@@ -992,7 +1741,7 @@ public final class NDArray extends Resource implements NativeResource {
    * the axes stay, with size 1.
    */
   public NDArray argmax(int[] axes, boolean keepDims) {
-    return new Call(41).put(this).present().put(axes).put(keepDims).run();
+    return new Call(87).put(this).present().put(axes).put(keepDims).run();
   }
 
   /**
@@ -1004,7 +1753,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray argmin() {
-    return new Call(42).put(this).absent().put(false).run();
+    return new Call(88).put(this).absent().put(false).run();
   }
 
   /**
@@ -1014,7 +1763,7 @@ public final class NDArray extends Resource implements NativeResource {
    * the axes stay, with size 1.
    */
   public NDArray argmin(boolean keepDims) {
-    return new Call(42).put(this).absent().put(keepDims).run();
+    return new Call(88).put(this).absent().put(keepDims).run();
   }
 
   /**
@@ -1026,7 +1775,7 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code keepDims} is false.
    */
   public NDArray argmin(int... axes) {
-    return new Call(42).put(this).axesIfAny(axes).put(false).run();
+    return new Call(88).put(this).axesIfAny(axes).put(false).run();
   }
 
   /**
@@ -1036,7 +1785,1271 @@ public final class NDArray extends Resource implements NativeResource {
    * the axes stay, with size 1.
    */
   public NDArray argmin(int[] axes, boolean keepDims) {
-    return new Call(42).put(this).present().put(axes).put(keepDims).run();
+    return new Call(88).put(this).present().put(axes).put(keepDims).run();
+  }
+
+  /**
+   * Multiplies the elements, in the dtype that {@code sum} gives.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray prod() {
+    return new Call(89).put(this).absent().put(false).run();
+  }
+
+  /**
+   * Multiplies the elements, in the dtype that {@code sum} gives.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray prod(boolean keepDims) {
+    return new Call(89).put(this).absent().put(keepDims).run();
+  }
+
+  /**
+   * Multiplies the elements, in the dtype that {@code sum} gives.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray prod(int... axes) {
+    return new Call(89).put(this).axesIfAny(axes).put(false).run();
+  }
+
+  /**
+   * Multiplies the elements, in the dtype that {@code sum} gives.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray prod(int[] axes, boolean keepDims) {
+    return new Call(89).put(this).present().put(axes).put(keepDims).run();
+  }
+
+  /**
+   * Tests whether every element is nonzero, as holds for none at all.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray all() {
+    return new Call(90).put(this).absent().put(false).run();
+  }
+
+  /**
+   * Tests whether every element is nonzero, as holds for none at all.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray all(boolean keepDims) {
+    return new Call(90).put(this).absent().put(keepDims).run();
+  }
+
+  /**
+   * Tests whether every element is nonzero, as holds for none at all.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray all(int... axes) {
+    return new Call(90).put(this).axesIfAny(axes).put(false).run();
+  }
+
+  /**
+   * Tests whether every element is nonzero, as holds for none at all.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray all(int[] axes, boolean keepDims) {
+    return new Call(90).put(this).present().put(axes).put(keepDims).run();
+  }
+
+  /**
+   * Tests whether some element is nonzero.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray any() {
+    return new Call(91).put(this).absent().put(false).run();
+  }
+
+  /**
+   * Tests whether some element is nonzero.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray any(boolean keepDims) {
+    return new Call(91).put(this).absent().put(keepDims).run();
+  }
+
+  /**
+   * Tests whether some element is nonzero.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray any(int... axes) {
+    return new Call(91).put(this).axesIfAny(axes).put(false).run();
+  }
+
+  /**
+   * Tests whether some element is nonzero.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray any(int[] axes, boolean keepDims) {
+    return new Call(91).put(this).present().put(axes).put(keepDims).run();
+  }
+
+  /**
+   * Counts the nonzero elements, as {@code int64}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray countNonzero() {
+    return new Call(92).put(this).absent().put(false).run();
+  }
+
+  /**
+   * Counts the nonzero elements, as {@code int64}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray countNonzero(boolean keepDims) {
+    return new Call(92).put(this).absent().put(keepDims).run();
+  }
+
+  /**
+   * Counts the nonzero elements, as {@code int64}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray countNonzero(int... axes) {
+    return new Call(92).put(this).axesIfAny(axes).put(false).run();
+  }
+
+  /**
+   * Counts the nonzero elements, as {@code int64}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray countNonzero(int[] axes, boolean keepDims) {
+    return new Call(92).put(this).present().put(axes).put(keepDims).run();
+  }
+
+  /**
+   * Gives the sum of squared distances from the mean, divided by their count less {@code
+   * correction}. A {@code correction} of 1 gives the sample variance. Integers and booleans give
+   * {@code float64}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false and {@code correction} is 0.0.
+   */
+  public NDArray variance() {
+    return new Call(93).put(this).absent().put(false).put(0.0).run();
+  }
+
+  /**
+   * Gives the sum of squared distances from the mean, divided by their count less {@code
+   * correction}. A {@code correction} of 1 gives the sample variance. Integers and booleans give
+   * {@code float64}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code correction} is 0.0.
+   */
+  public NDArray variance(boolean keepDims) {
+    return new Call(93).put(this).absent().put(keepDims).put(0.0).run();
+  }
+
+  /**
+   * Gives the sum of squared distances from the mean, divided by their count less {@code
+   * correction}. A {@code correction} of 1 gives the sample variance. Integers and booleans give
+   * {@code float64}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray variance(boolean keepDims, double correction) {
+    return new Call(93).put(this).absent().put(keepDims).put(correction).run();
+  }
+
+  /**
+   * Gives the sum of squared distances from the mean, divided by their count less {@code
+   * correction}. A {@code correction} of 1 gives the sample variance. Integers and booleans give
+   * {@code float64}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false and {@code correction} is 0.0.
+   */
+  public NDArray variance(int... axes) {
+    return new Call(93).put(this).axesIfAny(axes).put(false).put(0.0).run();
+  }
+
+  /**
+   * Gives the sum of squared distances from the mean, divided by their count less {@code
+   * correction}. A {@code correction} of 1 gives the sample variance. Integers and booleans give
+   * {@code float64}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code correction} is 0.0.
+   */
+  public NDArray variance(int[] axes, boolean keepDims) {
+    return new Call(93).put(this).present().put(axes).put(keepDims).put(0.0).run();
+  }
+
+  /**
+   * Gives the sum of squared distances from the mean, divided by their count less {@code
+   * correction}. A {@code correction} of 1 gives the sample variance. Integers and booleans give
+   * {@code float64}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray variance(int[] axes, boolean keepDims, double correction) {
+    return new Call(93).put(this).present().put(axes).put(keepDims).put(correction).run();
+  }
+
+  /**
+   * Gives the standard deviation: the square root of {@code variance}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false and {@code correction} is 0.0.
+   */
+  public NDArray std() {
+    return new Call(94).put(this).absent().put(false).put(0.0).run();
+  }
+
+  /**
+   * Gives the standard deviation: the square root of {@code variance}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code correction} is 0.0.
+   */
+  public NDArray std(boolean keepDims) {
+    return new Call(94).put(this).absent().put(keepDims).put(0.0).run();
+  }
+
+  /**
+   * Gives the standard deviation: the square root of {@code variance}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray std(boolean keepDims, double correction) {
+    return new Call(94).put(this).absent().put(keepDims).put(correction).run();
+  }
+
+  /**
+   * Gives the standard deviation: the square root of {@code variance}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false and {@code correction} is 0.0.
+   */
+  public NDArray std(int... axes) {
+    return new Call(94).put(this).axesIfAny(axes).put(false).put(0.0).run();
+  }
+
+  /**
+   * Gives the standard deviation: the square root of {@code variance}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code correction} is 0.0.
+   */
+  public NDArray std(int[] axes, boolean keepDims) {
+    return new Call(94).put(this).present().put(axes).put(keepDims).put(0.0).run();
+  }
+
+  /**
+   * Gives the standard deviation: the square root of {@code variance}.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray std(int[] axes, boolean keepDims, double correction) {
+    return new Call(94).put(this).present().put(axes).put(keepDims).put(correction).run();
+  }
+
+  /**
+   * Sums the elements that are not NaN.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray nansum() {
+    return new Call(95).put(this).absent().put(false).run();
+  }
+
+  /**
+   * Sums the elements that are not NaN.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray nansum(boolean keepDims) {
+    return new Call(95).put(this).absent().put(keepDims).run();
+  }
+
+  /**
+   * Sums the elements that are not NaN.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray nansum(int... axes) {
+    return new Call(95).put(this).axesIfAny(axes).put(false).run();
+  }
+
+  /**
+   * Sums the elements that are not NaN.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray nansum(int[] axes, boolean keepDims) {
+    return new Call(95).put(this).present().put(axes).put(keepDims).run();
+  }
+
+  /**
+   * Averages the elements that are not NaN, and gives NaN if there are none.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray nanmean() {
+    return new Call(96).put(this).absent().put(false).run();
+  }
+
+  /**
+   * Averages the elements that are not NaN, and gives NaN if there are none.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray nanmean(boolean keepDims) {
+    return new Call(96).put(this).absent().put(keepDims).run();
+  }
+
+  /**
+   * Averages the elements that are not NaN, and gives NaN if there are none.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray nanmean(int... axes) {
+    return new Call(96).put(this).axesIfAny(axes).put(false).run();
+  }
+
+  /**
+   * Averages the elements that are not NaN, and gives NaN if there are none.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray nanmean(int[] axes, boolean keepDims) {
+    return new Call(96).put(this).present().put(axes).put(keepDims).run();
+  }
+
+  /**
+   * Gives {@code log(sum(exp(x)))}, with no overflow for large elements.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray logsumexp() {
+    return new Call(97).put(this).absent().put(false).run();
+  }
+
+  /**
+   * Gives {@code log(sum(exp(x)))}, with no overflow for large elements.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray logsumexp(boolean keepDims) {
+    return new Call(97).put(this).absent().put(keepDims).run();
+  }
+
+  /**
+   * Gives {@code log(sum(exp(x)))}, with no overflow for large elements.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray logsumexp(int... axes) {
+    return new Call(97).put(this).axesIfAny(axes).put(false).run();
+  }
+
+  /**
+   * Gives {@code log(sum(exp(x)))}, with no overflow for large elements.
+   *
+   * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
+   */
+  public NDArray logsumexp(int[] axes, boolean keepDims) {
+    return new Call(97).put(this).present().put(axes).put(keepDims).run();
+  }
+
+  /**
+   * Gives the running sums along {@code axis}, or by default along the flattened array, in the
+   * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 0, and is one
+   * longer.
+   *
+   * <p>Here {@code includeInitial} is false.
+   */
+  public NDArray cumulativeSum() {
+    return new Call(98).put(this).absent().put(false).run();
+  }
+
+  /**
+   * Gives the running sums along {@code axis}, or by default along the flattened array, in the
+   * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 0, and is one
+   * longer.
+   */
+  public NDArray cumulativeSum(boolean includeInitial) {
+    return new Call(98).put(this).absent().put(includeInitial).run();
+  }
+
+  /**
+   * Gives the running sums along {@code axis}, or by default along the flattened array, in the
+   * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 0, and is one
+   * longer.
+   *
+   * <p>Here {@code includeInitial} is false.
+   */
+  public NDArray cumulativeSum(int axis) {
+    return new Call(98).put(this).present().put(axis).put(false).run();
+  }
+
+  /**
+   * Gives the running sums along {@code axis}, or by default along the flattened array, in the
+   * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 0, and is one
+   * longer.
+   */
+  public NDArray cumulativeSum(int axis, boolean includeInitial) {
+    return new Call(98).put(this).present().put(axis).put(includeInitial).run();
+  }
+
+  /**
+   * Gives the running products along {@code axis}, or by default along the flattened array, in the
+   * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 1, and is one
+   * longer.
+   *
+   * <p>Here {@code includeInitial} is false.
+   */
+  public NDArray cumulativeProd() {
+    return new Call(99).put(this).absent().put(false).run();
+  }
+
+  /**
+   * Gives the running products along {@code axis}, or by default along the flattened array, in the
+   * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 1, and is one
+   * longer.
+   */
+  public NDArray cumulativeProd(boolean includeInitial) {
+    return new Call(99).put(this).absent().put(includeInitial).run();
+  }
+
+  /**
+   * Gives the running products along {@code axis}, or by default along the flattened array, in the
+   * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 1, and is one
+   * longer.
+   *
+   * <p>Here {@code includeInitial} is false.
+   */
+  public NDArray cumulativeProd(int axis) {
+    return new Call(99).put(this).present().put(axis).put(false).run();
+  }
+
+  /**
+   * Gives the running products along {@code axis}, or by default along the flattened array, in the
+   * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 1, and is one
+   * longer.
+   */
+  public NDArray cumulativeProd(int axis, boolean includeInitial) {
+    return new Call(99).put(this).present().put(axis).put(includeInitial).run();
+  }
+
+  /**
+   * Gives the differences between neighbours along {@code axis}, {@code n} times over. For
+   * booleans, it tests whether they differ.
+   *
+   * <p>Here {@code n} is 1 and {@code axis} is -1.
+   */
+  public NDArray diff() {
+    return new Call(100).put(this).put(1).put(-1).run();
+  }
+
+  /**
+   * Gives the differences between neighbours along {@code axis}, {@code n} times over. For
+   * booleans, it tests whether they differ.
+   *
+   * <p>Here {@code axis} is -1.
+   */
+  public NDArray diff(int n) {
+    return new Call(100).put(this).put(n).put(-1).run();
+  }
+
+  /**
+   * Gives the differences between neighbours along {@code axis}, {@code n} times over. For
+   * booleans, it tests whether they differ.
+   */
+  public NDArray diff(int n, int axis) {
+    return new Call(100).put(this).put(n).put(axis).run();
+  }
+
+  /**
+   * Finds the middle element, or the mean of the middle two, over {@code axes}, by default all.
+   * With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Integers and booleans give {@code float64}. The median is NaN if any element is, or there is
+   * none.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray median() {
+    return new Call(101).put(this).absent().put(false).run();
+  }
+
+  /**
+   * Finds the middle element, or the mean of the middle two, over {@code axes}, by default all.
+   * With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Integers and booleans give {@code float64}. The median is NaN if any element is, or there is
+   * none.
+   */
+  public NDArray median(boolean keepDims) {
+    return new Call(101).put(this).absent().put(keepDims).run();
+  }
+
+  /**
+   * Finds the middle element, or the mean of the middle two, over {@code axes}, by default all.
+   * With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Integers and booleans give {@code float64}. The median is NaN if any element is, or there is
+   * none.
+   *
+   * <p>Here {@code keepDims} is false.
+   */
+  public NDArray median(int... axes) {
+    return new Call(101).put(this).axesIfAny(axes).put(false).run();
+  }
+
+  /**
+   * Finds the middle element, or the mean of the middle two, over {@code axes}, by default all.
+   * With {@code keepDims} they stay, with size 1.
+   *
+   * <p>Integers and booleans give {@code float64}. The median is NaN if any element is, or there is
+   * none.
+   */
+  public NDArray median(int[] axes, boolean keepDims) {
+    return new Call(101).put(this).present().put(axes).put(keepDims).run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   */
+  public NDArray quantile(NDArray q) {
+    return new Call(102).put(this).operand(q).absent().put(false).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   */
+  public NDArray quantile(double q) {
+    return new Call(102).put(this).operand(q).absent().put(false).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   */
+  public NDArray quantile(long q) {
+    return new Call(102).put(this).operand(q).absent().put(false).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   */
+  public NDArray quantile(Scalar q) {
+    return new Call(102).put(this).operand(q).absent().put(false).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code method} is "linear".
+   */
+  public NDArray quantile(NDArray q, boolean keepDims) {
+    return new Call(102).put(this).operand(q).absent().put(keepDims).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code method} is "linear".
+   */
+  public NDArray quantile(double q, boolean keepDims) {
+    return new Call(102).put(this).operand(q).absent().put(keepDims).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code method} is "linear".
+   */
+  public NDArray quantile(long q, boolean keepDims) {
+    return new Call(102).put(this).operand(q).absent().put(keepDims).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code method} is "linear".
+   */
+  public NDArray quantile(Scalar q, boolean keepDims) {
+    return new Call(102).put(this).operand(q).absent().put(keepDims).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   */
+  public NDArray quantile(NDArray q, boolean keepDims, String method) {
+    return new Call(102).put(this).operand(q).absent().put(keepDims).text(method).run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   */
+  public NDArray quantile(double q, boolean keepDims, String method) {
+    return new Call(102).put(this).operand(q).absent().put(keepDims).text(method).run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   */
+  public NDArray quantile(long q, boolean keepDims, String method) {
+    return new Call(102).put(this).operand(q).absent().put(keepDims).text(method).run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   */
+  public NDArray quantile(Scalar q, boolean keepDims, String method) {
+    return new Call(102).put(this).operand(q).absent().put(keepDims).text(method).run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   */
+  public NDArray quantile(NDArray q, int... axes) {
+    return new Call(102).put(this).operand(q).axesIfAny(axes).put(false).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   */
+  public NDArray quantile(double q, int... axes) {
+    return new Call(102).put(this).operand(q).axesIfAny(axes).put(false).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   */
+  public NDArray quantile(long q, int... axes) {
+    return new Call(102).put(this).operand(q).axesIfAny(axes).put(false).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   */
+  public NDArray quantile(Scalar q, int... axes) {
+    return new Call(102).put(this).operand(q).axesIfAny(axes).put(false).text("linear").run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code method} is "linear".
+   */
+  public NDArray quantile(NDArray q, int[] axes, boolean keepDims) {
+    return new Call(102)
+        .put(this)
+        .operand(q)
+        .present()
+        .put(axes)
+        .put(keepDims)
+        .text("linear")
+        .run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code method} is "linear".
+   */
+  public NDArray quantile(double q, int[] axes, boolean keepDims) {
+    return new Call(102)
+        .put(this)
+        .operand(q)
+        .present()
+        .put(axes)
+        .put(keepDims)
+        .text("linear")
+        .run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code method} is "linear".
+   */
+  public NDArray quantile(long q, int[] axes, boolean keepDims) {
+    return new Call(102)
+        .put(this)
+        .operand(q)
+        .present()
+        .put(axes)
+        .put(keepDims)
+        .text("linear")
+        .run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>Here {@code method} is "linear".
+   */
+  public NDArray quantile(Scalar q, int[] axes, boolean keepDims) {
+    return new Call(102)
+        .put(this)
+        .operand(q)
+        .present()
+        .put(axes)
+        .put(keepDims)
+        .text("linear")
+        .run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   */
+  public NDArray quantile(NDArray q, int[] axes, boolean keepDims, String method) {
+    return new Call(102).put(this).operand(q).present().put(axes).put(keepDims).text(method).run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   */
+  public NDArray quantile(double q, int[] axes, boolean keepDims, String method) {
+    return new Call(102).put(this).operand(q).present().put(axes).put(keepDims).text(method).run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   */
+  public NDArray quantile(long q, int[] axes, boolean keepDims, String method) {
+    return new Call(102).put(this).operand(q).present().put(axes).put(keepDims).text(method).run();
+  }
+
+  /**
+   * Finds the value below which the fraction {@code q} of the elements lies, over {@code axes}, by
+   * default all, or NaN if there is one. With {@code keepDims} the axes stay, with size 1. If
+   * {@code q} is an array, its axes come first in the result.
+   *
+   * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
+   * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
+   * "higher"} and {@code "nearest"} pick one.
+   */
+  public NDArray quantile(Scalar q, int[] axes, boolean keepDims, String method) {
+    return new Call(102).put(this).operand(q).present().put(axes).put(keepDims).text(method).run();
+  }
+
+  /**
+   * Sorts along {@code axis}. Equal elements, such as 0.0 and -0.0, keep their order, and NaN comes
+   * last, also if {@code descending}.
+   *
+   * <p>Here {@code axis} is -1 and {@code descending} is false.
+   */
+  public NDArray sort() {
+    return new Call(103).put(this).put(-1).put(false).run();
+  }
+
+  /**
+   * Sorts along {@code axis}. Equal elements, such as 0.0 and -0.0, keep their order, and NaN comes
+   * last, also if {@code descending}.
+   *
+   * <p>Here {@code descending} is false.
+   */
+  public NDArray sort(int axis) {
+    return new Call(103).put(this).put(axis).put(false).run();
+  }
+
+  /**
+   * Sorts along {@code axis}. Equal elements, such as 0.0 and -0.0, keep their order, and NaN comes
+   * last, also if {@code descending}.
+   */
+  public NDArray sort(int axis, boolean descending) {
+    return new Call(103).put(this).put(axis).put(descending).run();
+  }
+
+  /**
+   * Gives the {@code int64} positions along {@code axis} that sort it. Equal elements keep their
+   * order, and NaN comes last, also if {@code descending}.
+   *
+   * <p>Here {@code axis} is -1 and {@code descending} is false.
+   */
+  public NDArray argsort() {
+    return new Call(104).put(this).put(-1).put(false).run();
+  }
+
+  /**
+   * Gives the {@code int64} positions along {@code axis} that sort it. Equal elements keep their
+   * order, and NaN comes last, also if {@code descending}.
+   *
+   * <p>Here {@code descending} is false.
+   */
+  public NDArray argsort(int axis) {
+    return new Call(104).put(this).put(axis).put(false).run();
+  }
+
+  /**
+   * Gives the {@code int64} positions along {@code axis} that sort it. Equal elements keep their
+   * order, and NaN comes last, also if {@code descending}.
+   */
+  public NDArray argsort(int axis, boolean descending) {
+    return new Call(104).put(this).put(axis).put(descending).run();
+  }
+
+  /**
+   * Picks the {@code k} greatest elements along {@code axis}, or the least unless {@code largest}.
+   * It gives two arrays: the elements, with the most extreme first, and their {@code int64}
+   * positions.
+   *
+   * <p>The earlier of two equal elements wins. NaN counts as the greatest, as in PyTorch.
+   *
+   * <p>Here {@code axis} is -1 and {@code largest} is true.
+   */
+  public List<NDArray> topk(long k) {
+    return new Call(105).put(this).put(k).put(-1).put(true).runForList();
+  }
+
+  /**
+   * Picks the {@code k} greatest elements along {@code axis}, or the least unless {@code largest}.
+   * It gives two arrays: the elements, with the most extreme first, and their {@code int64}
+   * positions.
+   *
+   * <p>The earlier of two equal elements wins. NaN counts as the greatest, as in PyTorch.
+   *
+   * <p>Here {@code largest} is true.
+   */
+  public List<NDArray> topk(long k, int axis) {
+    return new Call(105).put(this).put(k).put(axis).put(true).runForList();
+  }
+
+  /**
+   * Picks the {@code k} greatest elements along {@code axis}, or the least unless {@code largest}.
+   * It gives two arrays: the elements, with the most extreme first, and their {@code int64}
+   * positions.
+   *
+   * <p>The earlier of two equal elements wins. NaN counts as the greatest, as in PyTorch.
+   */
+  public List<NDArray> topk(long k, int axis, boolean largest) {
+    return new Call(105).put(this).put(k).put(axis).put(largest).runForList();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   *
+   * <p>Here {@code side} is "left".
+   */
+  public NDArray searchsorted(NDArray values) {
+    return new Call(106).put(this).operand(values).text("left").absent().run();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   *
+   * <p>Here {@code side} is "left".
+   */
+  public NDArray searchsorted(double values) {
+    return new Call(106).put(this).operand(values).text("left").absent().run();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   *
+   * <p>Here {@code side} is "left".
+   */
+  public NDArray searchsorted(long values) {
+    return new Call(106).put(this).operand(values).text("left").absent().run();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   *
+   * <p>Here {@code side} is "left".
+   */
+  public NDArray searchsorted(Scalar values) {
+    return new Call(106).put(this).operand(values).text("left").absent().run();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   */
+  public NDArray searchsorted(NDArray values, String side) {
+    return new Call(106).put(this).operand(values).text(side).absent().run();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   */
+  public NDArray searchsorted(double values, String side) {
+    return new Call(106).put(this).operand(values).text(side).absent().run();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   */
+  public NDArray searchsorted(long values, String side) {
+    return new Call(106).put(this).operand(values).text(side).absent().run();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   */
+  public NDArray searchsorted(Scalar values, String side) {
+    return new Call(106).put(this).operand(values).text(side).absent().run();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   */
+  public NDArray searchsorted(NDArray values, String side, @Nullable NDArray sorter) {
+    return new Call(106).put(this).operand(values).text(side).nullable(sorter).run();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   */
+  public NDArray searchsorted(double values, String side, @Nullable NDArray sorter) {
+    return new Call(106).put(this).operand(values).text(side).nullable(sorter).run();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   */
+  public NDArray searchsorted(long values, String side, @Nullable NDArray sorter) {
+    return new Call(106).put(this).operand(values).text(side).nullable(sorter).run();
+  }
+
+  /**
+   * Finds the {@code int64} position at which each of {@code values} would keep a sorted vector in
+   * order: before any equal elements if {@code side} is {@code "left"}, and after them if it is
+   * {@code "right"}.
+   *
+   * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
+   * argsort}.
+   */
+  public NDArray searchsorted(Scalar values, String side, @Nullable NDArray sorter) {
+    return new Call(106).put(this).operand(values).text(side).nullable(sorter).run();
+  }
+
+  /**
+   * Gives the distinct elements as a sorted vector. Every NaN is distinct, and the first of 0.0 and
+   * -0.0 stands for both.
+   */
+  public NDArray uniqueValues() {
+    return new Call(107).put(this).run();
+  }
+
+  /**
+   * Gives two vectors: the distinct elements, sorted, and the {@code int64} count of each. Every
+   * NaN is distinct.
+   */
+  public List<NDArray> uniqueCounts() {
+    return new Call(108).put(this).runForList();
+  }
+
+  /**
+   * Gives two arrays: the distinct elements, sorted, and the {@code int64} position among them of
+   * every element, in the original shape. Every NaN is distinct.
+   */
+  public List<NDArray> uniqueInverse() {
+    return new Call(109).put(this).runForList();
+  }
+
+  /**
+   * Gives four arrays: the distinct elements, sorted; the row-major position at which each first
+   * occurs; the position among them of every element, in the original shape; and the count of each.
+   * The last three are {@code int64}. Every NaN is distinct.
+   */
+  public List<NDArray> uniqueAll() {
+    return new Call(110).put(this).runForList();
+  }
+
+  /**
+   * Tests whether each element equals any of {@code members}, which may have any shape. NaN equals
+   * nothing.
+   */
+  public NDArray isin(NDArray members) {
+    return Call.onTwo(111, this, members);
+  }
+
+  /**
+   * Counts how often each integer from 0 to the greatest occurs in a vector, as {@code int64}. The
+   * result has at least {@code minlength} elements.
+   *
+   * <p>With {@code weights} of the same shape, it sums those in place of ones, as {@code float64}.
+   *
+   * <p>Here {@code minlength} is 0.
+   */
+  public NDArray bincount() {
+    return new Call(112).put(this).absent().put(0).run();
+  }
+
+  /**
+   * Counts how often each integer from 0 to the greatest occurs in a vector, as {@code int64}. The
+   * result has at least {@code minlength} elements.
+   *
+   * <p>With {@code weights} of the same shape, it sums those in place of ones, as {@code float64}.
+   *
+   * <p>Here {@code minlength} is 0.
+   */
+  public NDArray bincount(@Nullable NDArray weights) {
+    return new Call(112).put(this).nullable(weights).put(0).run();
+  }
+
+  /**
+   * Counts how often each integer from 0 to the greatest occurs in a vector, as {@code int64}. The
+   * result has at least {@code minlength} elements.
+   *
+   * <p>With {@code weights} of the same shape, it sums those in place of ones, as {@code float64}.
+   */
+  public NDArray bincount(@Nullable NDArray weights, long minlength) {
+    return new Call(112).put(this).nullable(weights).put(minlength).run();
   }
 
   /**
@@ -1044,7 +3057,7 @@ public final class NDArray extends Resource implements NativeResource {
    * inferred. It shares storage where the strides allow.
    */
   public NDArray reshape(long... shape) {
-    return new Call(43).put(this).put(shape).run();
+    return new Call(113).put(this).put(shape).run();
   }
 
   /**
@@ -1052,47 +3065,47 @@ public final class NDArray extends Resource implements NativeResource {
    * inferred. It shares storage where the strides allow.
    */
   public NDArray reshape(Shape shape) {
-    return new Call(43).put(this).put(shape).run();
+    return new Call(113).put(this).put(shape).run();
   }
 
   /** Puts the axes in the order {@code axes}, by default reversed. It shares storage. */
   public NDArray transpose() {
-    return new Call(44).put(this).absent().run();
+    return new Call(114).put(this).absent().run();
   }
 
   /** Puts the axes in the order {@code axes}, by default reversed. It shares storage. */
   public NDArray transpose(int... axes) {
-    return new Call(44).put(this).axesIfAny(axes).run();
+    return new Call(114).put(this).axesIfAny(axes).run();
   }
 
   /** Repeats the elements to fill {@code shape}. It shares storage. */
   public NDArray broadcastTo(long... shape) {
-    return new Call(45).put(this).put(shape).run();
+    return new Call(115).put(this).put(shape).run();
   }
 
   /** Repeats the elements to fill {@code shape}. It shares storage. */
   public NDArray broadcastTo(Shape shape) {
-    return new Call(45).put(this).put(shape).run();
+    return new Call(115).put(this).put(shape).run();
   }
 
   /** Inserts an axis of size 1, which is {@code axis} of the result. It shares storage. */
   public NDArray expandDims(int axis) {
-    return new Call(46).put(this).put(axis).run();
+    return new Call(116).put(this).put(axis).run();
   }
 
   /** Removes {@code axes}, which must have size 1; by default all that have. It shares storage. */
   public NDArray squeeze() {
-    return new Call(47).put(this).absent().run();
+    return new Call(117).put(this).absent().run();
   }
 
   /** Removes {@code axes}, which must have size 1; by default all that have. It shares storage. */
   public NDArray squeeze(int... axes) {
-    return new Call(47).put(this).axesIfAny(axes).run();
+    return new Call(117).put(this).axesIfAny(axes).run();
   }
 
   /** Converts the elements to {@code dtype}. Integers wrap, and floats lose their fraction. */
   public NDArray astype(DType dtype) {
-    return new Call(48).put(this).put(dtype).run();
+    return new Call(118).put(this).put(dtype).run();
   }
 
   /**
@@ -1100,23 +3113,278 @@ public final class NDArray extends Resource implements NativeResource {
    * of its source alive, and a copy of it does not.
    */
   public NDArray copy() {
-    return new Call(49).put(this).run();
+    return new Call(119).put(this).run();
+  }
+
+  /** Gives the elements in row-major order, along one axis. It shares storage where it can. */
+  public NDArray flatten() {
+    return new Call(122).put(this).run();
   }
 
   /**
-   * Selects a part by NumPy's basic indexing: positions, slices with any step, new axes and an
-   * ellipsis, as in {@code "1:, ::-1, None"}. It shares storage.
+   * Moves the axis {@code source} to {@code destination}, and keeps the order of the rest. It
+   * shares storage.
+   */
+  public NDArray moveaxis(int source, int destination) {
+    return new Call(123).put(this).put(source).put(destination).run();
+  }
+
+  /** Exchanges two axes. It shares storage. */
+  public NDArray swapaxes(int first, int second) {
+    return new Call(124).put(this).put(first).put(second).run();
+  }
+
+  /** Reverses {@code axes}, by default all. It shares storage. */
+  public NDArray flip() {
+    return new Call(125).put(this).absent().run();
+  }
+
+  /** Reverses {@code axes}, by default all. It shares storage. */
+  public NDArray flip(int... axes) {
+    return new Call(125).put(this).axesIfAny(axes).run();
+  }
+
+  /**
+   * Cuts {@code axis} into so many equal {@code sections}, and gives a list of them. They share
+   * storage.
+   *
+   * <p>Here {@code axis} is 0.
+   */
+  public List<NDArray> split(int sections) {
+    return new Call(127).put(this).put(sections).put(0).runForList();
+  }
+
+  /**
+   * Cuts {@code axis} into so many equal {@code sections}, and gives a list of them. They share
+   * storage.
+   */
+  public List<NDArray> split(int sections, int axis) {
+    return new Call(127).put(this).put(sections).put(axis).runForList();
+  }
+
+  /**
+   * Gives a list of the parts at each position of {@code axis}, without that axis. They share
+   * storage.
+   *
+   * <p>Here {@code axis} is 0.
+   */
+  public List<NDArray> unstack() {
+    return new Call(128).put(this).put(0).runForList();
+  }
+
+  /**
+   * Gives a list of the parts at each position of {@code axis}, without that axis. They share
+   * storage.
+   */
+  public List<NDArray> unstack(int axis) {
+    return new Call(128).put(this).put(axis).runForList();
+  }
+
+  /**
+   * Lays copies of the array side by side, as many along each of the last axes as {@code counts}
+   * says.
+   */
+  public NDArray tile(long... counts) {
+    return new Call(129).put(this).put(counts).run();
+  }
+
+  /**
+   * Lays copies of the array side by side, as many along each of the last axes as {@code counts}
+   * says.
+   */
+  public NDArray tile(Shape counts) {
+    return new Call(129).put(this).put(counts).run();
+  }
+
+  /**
+   * Repeats each position along {@code axis}, or by default along the flattened array. {@code
+   * repeats} is one count for all positions, or an integer array with a count for each.
+   */
+  public NDArray repeat(NDArray repeats) {
+    return new Call(130).put(this).operand(repeats).absent().run();
+  }
+
+  /**
+   * Repeats each position along {@code axis}, or by default along the flattened array. {@code
+   * repeats} is one count for all positions, or an integer array with a count for each.
+   */
+  public NDArray repeat(double repeats) {
+    return new Call(130).put(this).operand(repeats).absent().run();
+  }
+
+  /**
+   * Repeats each position along {@code axis}, or by default along the flattened array. {@code
+   * repeats} is one count for all positions, or an integer array with a count for each.
+   */
+  public NDArray repeat(long repeats) {
+    return new Call(130).put(this).operand(repeats).absent().run();
+  }
+
+  /**
+   * Repeats each position along {@code axis}, or by default along the flattened array. {@code
+   * repeats} is one count for all positions, or an integer array with a count for each.
+   */
+  public NDArray repeat(Scalar repeats) {
+    return new Call(130).put(this).operand(repeats).absent().run();
+  }
+
+  /**
+   * Repeats each position along {@code axis}, or by default along the flattened array. {@code
+   * repeats} is one count for all positions, or an integer array with a count for each.
+   */
+  public NDArray repeat(NDArray repeats, int axis) {
+    return new Call(130).put(this).operand(repeats).present().put(axis).run();
+  }
+
+  /**
+   * Repeats each position along {@code axis}, or by default along the flattened array. {@code
+   * repeats} is one count for all positions, or an integer array with a count for each.
+   */
+  public NDArray repeat(double repeats, int axis) {
+    return new Call(130).put(this).operand(repeats).present().put(axis).run();
+  }
+
+  /**
+   * Repeats each position along {@code axis}, or by default along the flattened array. {@code
+   * repeats} is one count for all positions, or an integer array with a count for each.
+   */
+  public NDArray repeat(long repeats, int axis) {
+    return new Call(130).put(this).operand(repeats).present().put(axis).run();
+  }
+
+  /**
+   * Repeats each position along {@code axis}, or by default along the flattened array. {@code
+   * repeats} is one count for all positions, or an integer array with a count for each.
+   */
+  public NDArray repeat(Scalar repeats, int axis) {
+    return new Call(130).put(this).operand(repeats).present().put(axis).run();
+  }
+
+  /**
+   * Shifts the elements by {@code shift} along {@code axis}, or by default along the flattened
+   * array. Those that pass one end come in at the other.
+   */
+  public NDArray roll(long shift) {
+    return new Call(131).put(this).put(shift).absent().run();
+  }
+
+  /**
+   * Shifts the elements by {@code shift} along {@code axis}, or by default along the flattened
+   * array. Those that pass one end come in at the other.
+   */
+  public NDArray roll(long shift, int axis) {
+    return new Call(131).put(this).put(shift).present().put(axis).run();
+  }
+
+  /**
+   * Extends the array at both ends of its axes. {@code widths} has the amounts before and after
+   * each axis in turn; or one such pair, or one number, for all axes.
+   *
+   * <p>The {@code mode} is {@code constant}, which fills with {@code value}, or {@code edge},
+   * {@code reflect}, {@code symmetric} or {@code wrap}.
+   *
+   * <p>Here {@code mode} is "constant" and {@code value} is 0.
+   */
+  public NDArray pad(int... widths) {
+    return new Call(132).put(this).put(widths).text("constant").operand(0).run();
+  }
+
+  /**
+   * Extends the array at both ends of its axes. {@code widths} has the amounts before and after
+   * each axis in turn; or one such pair, or one number, for all axes.
+   *
+   * <p>The {@code mode} is {@code constant}, which fills with {@code value}, or {@code edge},
+   * {@code reflect}, {@code symmetric} or {@code wrap}.
+   *
+   * <p>Here {@code value} is 0.
+   */
+  public NDArray pad(int[] widths, String mode) {
+    return new Call(132).put(this).put(widths).text(mode).operand(0).run();
+  }
+
+  /**
+   * Extends the array at both ends of its axes. {@code widths} has the amounts before and after
+   * each axis in turn; or one such pair, or one number, for all axes.
+   *
+   * <p>The {@code mode} is {@code constant}, which fills with {@code value}, or {@code edge},
+   * {@code reflect}, {@code symmetric} or {@code wrap}.
+   */
+  public NDArray pad(int[] widths, String mode, double value) {
+    return new Call(132).put(this).put(widths).text(mode).operand(value).run();
+  }
+
+  /**
+   * Extends the array at both ends of its axes. {@code widths} has the amounts before and after
+   * each axis in turn; or one such pair, or one number, for all axes.
+   *
+   * <p>The {@code mode} is {@code constant}, which fills with {@code value}, or {@code edge},
+   * {@code reflect}, {@code symmetric} or {@code wrap}.
+   */
+  public NDArray pad(int[] widths, String mode, long value) {
+    return new Call(132).put(this).put(widths).text(mode).operand(value).run();
+  }
+
+  /**
+   * Extends the array at both ends of its axes. {@code widths} has the amounts before and after
+   * each axis in turn; or one such pair, or one number, for all axes.
+   *
+   * <p>The {@code mode} is {@code constant}, which fills with {@code value}, or {@code edge},
+   * {@code reflect}, {@code symmetric} or {@code wrap}.
+   */
+  public NDArray pad(int[] widths, String mode, Scalar value) {
+    return new Call(132).put(this).put(widths).text(mode).operand(value).run();
+  }
+
+  /**
+   * Zeroes what lies above the {@code k}th diagonal of the last two axes. A positive {@code k} is
+   * above the main one.
+   *
+   * <p>Here {@code k} is 0.
+   */
+  public NDArray tril() {
+    return new Call(133).put(this).put(0).run();
+  }
+
+  /**
+   * Zeroes what lies above the {@code k}th diagonal of the last two axes. A positive {@code k} is
+   * above the main one.
+   */
+  public NDArray tril(long k) {
+    return new Call(133).put(this).put(k).run();
+  }
+
+  /**
+   * Zeroes what lies below the {@code k}th diagonal of the last two axes. A positive {@code k} is
+   * above the main one.
+   *
+   * <p>Here {@code k} is 0.
+   */
+  public NDArray triu() {
+    return new Call(134).put(this).put(0).run();
+  }
+
+  /**
+   * Zeroes what lies below the {@code k}th diagonal of the last two axes. A positive {@code k} is
+   * above the main one.
+   */
+  public NDArray triu(long k) {
+    return new Call(134).put(this).put(k).run();
+  }
+
+  /**
+   * Selects a part as NumPy's brackets do. Positions, slices with any step, new axes and an
+   * ellipsis, as in {@code "1:, ::-1, None"}, share storage. Integer arrays and boolean masks copy.
    */
   public NDArray get(String index) {
-    return new Call(52).put(this).put(index).run();
+    return new Call(136).put(this).put(index).run();
   }
 
   /**
-   * Selects a part by NumPy's basic indexing: positions, slices with any step, new axes and an
-   * ellipsis, as in {@code "1:, ::-1, None"}. It shares storage.
+   * Selects a part as NumPy's brackets do. Positions, slices with any step, new axes and an
+   * ellipsis, as in {@code "1:, ::-1, None"}, share storage. Integer arrays and boolean masks copy.
    */
   public NDArray get(Index... index) {
-    return new Call(52).put(this).put(index).run();
+    return new Call(136).put(this).put(index).run();
   }
 
   /**
@@ -1125,7 +3393,7 @@ public final class NDArray extends Resource implements NativeResource {
    * count from the end.
    */
   public NDArray take(NDArray indices) {
-    return new Call(53).put(this).put(indices).absent().run();
+    return new Call(137).put(this).put(indices).absent().run();
   }
 
   /**
@@ -1134,7 +3402,171 @@ public final class NDArray extends Resource implements NativeResource {
    * count from the end.
    */
   public NDArray take(NDArray indices, int axis) {
-    return new Call(53).put(this).put(indices).present().put(axis).run();
+    return new Call(137).put(this).put(indices).present().put(axis).run();
+  }
+
+  /**
+   * Picks, for each element of the integer array {@code indices}, the element at that position
+   * along {@code axis}. The two have the same rank, and their other axes broadcast. It undoes
+   * {@code argsort}.
+   *
+   * <p>Here {@code axis} is -1.
+   */
+  public NDArray takeAlongAxis(NDArray indices) {
+    return new Call(138).put(this).put(indices).put(-1).run();
+  }
+
+  /**
+   * Picks, for each element of the integer array {@code indices}, the element at that position
+   * along {@code axis}. The two have the same rank, and their other axes broadcast. It undoes
+   * {@code argsort}.
+   */
+  public NDArray takeAlongAxis(NDArray indices, int axis) {
+    return new Call(138).put(this).put(indices).put(axis).run();
+  }
+
+  /**
+   * Gives a copy with {@code values} added to the part that {@code index} selects. Unlike {@code
+   * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
+   */
+  public NDArray addAt(String index, NDArray values) {
+    return new Call(139).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy with {@code values} added to the part that {@code index} selects. Unlike {@code
+   * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
+   */
+  public NDArray addAt(String index, double values) {
+    return new Call(139).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy with {@code values} added to the part that {@code index} selects. Unlike {@code
+   * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
+   */
+  public NDArray addAt(String index, long values) {
+    return new Call(139).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy with {@code values} added to the part that {@code index} selects. Unlike {@code
+   * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
+   */
+  public NDArray addAt(String index, Scalar values) {
+    return new Call(139).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy with {@code values} added to the part that {@code index} selects. Unlike {@code
+   * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
+   */
+  public NDArray addAt(Index[] index, NDArray values) {
+    return new Call(139).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy with {@code values} added to the part that {@code index} selects. Unlike {@code
+   * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
+   */
+  public NDArray addAt(Index[] index, double values) {
+    return new Call(139).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy with {@code values} added to the part that {@code index} selects. Unlike {@code
+   * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
+   */
+  public NDArray addAt(Index[] index, long values) {
+    return new Call(139).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy with {@code values} added to the part that {@code index} selects. Unlike {@code
+   * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
+   */
+  public NDArray addAt(Index[] index, Scalar values) {
+    return new Call(139).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy with each of {@code values} added where {@code takeAlongAxis} would read for
+   * {@code indices}. The sums are made in a fixed order.
+   *
+   * <p>Here {@code axis} is -1.
+   */
+  public NDArray scatterAdd(NDArray indices, NDArray values) {
+    return new Call(140).put(this).put(indices).operand(values).put(-1).run();
+  }
+
+  /**
+   * Gives a copy with each of {@code values} added where {@code takeAlongAxis} would read for
+   * {@code indices}. The sums are made in a fixed order.
+   *
+   * <p>Here {@code axis} is -1.
+   */
+  public NDArray scatterAdd(NDArray indices, double values) {
+    return new Call(140).put(this).put(indices).operand(values).put(-1).run();
+  }
+
+  /**
+   * Gives a copy with each of {@code values} added where {@code takeAlongAxis} would read for
+   * {@code indices}. The sums are made in a fixed order.
+   *
+   * <p>Here {@code axis} is -1.
+   */
+  public NDArray scatterAdd(NDArray indices, long values) {
+    return new Call(140).put(this).put(indices).operand(values).put(-1).run();
+  }
+
+  /**
+   * Gives a copy with each of {@code values} added where {@code takeAlongAxis} would read for
+   * {@code indices}. The sums are made in a fixed order.
+   *
+   * <p>Here {@code axis} is -1.
+   */
+  public NDArray scatterAdd(NDArray indices, Scalar values) {
+    return new Call(140).put(this).put(indices).operand(values).put(-1).run();
+  }
+
+  /**
+   * Gives a copy with each of {@code values} added where {@code takeAlongAxis} would read for
+   * {@code indices}. The sums are made in a fixed order.
+   */
+  public NDArray scatterAdd(NDArray indices, NDArray values, int axis) {
+    return new Call(140).put(this).put(indices).operand(values).put(axis).run();
+  }
+
+  /**
+   * Gives a copy with each of {@code values} added where {@code takeAlongAxis} would read for
+   * {@code indices}. The sums are made in a fixed order.
+   */
+  public NDArray scatterAdd(NDArray indices, double values, int axis) {
+    return new Call(140).put(this).put(indices).operand(values).put(axis).run();
+  }
+
+  /**
+   * Gives a copy with each of {@code values} added where {@code takeAlongAxis} would read for
+   * {@code indices}. The sums are made in a fixed order.
+   */
+  public NDArray scatterAdd(NDArray indices, long values, int axis) {
+    return new Call(140).put(this).put(indices).operand(values).put(axis).run();
+  }
+
+  /**
+   * Gives a copy with each of {@code values} added where {@code takeAlongAxis} would read for
+   * {@code indices}. The sums are made in a fixed order.
+   */
+  public NDArray scatterAdd(NDArray indices, Scalar values, int axis) {
+    return new Call(140).put(this).put(indices).operand(values).put(axis).run();
+  }
+
+  /**
+   * Gives a list with an {@code int64} array for each axis: the coordinates of the nonzero
+   * elements, in row-major order.
+   */
+  public List<NDArray> nonzero() {
+    return new Call(141).put(this).runForList();
   }
 
   /**
@@ -1144,17 +3576,463 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>The 16-bit floats are accumulated in {@code float32}.
    */
   public NDArray matmul(NDArray other) {
-    return Call.onTwo(54, this, other);
+    return Call.onTwo(142, this, other);
+  }
+
+  /**
+   * Sums products over so many last {@code axes} of {@code x}, and as many first ones of {@code
+   * other}. The result has the remaining axes of {@code x} and then those of {@code other}.
+   *
+   * <p>Here {@code axes} is 2.
+   */
+  public NDArray tensordot(NDArray other) {
+    return new Call(144).put(this).put(other).put(2).run();
+  }
+
+  /**
+   * Sums products over so many last {@code axes} of {@code x}, and as many first ones of {@code
+   * other}. The result has the remaining axes of {@code x} and then those of {@code other}.
+   */
+  public NDArray tensordot(NDArray other, int axes) {
+    return new Call(144).put(this).put(other).put(axes).run();
+  }
+
+  /**
+   * Sums products as {@code tensordot} does, over the listed {@code axes} of {@code x}, each paired
+   * with its fellow in {@code otherAxes}.
+   */
+  public NDArray tensordotAxes(NDArray other, int[] axes, int... otherAxes) {
+    return new Call(145).put(this).put(other).put(axes).put(otherAxes).run();
+  }
+
+  /**
+   * Gives the dot products of the vectors along {@code axis} of each array. The other axes
+   * broadcast.
+   *
+   * <p>Here {@code axis} is -1.
+   */
+  public NDArray vecdot(NDArray other) {
+    return new Call(146).put(this).put(other).put(-1).run();
+  }
+
+  /**
+   * Gives the dot products of the vectors along {@code axis} of each array. The other axes
+   * broadcast.
+   */
+  public NDArray vecdot(NDArray other, int axis) {
+    return new Call(146).put(this).put(other).put(axis).run();
+  }
+
+  /**
+   * Multiplies each element of {@code x}, down the rows, by each element of {@code other}, across
+   * the columns. Both are flattened.
+   */
+  public NDArray outer(NDArray other) {
+    return Call.onTwo(147, this, other);
+  }
+
+  /** Swaps the last two axes. It shares storage. */
+  public NDArray matrixTranspose() {
+    return new Call(148).put(this).run();
+  }
+
+  /**
+   * Replaces {@code axis1} and {@code axis2} by a last axis along their diagonal, or along the one
+   * that lies {@code offset} above it. It shares storage.
+   *
+   * <p>Here {@code offset} is 0 and {@code axis1} is 0 and {@code axis2} is 1.
+   */
+  public NDArray diagonal() {
+    return new Call(149).put(this).put(0).put(0).put(1).run();
+  }
+
+  /**
+   * Replaces {@code axis1} and {@code axis2} by a last axis along their diagonal, or along the one
+   * that lies {@code offset} above it. It shares storage.
+   *
+   * <p>Here {@code axis1} is 0 and {@code axis2} is 1.
+   */
+  public NDArray diagonal(long offset) {
+    return new Call(149).put(this).put(offset).put(0).put(1).run();
+  }
+
+  /**
+   * Replaces {@code axis1} and {@code axis2} by a last axis along their diagonal, or along the one
+   * that lies {@code offset} above it. It shares storage.
+   *
+   * <p>Here {@code axis2} is 1.
+   */
+  public NDArray diagonal(long offset, int axis1) {
+    return new Call(149).put(this).put(offset).put(axis1).put(1).run();
+  }
+
+  /**
+   * Replaces {@code axis1} and {@code axis2} by a last axis along their diagonal, or along the one
+   * that lies {@code offset} above it. It shares storage.
+   */
+  public NDArray diagonal(long offset, int axis1, int axis2) {
+    return new Call(149).put(this).put(offset).put(axis1).put(axis2).run();
+  }
+
+  /**
+   * Sums the elements that {@code diagonal} gives, in the dtype that {@code sum} does.
+   *
+   * <p>Here {@code offset} is 0 and {@code axis1} is 0 and {@code axis2} is 1.
+   */
+  public NDArray trace() {
+    return new Call(150).put(this).put(0).put(0).put(1).run();
+  }
+
+  /**
+   * Sums the elements that {@code diagonal} gives, in the dtype that {@code sum} does.
+   *
+   * <p>Here {@code axis1} is 0 and {@code axis2} is 1.
+   */
+  public NDArray trace(long offset) {
+    return new Call(150).put(this).put(offset).put(0).put(1).run();
+  }
+
+  /**
+   * Sums the elements that {@code diagonal} gives, in the dtype that {@code sum} does.
+   *
+   * <p>Here {@code axis2} is 1.
+   */
+  public NDArray trace(long offset, int axis1) {
+    return new Call(150).put(this).put(offset).put(axis1).put(1).run();
+  }
+
+  /** Sums the elements that {@code diagonal} gives, in the dtype that {@code sum} does. */
+  public NDArray trace(long offset, int axis1, int axis2) {
+    return new Call(150).put(this).put(offset).put(axis1).put(axis2).run();
+  }
+
+  /**
+   * Gives the vector norm of order {@code ord} over {@code axes}, by default all. With {@code
+   * keepDims} they stay, with size 1. For a matrix, order 2 is thus the Frobenius norm; the
+   * spectral norm is the first of {@code svdvals}.
+   *
+   * <p>Order 0 counts the elements that are not zero, and the infinities find the greatest and the
+   * least magnitude. Powers of the elements may be out of range, so long as the norm is not.
+   * Integers and booleans give {@code float64}.
+   *
+   * <p>Here {@code keepDims} is false and {@code ord} is 2.0.
+   */
+  public NDArray norm() {
+    return new Call(151).put(this).absent().put(false).put(2.0).run();
+  }
+
+  /**
+   * Gives the vector norm of order {@code ord} over {@code axes}, by default all. With {@code
+   * keepDims} they stay, with size 1. For a matrix, order 2 is thus the Frobenius norm; the
+   * spectral norm is the first of {@code svdvals}.
+   *
+   * <p>Order 0 counts the elements that are not zero, and the infinities find the greatest and the
+   * least magnitude. Powers of the elements may be out of range, so long as the norm is not.
+   * Integers and booleans give {@code float64}.
+   *
+   * <p>Here {@code ord} is 2.0.
+   */
+  public NDArray norm(boolean keepDims) {
+    return new Call(151).put(this).absent().put(keepDims).put(2.0).run();
+  }
+
+  /**
+   * Gives the vector norm of order {@code ord} over {@code axes}, by default all. With {@code
+   * keepDims} they stay, with size 1. For a matrix, order 2 is thus the Frobenius norm; the
+   * spectral norm is the first of {@code svdvals}.
+   *
+   * <p>Order 0 counts the elements that are not zero, and the infinities find the greatest and the
+   * least magnitude. Powers of the elements may be out of range, so long as the norm is not.
+   * Integers and booleans give {@code float64}.
+   */
+  public NDArray norm(boolean keepDims, double ord) {
+    return new Call(151).put(this).absent().put(keepDims).put(ord).run();
+  }
+
+  /**
+   * Gives the vector norm of order {@code ord} over {@code axes}, by default all. With {@code
+   * keepDims} they stay, with size 1. For a matrix, order 2 is thus the Frobenius norm; the
+   * spectral norm is the first of {@code svdvals}.
+   *
+   * <p>Order 0 counts the elements that are not zero, and the infinities find the greatest and the
+   * least magnitude. Powers of the elements may be out of range, so long as the norm is not.
+   * Integers and booleans give {@code float64}.
+   *
+   * <p>Here {@code keepDims} is false and {@code ord} is 2.0.
+   */
+  public NDArray norm(int... axes) {
+    return new Call(151).put(this).axesIfAny(axes).put(false).put(2.0).run();
+  }
+
+  /**
+   * Gives the vector norm of order {@code ord} over {@code axes}, by default all. With {@code
+   * keepDims} they stay, with size 1. For a matrix, order 2 is thus the Frobenius norm; the
+   * spectral norm is the first of {@code svdvals}.
+   *
+   * <p>Order 0 counts the elements that are not zero, and the infinities find the greatest and the
+   * least magnitude. Powers of the elements may be out of range, so long as the norm is not.
+   * Integers and booleans give {@code float64}.
+   *
+   * <p>Here {@code ord} is 2.0.
+   */
+  public NDArray norm(int[] axes, boolean keepDims) {
+    return new Call(151).put(this).present().put(axes).put(keepDims).put(2.0).run();
+  }
+
+  /**
+   * Gives the vector norm of order {@code ord} over {@code axes}, by default all. With {@code
+   * keepDims} they stay, with size 1. For a matrix, order 2 is thus the Frobenius norm; the
+   * spectral norm is the first of {@code svdvals}.
+   *
+   * <p>Order 0 counts the elements that are not zero, and the infinities find the greatest and the
+   * least magnitude. Powers of the elements may be out of range, so long as the norm is not.
+   * Integers and booleans give {@code float64}.
+   */
+  public NDArray norm(int[] axes, boolean keepDims, double ord) {
+    return new Call(151).put(this).present().put(axes).put(keepDims).put(ord).run();
+  }
+
+  /**
+   * Solves {@code x @ solution = b} for each square matrix in the last two axes. {@code b} is one
+   * vector if it has rank 1, and otherwise matrices whose leading axes broadcast.
+   *
+   * <p>A singular matrix is an error. One that only rounding keeps from being so gives huge
+   * elements.
+   */
+  public NDArray solve(NDArray b) {
+    return Call.onTwo(152, this, b);
+  }
+
+  /**
+   * Inverts each square matrix in the last two axes. A singular one is an error.
+   *
+   * <p>To multiply by an inverse, {@code solve} is faster and more accurate.
+   */
+  public NDArray inv() {
+    return new Call(153).put(this).run();
+  }
+
+  /** Gives the determinant of each square matrix in the last two axes. */
+  public NDArray det() {
+    return new Call(154).put(this).run();
+  }
+
+  /**
+   * Gives the sign of each determinant and then the logarithm of its magnitude, which stays in
+   * range where {@code det} does not. A singular matrix gives 0 and minus infinity.
+   */
+  public List<NDArray> slogdet() {
+    return new Call(155).put(this).runForList();
+  }
+
+  /**
+   * Gives the lower triangular {@code L} with {@code L @ Lᵀ = x} for each matrix in the last two
+   * axes, or with {@code upper} its transpose. Only that triangle of {@code x} is read.
+   *
+   * <p>A matrix that is not positive definite, or not finite, is an error.
+   *
+   * <p>Here {@code upper} is false.
+   */
+  public NDArray cholesky() {
+    return new Call(156).put(this).put(false).run();
+  }
+
+  /**
+   * Gives the lower triangular {@code L} with {@code L @ Lᵀ = x} for each matrix in the last two
+   * axes, or with {@code upper} its transpose. Only that triangle of {@code x} is read.
+   *
+   * <p>A matrix that is not positive definite, or not finite, is an error.
+   */
+  public NDArray cholesky(boolean upper) {
+    return new Call(156).put(this).put(upper).run();
+  }
+
+  /**
+   * Factors each {@code m} by {@code n} matrix in the last two axes, and gives {@code Q}, whose
+   * columns are orthonormal, and then the upper triangular {@code R}. The signs are LAPACK's, and
+   * so NumPy's.
+   *
+   * <p>{@code Q} has {@code min(m, n)} columns if {@code mode} is "reduced", and {@code m} if it is
+   * "complete". With "r", the list holds {@code R} alone.
+   *
+   * <p>Here {@code mode} is "reduced".
+   */
+  public List<NDArray> qr() {
+    return new Call(157).put(this).text("reduced").runForList();
+  }
+
+  /**
+   * Factors each {@code m} by {@code n} matrix in the last two axes, and gives {@code Q}, whose
+   * columns are orthonormal, and then the upper triangular {@code R}. The signs are LAPACK's, and
+   * so NumPy's.
+   *
+   * <p>{@code Q} has {@code min(m, n)} columns if {@code mode} is "reduced", and {@code m} if it is
+   * "complete". With "r", the list holds {@code R} alone.
+   */
+  public List<NDArray> qr(String mode) {
+    return new Call(157).put(this).text(mode).runForList();
+  }
+
+  /**
+   * Decomposes each {@code m} by {@code n} matrix in the last two axes, and gives {@code U}, the
+   * singular values in descending order, and {@code Vᵀ}. Without {@code fullMatrices}, {@code U}
+   * and {@code Vᵀ} keep {@code min(m, n)} vectors and are not square.
+   *
+   * <p>In each column of {@code U}, the first element of the greatest magnitude is positive. NaN or
+   * an infinity is an error.
+   *
+   * <p>Here {@code fullMatrices} is true.
+   */
+  public List<NDArray> svd() {
+    return new Call(158).put(this).put(true).runForList();
+  }
+
+  /**
+   * Decomposes each {@code m} by {@code n} matrix in the last two axes, and gives {@code U}, the
+   * singular values in descending order, and {@code Vᵀ}. Without {@code fullMatrices}, {@code U}
+   * and {@code Vᵀ} keep {@code min(m, n)} vectors and are not square.
+   *
+   * <p>In each column of {@code U}, the first element of the greatest magnitude is positive. NaN or
+   * an infinity is an error.
+   */
+  public List<NDArray> svd(boolean fullMatrices) {
+    return new Call(158).put(this).put(fullMatrices).runForList();
+  }
+
+  /**
+   * Gives the singular values of each matrix in the last two axes, in descending order. NaN or an
+   * infinity is an error.
+   */
+  public NDArray svdvals() {
+    return new Call(159).put(this).run();
+  }
+
+  /**
+   * Gives the eigenvalues of each symmetric matrix in the last two axes, in ascending order, and
+   * then the eigenvectors as columns. Only one triangle is read: the lower if {@code uplo} is "L",
+   * and the upper if it is "U".
+   *
+   * <p>In each eigenvector, the first element of the greatest magnitude is positive. NaN or an
+   * infinity is an error.
+   *
+   * <p>Here {@code uplo} is "L".
+   */
+  public List<NDArray> eigh() {
+    return new Call(160).put(this).text("L").runForList();
+  }
+
+  /**
+   * Gives the eigenvalues of each symmetric matrix in the last two axes, in ascending order, and
+   * then the eigenvectors as columns. Only one triangle is read: the lower if {@code uplo} is "L",
+   * and the upper if it is "U".
+   *
+   * <p>In each eigenvector, the first element of the greatest magnitude is positive. NaN or an
+   * infinity is an error.
+   */
+  public List<NDArray> eigh(String uplo) {
+    return new Call(160).put(this).text(uplo).runForList();
+  }
+
+  /**
+   * Gives the eigenvalues that {@code eigh} does, without the cost of the eigenvectors.
+   *
+   * <p>Here {@code uplo} is "L".
+   */
+  public NDArray eigvalsh() {
+    return new Call(161).put(this).text("L").run();
+  }
+
+  /** Gives the eigenvalues that {@code eigh} does, without the cost of the eigenvectors. */
+  public NDArray eigvalsh(String uplo) {
+    return new Call(161).put(this).text(uplo).run();
+  }
+
+  /**
+   * Finds the shortest solution among those that bring {@code x @ solution} nearest to {@code b},
+   * which is as in {@code solve}. It gives the solution, the sum of squared residuals for each
+   * column of {@code b}, the rank as {@code int32}, and the singular values.
+   *
+   * <p>Singular values up to {@code rcond} times the greatest count as zero. By default that is
+   * 2⁻⁵² times the longer side, and a negative one stands for 2⁻⁵³. NaN or an infinity in {@code x}
+   * is an error.
+   */
+  public List<NDArray> lstsq(NDArray b) {
+    return new Call(162).put(this).put(b).absent().runForList();
+  }
+
+  /**
+   * Finds the shortest solution among those that bring {@code x @ solution} nearest to {@code b},
+   * which is as in {@code solve}. It gives the solution, the sum of squared residuals for each
+   * column of {@code b}, the rank as {@code int32}, and the singular values.
+   *
+   * <p>Singular values up to {@code rcond} times the greatest count as zero. By default that is
+   * 2⁻⁵² times the longer side, and a negative one stands for 2⁻⁵³. NaN or an infinity in {@code x}
+   * is an error.
+   */
+  public List<NDArray> lstsq(NDArray b, double rcond) {
+    return new Call(162).put(this).put(b).present().put(rcond).runForList();
+  }
+
+  /**
+   * Gives the Moore-Penrose pseudoinverse of each matrix in the last two axes. Singular values up
+   * to {@code rcond} times the greatest count as zero. NaN or an infinity is an error.
+   *
+   * <p>Here {@code rcond} is 1e-15.
+   */
+  public NDArray pinv() {
+    return new Call(163).put(this).put(1e-15).run();
+  }
+
+  /**
+   * Gives the Moore-Penrose pseudoinverse of each matrix in the last two axes. Singular values up
+   * to {@code rcond} times the greatest count as zero. NaN or an infinity is an error.
+   */
+  public NDArray pinv(double rcond) {
+    return new Call(163).put(this).put(rcond).run();
   }
 
   /** Gives {@code 1 / (1 + exp(-x))} for each element, within 3 ULP. */
   public NDArray sigmoid() {
-    return new Call(55).put(this).run();
+    return new Call(164).put(this).run();
   }
 
   /** Replaces negative elements with zero. NaN stays. */
   public NDArray relu() {
-    return new Call(56).put(this).run();
+    return new Call(165).put(this).run();
+  }
+
+  /** Gives {@code x * sigmoid(x)} for each element, within 4 ULP. */
+  public NDArray silu() {
+    return new Call(166).put(this).run();
+  }
+
+  /**
+   * Gives {@code x * (1 + erf(x / sqrt(2))) / 2} for each element, within 8 ULP, if {@code
+   * approximate} is {@code "none"}.
+   *
+   * <p>If it is {@code "tanh"}, {@code tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))} stands in for
+   * {@code erf}. That is faster and off by less than 0.0005.
+   *
+   * <p>Here {@code approximate} is "none".
+   */
+  public NDArray gelu() {
+    return new Call(167).put(this).text("none").run();
+  }
+
+  /**
+   * Gives {@code x * (1 + erf(x / sqrt(2))) / 2} for each element, within 8 ULP, if {@code
+   * approximate} is {@code "none"}.
+   *
+   * <p>If it is {@code "tanh"}, {@code tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))} stands in for
+   * {@code erf}. That is faster and off by less than 0.0005.
+   */
+  public NDArray gelu(String approximate) {
+    return new Call(167).put(this).text(approximate).run();
+  }
+
+  /** Gives the error function of each element, within 2 ULP. */
+  public NDArray erf() {
+    return new Call(168).put(this).run();
   }
 
   /**
@@ -1163,11 +4041,843 @@ public final class NDArray extends Resource implements NativeResource {
    * <p>Here {@code axis} is -1.
    */
   public NDArray softmax() {
-    return new Call(57).put(this).put(-1).run();
+    return new Call(169).put(this).put(-1).run();
   }
 
   /** Gives {@code exp(x) / sum(exp(x))} along {@code axis}. Large elements do not overflow. */
   public NDArray softmax(int axis) {
-    return new Call(57).put(this).put(axis).run();
+    return new Call(169).put(this).put(axis).run();
+  }
+
+  /**
+   * Gives the logarithm of the softmax along {@code axis}. It stays finite where the softmax is too
+   * small to tell from zero.
+   *
+   * <p>Here {@code axis} is -1.
+   */
+  public NDArray logSoftmax() {
+    return new Call(170).put(this).put(-1).run();
+  }
+
+  /**
+   * Gives the logarithm of the softmax along {@code axis}. It stays finite where the softmax is too
+   * small to tell from zero.
+   */
+  public NDArray logSoftmax(int axis) {
+    return new Call(170).put(this).put(axis).run();
+  }
+
+  /**
+   * Gives {@code (x - mean) / sqrt(variance + eps) * weight + bias}, with the mean and the biased
+   * variance of the last axis. {@code weight} and {@code bias} are vectors as long as that axis.
+   *
+   * <p>Here {@code eps} is 1e-5.
+   */
+  public NDArray layerNorm() {
+    return new Call(171).put(this).absent().absent().put(1e-5).run();
+  }
+
+  /**
+   * Gives {@code (x - mean) / sqrt(variance + eps) * weight + bias}, with the mean and the biased
+   * variance of the last axis. {@code weight} and {@code bias} are vectors as long as that axis.
+   *
+   * <p>Here {@code eps} is 1e-5.
+   */
+  public NDArray layerNorm(@Nullable NDArray weight) {
+    return new Call(171).put(this).nullable(weight).absent().put(1e-5).run();
+  }
+
+  /**
+   * Gives {@code (x - mean) / sqrt(variance + eps) * weight + bias}, with the mean and the biased
+   * variance of the last axis. {@code weight} and {@code bias} are vectors as long as that axis.
+   *
+   * <p>Here {@code eps} is 1e-5.
+   */
+  public NDArray layerNorm(@Nullable NDArray weight, @Nullable NDArray bias) {
+    return new Call(171).put(this).nullable(weight).nullable(bias).put(1e-5).run();
+  }
+
+  /**
+   * Gives {@code (x - mean) / sqrt(variance + eps) * weight + bias}, with the mean and the biased
+   * variance of the last axis. {@code weight} and {@code bias} are vectors as long as that axis.
+   */
+  public NDArray layerNorm(@Nullable NDArray weight, @Nullable NDArray bias, double eps) {
+    return new Call(171).put(this).nullable(weight).nullable(bias).put(eps).run();
+  }
+
+  /**
+   * Gives {@code x / sqrt(mean(x * x) + eps) * weight + bias}, with the mean of the last axis.
+   * {@code weight} and {@code bias} are vectors as long as that axis.
+   *
+   * <p>By default {@code eps} is the gap after 1 in {@code float64} for a result of that dtype, and
+   * otherwise in {@code float32}.
+   */
+  public NDArray rmsNorm() {
+    return new Call(172).put(this).absent().absent().absent().run();
+  }
+
+  /**
+   * Gives {@code x / sqrt(mean(x * x) + eps) * weight + bias}, with the mean of the last axis.
+   * {@code weight} and {@code bias} are vectors as long as that axis.
+   *
+   * <p>By default {@code eps} is the gap after 1 in {@code float64} for a result of that dtype, and
+   * otherwise in {@code float32}.
+   */
+  public NDArray rmsNorm(double eps) {
+    return new Call(172).put(this).absent().absent().present().put(eps).run();
+  }
+
+  /**
+   * Gives {@code x / sqrt(mean(x * x) + eps) * weight + bias}, with the mean of the last axis.
+   * {@code weight} and {@code bias} are vectors as long as that axis.
+   *
+   * <p>By default {@code eps} is the gap after 1 in {@code float64} for a result of that dtype, and
+   * otherwise in {@code float32}.
+   */
+  public NDArray rmsNorm(@Nullable NDArray weight) {
+    return new Call(172).put(this).nullable(weight).absent().absent().run();
+  }
+
+  /**
+   * Gives {@code x / sqrt(mean(x * x) + eps) * weight + bias}, with the mean of the last axis.
+   * {@code weight} and {@code bias} are vectors as long as that axis.
+   *
+   * <p>By default {@code eps} is the gap after 1 in {@code float64} for a result of that dtype, and
+   * otherwise in {@code float32}.
+   */
+  public NDArray rmsNorm(@Nullable NDArray weight, double eps) {
+    return new Call(172).put(this).nullable(weight).absent().present().put(eps).run();
+  }
+
+  /**
+   * Gives {@code x / sqrt(mean(x * x) + eps) * weight + bias}, with the mean of the last axis.
+   * {@code weight} and {@code bias} are vectors as long as that axis.
+   *
+   * <p>By default {@code eps} is the gap after 1 in {@code float64} for a result of that dtype, and
+   * otherwise in {@code float32}.
+   */
+  public NDArray rmsNorm(@Nullable NDArray weight, @Nullable NDArray bias) {
+    return new Call(172).put(this).nullable(weight).nullable(bias).absent().run();
+  }
+
+  /**
+   * Gives {@code x / sqrt(mean(x * x) + eps) * weight + bias}, with the mean of the last axis.
+   * {@code weight} and {@code bias} are vectors as long as that axis.
+   *
+   * <p>By default {@code eps} is the gap after 1 in {@code float64} for a result of that dtype, and
+   * otherwise in {@code float32}.
+   */
+  public NDArray rmsNorm(@Nullable NDArray weight, @Nullable NDArray bias, double eps) {
+    return new Call(172).put(this).nullable(weight).nullable(bias).present().put(eps).run();
+  }
+
+  /**
+   * Gives {@code -log(softmax(logits))} at each of the integer {@code labels}. The logits are
+   * shaped {@code (classes)} or {@code (samples, classes, ...)}, and the labels likewise without
+   * the classes. A label equal to {@code ignoreIndex} has no loss, and does not count towards the
+   * mean.
+   *
+   * <p>{@code reduction} is {@code "mean"}, {@code "sum"}, or {@code "none"} for each label's own
+   * loss.
+   *
+   * <p>Here {@code reduction} is "mean" and {@code ignoreIndex} is -100.
+   */
+  public NDArray crossEntropy(NDArray labels) {
+    return new Call(174).put(this).put(labels).text("mean").put(-100).run();
+  }
+
+  /**
+   * Gives {@code -log(softmax(logits))} at each of the integer {@code labels}. The logits are
+   * shaped {@code (classes)} or {@code (samples, classes, ...)}, and the labels likewise without
+   * the classes. A label equal to {@code ignoreIndex} has no loss, and does not count towards the
+   * mean.
+   *
+   * <p>{@code reduction} is {@code "mean"}, {@code "sum"}, or {@code "none"} for each label's own
+   * loss.
+   *
+   * <p>Here {@code ignoreIndex} is -100.
+   */
+  public NDArray crossEntropy(NDArray labels, String reduction) {
+    return new Call(174).put(this).put(labels).text(reduction).put(-100).run();
+  }
+
+  /**
+   * Gives {@code -log(softmax(logits))} at each of the integer {@code labels}. The logits are
+   * shaped {@code (classes)} or {@code (samples, classes, ...)}, and the labels likewise without
+   * the classes. A label equal to {@code ignoreIndex} has no loss, and does not count towards the
+   * mean.
+   *
+   * <p>{@code reduction} is {@code "mean"}, {@code "sum"}, or {@code "none"} for each label's own
+   * loss.
+   */
+  public NDArray crossEntropy(NDArray labels, String reduction, long ignoreIndex) {
+    return new Call(174).put(this).put(labels).text(reduction).put(ignoreIndex).run();
+  }
+
+  /**
+   * Slides the filters in {@code weight}, shaped {@code (filters, channels / groups, height,
+   * width)}, over images shaped {@code (batch, channels, height, width)}, and adds each filter's
+   * {@code bias}. The batch axis may be absent. As in PyTorch, the filters are not flipped.
+   *
+   * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
+   * height and the width. The padding is zeros on both sides. Channels and filters are divided
+   * evenly into {@code groups}, and a filter sees only the channels of its own.
+   *
+   * <p>Here {@code stride} is 1 and {@code padding} is 0 and {@code dilation} is 1 and {@code
+   * groups} is 1.
+   */
+  public NDArray conv2d(NDArray weight) {
+    return new Call(176)
+        .put(this)
+        .put(weight)
+        .absent()
+        .put(new int[] {1})
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Slides the filters in {@code weight}, shaped {@code (filters, channels / groups, height,
+   * width)}, over images shaped {@code (batch, channels, height, width)}, and adds each filter's
+   * {@code bias}. The batch axis may be absent. As in PyTorch, the filters are not flipped.
+   *
+   * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
+   * height and the width. The padding is zeros on both sides. Channels and filters are divided
+   * evenly into {@code groups}, and a filter sees only the channels of its own.
+   *
+   * <p>Here {@code stride} is 1 and {@code padding} is 0 and {@code dilation} is 1 and {@code
+   * groups} is 1.
+   */
+  public NDArray conv2d(NDArray weight, @Nullable NDArray bias) {
+    return new Call(176)
+        .put(this)
+        .put(weight)
+        .nullable(bias)
+        .put(new int[] {1})
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Slides the filters in {@code weight}, shaped {@code (filters, channels / groups, height,
+   * width)}, over images shaped {@code (batch, channels, height, width)}, and adds each filter's
+   * {@code bias}. The batch axis may be absent. As in PyTorch, the filters are not flipped.
+   *
+   * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
+   * height and the width. The padding is zeros on both sides. Channels and filters are divided
+   * evenly into {@code groups}, and a filter sees only the channels of its own.
+   *
+   * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code groups} is 1.
+   */
+  public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride) {
+    return new Call(176)
+        .put(this)
+        .put(weight)
+        .nullable(bias)
+        .put(new int[] {stride})
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Slides the filters in {@code weight}, shaped {@code (filters, channels / groups, height,
+   * width)}, over images shaped {@code (batch, channels, height, width)}, and adds each filter's
+   * {@code bias}. The batch axis may be absent. As in PyTorch, the filters are not flipped.
+   *
+   * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
+   * height and the width. The padding is zeros on both sides. Channels and filters are divided
+   * evenly into {@code groups}, and a filter sees only the channels of its own.
+   *
+   * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code groups} is 1.
+   */
+  public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride) {
+    return new Call(176)
+        .put(this)
+        .put(weight)
+        .nullable(bias)
+        .put(stride)
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Slides the filters in {@code weight}, shaped {@code (filters, channels / groups, height,
+   * width)}, over images shaped {@code (batch, channels, height, width)}, and adds each filter's
+   * {@code bias}. The batch axis may be absent. As in PyTorch, the filters are not flipped.
+   *
+   * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
+   * height and the width. The padding is zeros on both sides. Channels and filters are divided
+   * evenly into {@code groups}, and a filter sees only the channels of its own.
+   *
+   * <p>Here {@code dilation} is 1 and {@code groups} is 1.
+   */
+  public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
+    return new Call(176)
+        .put(this)
+        .put(weight)
+        .nullable(bias)
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Slides the filters in {@code weight}, shaped {@code (filters, channels / groups, height,
+   * width)}, over images shaped {@code (batch, channels, height, width)}, and adds each filter's
+   * {@code bias}. The batch axis may be absent. As in PyTorch, the filters are not flipped.
+   *
+   * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
+   * height and the width. The padding is zeros on both sides. Channels and filters are divided
+   * evenly into {@code groups}, and a filter sees only the channels of its own.
+   *
+   * <p>Here {@code dilation} is 1 and {@code groups} is 1.
+   */
+  public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
+    return new Call(176)
+        .put(this)
+        .put(weight)
+        .nullable(bias)
+        .put(stride)
+        .put(padding)
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Slides the filters in {@code weight}, shaped {@code (filters, channels / groups, height,
+   * width)}, over images shaped {@code (batch, channels, height, width)}, and adds each filter's
+   * {@code bias}. The batch axis may be absent. As in PyTorch, the filters are not flipped.
+   *
+   * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
+   * height and the width. The padding is zeros on both sides. Channels and filters are divided
+   * evenly into {@code groups}, and a filter sees only the channels of its own.
+   *
+   * <p>Here {@code groups} is 1.
+   */
+  public NDArray conv2d(
+      NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation) {
+    return new Call(176)
+        .put(this)
+        .put(weight)
+        .nullable(bias)
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(new int[] {dilation})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Slides the filters in {@code weight}, shaped {@code (filters, channels / groups, height,
+   * width)}, over images shaped {@code (batch, channels, height, width)}, and adds each filter's
+   * {@code bias}. The batch axis may be absent. As in PyTorch, the filters are not flipped.
+   *
+   * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
+   * height and the width. The padding is zeros on both sides. Channels and filters are divided
+   * evenly into {@code groups}, and a filter sees only the channels of its own.
+   *
+   * <p>Here {@code groups} is 1.
+   */
+  public NDArray conv2d(
+      NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] dilation) {
+    return new Call(176)
+        .put(this)
+        .put(weight)
+        .nullable(bias)
+        .put(stride)
+        .put(padding)
+        .put(dilation)
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Slides the filters in {@code weight}, shaped {@code (filters, channels / groups, height,
+   * width)}, over images shaped {@code (batch, channels, height, width)}, and adds each filter's
+   * {@code bias}. The batch axis may be absent. As in PyTorch, the filters are not flipped.
+   *
+   * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
+   * height and the width. The padding is zeros on both sides. Channels and filters are divided
+   * evenly into {@code groups}, and a filter sees only the channels of its own.
+   */
+  public NDArray conv2d(
+      NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation, int groups) {
+    return new Call(176)
+        .put(this)
+        .put(weight)
+        .nullable(bias)
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(new int[] {dilation})
+        .put(groups)
+        .run();
+  }
+
+  /**
+   * Slides the filters in {@code weight}, shaped {@code (filters, channels / groups, height,
+   * width)}, over images shaped {@code (batch, channels, height, width)}, and adds each filter's
+   * {@code bias}. The batch axis may be absent. As in PyTorch, the filters are not flipped.
+   *
+   * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
+   * height and the width. The padding is zeros on both sides. Channels and filters are divided
+   * evenly into {@code groups}, and a filter sees only the channels of its own.
+   */
+  public NDArray conv2d(
+      NDArray weight,
+      @Nullable NDArray bias,
+      int[] stride,
+      int[] padding,
+      int[] dilation,
+      int groups) {
+    return new Call(176)
+        .put(this)
+        .put(weight)
+        .nullable(bias)
+        .put(stride)
+        .put(padding)
+        .put(dilation)
+        .put(groups)
+        .run();
+  }
+
+  /**
+   * Gives the largest element of each window of images shaped {@code (batch, channels, height,
+   * width)}. The batch axis may be absent. NaN wins, and padding never does.
+   *
+   * <p>{@code kernelSize}, {@code stride}, {@code padding} and {@code dilation} are each one
+   * number, or two for the height and the width. A stride of 0 stands for the kernel's size. With
+   * {@code ceilMode}, a last window that hangs over the edge is kept.
+   *
+   * <p>Here {@code stride} is 0 and {@code padding} is 0 and {@code dilation} is 1 and {@code
+   * ceilMode} is false.
+   */
+  public NDArray maxPool2d(int kernelSize) {
+    return new Call(177)
+        .put(this)
+        .put(new int[] {kernelSize})
+        .put(new int[] {0})
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(false)
+        .run();
+  }
+
+  /**
+   * Gives the largest element of each window of images shaped {@code (batch, channels, height,
+   * width)}. The batch axis may be absent. NaN wins, and padding never does.
+   *
+   * <p>{@code kernelSize}, {@code stride}, {@code padding} and {@code dilation} are each one
+   * number, or two for the height and the width. A stride of 0 stands for the kernel's size. With
+   * {@code ceilMode}, a last window that hangs over the edge is kept.
+   *
+   * <p>Here {@code stride} is 0 and {@code padding} is 0 and {@code dilation} is 1 and {@code
+   * ceilMode} is false.
+   */
+  public NDArray maxPool2d(int[] kernelSize) {
+    return new Call(177)
+        .put(this)
+        .put(kernelSize)
+        .put(new int[] {0})
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(false)
+        .run();
+  }
+
+  /**
+   * Gives the largest element of each window of images shaped {@code (batch, channels, height,
+   * width)}. The batch axis may be absent. NaN wins, and padding never does.
+   *
+   * <p>{@code kernelSize}, {@code stride}, {@code padding} and {@code dilation} are each one
+   * number, or two for the height and the width. A stride of 0 stands for the kernel's size. With
+   * {@code ceilMode}, a last window that hangs over the edge is kept.
+   *
+   * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
+   */
+  public NDArray maxPool2d(int kernelSize, int stride) {
+    return new Call(177)
+        .put(this)
+        .put(new int[] {kernelSize})
+        .put(new int[] {stride})
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(false)
+        .run();
+  }
+
+  /**
+   * Gives the largest element of each window of images shaped {@code (batch, channels, height,
+   * width)}. The batch axis may be absent. NaN wins, and padding never does.
+   *
+   * <p>{@code kernelSize}, {@code stride}, {@code padding} and {@code dilation} are each one
+   * number, or two for the height and the width. A stride of 0 stands for the kernel's size. With
+   * {@code ceilMode}, a last window that hangs over the edge is kept.
+   *
+   * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
+   */
+  public NDArray maxPool2d(int[] kernelSize, int[] stride) {
+    return new Call(177)
+        .put(this)
+        .put(kernelSize)
+        .put(stride)
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(false)
+        .run();
+  }
+
+  /**
+   * Gives the largest element of each window of images shaped {@code (batch, channels, height,
+   * width)}. The batch axis may be absent. NaN wins, and padding never does.
+   *
+   * <p>{@code kernelSize}, {@code stride}, {@code padding} and {@code dilation} are each one
+   * number, or two for the height and the width. A stride of 0 stands for the kernel's size. With
+   * {@code ceilMode}, a last window that hangs over the edge is kept.
+   *
+   * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
+   */
+  public NDArray maxPool2d(int kernelSize, int stride, int padding) {
+    return new Call(177)
+        .put(this)
+        .put(new int[] {kernelSize})
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(new int[] {1})
+        .put(false)
+        .run();
+  }
+
+  /**
+   * Gives the largest element of each window of images shaped {@code (batch, channels, height,
+   * width)}. The batch axis may be absent. NaN wins, and padding never does.
+   *
+   * <p>{@code kernelSize}, {@code stride}, {@code padding} and {@code dilation} are each one
+   * number, or two for the height and the width. A stride of 0 stands for the kernel's size. With
+   * {@code ceilMode}, a last window that hangs over the edge is kept.
+   *
+   * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
+   */
+  public NDArray maxPool2d(int[] kernelSize, int[] stride, int[] padding) {
+    return new Call(177)
+        .put(this)
+        .put(kernelSize)
+        .put(stride)
+        .put(padding)
+        .put(new int[] {1})
+        .put(false)
+        .run();
+  }
+
+  /**
+   * Gives the largest element of each window of images shaped {@code (batch, channels, height,
+   * width)}. The batch axis may be absent. NaN wins, and padding never does.
+   *
+   * <p>{@code kernelSize}, {@code stride}, {@code padding} and {@code dilation} are each one
+   * number, or two for the height and the width. A stride of 0 stands for the kernel's size. With
+   * {@code ceilMode}, a last window that hangs over the edge is kept.
+   *
+   * <p>Here {@code ceilMode} is false.
+   */
+  public NDArray maxPool2d(int kernelSize, int stride, int padding, int dilation) {
+    return new Call(177)
+        .put(this)
+        .put(new int[] {kernelSize})
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(new int[] {dilation})
+        .put(false)
+        .run();
+  }
+
+  /**
+   * Gives the largest element of each window of images shaped {@code (batch, channels, height,
+   * width)}. The batch axis may be absent. NaN wins, and padding never does.
+   *
+   * <p>{@code kernelSize}, {@code stride}, {@code padding} and {@code dilation} are each one
+   * number, or two for the height and the width. A stride of 0 stands for the kernel's size. With
+   * {@code ceilMode}, a last window that hangs over the edge is kept.
+   *
+   * <p>Here {@code ceilMode} is false.
+   */
+  public NDArray maxPool2d(int[] kernelSize, int[] stride, int[] padding, int[] dilation) {
+    return new Call(177)
+        .put(this)
+        .put(kernelSize)
+        .put(stride)
+        .put(padding)
+        .put(dilation)
+        .put(false)
+        .run();
+  }
+
+  /**
+   * Gives the largest element of each window of images shaped {@code (batch, channels, height,
+   * width)}. The batch axis may be absent. NaN wins, and padding never does.
+   *
+   * <p>{@code kernelSize}, {@code stride}, {@code padding} and {@code dilation} are each one
+   * number, or two for the height and the width. A stride of 0 stands for the kernel's size. With
+   * {@code ceilMode}, a last window that hangs over the edge is kept.
+   */
+  public NDArray maxPool2d(
+      int kernelSize, int stride, int padding, int dilation, boolean ceilMode) {
+    return new Call(177)
+        .put(this)
+        .put(new int[] {kernelSize})
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(new int[] {dilation})
+        .put(ceilMode)
+        .run();
+  }
+
+  /**
+   * Gives the largest element of each window of images shaped {@code (batch, channels, height,
+   * width)}. The batch axis may be absent. NaN wins, and padding never does.
+   *
+   * <p>{@code kernelSize}, {@code stride}, {@code padding} and {@code dilation} are each one
+   * number, or two for the height and the width. A stride of 0 stands for the kernel's size. With
+   * {@code ceilMode}, a last window that hangs over the edge is kept.
+   */
+  public NDArray maxPool2d(
+      int[] kernelSize, int[] stride, int[] padding, int[] dilation, boolean ceilMode) {
+    return new Call(177)
+        .put(this)
+        .put(kernelSize)
+        .put(stride)
+        .put(padding)
+        .put(dilation)
+        .put(ceilMode)
+        .run();
+  }
+
+  /**
+   * Gives the mean of each window of images shaped {@code (batch, channels, height, width)}. The
+   * batch axis may be absent. Padding counts as zeros with {@code countIncludePad}, and otherwise
+   * not at all.
+   *
+   * <p>{@code kernelSize}, {@code stride} and {@code padding} are each one number, or two for the
+   * height and the width. A stride of 0 stands for the kernel's size. With {@code ceilMode}, a last
+   * window that hangs over the edge is kept.
+   *
+   * <p>Here {@code stride} is 0 and {@code padding} is 0 and {@code ceilMode} is false and {@code
+   * countIncludePad} is true.
+   */
+  public NDArray avgPool2d(int kernelSize) {
+    return new Call(178)
+        .put(this)
+        .put(new int[] {kernelSize})
+        .put(new int[] {0})
+        .put(new int[] {0})
+        .put(false)
+        .put(true)
+        .run();
+  }
+
+  /**
+   * Gives the mean of each window of images shaped {@code (batch, channels, height, width)}. The
+   * batch axis may be absent. Padding counts as zeros with {@code countIncludePad}, and otherwise
+   * not at all.
+   *
+   * <p>{@code kernelSize}, {@code stride} and {@code padding} are each one number, or two for the
+   * height and the width. A stride of 0 stands for the kernel's size. With {@code ceilMode}, a last
+   * window that hangs over the edge is kept.
+   *
+   * <p>Here {@code stride} is 0 and {@code padding} is 0 and {@code ceilMode} is false and {@code
+   * countIncludePad} is true.
+   */
+  public NDArray avgPool2d(int[] kernelSize) {
+    return new Call(178)
+        .put(this)
+        .put(kernelSize)
+        .put(new int[] {0})
+        .put(new int[] {0})
+        .put(false)
+        .put(true)
+        .run();
+  }
+
+  /**
+   * Gives the mean of each window of images shaped {@code (batch, channels, height, width)}. The
+   * batch axis may be absent. Padding counts as zeros with {@code countIncludePad}, and otherwise
+   * not at all.
+   *
+   * <p>{@code kernelSize}, {@code stride} and {@code padding} are each one number, or two for the
+   * height and the width. A stride of 0 stands for the kernel's size. With {@code ceilMode}, a last
+   * window that hangs over the edge is kept.
+   *
+   * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
+   */
+  public NDArray avgPool2d(int kernelSize, int stride) {
+    return new Call(178)
+        .put(this)
+        .put(new int[] {kernelSize})
+        .put(new int[] {stride})
+        .put(new int[] {0})
+        .put(false)
+        .put(true)
+        .run();
+  }
+
+  /**
+   * Gives the mean of each window of images shaped {@code (batch, channels, height, width)}. The
+   * batch axis may be absent. Padding counts as zeros with {@code countIncludePad}, and otherwise
+   * not at all.
+   *
+   * <p>{@code kernelSize}, {@code stride} and {@code padding} are each one number, or two for the
+   * height and the width. A stride of 0 stands for the kernel's size. With {@code ceilMode}, a last
+   * window that hangs over the edge is kept.
+   *
+   * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
+   */
+  public NDArray avgPool2d(int[] kernelSize, int[] stride) {
+    return new Call(178)
+        .put(this)
+        .put(kernelSize)
+        .put(stride)
+        .put(new int[] {0})
+        .put(false)
+        .put(true)
+        .run();
+  }
+
+  /**
+   * Gives the mean of each window of images shaped {@code (batch, channels, height, width)}. The
+   * batch axis may be absent. Padding counts as zeros with {@code countIncludePad}, and otherwise
+   * not at all.
+   *
+   * <p>{@code kernelSize}, {@code stride} and {@code padding} are each one number, or two for the
+   * height and the width. A stride of 0 stands for the kernel's size. With {@code ceilMode}, a last
+   * window that hangs over the edge is kept.
+   *
+   * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
+   */
+  public NDArray avgPool2d(int kernelSize, int stride, int padding) {
+    return new Call(178)
+        .put(this)
+        .put(new int[] {kernelSize})
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(false)
+        .put(true)
+        .run();
+  }
+
+  /**
+   * Gives the mean of each window of images shaped {@code (batch, channels, height, width)}. The
+   * batch axis may be absent. Padding counts as zeros with {@code countIncludePad}, and otherwise
+   * not at all.
+   *
+   * <p>{@code kernelSize}, {@code stride} and {@code padding} are each one number, or two for the
+   * height and the width. A stride of 0 stands for the kernel's size. With {@code ceilMode}, a last
+   * window that hangs over the edge is kept.
+   *
+   * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
+   */
+  public NDArray avgPool2d(int[] kernelSize, int[] stride, int[] padding) {
+    return new Call(178)
+        .put(this)
+        .put(kernelSize)
+        .put(stride)
+        .put(padding)
+        .put(false)
+        .put(true)
+        .run();
+  }
+
+  /**
+   * Gives the mean of each window of images shaped {@code (batch, channels, height, width)}. The
+   * batch axis may be absent. Padding counts as zeros with {@code countIncludePad}, and otherwise
+   * not at all.
+   *
+   * <p>{@code kernelSize}, {@code stride} and {@code padding} are each one number, or two for the
+   * height and the width. A stride of 0 stands for the kernel's size. With {@code ceilMode}, a last
+   * window that hangs over the edge is kept.
+   *
+   * <p>Here {@code countIncludePad} is true.
+   */
+  public NDArray avgPool2d(int kernelSize, int stride, int padding, boolean ceilMode) {
+    return new Call(178)
+        .put(this)
+        .put(new int[] {kernelSize})
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(ceilMode)
+        .put(true)
+        .run();
+  }
+
+  /**
+   * Gives the mean of each window of images shaped {@code (batch, channels, height, width)}. The
+   * batch axis may be absent. Padding counts as zeros with {@code countIncludePad}, and otherwise
+   * not at all.
+   *
+   * <p>{@code kernelSize}, {@code stride} and {@code padding} are each one number, or two for the
+   * height and the width. A stride of 0 stands for the kernel's size. With {@code ceilMode}, a last
+   * window that hangs over the edge is kept.
+   *
+   * <p>Here {@code countIncludePad} is true.
+   */
+  public NDArray avgPool2d(int[] kernelSize, int[] stride, int[] padding, boolean ceilMode) {
+    return new Call(178)
+        .put(this)
+        .put(kernelSize)
+        .put(stride)
+        .put(padding)
+        .put(ceilMode)
+        .put(true)
+        .run();
+  }
+
+  /**
+   * Gives the mean of each window of images shaped {@code (batch, channels, height, width)}. The
+   * batch axis may be absent. Padding counts as zeros with {@code countIncludePad}, and otherwise
+   * not at all.
+   *
+   * <p>{@code kernelSize}, {@code stride} and {@code padding} are each one number, or two for the
+   * height and the width. A stride of 0 stands for the kernel's size. With {@code ceilMode}, a last
+   * window that hangs over the edge is kept.
+   */
+  public NDArray avgPool2d(
+      int kernelSize, int stride, int padding, boolean ceilMode, boolean countIncludePad) {
+    return new Call(178)
+        .put(this)
+        .put(new int[] {kernelSize})
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(ceilMode)
+        .put(countIncludePad)
+        .run();
+  }
+
+  /**
+   * Gives the mean of each window of images shaped {@code (batch, channels, height, width)}. The
+   * batch axis may be absent. Padding counts as zeros with {@code countIncludePad}, and otherwise
+   * not at all.
+   *
+   * <p>{@code kernelSize}, {@code stride} and {@code padding} are each one number, or two for the
+   * height and the width. A stride of 0 stands for the kernel's size. With {@code ceilMode}, a last
+   * window that hangs over the edge is kept.
+   */
+  public NDArray avgPool2d(
+      int[] kernelSize, int[] stride, int[] padding, boolean ceilMode, boolean countIncludePad) {
+    return new Call(178)
+        .put(this)
+        .put(kernelSize)
+        .put(stride)
+        .put(padding)
+        .put(ceilMode)
+        .put(countIncludePad)
+        .run();
   }
 }

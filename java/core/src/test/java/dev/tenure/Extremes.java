@@ -70,7 +70,7 @@ final class Extremes {
   }
 
   /** Describes the call if it panics, which is what a plain {@link TenureException} means. */
-static Optional<String> panicOf(Method method, Random random) throws IllegalAccessException {
+  static Optional<String> panicOf(Method method, Random random) throws IllegalAccessException {
     try (ResourceScope scope = ResourceScope.open()) {
       Object receiver = argument(method.getDeclaringClass(), random);
       Object[] arguments =
@@ -79,11 +79,18 @@ static Optional<String> panicOf(Method method, Random random) throws IllegalAcce
         method.invoke(receiver, arguments);
       } catch (InvocationTargetException wrapper) {
         if (wrapper.getCause().getClass() == TenureException.class) {
-          return Optional.of(wrapper.getCause().getMessage() + ": " + method + " on " + receiver + " with " + Arrays.deepToString(arguments));
+          return Optional.of(
+              wrapper.getCause().getMessage()
+                  + ": "
+                  + method
+                  + " on "
+                  + receiver
+                  + " with "
+                  + Arrays.deepToString(arguments));
         }
       }
     }
-return Optional.empty();
+    return Optional.empty();
   }
 
   private static Object argument(Class<?> type, Random random) {

@@ -80,7 +80,7 @@ class FaultsTest {
         int seed = variant;
         Object receiver =
             ResourceScope.using(
-                () -> Samples.sample(method.getDeclaringClass(), new Random(~seed)));
+                () -> Samples.sample(method.getDeclaringClass(), new Random(7919L * seed + 1)));
         Object[] arguments = ResourceScope.using(() -> Samples.argumentsFor(method, seed));
         Body<Object, Exception> call =
             () -> {

@@ -120,16 +120,17 @@ class OperationsTest {
     Memory.setLimit(Device.cpu(), 64 << 20);
     try {
       int calls = 0;
-Map<String, String> panics = new TreeMap<>();
+      Map<String, String> panics = new TreeMap<>();
       for (Class<?> type : List.of(NDArray.class, ND.class, Generator.class)) {
         for (Method method : Samples.publicMethods(type)) {
           for (int seed = 0; seed < rounds(40, 1000) && Extremes.suits(method); seed++, calls++) {
-            Extremes.panicOf(method, new Random(method.toString().hashCode() + 31L * seed)).ifPresent(panic -> panics.put(method.getName(), panic));
+            Extremes.panicOf(method, new Random(method.toString().hashCode() + 31L * seed))
+                .ifPresent(panic -> panics.put(method.getName(), panic));
           }
         }
       }
       assertEquals(Map.of(), panics);
-assertTrue(calls > 10_000);
+      assertTrue(calls > 10_000);
     } finally {
       Memory.setLimit(Device.cpu(), limit);
     }

@@ -41,6 +41,7 @@ final class Samples {
       case "Generator" -> Generator.of(1);
       case "Scalar" -> Scalar.of(small);
       case "double" -> (Object) (small / 2.0);
+      case "float" -> (Object) (small / 2f);
       case "long" -> (Object) (small + 1L);
       case "int" -> (Object) small;
       case "boolean" -> (Object) (small == 0);
@@ -51,7 +52,7 @@ final class Samples {
       case "int[]" -> small == 0 ? new int[] {1, 0} : new int[] {0};
       case "Buffer", "ByteBuffer" -> ByteBuffer.allocate(32);
       case "Class" -> float[][].class;
-      case "String" -> "0";
+      case "String" -> small == 1 ? "...a,...a" : "0";
       case "Index[]" -> new Index[] {Index.all().step(-1)};
       default -> type.isArray() ? Array.newInstance(type.getComponentType(), 4) : null;
     };

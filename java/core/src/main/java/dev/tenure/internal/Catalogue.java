@@ -3,7 +3,7 @@ package dev.tenure.internal;
 
 /** Identifies the catalogue whose operation numbers the generated methods use. */
 final class Catalogue {
-  static final long FINGERPRINT = 0x72d2b4f2ead7e1d6L;
+  static final long FINGERPRINT = 0x15f2281348a789ecL;
 
   private Catalogue() {}
 }
