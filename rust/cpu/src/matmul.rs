@@ -49,13 +49,12 @@ fn pieces(batches: usize, m: usize, n: usize, threads: usize) -> (usize, usize) 
         }
         (down, across)
     };
-    let least = min_piece(m.min(n));
-    let spare =
-        [(4, 512), (2, 256)].into_iter().filter(|_| threads > 1).find_map(|(each, side)| {
-            let (down, across) = cut(each * threads, least.max(side));
-            (batches * down * across >= each * threads).then_some((down, across))
-        });
-    spare.unwrap_or_else(|| cut(threads, least))
+    let (down, across) = cut(2 * threads, min_piece(m.min(n)).max(1024));
+    if threads > 1 && batches * down * across >= 2 * threads {
+        (down, across)
+    } else {
+        cut(threads, min_piece(m.min(n)))
+    }
 }
 
 fn floats<T: Real>(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [T]) -> Result<()> {

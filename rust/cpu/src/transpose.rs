@@ -1,17 +1,18 @@
-//! Copying a transposed operand in square blocks, so that each cache line is fetched once.
+//! Copying a transposed operand in blocks, so that each cache line is fetched once.
 
 use bytemuck::Pod;
 use tenure_ir::Layout;
 
-const SIDE: usize = 16;
-
 /// The rows that are copied together. Each column of a band is one short run of memory.
-const BAND: usize = 4 * SIDE;
+const BAND: usize = 32;
+
+/// The columns of a band that make one block. A larger block would take too much of the stack.
+const WIDTH: usize = 64;
 
 /// The elements in a band, if `layout` steps through memory by columns and is worth blocks.
 pub(crate) fn band_len(layout: &Layout) -> Option<usize> {
     match (layout.shape(), layout.strides()) {
-        (&[.., rows, columns], &[.., 1, stride]) if rows.min(columns) >= SIDE && stride > 1 => {
+        (&[.., rows, columns], &[.., 1, stride]) if rows.min(columns) >= 16 && stride > 1 => {
             Some(BAND * columns)
         }
         _ => None,
@@ -50,24 +51,19 @@ pub(crate) fn gather_rows<T: Pod>(
 fn copy_band<T: Pod>(source: &[T], stride: usize, band: &mut [T], columns: usize) {
     // Rows and columns of a large matrix compete for the same cache sets, so each block is read
     // whole before any of it is written.
-    let mut block = [[T::zeroed(); SIDE]; SIDE];
-    for left in (0..columns).step_by(SIDE) {
-        for (top, rows) in (0..).step_by(SIDE).zip(band.chunks_mut(SIDE * columns)) {
-            let (height, width) = (rows.len() / columns, SIDE.min(columns - left));
-            for (column, line) in (left..left + width).zip(&mut block) {
-                let run = &source[column * stride + top..][..height];
-                match run.first_chunk() {
-                    Some(whole) => *line = *whole,
-                    None => line[..height].copy_from_slice(run),
-                }
+    let (mut block, height) = ([[T::zeroed(); BAND]; WIDTH], band.len() / columns);
+    for left in (0..columns).step_by(WIDTH) {
+        for (column, line) in (left..columns).zip(&mut block) {
+            let run = &source[column * stride..][..height];
+            match run.first_chunk() {
+                Some(whole) => *line = *whole,
+                None => line[..height].copy_from_slice(run),
             }
-            for (i, row) in (0..SIDE).zip(rows.chunks_exact_mut(columns)) {
-                match row[left..].first_chunk_mut::<SIDE>() {
-                    Some(whole) => *whole = std::array::from_fn(|j| block[j][i]),
-                    None => {
-                        row[left..].iter_mut().zip(&block).for_each(|(out, line)| *out = line[i])
-                    }
-                }
+        }
+        for (i, row) in (0..BAND).zip(band.chunks_exact_mut(columns)) {
+            match row[left..].first_chunk_mut::<WIDTH>() {
+                Some(whole) => (0..WIDTH).for_each(|j| whole[j] = block[j][i]),
+                None => row[left..].iter_mut().zip(&block).for_each(|(out, line)| *out = line[i]),
             }
         }
     }
