@@ -40,8 +40,12 @@ operations!(
         };
         ensure!(dtype.is_integer(), DType, "the counts must be integers, not {dtype}");
         let counts = cx.fill(DType::Int64, repeats.shape(), repeats)?;
-        let counts = shape::from_sizes(bytemuck::cast_slice(counts.storage()))
-            .map_err(|_| error!(Argument, "a count is negative"))?;
+        let counts: &[usize] = bytemuck::cast_slice(counts.storage());
+        ensure!(
+            counts.iter().all(|count| count.cast_signed() >= 0),
+            Argument,
+            "a count is negative"
+        );
         let mut sizes = Dims::from_slice(x.shape());
         if let [count] = counts[..] {
             sizes[axis] = sizes[axis].saturating_mul(count);
