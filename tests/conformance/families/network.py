@@ -73,7 +73,9 @@ def by_formula(formula: Callable[[Any], Any]) -> Callable[[Array], Array]:
             return float(np.copysign(float(x * formula(mpmath.mpf(x))), x))
 
     def reference(x: Array) -> Array:
-        return np.vectorize(one, otypes=[FLOAT64])(x.astype(FLOAT64)).astype(np.exp(x).dtype)
+        return np.asarray(
+            np.vectorize(one, otypes=[FLOAT64])(x.astype(FLOAT64)).astype(np.exp(x).dtype)
+        )
 
     return reference
 
