@@ -27,6 +27,8 @@ struct Job<'a> {
     work: &'a (dyn Fn() + Sync),
     /// Workers numbered below this may join.
     helpers: usize,
+    /// What `offers` is once this job has been offered.
+    serial: AtomicUsize,
     panic: Mutex<Option<Box<dyn Any + Send>>>,
 }
 
@@ -81,7 +83,7 @@ pub(crate) fn share(threads: usize, work: &(dyn Fn() + Sync)) {
     let pool = &*POOL;
     let callers = pool.callers.fetch_add(1, Relaxed) + 1;
     let helpers = (threads - 1).min(count().saturating_sub(callers));
-    let job = Job { work, helpers, panic: Mutex::new(None) };
+    let job = Job { work, helpers, serial: AtomicUsize::new(0), panic: Mutex::new(None) };
     if helpers > 0 && !pool.taken.swap(true, SeqCst) {
         pool.offer(&job);
         job.run();
@@ -106,6 +108,7 @@ impl Job<'_> {
 impl Pool {
     /// Must not unwind, since the job would stay on offer after its end.
     fn offer(&'static self, job: &Job) {
+        job.serial.store(self.offers.load(SeqCst) + 1, SeqCst);
         self.job.store(ptr::from_ref(job).cast_mut().cast(), SeqCst);
         self.offers.fetch_add(1, SeqCst);
         if self.awake.load(SeqCst) >= job.helpers {
@@ -136,6 +139,7 @@ impl Pool {
 
     fn serve(&self, number: usize) {
         self.awake.fetch_add(1, SeqCst);
+        let mut last_joined = 0;
         loop {
             let seen = self.offers.load(SeqCst);
             self.visitors.fetch_add(1, SeqCst);
@@ -143,7 +147,11 @@ impl Pool {
             // thread is one, so a job that it sees outlives the visit.
             let job = unsafe { self.job.load(SeqCst).as_ref() };
             let wanted = job.is_none_or(|job| number < job.helpers);
-            job.into_iter().filter(|_| wanted).for_each(Job::run);
+            // A job is visible just before `offers` counts it, and must still be joined only once.
+            if let Some(job) = job.filter(|job| wanted && job.serial.load(SeqCst) != last_joined) {
+                last_joined = job.serial.load(SeqCst);
+                job.run();
+            }
             self.visitors.fetch_sub(1, SeqCst);
 
             let (since, mut spins) = (Instant::now(), 0);
