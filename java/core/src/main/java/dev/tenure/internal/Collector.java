@@ -18,8 +18,8 @@ import java.util.concurrent.locks.ReentrantLock;
 public final class Collector {
   private static final long MIN_ALLOWANCE = 128 << 20;
 
-  /** A collection that takes longer than this earns a proportionally larger allowance. */
-  private static final long QUICK_NANOS = 50_000_000;
+  /** Collections that take longer than this earn a proportionally larger allowance. */
+  private static final long QUICK_NANOS = 100_000_000;
 
   /** Held while collecting or reclaiming, so that what is measured afterwards is settled. */
   private static final ReentrantLock LOCK = new ReentrantLock();
@@ -36,6 +36,9 @@ public final class Collector {
 
   /** Whether the last request for a collection did nothing. */
   private static volatile boolean ignored;
+
+  /** How long the last collection took. Guarded by {@link #LOCK}. */
+  private static long lastNanos;
 
   private Collector() {}
 
@@ -133,7 +136,10 @@ public final class Collector {
     long after = Native.footprint();
     long growth = Math.max(before - baseline, 0);
     long freed = Math.max(before - after, 0);
-    long forSlowness = (long) (MIN_ALLOWANCE * Math.max(1, (double) nanos / QUICK_NANOS));
+    // One slow collection may only mean a busy machine, so it takes two in a row.
+    double slowness = (double) Math.min(nanos, lastNanos) / QUICK_NANOS;
+    lastNanos = nanos;
+    long forSlowness = (long) (MIN_ALLOWANCE * Math.max(1, slowness));
     allowance = Math.max(forSlowness, freed < growth / 4 ? 2 * growth : after / 4);
     baseline = after;
     Events.collection(reason, freed, nanos);
