@@ -57,8 +57,10 @@ pub(crate) fn for_each<T>(
         let (scratch, from_front) = {
             let (_, unclaimed, arrivals) = &mut *lock(&queue);
             *arrivals += 1;
-            (unclaimed.split_off_mut(..share).expect("a share per thread"), *arrivals % 2 == 1)
+            (unclaimed.split_off_mut(..share), *arrivals % 2 == 1)
         };
+        // A resize can replace a worker in mid-job. Those who came before it finish the tasks.
+        let Some(scratch) = scratch else { return };
         // Working from both ends keeps each thread on its own stretch of memory, and on the same
         // one in the next operation.
         let next = || {

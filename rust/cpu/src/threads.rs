@@ -76,7 +76,7 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Calls `work` on this thread and on up to `threads - 1` others, and waits for all those calls.
+/// Calls `work` on this thread and on up to `threads - 1` others at a time, and waits for them.
 ///
 /// Any one call must be able to do everything. A panic in any of them resumes here.
 pub(crate) fn share(threads: usize, work: &(dyn Fn() + Sync)) {
