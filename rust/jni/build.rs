@@ -1,4 +1,4 @@
-//! Keeps the library mapped when its class loader is collected, since compute threads outlive it.
+//! Keeps the library mapped when its class loader is collected, as `src/unload.rs` explains.
 
 fn main() {
     if std::env::var("CARGO_CFG_TARGET_OS").is_ok_and(|os| os == "linux") {

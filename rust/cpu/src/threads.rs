@@ -71,6 +71,17 @@ pub fn set_count(threads: usize) {
     POOL.wake.notify_all();
 }
 
+/// Ends all workers and waits for that, while no job is running. Later jobs would start new ones.
+pub fn stop() {
+    let mut workers = lock(&POOL.workers);
+    let threads = POOL.threads.swap(1, Relaxed);
+    POOL.wake.notify_all();
+    while *workers > 0 {
+        workers = POOL.wake.wait(workers).unwrap_or_else(PoisonError::into_inner);
+    }
+    POOL.threads.store(threads, Relaxed);
+}
+
 /// Locks a mutex whose data no panic can leave inconsistent.
 pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
     mutex.lock().unwrap_or_else(PoisonError::into_inner)

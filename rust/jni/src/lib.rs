@@ -1,9 +1,10 @@
 //! The native methods of `dev.tenure.internal.Native`, which documents each of them.
 //!
-//! Java holds handles and never pointers, so no number that it passes can do harm. Every method
-//! runs inside the error [`boundary`].
+//! Java holds handles and never pointers, so no number that it passes can do harm; only [`arrow`]
+//! takes addresses. Every method runs inside the error [`boundary`].
 
 mod arrays;
+mod arrow;
 mod boundary;
 mod calls;
 #[cfg(feature = "faults")]
@@ -18,4 +19,5 @@ mod resources;
 mod runtime;
 mod scalars;
 mod transfers;
+mod unload;
 mod words;

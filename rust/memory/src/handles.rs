@@ -107,6 +107,15 @@ impl<T> HandleTable<T> {
         Some(value)
     }
 
+    /// Drops every value.
+    pub fn clear(&self) {
+        let lines = self.segments.iter().map_while(OnceLock::get).flatten();
+        for (index, line) in lines.enumerate() {
+            let generation = line.slot.with(|slot| slot.generation);
+            drop(self.remove(u64::from(generation) << INDEX_BITS | index as u64));
+        }
+    }
+
     /// The number of values.
     pub fn live(&self) -> usize {
         self.free.iter().map(|list| list.with(|list| list.live)).sum()

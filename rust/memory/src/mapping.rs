@@ -1,17 +1,17 @@
-//! A file's content as memory, for arrays that are read from disk only when they are used.
+//! Read-only memory that no pool owns: a mapped file, or a buffer from another library.
 
 use std::fs::File;
 use std::io;
 use std::ops::Deref;
 use std::sync::Arc;
 
-use memmap2::{Mmap, MmapOptions};
+use memmap2::MmapOptions;
 
-/// A private, read-only mapping of a whole file, which lasts as long as any clone.
+/// Bytes that are never written, and that last as long as any clone.
 ///
-/// Its pages belong to the system's file cache, so no pool counts them.
+/// They belong to the system's file cache or to another library, so no pool counts them.
 #[derive(Clone)]
-pub struct Mapping(Arc<Mmap>);
+pub struct Mapping(Arc<Box<dyn AsRef<[u8]> + Send + Sync>>); // Boxed, to be one word in each buffer.
 
 impl Mapping {
     /// Maps a file that nobody will change or truncate while the mapping lasts.
@@ -20,7 +20,12 @@ impl Mapping {
     /// this only for a user who has.
     pub fn new(file: &File) -> io::Result<Self> {
         // SAFETY: the user has vouched that the file stays as it is.
-        Ok(Self(Arc::new(unsafe { MmapOptions::new().map_copy_read_only(file) }?)))
+        Ok(Self::foreign(unsafe { MmapOptions::new().map_copy_read_only(file) }?))
+    }
+
+    /// The bytes of `owner`, which must be the same ones at the same place for as long as it lives.
+    pub fn foreign(owner: impl AsRef<[u8]> + Send + Sync + 'static) -> Self {
+        Self(Arc::new(Box::new(owner)))
     }
 }
 
@@ -28,6 +33,6 @@ impl Deref for Mapping {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        &self.0
+        (**self.0).as_ref()
     }
 }

@@ -22,3 +22,13 @@ fn stale_and_made_up_handles_find_nothing() {
     }
     assert_eq!(table.with(fresh | u64::MAX << HANDLE_BITS, |value| *value), Some("new"));
 }
+
+#[test]
+fn clearing_drops_every_value_and_leaves_the_table_usable() {
+    let (table, value) = (HandleTable::default(), std::rc::Rc::new(()));
+    let handles: Vec<u64> = (0..1000).map(|_| table.insert(value.clone()).unwrap()).collect();
+    table.remove(handles[500]);
+    table.clear();
+    assert_eq!((table.live(), std::rc::Rc::strong_count(&value)), (0, 1));
+    assert!(!handles.contains(&table.insert(value).unwrap()));
+}

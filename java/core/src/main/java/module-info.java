@@ -1,4 +1,5 @@
 /** N-dimensional arrays whose native memory is owned by scopes. */
+@SuppressWarnings("module") // tenure-arrow is compiled later.
 module dev.tenure {
   requires java.management;
   requires jdk.jfr;
@@ -6,4 +7,6 @@ module dev.tenure {
 
   exports dev.tenure;
   exports dev.tenure.memory;
+  exports dev.tenure.internal to
+      dev.tenure.interop.arrow;
 }

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.tenure.internal.Handle;
 import dev.tenure.internal.Native;
 import dev.tenure.internal.Scope;
+import java.io.Serial;
+import java.io.Serializable;
 import java.lang.ref.Reference;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
@@ -24,8 +26,12 @@ import org.jspecify.annotations.Nullable;
  * <p>Any thread may use an array. Once it is closed, every method but {@link #close}, {@link
  * #isClosed} and {@link #toString} throws {@link ClosedResourceException}. {@code equals} is
  * identity; {@link #equal} compares elements.
+ *
+ * <p>An array is serialised by value. One that is deserialised has been checked as a file is, and
+ * joins no scope.
  */
-public final class NDArray extends Resource implements NativeResource {
+@SuppressWarnings("serial") // It is written as a SerialArray, and cannot be read as itself.
+public final class NDArray extends Resource implements NativeResource, Serializable {
   private NDArray(long id) {
     super(Handle.Kind.ARRAY, id);
   }
@@ -441,6 +447,12 @@ public final class NDArray extends Resource implements NativeResource {
     } finally {
       Reference.reachabilityFence(this);
     }
+  }
+
+  @Serial
+  private Object writeReplace() {
+    handle.checkOpen();
+    return new SerialArray(this);
   }
 
   // The rest is generated from the catalogue in rust/core/src/ops by ./dev codegen.

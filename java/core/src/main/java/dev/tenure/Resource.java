@@ -6,7 +6,8 @@ import java.lang.ref.Reference;
 
 /** What the resources of this package share: the handle by which a scope owns them. */
 abstract class Resource {
-  final Handle handle;
+  /** In another JVM its id would be some other resource's, so no serialiser may copy it. */
+  final transient Handle handle;
 
   /** Makes the handle, which the caller must then have {@linkplain Handle#adopt adopted}. */
   Resource(Handle.Kind kind, long id) {

@@ -42,6 +42,11 @@ public final class ResourceScope implements AutoCloseable {
           }
 
           @Override
+          protected NDArray adopt(long id, @Nullable Scope scope) {
+            return NDArray.adopt(id, scope);
+          }
+
+          @Override
           protected ResourceScope facadeFor(Scope scope) {
             return new ResourceScope(scope);
           }

@@ -1,5 +1,8 @@
 package dev.tenure;
 
+import static java.util.Objects.requireNonNullElse;
+
+import dev.tenure.internal.Loader;
 import dev.tenure.internal.Native;
 
 /** Settings of the whole process. */
@@ -24,7 +27,7 @@ public final class Tenure {
     try {
       return Native.info();
     } catch (LinkageError cause) {
-      return "Tenure cannot be loaded: " + cause.getMessage();
+      return "Tenure cannot be loaded: " + requireNonNullElse(Loader.failure(), cause.toString());
     }
   }
 }

@@ -1,12 +1,15 @@
 package dev.tenure;
 
-import static dev.tenure.Checks.assertMentions;
+import static java.util.stream.Collectors.joining;
+import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -14,44 +17,58 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Compiles and runs the Java snippets of the README and the guides, with the jar alone. */
 class DocumentsTest {
-  private static final Pattern SNIPPET =
-      Pattern.compile("^```java\n(.*?)^```", Pattern.DOTALL | Pattern.MULTILINE);
+  /** The tests of the integrations run these. */
+  private static final Set<String> NEED_MORE_JARS = Set.of("arrow.md", "spark.md");
 
-  /** A line that prints, with what it prints in a comment. */
-  private static final Pattern PRINTS = Pattern.compile("System\\.out\\.println\\(.*\\); +// (.*)");
+  /** Captures the Java and the result. */
+  private static final Pattern TABLE_ROW =
+      Pattern.compile("(?m)^\\| `[^`]+` \\| `([^`]+)` \\| `[^`]+` \\| `([^`]+)` \\|$");
+
+  private static final String IMPORTS =
+      """
+      import dev.tenure.*;
+      import dev.tenure.memory.*;
+      import java.nio.file.*;
+      import java.util.*;
+      import java.util.concurrent.*;
+      """;
 
   @Test
   void snippetsRunAndPrintWhatTheyClaim(@TempDir Path folder) throws Exception {
-    Path root = Path.of(System.getProperty("tenure.root"));
-    StringBuilder blocks = new StringBuilder();
-    try (Stream<Path> guides = Files.list(root.resolve("docs"))) {
-      for (Path page :
-          Stream.concat(Stream.of(root.resolve("README.md")), guides.sorted()).toList()) {
-        // The snippets of a page continue each other.
-        blocks.append("\n{ // ").append(page.getFileName()).append('\n');
-        SNIPPET
-            .matcher(Files.readString(page))
-            .results()
-            .forEach(match -> blocks.append(match.group(1).replaceAll("(?m)^import .*", "")));
-        blocks.append("}\n");
-      }
+    try (Stream<Path> guides = Files.list(Snippets.ROOT.resolve("docs"))) {
+      List<Path> pages =
+          Stream.concat(Stream.of(Snippets.ROOT.resolve("README.md")), guides.sorted())
+              .filter(page -> !NEED_MORE_JARS.contains(page.getFileName().toString()))
+              .toList();
+      Snippets.check(pages, IMPORTS, folder, List.of("-cp", Fork.tenureJar()));
     }
+  }
+
+  @Test
+  void theNumPyTablesJavaGivesItsResults(@TempDir Path folder) throws Exception {
+    List<MatchResult> rows =
+        TABLE_ROW
+            .matcher(Files.readString(Snippets.ROOT.resolve("docs/numpy.md")))
+            .results()
+            .toList();
+    assertNotEquals(List.of(), rows);
     String source =
         """
-        import dev.tenure.*;
-        import dev.tenure.memory.*;
-        import java.nio.file.*;
-        import java.util.*;
-        import java.util.concurrent.*;
-        class Snippets { public static void main(String[] args) throws Exception { %s } }
+        %s
+        class Table {
+          static void show(java.util.function.UnaryOperator<NDArray> cell) {
+            NDArray result = cell.apply(ND.array(new double[] {1, 2, 3, 4}, 2, 2));
+            System.out.println(result.expandDims(0).toList().get(0));
+          }
+          public static void main(String[] args) { %s }
+        }
         """
-            .formatted(blocks);
-    Path file = Files.writeString(folder.resolve("Snippets.java"), source);
-    String output = Fork.java(folder, Map.of(), List.of("-cp", Fork.tenureJar(), file.toString()));
-
-    String[] claims =
-        PRINTS.matcher(blocks).results().map(match -> match.group(1)).toArray(String[]::new);
-    assertNotEquals(0, claims.length);
-    assertMentions(output, claims);
+            .formatted(
+                IMPORTS,
+                rows.stream().map(row -> "show(x -> " + row.group(1) + ");").collect(joining()));
+    Path file = Files.writeString(folder.resolve("Table.java"), source);
+    assertEquals(
+        rows.stream().map(row -> row.group(2)).toList(),
+        Fork.java(Map.of(), List.of("-cp", Fork.tenureJar(), file.toString())).lines().toList());
   }
 }

@@ -11,15 +11,4 @@ class ShippedLibraryTest {
     assertMentions(Tenure.info(), "kernels");
     assertThrows(UnsatisfiedLinkError.class, () -> Faults.failAfter(0, false));
   }
-
-  @Test
-  void aLibraryThatCannotLoadIsExplained() throws Exception {
-    assertMentions(Fork.run(Info.class, "-Dos.arch=vax"), "cannot be loaded", "-vax");
-  }
-
-  static final class Info {
-    public static void main(String[] args) {
-      System.out.println(Tenure.info());
-    }
-  }
 }

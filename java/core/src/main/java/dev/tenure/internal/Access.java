@@ -2,6 +2,7 @@ package dev.tenure.internal;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
 import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,9 @@ public abstract class Access {
 
   /** Returns the handle of one of Tenure's scoped resources, or null for any other object. */
   protected abstract @Nullable Handle handleOf(Object object);
+
+  /** Wraps a new native array and gives it to {@code scope}. */
+  protected abstract NDArray adopt(long id, @Nullable Scope scope);
 
   /** Makes the public face of a new scope. */
   protected abstract ResourceScope facadeFor(Scope scope);

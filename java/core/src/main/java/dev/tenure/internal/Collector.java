@@ -2,7 +2,6 @@ package dev.tenure.internal;
 
 import dev.tenure.Body;
 import dev.tenure.OutOfNativeMemoryException;
-import java.lang.System.Logger.Level;
 import java.lang.ref.WeakReference;
 import java.util.List;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -81,7 +80,10 @@ public final class Collector {
         shortage.getMessage() + "." + advice + "\n" + Report.largestOwners());
   }
 
-  /** Registers what frees resources that no collection would, to run before each one. */
+  /**
+   * Registers what frees resources that no collection would, to run before each one and each
+   * second.
+   */
   public static void addSweeper(Runnable sweeper) {
     SWEEPERS.add(sweeper);
   }
@@ -145,30 +147,13 @@ public final class Collector {
     Events.collection(reason, freed, nanos);
   }
 
-  /** Starts the daemon that reclaims after the collections that the JVM makes by itself. */
-  static void startReaper() {
-    Thread reaper = new Thread(null, Collector::reap, "tenure-reaper", 0, false);
-    reaper.setDaemon(true);
-    reaper.setContextClassLoader(null);
-    reaper.start();
-  }
-
-  private static void reap() {
-    Events.register();
-    while (true) {
-      try {
-        Tracker tracker = (Tracker) Tracker.QUEUE.remove();
-        LOCK.lock();
-        try {
-          tracker.reclaimIfCollected();
-        } finally {
-          LOCK.unlock();
-        }
-      } catch (InterruptedException | OutOfMemoryError passing) {
-        // Nothing else would free these resources, so the reaper carries on.
-      } catch (RuntimeException failure) {
-        System.getLogger("dev.tenure").log(Level.ERROR, "could not reclaim a resource", failure);
-      }
+  /** Reclaims after a collection that the JVM made by itself. */
+  static void reclaim(Tracker tracker) {
+    LOCK.lock();
+    try {
+      tracker.reclaimIfCollected();
+    } finally {
+      LOCK.unlock();
     }
   }
 }

@@ -1,6 +1,7 @@
 package dev.tenure.internal;
 
 import dev.tenure.TenureException;
+import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -34,17 +35,22 @@ record Contents(Function<Object, Iterator<?>> reader, boolean isLazy) {
           "scala.collection.immutable.NumericRange",
           "scala.collection.immutable.Range");
 
-  private static final ClassValue<Optional<Contents>> BY_CLASS =
+  /** The values are weak, or {@code ArrayList} would keep Tenure's class loader alive. */
+  private static final ClassValue<WeakReference<Optional<Contents>>> BY_CLASS =
       new ClassValue<>() {
         @Override
-        protected Optional<Contents> computeValue(Class<?> type) {
-          return Optional.ofNullable(classify(type));
+        protected WeakReference<Optional<Contents>> computeValue(Class<?> type) {
+          return new WeakReference<>(Optional.ofNullable(classify(type)));
         }
       };
 
   /** Returns null for a class whose objects are opaque. */
   static @Nullable Contents of(Class<?> type) {
-    return BY_CLASS.get(type).orElse(null);
+    Optional<Contents> known;
+    while ((known = BY_CLASS.get(type).get()) == null) {
+      BY_CLASS.remove(type);
+    }
+    return known.orElse(null);
   }
 
   private static @Nullable Contents classify(Class<?> type) {

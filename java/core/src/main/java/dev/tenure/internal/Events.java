@@ -2,6 +2,7 @@ package dev.tenure.internal;
 
 import dev.tenure.memory.Memory;
 import dev.tenure.memory.MemoryStats;
+import java.util.concurrent.atomic.AtomicBoolean;
 import jdk.jfr.Category;
 import jdk.jfr.DataAmount;
 import jdk.jfr.Description;
@@ -17,14 +18,18 @@ import org.jspecify.annotations.Nullable;
 
 /** Flight Recorder events. No event class is loaded until the recorder has been started. */
 @SuppressWarnings("UnusedVariable") // The recorder reads the events' fields.
-final class Events {
+public final class Events {
   private static final boolean AVAILABLE = ModuleLayer.boot().findModule("jdk.jfr").isPresent();
+  private static final AtomicBoolean REGISTERED = new AtomicBoolean();
 
   private Events() {}
 
-  /** Arranges for the periodic event, in case a recording ever starts. */
-  static void register() {
-    if (AVAILABLE) {
+  /**
+   * Arranges for the periodic event, in case a recording ever starts. The recorder then keeps
+   * Tenure's class loader alive.
+   */
+  public static void register() {
+    if (AVAILABLE && !REGISTERED.getAndSet(true)) {
       Listener.install();
     }
   }

@@ -2,57 +2,116 @@ package dev.tenure.internal;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.io.OutputStream;
+import java.net.URL;
+import java.net.URLConnection;
 import java.nio.file.Files;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
-import java.util.Locale;
+import org.jspecify.annotations.Nullable;
 
 /**
- * Loads the native library: from the jar, or from where the property {@code tenure.library} says.
+ * Loads the native library, from the jar or from where the property {@code tenure.library} says,
+ * and explains any failure.
+ *
+ * <p>This runs as a program starts, so it avoids lambdas and formatters, which are slow at first.
  */
-final class Loader {
+public final class Loader {
+  private static final String OVERRIDE = "tenure.library";
+
+  private static volatile @Nullable String failure;
+
   private Loader() {}
 
-  /** Returns where the library came from. */
-  static String load() {
-    String override = System.getProperty("tenure.library");
-    if (override != null) {
-      link(Path.of(override));
-      return override;
-    }
-    String name = System.mapLibraryName("tenure");
-    String resource = "/dev/tenure/native/" + platform() + "/" + name;
-    try (InputStream library = Loader.class.getResourceAsStream(resource)) {
-      if (library == null) {
-        throw new UnsatisfiedLinkError(
-            "this Tenure jar has no "
-                + resource
-                + ". Build the jar on "
-                + platform()
-                + ", or point -Dtenure.library at a library.");
-      }
-      // A private copy for each class loader, so nothing that another process wrote is ever run.
-      Path copy = Files.createTempFile("tenure", name);
-      try {
-        try (OutputStream out = Files.newOutputStream(copy)) {
-          library.transferTo(out);
-        }
-        link(copy);
-      } finally {
-        // Only Windows refuses to delete a loaded library.
-        if (!copy.toFile().delete()) {
-          copy.toFile().deleteOnExit();
-        }
-      }
-      return resource;
-    } catch (IOException cause) {
-      UnsatisfiedLinkError error =
-          new UnsatisfiedLinkError(
-              "cannot unpack Tenure's library: "
-                  + cause
-                  + ". Point -Djava.io.tmpdir at a writable folder.");
-      error.initCause(cause);
+  /** Returns why loading failed. The JVM gives the reason only to the first caller. */
+  public static @Nullable String failure() {
+    return failure;
+  }
+
+  static void load() {
+    try {
+      checkNotRelocated();
+      String override = System.getProperty(OVERRIDE);
+      start(override == null ? linkBundled() : linkOverride(override));
+    } catch (UnsatisfiedLinkError error) {
+      failure = error.getMessage();
       throw error;
+    }
+  }
+
+  /** The JVM finds native methods by the names of their classes. */
+  private static void checkNotRelocated() {
+    // In parts, since a relocator would rewrite the whole name here too.
+    String original = String.join(".", "dev", "tenure");
+    String actual = Loader.class.getPackageName();
+    if (!actual.equals(original + ".internal")) {
+      throw new UnsatisfiedLinkError(
+          "Tenure's classes were relocated, as "
+              + actual
+              + " shows, and its native library cannot follow. Shade it without relocating "
+              + original
+              + ".");
+    }
+  }
+
+  private static String linkOverride(String path) {
+    String source = "-D" + OVERRIDE + "=" + path;
+    try {
+      if (!Files.isRegularFile(Path.of(path))) {
+        throw new UnsatisfiedLinkError("there is no such file");
+      }
+      link(Path.of(path));
+      return source;
+    } catch (UnsatisfiedLinkError | InvalidPathException cause) {
+      throw error("cannot load " + source + ": " + cause.getMessage(), cause);
+    } catch (IllegalCallerException denied) {
+      throw accessDenied(denied);
+    }
+  }
+
+  private static String linkBundled() {
+    String platform = Platform.name();
+    String file = System.mapLibraryName("tenure");
+    URL library = Loader.class.getResource("/dev/tenure/native/" + platform + "/" + file);
+    if (library == null) {
+      throw new UnsatisfiedLinkError(
+          "this Tenure jar has no native library for " + platform + ". " + Platform.advice());
+    }
+    StringBuilder attempts = new StringBuilder();
+    String[] folders = {
+      System.getProperty("java.io.tmpdir"), System.getProperty("user.home") + "/.cache/tenure"
+    };
+    for (String folder : folders) {
+      try {
+        linkCopy(library, Path.of(folder), file);
+        return library.toString();
+      } catch (IOException | InvalidPathException unwritable) {
+        attempts.append("\n  cannot unpack it in ").append(folder).append(": ").append(unwritable);
+      } catch (UnsatisfiedLinkError refused) {
+        attempts.append("\n  cannot run it from ").append(folder).append(": ");
+        attempts.append(Platform.explain(String.valueOf(refused.getMessage())));
+      } catch (IllegalCallerException denied) {
+        throw accessDenied(denied);
+      }
+    }
+    throw new UnsatisfiedLinkError(
+        "cannot load Tenure's native library:"
+            + attempts
+            + "\nPoint -Djava.io.tmpdir at a folder that allows writing and running files, or -D"
+            + OVERRIDE
+            + " at a copy of "
+            + library);
+  }
+
+  private static void linkCopy(URL library, Path folder, String file) throws IOException {
+    URLConnection connection = library.openConnection();
+    // A cached connection would keep the jar open after its class loader has been closed.
+    connection.setUseCaches(false);
+    // File locks belong to the process, so its class loaders take turns. All share this string.
+    synchronized (OVERRIDE.intern()) {
+      try (InputStream content = connection.getInputStream();
+          PrivateCopy copy = PrivateCopy.of(content, folder, file)) {
+        link(copy.path());
+      }
     }
   }
 
@@ -61,11 +120,34 @@ final class Loader {
     System.load(library.toAbsolutePath().toString());
   }
 
-  private static String platform() {
-    String os = System.getProperty("os.name", "").toLowerCase(Locale.ROOT);
-    String arch = System.getProperty("os.arch", "");
-    return (os.startsWith("mac") ? "macos" : os.startsWith("windows") ? "windows" : os)
-        + "-"
-        + (arch.equals("amd64") ? "x86_64" : arch);
+  private static void start(String source) {
+    long fingerprint;
+    try {
+      fingerprint = Native.start(Runtime.getRuntime().maxMemory());
+    } catch (UnsatisfiedLinkError missing) {
+      throw error(source + " is not Tenure's native library", missing);
+    }
+    if (fingerprint != Catalogue.FINGERPRINT) {
+      throw new UnsatisfiedLinkError(
+          source
+              + " ("
+              + Native.info()
+              + ") belongs to another version of Tenure than these classes. Keep one Tenure jar on"
+              + " the class path, and use the library that is in it.");
+    }
+  }
+
+  private static UnsatisfiedLinkError accessDenied(IllegalCallerException cause) {
+    Module module = Loader.class.getModule();
+    return error(
+        "this JVM denies native access to Tenure. Run java with --enable-native-access="
+            + (module.isNamed() ? module.getName() : "ALL-UNNAMED"),
+        cause);
+  }
+
+  private static UnsatisfiedLinkError error(String message, Throwable cause) {
+    UnsatisfiedLinkError error = new UnsatisfiedLinkError(message);
+    error.initCause(cause);
+    return error;
   }
 }

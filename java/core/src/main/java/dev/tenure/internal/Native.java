@@ -34,11 +34,7 @@ public final class Native {
           double[].class, DType.FLOAT64);
 
   static {
-    String source = Loader.load();
-    if (start(Runtime.getRuntime().maxMemory()) != Catalogue.FINGERPRINT) {
-      throw new UnsatisfiedLinkError(
-          source + " belongs to another version of Tenure than this jar");
-    }
+    Loader.load();
     // Linking a method takes a deep stack, and this one must work when there is little left.
     free(0);
   }
@@ -46,7 +42,7 @@ public final class Native {
   private Native() {}
 
   /** Sets up logging and the default limits, and returns the catalogue's fingerprint. */
-  private static native long start(long maxHeap);
+  static native long start(long maxHeap);
 
   /** Called by native code to throw. */
   @SuppressWarnings("UnusedMethod")
@@ -148,6 +144,12 @@ public final class Native {
 
   /** Changes a run of an array's elements to those of {@code dtype} that {@code source} gives. */
   public static native void writeRange(long id, long first, long count, Pipe source, int dtype);
+
+  /** For {@link ArrowBridge} alone, which vouches for the address. */
+  static native long importArrow(long arena, long address, int dtype, long[] shape, boolean keep);
+
+  /** As {@link #importArrow}. */
+  static native void exportArrow(long id, long address, boolean share);
 
   public static native long load(long arena, String path, boolean map) throws IOException;
 

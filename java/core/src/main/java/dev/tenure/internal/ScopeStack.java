@@ -1,6 +1,9 @@
 package dev.tenure.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenure.Body;
+import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -14,11 +17,6 @@ import org.jspecify.annotations.Nullable;
  */
 public sealed class ScopeStack implements Tracker.Target {
   /**
-   * Only its thread holds an anchor, so the anchor's collection means that the thread has ended.
-   */
-  private record Anchor(ScopeStack stack) {}
-
-  /**
    * The collector packs long-lived objects together, and two threads must not share a cache line.
    */
   @SuppressWarnings("UnusedVariable")
@@ -29,12 +27,18 @@ public sealed class ScopeStack implements Tracker.Target {
   /** A chain that {@link #within} has set aside. */
   private record Saved(@Nullable Scope top, @Nullable Scope base, @Nullable Saved below) {}
 
-  private static final ThreadLocal<Anchor> ANCHORS =
+  /**
+   * Only its thread holds an anchor, so the anchor's collection means that the thread has ended.
+   * Until then its tracker holds the stack. The anchor is weak, or a thread that outlives Tenure's
+   * class loader would keep that alive.
+   */
+  private static final ThreadLocal<WeakReference<ScopeStack>> ANCHORS =
       new ThreadLocal<>() {
         @Override
-        protected Anchor initialValue() {
-          Anchor anchor = new Anchor(new Padded());
-          Tracker.start(anchor, anchor.stack, 0);
+        protected WeakReference<ScopeStack> initialValue() {
+          ScopeStack stack = new Padded();
+          WeakReference<ScopeStack> anchor = new WeakReference<>(stack);
+          Tracker.start(anchor, stack, 0);
           return anchor;
         }
       };
@@ -50,7 +54,7 @@ public sealed class ScopeStack implements Tracker.Target {
   private ScopeStack() {}
 
   static ScopeStack get() {
-    return ANCHORS.get().stack;
+    return requireNonNull(ANCHORS.get().get());
   }
 
   /** Runs {@code body} with {@code scope}, or none, current on the calling thread. */

@@ -24,7 +24,7 @@ final class Tracker extends PhantomReference<Object> {
     for (int i = 0; i < STRIPES.length; i++) {
       STRIPES[i] = new Stripe();
     }
-    Collector.startReaper();
+    Reaper.start();
   }
 
   /** What outlives a tracked object, and must not refer to it. */

@@ -1,6 +1,7 @@
 package dev.tenure.memory;
 
 import dev.tenure.TenureException;
+import dev.tenure.internal.Events;
 import java.lang.management.ManagementFactory;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;
@@ -9,6 +10,7 @@ import javax.management.ObjectName;
 /** The MXBean. It is a class of its own so that JMX is loaded only for those who ask. */
 final class NativeMemoryBean implements NativeMemoryMXBean {
   static void register() {
+    Events.register();
     try {
       ManagementFactory.getPlatformMBeanServer()
           .registerMBean(new NativeMemoryBean(), new ObjectName(NAME));

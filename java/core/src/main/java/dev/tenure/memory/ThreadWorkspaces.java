@@ -1,7 +1,5 @@
 package dev.tenure.memory;
 
-import static java.util.concurrent.TimeUnit.SECONDS;
-
 import dev.tenure.ResourceScope;
 import dev.tenure.internal.Collector;
 import dev.tenure.internal.Trace;
@@ -9,19 +7,12 @@ import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
-import java.util.concurrent.atomic.AtomicBoolean;
 
-/**
- * Each thread's own workspaces. Java gives no notice of a thread's end, so while there are any, a
- * sweep looks for ended threads once a second.
- */
+/** Each thread's own workspaces. Java gives no notice of a thread's end, so a sweep looks. */
 final class ThreadWorkspaces {
   /** Each list is immutable, and only its thread replaces it. */
   private static final Map<Thread, List<Workspace>> BY_THREAD = new ConcurrentHashMap<>();
-
-  private static final AtomicBoolean SWEEP_SCHEDULED = new AtomicBoolean();
 
   static {
     Collector.addSweeper(ThreadWorkspaces::sweep);
@@ -41,7 +32,6 @@ final class ThreadWorkspaces {
     List<Workspace> all = new ArrayList<>(list());
     all.add(workspace);
     BY_THREAD.put(thread, List.copyOf(all));
-    scheduleSweep();
     return workspace;
   }
 
@@ -71,18 +61,6 @@ final class ThreadWorkspaces {
         System.getLogger("dev.tenure")
             .log(Level.WARNING, "could not close all that " + thread + " left open", failure);
       }
-    }
-  }
-
-  private static void scheduleSweep() {
-    if (!BY_THREAD.isEmpty() && SWEEP_SCHEDULED.compareAndSet(false, true)) {
-      CompletableFuture.delayedExecutor(1, SECONDS, Runnable::run)
-          .execute(
-              () -> {
-                SWEEP_SCHEDULED.set(false);
-                scheduleSweep();
-                sweep();
-              });
     }
   }
 }

@@ -1,0 +1,64 @@
+package dev.tenure.internal;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.ArgumentException;
+import dev.tenure.DType;
+import dev.tenure.NDArray;
+import java.lang.invoke.MethodHandles;
+import java.lang.ref.Reference;
+import java.util.function.LongSupplier;
+
+/**
+ * What tenure-arrow needs to move flat, numeric data through the {@code ArrowArray} structure of
+ * Arrow's C data interface.
+ *
+ * <p>These are the only calls that take an address, which nothing can check. So they are lent to
+ * that package alone.
+ */
+public final class ArrowBridge {
+  private ArrowBridge() {}
+
+  /** Returns the bridge to a caller that proves to be tenure-arrow. */
+  public static ArrowBridge openFor(MethodHandles.Lookup caller) {
+    if (!caller.hasFullPrivilegeAccess()
+        || !caller.lookupClass().getPackageName().equals("dev.tenure.interop.arrow")) {
+      throw new ArgumentException("ArrowBridge is for tenure-arrow, not " + caller);
+    }
+    return new ArrowBridge();
+  }
+
+  /**
+   * Makes an array in the current scope of the values in a structure, and ignores their validity.
+   *
+   * @param structure fills a structure, whose buffer has all the values that it claims, and gives
+   *     its address. It is asked again if memory was short.
+   * @param keep whether the array may keep the buffer, and mark the structure as released
+   */
+  public NDArray importArray(LongSupplier structure, DType dtype, long[] shape, boolean keep) {
+    Scope scope = Scope.current();
+    long arena = Scope.arenaOf(scope);
+    long id =
+        Collector.retrying(
+            () ->
+                Native.importArrow(arena, structure.getAsLong(), Native.code(dtype), shape, keep));
+    return Access.get().adopt(id, scope);
+  }
+
+  /** Fills an empty structure with the elements of an array, in row-major order. */
+  public void exportArray(NDArray array, long structure, boolean share) {
+    try {
+      long id = requireNonNull(Access.get().handleOf(array)).id();
+      Collector.retrying(
+          () -> {
+            if (share) {
+              Native.relocate(id, 0);
+            }
+            Native.exportArrow(id, structure, share);
+            return array;
+          });
+    } finally {
+      Reference.reachabilityFence(array);
+    }
+  }
+}
