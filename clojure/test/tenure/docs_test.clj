@@ -34,3 +34,15 @@
       (binding [*ns* (create-ns (gensym "page"))]
         (refer-clojure)
         (run! run-snippet (snippets page))))))
+
+(deftest the-numpy-table-gives-its-results
+  (let [rows (re-seq #"(?m)^\| `[^`]+` \| `[^`]+` \| `([^`]+)` \| `([^`]+)` \|$"
+                     (slurp (project-file "docs/numpy.md")))]
+    (is (seq rows))
+    (binding [*ns* (create-ns (gensym "table"))]
+      (refer-clojure)
+      (require '[tenure.array :as nd])
+      (doseq [[_ code result] rows]
+        (is (= (read-string result)
+               (eval (read-string (str "(let [x (nd/array [[1.0 2.0] [3.0 4.0]])] (nd/->clj " code "))"))))
+            code)))))
