@@ -2,6 +2,7 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenure.internal.SerialContent;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
@@ -39,8 +40,7 @@ final class SerialArray implements Serializable {
   @Serial
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
     in.defaultReadObject();
-    // The stream ends, for now, where this object's data does.
-    Map<String, NDArray> content = ResourceScope.unscoped(() -> ArrayStreams.loadAll(NAME, in));
+    Map<String, NDArray> content = SerialContent.read(in, () -> ArrayStreams.loadAll(NAME, in));
     if (content.size() != 1 || !content.containsKey(KEY)) {
       content.values().forEach(NDArray::close);
       throw new FormatException(NAME + ": expected one array, but found " + content.keySet());

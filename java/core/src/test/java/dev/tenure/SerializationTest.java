@@ -85,6 +85,9 @@ class SerializationTest {
     assertFails(FormatException.class, () -> read(replace(good, "[2,3]", "[9,9]")), "324 bytes");
     assertFails(FormatException.class, () -> read(replace(good, "F32", "X32")), "X32");
     assertFails(FormatException.class, () -> read(replace(good, "\"array", "\"other")), "other");
+    try (NDArray large = ND.ones(10_000)) {
+      assertFails(FormatException.class, () -> read(replace(write(large), "F32", "X32")), "X32");
+    }
     for (int length = 0; length < good.length; length++) {
       byte[] cut = Arrays.copyOf(good, length);
       assertThrows(IOException.class, () -> read(cut));
