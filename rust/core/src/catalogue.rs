@@ -1,5 +1,7 @@
 //! The list of all operations, for callers that pick one by number or by name.
 
+use std::collections::HashMap;
+
 use lazy_static::lazy_static;
 use tenure_ir::Result;
 use tenure_memory::Array;
@@ -92,10 +94,15 @@ impl Operation {
 
     /// Its name, in camel case.
     pub fn java_name(&self) -> String {
-        let mut words = self.name().split('_');
-        let first = words.next().unwrap_or_default().to_owned();
-        words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
+        camel_case(self.name())
     }
+}
+
+/// A name in snake case, as Java spells it.
+pub(crate) fn camel_case(name: &str) -> String {
+    let mut words = name.split('_');
+    let first = words.next().unwrap_or_default().to_owned();
+    words.fold(first, |name, word| name + &word[..1].to_uppercase() + &word[1..])
 }
 
 /// Every family, in the order of the reference.
@@ -129,6 +136,15 @@ lazy_static! {
 #[inline]
 pub fn all() -> &'static [&'static Operation] {
     &ALL
+}
+
+/// The operation whose name in camel case is `name`.
+pub fn find(name: &str) -> Option<&'static Operation> {
+    lazy_static! {
+        static ref BY_NAME: HashMap<String, &'static Operation> =
+            all().iter().map(|&operation| (operation.java_name(), operation)).collect();
+    }
+    BY_NAME.get(name).copied()
 }
 
 /// A hash of the operations' numbers and parameters, by which Java knows its own library.

@@ -19,11 +19,17 @@
 pub mod catalogue;
 mod context;
 mod generator;
+mod gradient;
+pub mod graph;
 pub mod ops;
 mod parameter;
+mod plan;
+mod primitive;
 mod printing;
 mod selection;
 mod update;
+
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 pub use context::Context;
 pub use generator::Generator;
@@ -32,3 +38,8 @@ pub use printing::print;
 pub use selection::Selector;
 pub use tenure_cpu::Operand;
 pub use update::{set, set_selected};
+
+/// Locks a mutex whose data no panic can leave inconsistent.
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}

@@ -76,6 +76,22 @@ pub enum Value {
     Generator(Generator),
 }
 
+impl Value {
+    /// Calls `visit` with each array in it, in order.
+    pub(crate) fn for_each_array(&mut self, mut visit: impl FnMut(&mut Array)) {
+        match self {
+            Self::Array(array) => visit(array),
+            Self::Arrays(arrays) => arrays.iter_mut().for_each(visit),
+            Self::Indices(items) => items.iter_mut().for_each(|item| {
+                if let Selector::Array(array) = item {
+                    visit(array);
+                }
+            }),
+            _ => (),
+        }
+    }
+}
+
 /// A type that `operations!` accepts for a parameter.
 pub(crate) trait Parameter<'a>: Sized {
     const KIND: ParamKind;

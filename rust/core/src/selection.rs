@@ -122,28 +122,34 @@ impl Selection {
         self.order.len()
     }
 
-    /// Writes or adds `value`, broadcast and cast, to `storage`. If it fails, it has written nothing.
-    pub(crate) fn write(
+    /// `value`, broadcast and cast, in the order in which a scatter reads it.
+    fn arrange(&self, cx: Context, dtype: DType, value: Operand) -> Result<Array> {
+        let shape = [self.offsets.shape(), self.slab.shape()].concat();
+        let Operand::Array(value) = value else { return cx.fill(dtype, &shape, value) };
+        let as_selected: Dims = self.order.iter().map(|&axis| shape[axis]).collect();
+        let mut back = self.order.clone();
+        self.order.iter().enumerate().for_each(|(n, &axis)| back[axis] = n);
+        cx.dense(&value.view(value.layout().broadcast_to(&as_selected)?.permute(&back)), dtype)
+    }
+
+    /// `x`, whose row-major layout this was resolved against, with `value` written or added.
+    pub(crate) fn written(
         &self,
         cx: Context,
-        storage: &mut [u8],
-        dtype: DType,
+        x: Array,
         value: Operand,
         add: bool,
-    ) -> Result<()> {
-        let mut values = cx.fill(
-            dtype,
-            &[self.offsets.shape(), self.slab.shape()].concat(),
-            Number::Bool(false).into(),
-        )?;
-        let as_selected = values.layout().permute(&self.order);
-        cx.write(
-            values.storage_mut().expect("a new array is unshared"),
-            dtype,
-            &as_selected,
-            value,
-        )?;
-        cx.scatter(storage, &self.slab, &self.offsets, &values, add);
+    ) -> Result<Array> {
+        let values = self.arrange(cx, x.dtype(), value)?;
+        cx.scatter(x, &self.slab, &self.offsets, &values, add)
+    }
+
+    /// Writes `value` to the unshared `x`, whose layout this was resolved against. If it fails, it
+    /// has written nothing.
+    pub(crate) fn write(&self, cx: Context, x: &mut Array, value: Operand) -> Result<()> {
+        let values = self.arrange(cx, x.dtype(), value)?;
+        let storage = x.storage_mut().expect("it is unshared");
+        tenure_cpu::scatter(storage, &self.slab, &self.offsets, &values, false);
         Ok(())
     }
 }

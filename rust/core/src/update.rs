@@ -1,6 +1,6 @@
 //! Changing the value of one array without any other seeing it.
 
-use tenure_ir::{Dims, Index, Result};
+use tenure_ir::{DType, Dims, Index, Result};
 use tenure_memory::Array;
 
 use crate::selection::Selection;
@@ -27,15 +27,12 @@ pub fn set(cx: Context, target: &mut Array, indices: &[Index], value: Operand) -
     if !target.layout().repeats_elements()
         && let Some(storage) = target.storage_mut()
     {
-        return cx.write(storage, dtype, &part, value);
+        if let Operand::Number(number) = value {
+            number.check_fits(dtype)?;
+        }
+        return tenure_cpu::write(cx.allocator(), storage, dtype, &part, value);
     }
-    let mut fresh =
-        cx.fill(dtype, target.shape(), if whole { value } else { (&*target).into() })?;
-    if !whole {
-        let part = fresh.layout().index(indices)?;
-        cx.write(fresh.storage_mut().expect("a new array is unshared"), dtype, &part, value)?;
-    }
-    *target = fresh;
+    *target = overwritten(cx, target, indices, value)?;
     Ok(())
 }
 
@@ -50,26 +47,53 @@ pub fn set_selected(
         return set(cx, target, &indices, value);
     }
     if !target.layout().repeats_elements() && target.storage_mut().is_some() {
-        return write_selected(cx, target, items, value, false);
+        let selection = Selection::new(cx, target.layout(), items)?;
+        let trimmed = without_extra_axes(value, selection.rank());
+        return selection.write(cx, target, trimmed.as_ref().map_or(value, Operand::Array));
     }
-    let mut fresh = cx.fill(target.dtype(), target.shape(), (&*target).into())?;
-    write_selected(cx, &mut fresh, items, value, false)?;
-    *target = fresh;
+    *target = updated(cx, target, items, value)?;
     Ok(())
 }
 
-/// Writes or adds `value` to a part of `target`, whose storage nothing shares.
-pub(crate) fn write_selected(
+/// What [`set_selected`] would make of `x`, as a new array.
+pub(crate) fn updated(cx: Context, x: &Array, items: &[Selector], value: Operand) -> Result<Array> {
+    match (Selector::all_basic(items), items) {
+        (Some(indices), _) => overwritten(cx, x, &indices, value),
+        // One value for a whole mask needs no count of its elements, so a plan for it can be kept.
+        (_, [Selector::Array(mask)])
+            if mask.dtype() == DType::Bool
+                && mask.shape() == x.shape()
+                && value.shape().is_empty() =>
+        {
+            cx.select(x.dtype(), mask, (&cx.fill(x.dtype(), &[], value)?).into(), x.into())
+        }
+        _ => scattered(cx, x.clone(), items, value, false),
+    }
+}
+
+fn overwritten(cx: Context, x: &Array, indices: &[Index], value: Operand) -> Result<Array> {
+    let layout = x.layout().dense()?;
+    let part = layout.index(indices)?;
+    let trimmed = without_extra_axes(value, part.rank());
+    let value = trimmed.as_ref().map_or(value, Operand::Array);
+    if part.shape() == x.shape() && part.covers(x.size()) {
+        cx.fill(x.dtype(), x.shape(), value)
+    } else {
+        cx.update(x.clone(), &part, value)
+    }
+}
+
+/// `x` with `value` written or added to the part that `items` select.
+pub(crate) fn scattered(
     cx: Context,
-    target: &mut Array,
+    x: Array,
     items: &[Selector],
     value: Operand,
     add: bool,
-) -> Result<()> {
-    let (dtype, selection) = (target.dtype(), Selection::new(cx, target.layout(), items)?);
+) -> Result<Array> {
+    let selection = Selection::new(cx, &x.layout().dense()?, items)?;
     let trimmed = without_extra_axes(value, selection.rank());
-    let value = trimmed.as_ref().map_or(value, Operand::Array);
-    selection.write(cx, target.storage_mut().expect("it is unshared"), dtype, value, add)
+    selection.written(cx, x, trimmed.as_ref().map_or(value, Operand::Array), add)
 }
 
 /// NumPy lets a value have more axes than its target, if the leading ones have size 1.

@@ -18,6 +18,11 @@ pub(crate) fn between(from: DType, to: DType) -> Option<Cast> {
     (!same_bits).then(|| kernel(from, to))
 }
 
+/// As [`between`], with a copy where that has no kernel.
+pub(crate) fn or_copy(from: DType, to: DType) -> Cast {
+    between(from, to).unwrap_or(<[u8]>::copy_from_slice)
+}
+
 fn kernel(from: DType, to: DType) -> Cast {
     use DType::*;
     match (from, to) {
@@ -68,10 +73,14 @@ pub(crate) fn number(number: Number, dtype: DType, widened: DType) -> u64 {
         (Number::Float(value), DType::Float32) => (value as f32).to_bits().into(),
         _ => number_by_kernels(number, dtype, widened),
     };
-    let mask = u64::MAX >> (64 - 8 * widened.size());
-    (bits & mask)
-        * [0x0101_0101_0101_0101, 0x0001_0001_0001_0001, 0x0000_0001_0000_0001, 1]
-            [widened.size().ilog2() as usize]
+    repeated(bits, widened)
+}
+
+/// A word filled with copies of the element in the low end of `bits`.
+#[inline]
+pub(crate) fn repeated(bits: u64, dtype: DType) -> u64 {
+    const ONES: [u64; 4] = [0x0101_0101_0101_0101, 0x0001_0001_0001_0001, 0x0000_0001_0000_0001, 1];
+    (bits & u64::MAX >> (64 - 8 * dtype.size())) * ONES[dtype.size().ilog2() as usize]
 }
 
 fn number_by_kernels(number: Number, dtype: DType, widened: DType) -> u64 {

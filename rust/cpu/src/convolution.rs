@@ -152,7 +152,8 @@ impl<T: Real> Convolution<'_, T> {
                     let plane = group * filters + filter + n;
                     for (y, sums) in rows.clone().zip(sums.chunks(across.len)) {
                         // SAFETY: this row of this plane belongs to this task alone.
-                        unsafe { out.write((plane * height + y) * width, &sums[..width]) };
+                        unsafe { out.part((plane * height + y) * width, width) }
+                            .copy_from_slice(&sums[..width]);
                     }
                 }
                 filter += count;

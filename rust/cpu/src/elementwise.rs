@@ -1,6 +1,7 @@
 //! The elementwise primitives: which scalar function each one applies.
 
 use std::cmp::Ordering;
+use std::ops::Div;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use half::{bf16, f16};
@@ -14,9 +15,22 @@ use crate::simd::vectorize;
 use crate::source::Operand;
 
 /// Applies `op` to `x` in `dtype`, which is an integer for `Invert`, any number for `Negative`,
-/// `Abs` and `Sign`, and otherwise a float.
+/// `Abs`, `Sign` and `Relu`, and otherwise a float.
 pub fn unary(allocator: Allocator, op: UnaryOp, dtype: DType, x: &Array) -> Result<Array> {
-    let kernel = match op {
+    map(
+        allocator,
+        unary_kernel(op, dtype),
+        &[Operand::Array(x)],
+        [dtype],
+        dtype,
+        x.layout().dense()?,
+    )
+}
+
+pub(crate) fn unary_kernel(op: UnaryOp, dtype: DType) -> Kernel<1> {
+    match op {
+        // A tie goes to the second operand, so -0.0 stays, as in PyTorch.
+        UnaryOp::Relu => with_element!(dtype, T => kernel!(0, |x: T| Element::maximum(T::ZERO, x))),
         UnaryOp::Negative => with_element!(dtype, T => kernel!(0, |x: T| x.negative())),
         UnaryOp::Abs => with_element!(dtype, T => kernel!(0, |x: T| x.magnitude())),
         UnaryOp::Sign => with_element!(dtype, T => kernel!(0, |x: T| x.sign())),
@@ -53,8 +67,7 @@ pub fn unary(allocator: Allocator, op: UnaryOp, dtype: DType, x: &Array) -> Resu
         UnaryOp::Sigmoid => {
             with_float!(dtype, T => kernel!(350, fused, |x: T| maths::sigmoid(fused, x)))
         }
-    };
-    map(allocator, kernel, &[Operand::Array(x)], [dtype], dtype, x.layout().dense()?)
+    }
 }
 
 /// Applies `op` in `dtype` to operands that broadcast to the row-major `layout`.
@@ -70,7 +83,7 @@ pub fn binary(
     map(allocator, binary_kernel(op, dtype), operands, [dtype; 2], dtype, layout)
 }
 
-fn binary_kernel(op: BinaryOp, dtype: DType) -> Kernel<2> {
+pub(crate) fn binary_kernel(op: BinaryOp, dtype: DType) -> Kernel<2> {
     use BinaryOp::*;
     match op {
         Add => with_element!(dtype, T => kernel!(0, |a: T, b: T| a.plus(b))),
@@ -112,7 +125,49 @@ fn binary_kernel(op: BinaryOp, dtype: DType) -> Kernel<2> {
             _ => scalar_kernel!(2000, |a: f64, b: f64| libm::nextafter(a, b)),
         },
         Power => with_element!(dtype, T => scalar_kernel!(6000, |a: T, b: T| a.power(b))),
+        Chain => with_float!(dtype, T => kernel!(0, |a: T, b: T| chain(a, b))),
     }
+}
+
+/// As [`binary_kernel`], where the `first` operand, or else the second, is a single element. Only
+/// the commonest have one.
+pub(crate) fn binary_with_scalar(op: BinaryOp, dtype: DType, first: bool) -> Option<Kernel<2>> {
+    macro_rules! either_side {
+        ($cost:expr, $function:expr) => {
+            with_float!(dtype, T => Kernel {
+                cost: $cost,
+                run: match first {
+                    true => |out, [a, b]| beside::<T>(out, b, a, |x, scalar| $function(scalar, x)),
+                    false => |out, [a, b]| beside::<T>(out, a, b, $function),
+                },
+            })
+        };
+    }
+    Some(match op {
+        _ if !dtype.is_float() => return None,
+        BinaryOp::Add => either_side!(0, Element::plus),
+        BinaryOp::Subtract => either_side!(0, Element::minus),
+        BinaryOp::Multiply => either_side!(0, Element::times),
+        BinaryOp::Divide => either_side!(100, Div::div),
+        BinaryOp::Maximum => either_side!(0, Element::maximum),
+        BinaryOp::Minimum => either_side!(0, Element::minimum),
+        BinaryOp::Chain => either_side!(0, chain),
+        _ => return None,
+    })
+}
+
+#[inline(always)]
+fn beside<T: Pod>(out: &mut [u8], x: &[u8], scalar: &[u8], f: impl Fn(T, T) -> T) {
+    let scalar = cast_slice(scalar)[0];
+    vectorize(
+        #[inline(always)]
+        move |_| each!(out, |x: T| f(x, scalar)),
+    );
+}
+
+#[inline(always)]
+fn chain<T: Element>(a: T, b: T) -> T {
+    if (a == T::ZERO) | (b == T::ZERO) { T::ZERO } else { a.times(b) }
 }
 
 /// `libm` gives a number for some large negative arguments.
@@ -148,13 +203,16 @@ pub fn compare(
     operands: &[Operand; 2],
     layout: Layout,
 ) -> Result<Array> {
-    let kernel = with_element!(dtype, T => match op {
+    map(allocator, compare_kernel(op, dtype), operands, [dtype; 2], DType::Bool, layout)
+}
+
+pub(crate) fn compare_kernel(op: CompareOp, dtype: DType) -> Kernel<2> {
+    with_element!(dtype, T => match op {
         CompareOp::Equal => kernel!(0, |a: T, b: T| u8::from(a == b)),
         CompareOp::NotEqual => kernel!(0, |a: T, b: T| u8::from(a != b)),
         CompareOp::Less => kernel!(0, |a: T, b: T| u8::from(a < b)),
         CompareOp::LessEqual => kernel!(0, |a: T, b: T| u8::from(a <= b)),
-    });
-    map(allocator, kernel, operands, [dtype; 2], DType::Bool, layout)
+    })
 }
 
 /// Takes the second operand where the first is nonzero, and the third elsewhere, as `dtype`.
@@ -164,10 +222,13 @@ pub fn select(
     operands: &[Operand; 3],
     layout: Layout,
 ) -> Result<Array> {
-    let kernel = with_width!(dtype.widened().size(), T => {
+    map(allocator, select_kernel(dtype), operands, [DType::Bool, dtype, dtype], dtype, layout)
+}
+
+pub(crate) fn select_kernel(dtype: DType) -> Kernel<3> {
+    with_width!(dtype.widened().size(), T => {
         kernel!(0, |condition: u8, a: T, b: T| if condition != 0 { a } else { b })
-    });
-    map(allocator, kernel, operands, [DType::Bool, dtype, dtype], dtype, layout)
+    })
 }
 
 /// `bytes` as exactly `len` elements, which spares a loop its bounds checks.

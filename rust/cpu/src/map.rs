@@ -10,10 +10,20 @@ use crate::tasks::{self, Cost, Split};
 /// The words on the stack in which a number is repeated beside a small array.
 const SMALL: usize = 32;
 
-/// A function over equally long runs of elements, with its time per element in picoseconds.
+/// Computes a run of elements from equally long runs of its operands.
+pub(crate) type Run<const N: usize> = fn(&mut [u8], [&[u8]; N]);
+
+/// An elementwise function, with its time per element in picoseconds.
 pub(crate) struct Kernel<const N: usize> {
-    pub(crate) run: fn(&mut [u8], [&[u8]; N]),
+    pub(crate) run: Run<N>,
     pub(crate) cost: usize,
+}
+
+impl<const N: usize> Kernel<N> {
+    /// Its function, wrapped, and its cost.
+    pub(crate) fn into_action<T>(self, wrap: fn(Run<N>) -> T) -> (T, usize) {
+        (wrap(self.run), self.cost)
+    }
 }
 
 /// Applies `kernel`, which computes in the widened form of each dtype, to operands that are each

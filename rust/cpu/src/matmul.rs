@@ -1,14 +1,58 @@
 //! Batched matrix products: the `gemm` crate's kernels, spread over our own threads.
 
+use std::ops::Range;
+
 use bytemuck::{cast_slice, cast_slice_mut};
 use tenure_ir::{DType, Layout, Result};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_float;
+use crate::fused::{Bound, Pipeline};
 use crate::maths::Real;
 use crate::matrix::{SharedOutput, Stack, multiply_into};
 use crate::simd::vectorize;
 use crate::tasks::{self, Cost, Split};
+
+/// What is done in place to each part of a float product, as soon as that is complete: a pipeline
+/// with its inputs, or nothing. The product is not empty, and is the pipeline's one output.
+#[derive(Clone, Copy, Default)]
+pub struct Epilogue<'a>(pub Option<(&'a Pipeline, &'a [Array])>);
+
+pub(crate) struct BoundEpilogue<'a>(Option<Bound<'a>>);
+
+impl<'a> Epilogue<'a> {
+    pub(crate) fn bind(self) -> BoundEpilogue<'a> {
+        BoundEpilogue(self.0.map(|(pipeline, inputs)| pipeline.bind(inputs)))
+    }
+}
+
+impl BoundEpilogue<'_> {
+    pub(crate) fn scratch(&self) -> usize {
+        self.0.as_ref().map_or(0, Bound::scratch)
+    }
+
+    /// Applies it to some `rows` and `columns` of a product that is `breadth` wide.
+    ///
+    /// # Safety
+    ///
+    /// No other thread may use those elements of `out` meanwhile.
+    pub(crate) unsafe fn apply<T: Real>(
+        &self,
+        out: &SharedOutput<T>,
+        breadth: usize,
+        rows: Range<usize>,
+        columns: Range<usize>,
+        scratch: &mut [u8],
+    ) {
+        let Some(pipeline) = &self.0 else { return };
+        let at_once = if columns.len() == breadth { rows.len() } else { 1 };
+        for start in rows.step_by(at_once).map(|row| row * breadth + columns.start) {
+            // SAFETY: the caller vouches for these elements.
+            let run = unsafe { out.part(start, at_once * columns.len()) };
+            pipeline.evaluate(start, &mut [cast_slice_mut(run)], scratch);
+        }
+    }
+}
 
 /// The least side into which a product whose shorter side is `short` is cut.
 ///
@@ -20,8 +64,14 @@ fn min_piece(short: usize) -> usize {
 
 /// The products of `a`, shaped `[.., m, k]`, and `b`, shaped `[.., k, n]` with the same leading
 /// axes. Both are `float32`, `float64`, or `int64` with contiguous rows. The row-major `layout`
-/// has as many elements as `[.., m, n]`.
-pub fn matmul(allocator: Allocator, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
+/// has as many elements as `[.., m, n]`. With an epilogue, `k` is not 0.
+pub fn matmul(
+    allocator: Allocator,
+    a: &Array,
+    b: &Array,
+    epilogue: Epilogue,
+    layout: Layout,
+) -> Result<Array> {
     let (a, b, dtype) = (Stack::new(a), Stack::new(b), a.dtype());
     assert_eq!(a.columns, b.rows);
     Array::build(allocator, dtype, layout, |out| {
@@ -32,7 +82,9 @@ pub fn matmul(allocator: Allocator, a: &Array, b: &Array, layout: Layout) -> Res
         assert_eq!(out.len(), a.batches.size() * a.rows * b.columns * dtype.size());
         match dtype {
             DType::Int64 => integers(allocator, &a, &b, out),
-            _ => with_float!(dtype, T => floats::<T>(allocator, &a, &b, cast_slice_mut(out))),
+            _ => {
+                with_float!(dtype, T => floats::<T>(allocator, &a, &b, epilogue, cast_slice_mut(out)))
+            }
         }
     })
 }
@@ -57,7 +109,13 @@ fn pieces(batches: usize, m: usize, n: usize, threads: usize) -> (usize, usize) 
     }
 }
 
-fn floats<T: Real>(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [T]) -> Result<()> {
+fn floats<T: Real>(
+    allocator: Allocator,
+    a: &Stack,
+    b: &Stack,
+    epilogue: Epilogue,
+    out: &mut [T],
+) -> Result<()> {
     let (batches, m, k, n) = (a.batches.size(), a.rows, a.columns, b.columns);
     // A thin product is bound by reading its other operand, and not by arithmetic.
     let cost = Cost(k * size_of::<T>() * (6 + Cost::BYTE / m.min(n)) + 100_000 / (m * n));
@@ -79,7 +137,8 @@ fn floats<T: Real>(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [T]) ->
     let (pieces, out) = (down * across, SharedOutput::new(out));
     let per_task = if pieces == 1 { cost.task_len(m * n) / (m * n) } else { 1 };
     let tasks = (0..batches * pieces).step_by(per_task);
-    tasks::for_each(allocator, threads, 0, tasks, |first, _| {
+    let epilogue = epilogue.bind();
+    tasks::for_each(allocator, threads, epilogue.scratch(), tasks, |first, scratch| {
         for piece in first..(first + per_task).min(batches * pieces) {
             let batch = piece / pieces;
             let (rows, columns) =
@@ -88,7 +147,16 @@ fn floats<T: Real>(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [T]) ->
             let block = out.at((batch * m + rows.start) * n + columns.start);
             // SAFETY: the output has `batches * m * n` elements, and the pieces of a batch divide
             // its `m` by `n` between them.
-            unsafe { multiply_into(block, n, from_zero, left, right) };
+            unsafe {
+                multiply_into(block, n, from_zero, left, right);
+                epilogue.apply(
+                    &out,
+                    n,
+                    batch * m + rows.start..batch * m + rows.end,
+                    columns,
+                    scratch,
+                );
+            }
         }
     })
 }

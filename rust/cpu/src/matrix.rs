@@ -133,14 +133,16 @@ impl<'a, T: Copy> SharedOutput<'a, T> {
         self.start.wrapping_add(index)
     }
 
-    /// Copies `values` to the elements from `index` on.
+    /// The `len` elements from `index` on.
     ///
     /// # Safety
     ///
-    /// No other thread may use those elements meanwhile.
-    pub(crate) unsafe fn write(&self, index: usize, values: &[T]) {
-        assert!(index <= self.len && values.len() <= self.len - index);
-        // SAFETY: they are in bounds, and `values` cannot be part of what `self` borrows.
-        unsafe { self.at(index).copy_from_nonoverlapping(values.as_ptr(), values.len()) }
+    /// Nothing else may use those elements while the result is in use.
+    #[inline(always)]
+    #[expect(clippy::mut_from_ref, reason = "threads share it to reach different parts")]
+    pub(crate) unsafe fn part(&self, index: usize, len: usize) -> &mut [T] {
+        assert!(index <= self.len && len <= self.len - index);
+        // SAFETY: they are in bounds, and the caller has them to itself.
+        unsafe { std::slice::from_raw_parts_mut(self.at(index), len) }
     }
 }

@@ -13,6 +13,7 @@ use tenure_memory::{Allocator, Array};
 
 use crate::element::{Element, with_element, with_type};
 use crate::fold::{Fold, Max, Min, Product, Sum};
+use crate::fused::Pipeline;
 use crate::source::{Source, TILE, TILE_BYTES};
 use crate::tasks::{self, Cost, Split};
 
@@ -35,16 +36,8 @@ pub fn reduce(
     axes: &[usize],
     layout: Layout,
 ) -> Result<Array> {
-    use DType::*;
     let dtype = dtype.widened();
-    let Reducer { passes, run } = match op {
-        ReduceOp::Sum => with_type!(dtype, T => Reducer::of::<T, Sum>();
-            Int64 | UInt64 => u64, Float32 => f32, Float64 => f64),
-        ReduceOp::Product => with_type!(dtype, T => Reducer::of::<T, Product>();
-            Int64 | UInt64 => u64, Float32 => f32, Float64 => f64),
-        ReduceOp::Extreme(Extremum::Max) => with_element!(dtype, T => Reducer::of::<T, Max>()),
-        ReduceOp::Extreme(Extremum::Min) => with_element!(dtype, T => Reducer::of::<T, Min>()),
-    };
+    let Reducer { passes, run } = Reducer::new(op, dtype);
     // A small whole array that is ready as it lies needs no plan.
     if let (true, Some(values)) =
         (axes.len() == x.rank() && x.size() <= TILE && x.dtype() == dtype, x.contiguous_bytes())
@@ -66,6 +59,23 @@ pub fn reduce(
     })
 }
 
+/// Reduces the one output of `pipeline` as it is computed, in its own dtype, which is widened.
+///
+/// Its elements, of which there is one at least, are taken as `[.., len, columns]`.
+pub fn reduce_pipeline(
+    allocator: Allocator,
+    op: ReduceOp,
+    (pipeline, inputs): (&Pipeline, &[Array]),
+    [len, columns]: [usize; 2],
+    layout: Layout,
+) -> Result<Array> {
+    let (bound, dtype) = (pipeline.bind(inputs), pipeline.outputs()[0]);
+    let source = Source::computed(&bound, dtype.size());
+    Array::build(allocator, dtype, layout, |out| {
+        (Reducer::new(op, dtype).passes)(allocator, &source, Block { len, columns }, out)
+    })
+}
+
 /// One fold of one type.
 struct Reducer {
     passes: fn(Allocator, &Source, Block, &mut [u8]) -> Result<()>,
@@ -74,6 +84,19 @@ struct Reducer {
 }
 
 impl Reducer {
+    #[inline]
+    fn new(op: ReduceOp, dtype: DType) -> Self {
+        use DType::*;
+        match op {
+            ReduceOp::Sum => with_type!(dtype, T => Self::of::<T, Sum>();
+                Int64 | UInt64 => u64, Float32 => f32, Float64 => f64),
+            ReduceOp::Product => with_type!(dtype, T => Self::of::<T, Product>();
+                Int64 | UInt64 => u64, Float32 => f32, Float64 => f64),
+            ReduceOp::Extreme(Extremum::Max) => with_element!(dtype, T => Self::of::<T, Max>()),
+            ReduceOp::Extreme(Extremum::Min) => with_element!(dtype, T => Self::of::<T, Min>()),
+        }
+    }
+
     fn of<T: Element, F: Fold<T>>() -> Self {
         Self {
             passes: passes::<T, F>,

@@ -8,6 +8,7 @@ use tenure_memory::Array;
 
 use crate::cast::{self, Cast};
 use crate::element::with_width;
+use crate::fused::Bound;
 use crate::tasks::Cost;
 use crate::transpose;
 
@@ -62,6 +63,8 @@ enum Elements<'a> {
     Constant(u64),
     Flat(&'a [u8]),
     Strided(&'a [u8], Layout),
+    /// Not stored, but computed whenever they are read.
+    Computed(&'a Bound<'a>),
 }
 
 impl<'a> Source<'a> {
@@ -83,6 +86,11 @@ impl<'a> Source<'a> {
     /// Elements that are already contiguous and of the wanted dtype.
     pub(crate) fn flat(bytes: &'a [u8], width: usize) -> Self {
         Self { elements: Elements::Flat(bytes), stored_width: width, cast: None, width }
+    }
+
+    /// The one output of a pipeline, whose elements take `width` bytes.
+    pub(crate) fn computed(pipeline: &'a Bound<'a>, width: usize) -> Self {
+        Self { elements: Elements::Computed(pipeline), ..Self::flat(&[], width) }
     }
 
     /// `operand` broadcast to `shape` and read as `read_as`. A number is first rounded to `dtype`.
@@ -129,10 +137,10 @@ impl<'a> Source<'a> {
     /// The scratch that [`Self::read_into`] needs.
     #[inline]
     pub(crate) fn scratch_into(&self) -> usize {
-        if matches!((&self.elements, self.cast), (Elements::Strided(..), Some(_))) {
-            TILE_BYTES
-        } else {
-            0
+        match (&self.elements, self.cast) {
+            (Elements::Strided(..), Some(_)) => TILE_BYTES,
+            (Elements::Computed(pipeline), _) => pipeline.scratch(),
+            _ => 0,
         }
     }
 
@@ -141,6 +149,7 @@ impl<'a> Source<'a> {
     pub(crate) fn cost(&self) -> usize {
         let reading = match &self.elements {
             Elements::Constant(_) => 0,
+            Elements::Computed(pipeline) => pipeline.cost(),
             Elements::Strided(_, layout) if !matches!(layout.strides().last(), Some(0 | 1)) => 600,
             _ => self.stored_width * Cost::BYTE,
         };
@@ -175,14 +184,14 @@ impl<'a> Source<'a> {
 
     /// Fills `out`, of any length, with the elements from `start` on.
     pub(crate) fn read_into(&self, start: usize, out: &mut [u8], scratch: &mut [u8]) {
-        let Some(cast) = self.cast else { return self.gather(start, out) };
+        let Some(cast) = self.cast else { return self.gather(start, out, scratch) };
         for (start, out) in (start..).step_by(TILE).zip(out.chunks_mut(TILE * self.width)) {
             let len = out.len() / self.width;
             if let Some(run) = self.stored_run(start, len) {
                 cast(out, run);
             } else {
                 let stored = &mut scratch[..len * self.stored_width];
-                self.gather(start, stored);
+                self.gather(start, stored, &mut []);
                 cast(out, stored);
             }
         }
@@ -192,7 +201,7 @@ impl<'a> Source<'a> {
     #[inline]
     fn stored_run(&self, start: usize, len: usize) -> Option<&'a [u8]> {
         let (bytes, first) = match &self.elements {
-            Elements::Constant(_) => return None,
+            Elements::Constant(_) | Elements::Computed(_) => return None,
             Elements::Flat(bytes) => (bytes, start),
             Elements::Strided(bytes, layout) => {
                 let (row, stride) = layout.axes().next_back()?;
@@ -203,8 +212,9 @@ impl<'a> Source<'a> {
     }
 
     /// Copies elements as they are stored.
-    fn gather(&self, start: usize, out: &mut [u8]) {
+    fn gather(&self, start: usize, out: &mut [u8], scratch: &mut [u8]) {
         match &self.elements {
+            Elements::Computed(pipeline) => pipeline.evaluate(start, &mut [out], scratch),
             Elements::Flat(bytes) => {
                 out.copy_from_slice(&bytes[start * self.stored_width..][..out.len()])
             }

@@ -66,6 +66,15 @@ pub fn load_all(allocator: Allocator, path: &Path) -> Result<Named> {
     about(path, || all_arrays(allocator, path, Access::Read))
 }
 
+/// The arrays and the metadata of a file that must be safetensors.
+pub fn load_safetensors(allocator: Allocator, path: &Path) -> Result<(Named, Metadata)> {
+    about(path, || {
+        safetensors::read_with_metadata(
+            &mut *Opened::safetensors(path)?.source(allocator, Access::Read)?,
+        )
+    })
+}
+
 /// As [`load`], but the elements stay in the file if they can. [`Mapping::new`] has the risk.
 pub fn map(allocator: Allocator, path: &Path) -> Result<Array> {
     about(path, || one_array(allocator, path, Access::Map))
@@ -86,7 +95,7 @@ pub fn load_metadata(path: &Path) -> Result<Metadata> {
             Format::Safetensors => read(file),
             Format::Index => {
                 let index = Index::read(file.reader)?;
-                let shards = index.each_shard(path, |shard| read(Opened::shard(shard)?))?;
+                let shards = index.each_shard(path, |shard| read(Opened::safetensors(shard)?))?;
                 Ok(shards.into_values().flatten().collect())
             }
         }
@@ -164,7 +173,7 @@ fn all_arrays(allocator: Allocator, path: &Path, access: Access) -> Result<Named
         Format::Npz => npz::read(allocator.into(), file.reader, file.len),
         Format::Safetensors => read(file),
         Format::Index => {
-            Index::read(file.reader)?.arrays(path, |shard| read(Opened::shard(shard)?))
+            Index::read(file.reader)?.arrays(path, |shard| read(Opened::safetensors(shard)?))
         }
         Format::Npy => Err(file.format.mistaken()),
     }
@@ -186,7 +195,7 @@ impl Opened {
         Ok(Self { format, reader: BufReader::new(file), len })
     }
 
-    fn shard(path: &Path) -> Result<Self> {
+    fn safetensors(path: &Path) -> Result<Self> {
         let file @ Self { format, .. } = Self::new(path)?;
         ensure!(matches!(format, Format::Safetensors), Format, "this is {format}, not safetensors");
         Ok(file)

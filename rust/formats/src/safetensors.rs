@@ -22,11 +22,11 @@ use crate::{Metadata, Named, Supply, repeated_name};
 /// The one key of the header that is not an array.
 const METADATA: &str = "__metadata__";
 
+/// Its metadata is read only if that is `WANTED`: odd metadata is no reason to refuse the arrays.
 #[derive(Default)]
-struct Header {
+struct Header<const WANTED: bool = true> {
     /// The arrays by name, in the order listed, which need not be that of their elements.
     entries: Vec<(String, Entry)>,
-    /// Only written: odd metadata is no reason to refuse the arrays.
     metadata: Strings,
 }
 
@@ -48,8 +48,17 @@ struct Entry {
 
 /// Reads every array, from front to back.
 pub fn read(source: &mut dyn Source) -> Result<Named> {
+    Ok(read_all::<false>(source)?.0)
+}
+
+/// As [`read`], with the metadata.
+pub fn read_with_metadata(source: &mut dyn Source) -> Result<(Named, Metadata)> {
+    read_all::<true>(source)
+}
+
+fn read_all<const WANTED: bool>(source: &mut dyn Source) -> Result<(Named, Metadata)> {
     let left = source.left();
-    let Header { entries, .. } = read_header(source, left)?;
+    let Header::<WANTED> { entries, metadata } = read_header(source, left)?;
     if let Some(name) = repeated_name(&entries) {
         return Err(error!(Format, "two arrays are named '{name}'"));
     }
@@ -81,7 +90,8 @@ pub fn read(source: &mut dyn Source) -> Result<Named> {
         Format,
         "corrupt: the arrays take {end} bytes, but more follow the header"
     );
-    Ok(entries.into_iter().map(|(name, _)| name).zip(arrays.into_iter().flatten()).collect())
+    let named = entries.into_iter().map(|(name, _)| name).zip(arrays.into_iter().flatten());
+    Ok((named.collect(), metadata.0))
 }
 
 /// Reads the header that starts `len` bytes, or a stream, for its metadata alone.
@@ -116,7 +126,8 @@ pub fn write(
         let (dtype, shape) = (type_code(array.dtype()).into(), array.shape().into());
         (name.clone(), Entry { dtype, shape, data_offsets })
     });
-    Header { entries: entries.collect(), metadata: Strings(metadata.into()) }.write(writer)?;
+    Header::<true> { entries: entries.collect(), metadata: Strings(metadata.into()) }
+        .write(writer)?;
     by_width.into_iter().try_for_each(|index| {
         let (name, array) = &arrays[index];
         elements::write(supply, writer, array).map_err(in_array(name))
@@ -216,13 +227,13 @@ impl Serialize for Header {
     }
 }
 
-impl<'de> Deserialize<'de> for Header {
+impl<'de, const WANTED: bool> Deserialize<'de> for Header<WANTED> {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> std::result::Result<Self, D::Error> {
         deserializer.deserialize_map(Self::default())
     }
 }
 
-impl<'de> Visitor<'de> for Header {
+impl<'de, const WANTED: bool> Visitor<'de> for Header<WANTED> {
     type Value = Self;
 
     fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -231,7 +242,9 @@ impl<'de> Visitor<'de> for Header {
 
     fn visit_map<M: MapAccess<'de>>(mut self, mut map: M) -> std::result::Result<Self, M::Error> {
         while let Some(name) = map.next_key::<String>()? {
-            if name == METADATA {
+            if name == METADATA && WANTED {
+                self.metadata = map.next_value::<Option<_>>()?.unwrap_or_default();
+            } else if name == METADATA {
                 map.next_value::<IgnoredAny>()?;
             } else {
                 self.entries.push((name, map.next_value()?));

@@ -3,7 +3,7 @@
 use std::io::{self, Cursor, Read, Take};
 
 use tenure_ir::{DType, Layout, Result, Tuple, error};
-use tenure_memory::{Allocator, Array, Buffer, Mapping};
+use tenure_memory::{Allocator, Array, Mapping, Scratch};
 
 use crate::Supply;
 use crate::elements::{self, ByteOrder, PIECE};
@@ -135,7 +135,7 @@ impl<R: Read> Source for Unbounded<'_, R> {
 /// What was read ahead, last piece first. Each is freed as soon as it has been read.
 struct Deposit(Vec<Cursor<Piece>>);
 
-struct Piece(Buffer);
+struct Piece(Scratch);
 
 impl AsRef<[u8]> for Piece {
     fn as_ref(&self) -> &[u8] {

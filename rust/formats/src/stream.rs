@@ -29,6 +29,16 @@ pub fn load_all(supply: Supply, reader: &mut dyn Read) -> Result<Named> {
     }
 }
 
+/// As [`crate::load_safetensors`]. It reads to the end.
+pub fn load_safetensors(supply: Supply, reader: &mut dyn Read) -> Result<(Named, Metadata)> {
+    match open(reader)? {
+        (Format::Safetensors, reader) => {
+            safetensors::read_with_metadata(&mut Unbounded::new(supply, reader))
+        }
+        (other, _) => Err(tenure_ir::error!(Format, "this is {other}, not safetensors")),
+    }
+}
+
 /// As [`crate::load_metadata`]. It reads little more than the header.
 pub fn load_metadata(reader: &mut dyn Read) -> Result<Metadata> {
     match open(reader)? {

@@ -26,6 +26,8 @@ pub enum ErrorKind {
     Format = 8,
     /// A failed read or write.
     Io = 9,
+    /// Something that cannot be done to a traced array, or differentiated.
+    Trace = 10,
 }
 
 /// A kind and a message. Boxed, so that a `Result` of a pointer fits in two registers.

@@ -165,6 +165,58 @@ impl Layout {
         Self::strided(smallvec![len], smallvec![self.0.strides.iter().sum()], self.0.offset)
     }
 
+    /// The same pattern of elements, `by` positions further on.
+    pub fn shifted(&self, by: isize) -> Self {
+        if by == 0 {
+            return self.clone();
+        }
+        Self::strided(
+            self.0.shape.clone(),
+            self.0.strides.clone(),
+            self.0.offset.wrapping_add_signed(by),
+        )
+    }
+
+    /// Whether it is all of `size` stored elements, in order.
+    #[inline]
+    pub fn covers(&self, size: usize) -> bool {
+        self.is_contiguous() && self.offset() == 0 && self.size() == size
+    }
+
+    /// What `view` would pick from a row-major copy of these elements, picked from where they lie.
+    /// `None` if no strides can express that.
+    pub fn compose(&self, view: &Self) -> Option<Self> {
+        if self.is_contiguous() || view.size() == 0 {
+            return Some(view.shifted(self.offset() as isize));
+        }
+        let merged = self.merged();
+        let coordinates = |mut index: usize| {
+            let mut digits: Strides = smallvec![0; merged.rank()];
+            for (digit, &dim) in digits.iter_mut().zip(merged.shape()).rev() {
+                (*digit, index) = ((index % dim) as isize, index / dim);
+            }
+            digits
+        };
+        // Each axis of the view moves along a line, and together they must never wrap round.
+        let origin = coordinates(view.offset());
+        let (mut low, mut high, mut strides) = (origin.clone(), origin.clone(), Strides::new());
+        for (dim, stride) in view.axes() {
+            let next =
+                coordinates(view.offset().wrapping_add_signed(if dim > 1 { stride } else { 0 }));
+            let mut step = 0;
+            for axis in 0..merged.rank() {
+                let moved = next[axis] - origin[axis];
+                let end = if moved < 0 { &mut low[axis] } else { &mut high[axis] };
+                *end = end.checked_add(moved.checked_mul(dim as isize - 1)?)?;
+                step += moved * merged.strides()[axis];
+            }
+            strides.push(step);
+        }
+        let inside = |axis: usize| low[axis] >= 0 && high[axis] < merged.shape()[axis] as isize;
+        let first = merged.position(view.offset());
+        (0..merged.rank()).all(inside).then(|| Self::strided(view.0.shape.clone(), strides, first))
+    }
+
     /// The same elements, repeated to fill `shape`.
     pub fn broadcast_to(&self, shape: &[usize]) -> Result<Self> {
         let mismatch =

@@ -18,6 +18,7 @@ mod index;
 mod layout;
 mod number;
 mod primitive;
+mod program;
 pub mod shape;
 mod window;
 
@@ -27,5 +28,6 @@ pub use index::Index;
 pub use layout::{Layout, Strides};
 pub use number::Number;
 pub use primitive::{BinaryOp, CompareOp, Distribution, Extremum, ReduceOp, UnaryOp};
+pub use program::{Access, Argument, MapOp, Program, Step};
 pub use shape::{Dims, Tuple};
 pub use window::{Pooling, Window};

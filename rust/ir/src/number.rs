@@ -35,6 +35,16 @@ impl Number {
         }
     }
 
+    /// Its kind and its bits, which unlike `==` tell the two zeros apart and match a NaN.
+    pub fn identity(self) -> (DType, u64) {
+        let bits = match self {
+            Self::Bool(value) => value.into(),
+            Self::Int(value) => value as u64,
+            Self::Float(value) => value.to_bits(),
+        };
+        (self.dtype(), bits)
+    }
+
     /// Whether `dtype` can hold it, once any fraction is dropped. Floats round, so they hold all.
     #[inline]
     pub fn fits(self, dtype: DType) -> bool {

@@ -2,7 +2,7 @@
 #![expect(missing_docs, reason = "each variant is the NumPy function of its name")]
 
 /// An elementwise function of one operand. The result has the operand's type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum UnaryOp {
     Negative,
     Abs,
@@ -10,6 +10,7 @@ pub enum UnaryOp {
     Log,
     Sqrt,
     Tanh,
+    Relu,
     Sigmoid,
     Silu,
     Gelu,
@@ -39,7 +40,7 @@ pub enum UnaryOp {
 }
 
 /// An elementwise function of two operands of one type, which is also the result's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum BinaryOp {
     Add,
     Subtract,
@@ -60,10 +61,13 @@ pub enum BinaryOp {
     Hypot,
     LogAddExp,
     NextAfter,
+    /// The product of floats, but zero if either is: the chain rule, which must not let an infinite
+    /// derivative in a branch that was not taken turn a gradient into NaN.
+    Chain,
 }
 
 /// An elementwise test of two operands of one type. Swapping the operands gives the other two.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CompareOp {
     Equal,
     NotEqual,
@@ -72,7 +76,7 @@ pub enum CompareOp {
 }
 
 /// A reduction over any set of axes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ReduceOp {
     Sum,
     Product,
@@ -80,7 +84,7 @@ pub enum ReduceOp {
 }
 
 /// An end of the order. NaN counts as beyond either.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Extremum {
     Max,
     Min,

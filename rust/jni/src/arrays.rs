@@ -3,24 +3,27 @@
 use std::sync::Arc;
 
 use jni::objects::{JLongArray, JString};
+use tenure_core::graph::Cell;
 use tenure_core::{Operand, ParamKind, Value};
-use tenure_memory::Allocator;
+use tenure_ir::Result;
+use tenure_memory::{Allocator, Array};
 
 use crate::boundary::natives;
-use crate::resources::{array, in_workspace, with_array, wrong_kind};
+use crate::resources::{self, Resource, array, in_workspace, with_array, wrong_kind};
 use crate::transfers;
-use crate::words::Words;
+use crate::words::{Eager, Words};
 
 natives!(
     fn describe<'l>(jvm: &mut Jvm, handle: i64) -> Result<JLongArray<'l>> {
-        let array = array(handle)?;
+        let array = inspect(handle, |cell| Some(cell.describe()))?.ok_or_else(wrong_kind)?;
         let sizes = array.shape().iter().map(|&dim| dim as i64);
         jvm.new_longs(&sizes.chain([array.dtype() as i64]).collect::<Vec<_>>())
     }
 
     fn storage<'l>(jvm: &mut Jvm, handle: i64) -> Result<JLongArray<'l>> {
-        let array = array(handle)?;
-        jvm.new_longs(&[array.storage().as_ptr().addr() as i64, array.storage().len() as i64])
+        let place =
+            |array: Array| [array.storage().as_ptr().addr() as i64, array.storage().len() as i64];
+        jvm.new_longs(&inspect(handle, Cell::peek)?.map_or([0, 0], place))
     }
 
     fn print<'l>(jvm: &mut Jvm, handle: i64) -> Result<JString<'l>> {
@@ -31,7 +34,7 @@ natives!(
     fn set<'l>(jvm: &mut Jvm, words: JLongArray<'l>, count: i32) -> Result<()> {
         let words = transfers::longs(jvm, &words, count)?;
         let (&target, rest) = words.split_first().ok_or_else(wrong_kind)?;
-        let mut words = Words(rest);
+        let mut words = Words(rest, Eager);
         let mut arguments = (Value::Absent, Value::Absent);
         words.read(ParamKind::Indices, false, &mut arguments.0)?;
         words.read(ParamKind::Operand, false, &mut arguments.1)?;
@@ -48,7 +51,7 @@ natives!(
 
     fn relocate<'l>(_: &mut Jvm, handle: i64, workspace: i64) -> Result<()> {
         in_workspace(workspace, |cx| {
-            with_array(handle, |array| {
+            let relocate = |array: &mut Array| {
                 let stays = match (array.storage().arena(), cx.allocator()) {
                     (Some(home), Allocator::Arena(target)) => Arc::ptr_eq(home, target),
                     (home, _) => home.is_none(),
@@ -57,7 +60,21 @@ natives!(
                     *array = cx.duplicate(array)?;
                 }
                 Ok(())
+            };
+            resources::with(handle, |resource| match resource {
+                Resource::Array(array) => relocate(array),
+                Resource::Cell(cell) => cell.modify_if_ready(relocate),
+                _ => Err(wrong_kind()),
             })
         })
     }
 );
+
+/// An array's value, or what `of_cell` makes of one that may be pending. Nothing is computed.
+fn inspect(handle: i64, of_cell: fn(&Cell) -> Option<Array>) -> Result<Option<Array>> {
+    resources::with(handle, |resource| match resource {
+        Resource::Array(array) => Ok(Some(array.clone())),
+        Resource::Cell(cell) => Ok(of_cell(cell)),
+        _ => Err(wrong_kind()),
+    })
+}

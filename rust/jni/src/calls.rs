@@ -8,9 +8,9 @@ use tenure_ir::{Result, error};
 use tenure_memory::{Allocator, Array};
 
 use crate::boundary::natives;
-use crate::resources::{Resource, Undelivered, array, in_workspace, publish};
+use crate::resources::{Resource, array, deliver, in_workspace, publish};
 use crate::transfers;
-use crate::words::Words;
+use crate::words::{Eager, Words};
 
 natives!(
     fn callOnTwo<'l>(_: &mut Jvm, op: i32, workspace: i64, a: i64, b: i64) -> Result<i64> {
@@ -27,7 +27,7 @@ natives!(
         c: i64,
         d: i64,
     ) -> Result<i64> {
-        decode_and_run(op, workspace, Words(&[a, b, c, d]))
+        decode_and_run(op, workspace, Words(&[a, b, c, d], Eager))
     }
 
     fn callMany<'l>(
@@ -37,7 +37,7 @@ natives!(
         words: JLongArray<'l>,
         count: i32,
     ) -> Result<i64> {
-        decode_and_run(op, workspace, Words(&transfers::longs(jvm, &words, count)?))
+        decode_and_run(op, workspace, Words(&transfers::longs(jvm, &words, count)?, Eager))
     }
 
     fn callForList<'l>(
@@ -47,22 +47,15 @@ natives!(
         words: JLongArray<'l>,
         count: i32,
     ) -> Result<JLongArray<'l>> {
-        let results: Vec<Array> =
-            decoded(op, Words(&transfers::longs(jvm, &words, count)?), |operation, arguments| {
-                in_workspace(workspace, |cx| {
-                    operation
-                        .run_all(cx, arguments)?
-                        .into_iter()
-                        .map(|result| settle(cx, result))
-                        .collect()
-                })
-            })?;
-        let handles = Undelivered::publish(results)?;
-        handles.to_java(jvm).inspect(|_| handles.delivered())
+        let words = transfers::longs(jvm, &words, count)?;
+        let results = decoded(op, Words(&words, Eager), |operation, arguments| {
+            in_workspace(workspace, |cx| settle_all(cx, operation.run_all(cx, arguments)?))
+        });
+        deliver(jvm, results?)
     }
 );
 
-fn operation(number: i32) -> Result<&'static Operation> {
+pub(crate) fn operation(number: i32) -> Result<&'static Operation> {
     catalogue::all()
         .get(number as usize)
         .copied()
@@ -72,7 +65,7 @@ fn operation(number: i32) -> Result<&'static Operation> {
 #[inline(always)]
 fn decoded<T>(
     op: i32,
-    mut words: Words,
+    mut words: Words<Eager>,
     then: impl FnOnce(&Operation, &[Value]) -> Result<T>,
 ) -> Result<T> {
     let operation = operation(op)?;
@@ -88,7 +81,7 @@ fn decoded<T>(
     then(operation, arguments)
 }
 
-fn decode_and_run(op: i32, workspace: i64, words: Words) -> Result<i64> {
+fn decode_and_run(op: i32, workspace: i64, words: Words<Eager>) -> Result<i64> {
     decoded(op, words, |operation, arguments| run(operation, workspace, arguments))
 }
 
@@ -104,4 +97,8 @@ fn run(operation: &Operation, workspace: i64, arguments: &[Value]) -> Result<i64
 fn settle(cx: Context, result: Array) -> Result<Array> {
     let strays = matches!(cx.allocator(), Allocator::Pool(_)) && result.storage().arena().is_some();
     if strays { cx.duplicate(&result) } else { Ok(result) }
+}
+
+pub(crate) fn settle_all(cx: Context, results: Vec<Array>) -> Result<Vec<Array>> {
+    results.into_iter().map(|result| settle(cx, result)).collect()
 }

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use jni::objects::{JLongArray, JObject, JObjectArray, JString};
 use tenure_formats::{self as formats, Metadata, Named, stream};
 use tenure_ir::Result;
-use tenure_memory::Allocator;
+use tenure_memory::{Allocator, Array};
 
 use crate::boundary::{Jvm, natives};
 use crate::memory::POOL;
@@ -13,7 +13,7 @@ use crate::pipe::through;
 use crate::resources::{self, Resource, Undelivered, in_workspace, publish};
 use crate::transfers;
 
-type Strings<'l> = JObjectArray<'l, JString<'l>>;
+pub(crate) type Strings<'l> = JObjectArray<'l, JString<'l>>;
 
 natives!(
     fn load<'l>(jvm: &mut Jvm, workspace: i64, path: JString<'l>, map: bool) -> Result<i64> {
@@ -134,29 +134,41 @@ natives!(
 /// A `long[]` of new handles, followed by the name of each.
 fn deliver<'l>(jvm: &mut Jvm<'l>, arrays: Named) -> Result<JObjectArray<'l>> {
     let (names, arrays): (Vec<_>, Vec<_>) = arrays.into_iter().unzip();
+    handles_and_strings(jvm, arrays, None, &names)
+}
+
+/// As [`longs_and_strings`], where the first `long[]` has new handles for `arrays`.
+pub(crate) fn handles_and_strings<'l>(
+    jvm: &mut Jvm<'l>,
+    arrays: Vec<Array>,
+    second: Option<JLongArray<'l>>,
+    strings: &[String],
+) -> Result<JObjectArray<'l>> {
     let handles = Undelivered::publish(arrays)?;
-    let java_handles = handles.to_java(jvm)?;
-    let result = with_strings_from(jvm, 1, &names)?;
-    jvm.with(|env| result.set_element(env, 0, &java_handles))?;
-    handles.delivered();
-    Ok(result)
+    let numbers: Vec<_> = [handles.to_java(jvm)?].into_iter().chain(second).collect();
+    longs_and_strings(jvm, &numbers, strings).inspect(|_| handles.delivered())
 }
 
 /// Each key, followed by its value.
 fn flatten<'l>(jvm: &mut Jvm<'l>, metadata: Metadata) -> Result<JObjectArray<'l>> {
     let strings: Vec<_> = metadata.into_iter().flat_map(<[String; 2]>::from).collect();
-    with_strings_from(jvm, 0, &strings)
+    longs_and_strings(jvm, &[], &strings)
 }
 
-/// An `Object[]` that has `strings` from the position `start` on.
-fn with_strings_from<'l>(
+/// An `Object[]` of each `long[]`, followed by each string.
+pub(crate) fn longs_and_strings<'l>(
     jvm: &mut Jvm<'l>,
-    start: usize,
+    numbers: &[JLongArray<'l>],
     strings: &[String],
 ) -> Result<JObjectArray<'l>> {
     jvm.with(|env| {
-        let result = JObjectArray::<JObject>::new(env, start + strings.len(), JObject::null())?;
-        for (slot, string) in (start..).zip(strings) {
+        let result =
+            JObjectArray::<JObject>::new(env, numbers.len() + strings.len(), JObject::null())?;
+        numbers
+            .iter()
+            .enumerate()
+            .try_for_each(|(slot, longs)| result.set_element(env, slot, longs))?;
+        for (slot, string) in (numbers.len()..).zip(strings) {
             let string = env.new_string(string)?;
             result.set_element(env, slot, &string)?;
             env.delete_local_ref(string);
@@ -165,7 +177,7 @@ fn with_strings_from<'l>(
     })
 }
 
-fn strings(jvm: &mut Jvm, array: &Strings) -> Result<Vec<String>> {
+pub(crate) fn strings(jvm: &mut Jvm, array: &Strings) -> Result<Vec<String>> {
     jvm.with(|env| {
         (0..array.len(env)?)
             .map(|n| env.with_local_frame(2, |env| array.get_element(env, n)?.try_to_string(env)))

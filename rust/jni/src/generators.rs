@@ -2,8 +2,10 @@
 
 use std::hash::{BuildHasher, RandomState};
 
+use jni::objects::JLongArray;
 use lazy_static::lazy_static;
 use tenure_core::Generator;
+use tenure_ir::Result;
 
 use crate::boundary::natives;
 use crate::resources::{self, Resource, publish, wrong_kind};
@@ -21,11 +23,19 @@ natives!(
         publish(Resource::Generator(Generator::new(seed as u64)))
     }
 
-    fn reseed<'l>(_: &mut Jvm, handle: i64, seed: i64) -> Result<()> {
-        resources::with(handle, |resource| {
-            let Resource::Generator(generator) = resource else { return Err(wrong_kind()) };
-            generator.reseed(seed as u64);
-            Ok(())
-        })
+    fn setGeneratorState<'l>(_: &mut Jvm, handle: i64, seed: i64, draws: i64) -> Result<()> {
+        generator(handle).map(|generator| generator.restore(seed as u64, draws as u64))
+    }
+
+    fn generatorState<'l>(jvm: &mut Jvm, handle: i64) -> Result<JLongArray<'l>> {
+        let (seed, draws) = generator(handle)?.state();
+        jvm.new_longs(&[seed as i64, draws as i64])
     }
 );
+
+fn generator(handle: i64) -> Result<Generator> {
+    resources::with(handle, |resource| match resource {
+        Resource::Generator(generator) => Ok(generator.clone()),
+        _ => Err(wrong_kind()),
+    })
+}

@@ -4,8 +4,9 @@ use std::sync::Arc;
 
 use jni::objects::JLongArray;
 use lazy_static::lazy_static;
+use tenure_core::graph::{Cell, Compiled, Recording, Scalar, Symbol};
 use tenure_core::{Context, Generator};
-use tenure_ir::{Error, Number, Result, error};
+use tenure_ir::{Error, Result, error};
 use tenure_memory::{Allocator, Arena, Array, HANDLE_BITS, HandleTable};
 
 use crate::boundary::{Jvm, natives};
@@ -18,9 +19,60 @@ use crate::transfers;
 #[derive(Clone)]
 pub(crate) enum Resource {
     Array(Array),
-    Scalar(Box<Number>),
+    /// An array that is pending, or that a recording or a compiled function knows.
+    Cell(Cell),
+    Scalar(Scalar),
     Generator(Generator),
     Arena(Arc<Arena>),
+    Recording(Arc<Recording>),
+    Symbol(Arc<Symbol>),
+    Compiled(Arc<Compiled>),
+}
+
+impl Resource {
+    /// A clone that shares any later change: an array moves into a cell first.
+    pub(crate) fn shared(&mut self) -> Self {
+        if let Self::Array(array) = self {
+            *self = Self::Cell(Cell::new(array.clone()));
+        }
+        self.clone()
+    }
+
+    /// Roughly the bytes that freeing it would give back.
+    #[inline(always)]
+    fn bytes(&self) -> usize {
+        match self {
+            Self::Array(array) => array.storage().len(),
+            other => other.bytes_of_others(),
+        }
+    }
+
+    fn bytes_of_others(&self) -> usize {
+        match self {
+            // It may be computed later, or be a broadcast that never takes as much.
+            Self::Cell(cell) => {
+                let spec = cell.describe();
+                (spec.size() * spec.dtype().size()).min(1 << 30)
+            }
+            Self::Arena(arena) => arena.stats().capacity,
+            Self::Symbol(symbol) => symbol.bytes(),
+            // Its plans will keep arrays alive, of which it knows nothing yet.
+            Self::Compiled(_) => 1 << 20,
+            _ => 0,
+        }
+    }
+}
+
+impl From<Array> for Resource {
+    fn from(array: Array) -> Self {
+        Self::Array(array)
+    }
+}
+
+impl From<Cell> for Resource {
+    fn from(cell: Cell) -> Self {
+        Self::Cell(cell)
+    }
 }
 
 lazy_static! {
@@ -34,11 +86,7 @@ pub(crate) const OVERHEAD: usize = 320;
 /// size, which tells the collector's backstop what it weighs without another call.
 #[inline(always)]
 pub(crate) fn publish(resource: Resource) -> Result<i64> {
-    let bytes = match &resource {
-        Resource::Array(array) => array.storage().len(),
-        Resource::Arena(arena) => arena.stats().capacity,
-        Resource::Scalar(_) | Resource::Generator(_) => 0,
-    };
+    let bytes = resource.bytes();
     Ok((TABLE.insert(resource)? | u64::from((bytes + OVERHEAD).ilog2()) << HANDLE_BITS) as i64)
 }
 
@@ -46,10 +94,10 @@ pub(crate) fn publish(resource: Resource) -> Result<i64> {
 pub(crate) struct Undelivered(Vec<i64>);
 
 impl Undelivered {
-    pub(crate) fn publish(arrays: impl IntoIterator<Item = Array>) -> Result<Self> {
+    pub(crate) fn publish(arrays: impl IntoIterator<Item: Into<Resource>>) -> Result<Self> {
         let mut handles = Self(Vec::new());
         for array in arrays {
-            handles.0.push(publish(Resource::Array(array))?);
+            handles.0.push(publish(array.into())?);
         }
         Ok(handles)
     }
@@ -69,6 +117,15 @@ impl Drop for Undelivered {
     }
 }
 
+/// Hands arrays to Java, as a `long[]` of handles.
+pub(crate) fn deliver<'l>(
+    jvm: &mut Jvm<'l>,
+    arrays: impl IntoIterator<Item: Into<Resource>>,
+) -> Result<JLongArray<'l>> {
+    let handles = Undelivered::publish(arrays)?;
+    handles.to_java(jvm).inspect(|_| handles.delivered())
+}
+
 /// Runs `f` on a resource, while other users of the handle wait.
 #[inline(always)]
 pub(crate) fn with<T>(handle: i64, f: impl FnOnce(&mut Resource) -> Result<T>) -> Result<T> {
@@ -80,18 +137,60 @@ pub(crate) fn with<T>(handle: i64, f: impl FnOnce(&mut Resource) -> Result<T>) -
     })
 }
 
-/// As [`with`], for a resource that must be an array.
-#[inline(always)]
+/// As [`with`], for changing an array. One that is pending is computed first.
 pub(crate) fn with_array<T>(handle: i64, f: impl FnOnce(&mut Array) -> Result<T>) -> Result<T> {
-    with(handle, |resource| match resource {
-        Resource::Array(array) => f(array),
-        _ => Err(wrong_kind()),
-    })
+    let outcome = with(handle, |resource| {
+        leave_cell(resource);
+        match resource {
+            Resource::Array(array) => f(array).map(Ok),
+            Resource::Cell(cell) => Ok(Err((cell.clone(), f))),
+            _ => Err(wrong_kind()),
+        }
+    });
+    outcome?.or_else(|(cell, f)| cell.modify(f))
 }
 
+/// The value of an array. One that is pending is computed first.
 #[inline(always)]
 pub(crate) fn array(handle: i64) -> Result<Array> {
-    with_array(handle, |array| Ok(array.clone()))
+    let plain = with(handle, |resource| {
+        Ok(if let Resource::Array(array) = resource { Some(array.clone()) } else { None })
+    });
+    plain?.map_or_else(|| read_cell(handle), Ok)
+}
+
+#[inline(never)]
+fn read_cell(handle: i64) -> Result<Array> {
+    let resource = with(handle, |resource| {
+        leave_cell(resource);
+        Ok(resource.clone())
+    });
+    match resource? {
+        Resource::Array(array) => Ok(array),
+        Resource::Cell(cell) => cell.read(),
+        _ => Err(wrong_kind()),
+    }
+}
+
+/// Puts an array back on the fast path once it has no need of a cell.
+fn leave_cell(resource: &mut Resource) {
+    if let Resource::Cell(cell) = resource
+        && let Some(array) = cell.sole_array()
+    {
+        *resource = Resource::Array(array);
+    }
+}
+
+/// An array as something that a graph can refer to. Nothing is computed.
+pub(crate) fn cell(handle: i64) -> Result<Cell> {
+    match with(handle, |resource| Ok(resource.shared()))? {
+        Resource::Cell(cell) => Ok(cell),
+        _ => Err(wrong_kind()),
+    }
+}
+
+pub(crate) fn cells(jvm: &Jvm, handles: &JLongArray) -> Result<Vec<Cell>> {
+    transfers::longs(jvm, handles, i32::MAX)?.into_iter().map(cell).collect()
 }
 
 #[inline]

@@ -1,5 +1,6 @@
 //! Single numbers: `Scalar`s, and the value of a one-element array.
 
+use tenure_core::graph::Scalar;
 use tenure_ir::{DType, Kind, Number, Result, Tuple, ensure};
 use tenure_memory::{Allocator, Array};
 
@@ -10,14 +11,14 @@ use crate::words;
 
 natives!(
     fn newScalar<'l>(_: &mut Jvm, dtype: i32, bits: i64) -> Result<i64> {
-        publish(Resource::Scalar(words::number(dtype.into(), bits)?.into()))
+        publish(Resource::Scalar(Scalar::new(words::number(dtype.into(), bits)?)))
     }
 
     fn setScalar<'l>(_: &mut Jvm, handle: i64, dtype: i32, bits: i64) -> Result<()> {
         let value = words::number(dtype.into(), bits)?;
         resources::with(handle, |resource| {
-            let Resource::Scalar(number) = resource else { return Err(wrong_kind()) };
-            **number = convert(value, number.dtype())?;
+            let Resource::Scalar(scalar) = resource else { return Err(wrong_kind()) };
+            scalar.set(convert(value, scalar.get().dtype())?);
             Ok(())
         })
     }
@@ -25,7 +26,8 @@ natives!(
     fn item<'l>(_: &mut Jvm, handle: i64, dtype: i32) -> Result<i64> {
         let dtype = words::dtype(dtype.into())?;
         let number = match resources::with(handle, |resource| Ok(resource.clone()))? {
-            Resource::Scalar(number) => convert(*number, dtype)?,
+            Resource::Scalar(scalar) => convert(scalar.get(), dtype)?,
+            Resource::Cell(cell) => element(&cell.read()?, dtype)?,
             Resource::Array(array) => element(&array, dtype)?,
             _ => return Err(wrong_kind()),
         };

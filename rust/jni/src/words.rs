@@ -2,13 +2,44 @@
 
 use tenure_core::{ParamKind, Selector, Value};
 use tenure_ir::{DType, Index, Number, Result, error};
+use tenure_memory::Array;
 
 use crate::resources::{self, Resource};
 
-/// The words that are left to read.
-pub(crate) struct Words<'a>(pub(crate) &'a [i64]);
+/// The words that are left to read, and what to make of the handles among them.
+pub(crate) struct Words<'a, R>(pub(crate) &'a [i64], pub(crate) R);
 
-impl Words<'_> {
+/// Turns handles into arguments.
+pub(crate) trait Resolver {
+    fn array(&mut self, handle: i64) -> Result<Array>;
+
+    /// Puts an array, a scalar's number or a generator in `slot`, which is [`Value::Absent`].
+    fn resource(&mut self, handle: i64, slot: &mut Value) -> Result<()>;
+}
+
+/// Gives their present values.
+pub(crate) struct Eager;
+
+impl Resolver for Eager {
+    fn array(&mut self, handle: i64) -> Result<Array> {
+        resources::array(handle)
+    }
+
+    #[inline(always)]
+    fn resource(&mut self, handle: i64, slot: &mut Value) -> Result<()> {
+        let found = resources::with(handle, |resource| match resource {
+            Resource::Array(array) => put(slot, Value::Array(array.clone())).map(|()| true),
+            Resource::Scalar(scalar) => put(slot, Value::Number(scalar.get())).map(|()| true),
+            Resource::Generator(generator) => {
+                put(slot, Value::Generator(generator.clone())).map(|()| true)
+            }
+            _ => Ok(false),
+        });
+        if found? { Ok(()) } else { put(slot, Value::Array(self.array(handle)?)) }
+    }
+}
+
+impl<R: Resolver> Words<'_, R> {
     #[inline(always)]
     fn next(&mut self) -> Result<i64> {
         self.0.split_off_first().copied().ok_or_else(|| error!(Argument, "an argument is missing"))
@@ -22,8 +53,10 @@ impl Words<'_> {
             return Ok(());
         }
         match (kind, self.next()?) {
-            (ParamKind::Array | ParamKind::Generator, handle) => resource(handle, slot),
-            (ParamKind::Operand | ParamKind::Number, HANDLE) => resource(self.next()?, slot),
+            (ParamKind::Array | ParamKind::Generator, handle) => self.1.resource(handle, slot),
+            (ParamKind::Operand | ParamKind::Number, HANDLE) => {
+                self.next().and_then(|handle| self.1.resource(handle, slot))
+            }
             (ParamKind::Operand | ParamKind::Number, tag) => {
                 put(slot, Value::Number(number(tag, self.next()?)?))
             }
@@ -37,9 +70,12 @@ impl Words<'_> {
             (ParamKind::Axes | ParamKind::Sizes | ParamKind::Pair, len) => {
                 put(slot, Value::List(self.list(len, Self::next)?))
             }
-            (ParamKind::Arrays, len) => {
-                put(slot, Value::Arrays(self.list(len, |words| resources::array(words.next()?))?))
-            }
+            (ParamKind::Arrays, len) => put(
+                slot,
+                Value::Arrays(
+                    self.list(len, |words| words.next().and_then(|handle| words.1.array(handle)))?,
+                ),
+            ),
             (ParamKind::Indices, len) => put(slot, Value::Indices(self.list(len, Self::index)?)),
         }
     }
@@ -70,7 +106,7 @@ impl Words<'_> {
             4 => Index::At(start),
             5 => Index::NewAxis,
             6 => Index::Ellipsis,
-            _ => return resources::array(start).map(Selector::Array),
+            _ => return self.1.array(start).map(Selector::Array),
         }))
     }
 }
@@ -84,16 +120,6 @@ const HANDLE: i64 = -1;
 fn put(slot: &mut Value, value: Value) -> Result<()> {
     std::mem::forget(std::mem::replace(slot, value));
     Ok(())
-}
-
-#[inline(always)]
-fn resource(handle: i64, slot: &mut Value) -> Result<()> {
-    resources::with(handle, |resource| match resource {
-        Resource::Array(array) => put(slot, Value::Array(array.clone())),
-        Resource::Scalar(number) => put(slot, Value::Number(**number)),
-        Resource::Generator(generator) => put(slot, Value::Generator(generator.clone())),
-        Resource::Arena(_) => Err(resources::wrong_kind()),
-    })
 }
 
 #[inline]

@@ -12,7 +12,7 @@ use crate::pool::Pool;
 
 /// An immutable value that is cheap to clone. Its storage lasts as long as any clone or view.
 ///
-/// Booleans are stored as the bytes 0 and 1.
+/// Booleans are stored as the bytes 0 and 1. A [placeholder](Self::placeholder) has no storage.
 #[derive(Clone)]
 pub struct Array(Arc<Inner>);
 
@@ -26,6 +26,8 @@ enum Storage {
     Owned(Buffer),
     /// That of another array, which owns it: views of views do not form chains.
     Shared(Array),
+    /// None yet: the number of a buffer that a plan will have, and whether it stands for a number.
+    Planned(usize, bool),
 }
 
 impl Array {
@@ -60,17 +62,47 @@ impl Array {
         })
     }
 
+    /// An array without elements, on which operations can be tried out or planned.
+    pub fn placeholder(buffer: usize, dtype: DType, layout: Layout) -> Self {
+        Self(Arc::new(Inner { dtype, layout, storage: Storage::Planned(buffer, false) }))
+    }
+
+    /// This placeholder, standing for a number that is not known yet, and so weakly typed.
+    pub fn weakened(&self) -> Self {
+        let storage = Storage::Planned(self.buffer(), true);
+        Self(Arc::new(Inner { dtype: self.dtype(), layout: self.layout().clone(), storage }))
+    }
+
+    /// Whether it is [`weakened`](Self::weakened).
+    #[inline]
+    pub fn is_weak(&self) -> bool {
+        matches!(self.0.storage, Storage::Planned(_, true))
+    }
+
+    /// The number of a placeholder's buffer, which its views share.
+    pub fn buffer(&self) -> usize {
+        let Storage::Planned(buffer, _) = self.0.storage else { panic!("not a placeholder") };
+        buffer
+    }
+
     /// The same storage under another layout.
     pub fn view(&self, layout: Layout) -> Self {
-        let owner = match &self.0.storage {
-            Storage::Owned(_) => self,
-            Storage::Shared(owner) => owner,
+        let storage = match &self.0.storage {
+            Storage::Owned(_) => Storage::Shared(self.clone()),
+            Storage::Shared(owner) => Storage::Shared(owner.clone()),
+            &Storage::Planned(buffer, _) => Storage::Planned(buffer, false),
         };
-        Self(Arc::new(Inner {
-            dtype: self.dtype(),
-            layout,
-            storage: Storage::Shared(owner.clone()),
-        }))
+        Self(Arc::new(Inner { dtype: self.dtype(), layout, storage }))
+    }
+
+    /// Whether one is a clone of the other, and so has the same value.
+    pub fn is(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+
+    /// Whether it is all of its storage, in order.
+    pub fn is_whole(&self) -> bool {
+        self.layout().covers(self.storage().len() / self.dtype().size())
     }
 
     /// The element type.
@@ -111,6 +143,7 @@ impl Array {
             match &array.0.storage {
                 Storage::Owned(buffer) => return buffer,
                 Storage::Shared(owner) => array = owner,
+                Storage::Planned(..) => panic!("a placeholder has no elements"),
             }
         }
     }
@@ -121,6 +154,7 @@ impl Array {
             Storage::Owned(buffer) if buffer.is_mapped() => None,
             Storage::Owned(buffer) => Some(buffer),
             Storage::Shared(owner) => owner.storage_mut(),
+            Storage::Planned(..) => None,
         }
     }
 

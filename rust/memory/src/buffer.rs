@@ -11,6 +11,7 @@ use crate::arena::{Arena, Lease};
 use crate::block::{ALIGN, Block};
 use crate::mapping::Mapping;
 use crate::pool::{Pool, Purpose};
+use crate::scratch::{Scratch, ScratchSlots};
 
 /// Where the arrays of one call go.
 #[derive(Clone, Copy)]
@@ -19,6 +20,28 @@ pub enum Allocator<'a> {
     Pool(&'static Pool),
     /// Into a workspace.
     Arena(&'a Arc<Arena>),
+    /// As a plan that is running says.
+    Frame(&'a Frame<'a>),
+}
+
+/// The memory of one run of a plan.
+pub struct Frame<'a> {
+    /// Where arrays come from.
+    pub arrays: Allocator<'a>,
+    /// Where scratch comes from.
+    pub scratch: &'a Arc<ScratchSlots>,
+}
+
+impl Frame<'_> {
+    #[inline(never)]
+    fn allocate(&self, bytes: usize) -> Result<Buffer> {
+        self.arrays.allocate(bytes)
+    }
+
+    #[inline(never)]
+    fn pool(&self) -> &'static Pool {
+        self.arrays.pool()
+    }
 }
 
 impl Allocator<'_> {
@@ -30,21 +53,25 @@ impl Allocator<'_> {
                 let (start, spilled, lease) = arena.lease(bytes)?;
                 Ok(Buffer::new(start, bytes, arena.pool(), Purpose::Array, spilled, Some(lease)))
             }
+            Self::Frame(frame) => frame.allocate(bytes),
             _ => Buffer::pooled(self.pool(), bytes, Purpose::Array),
         }
     }
 
     /// Working memory for the length of one operation, with arbitrary content.
     #[inline]
-    pub fn scratch(self, bytes: usize) -> Result<Buffer> {
-        Buffer::pooled(self.pool(), bytes, Purpose::Scratch)
+    pub fn scratch(self, bytes: usize) -> Result<Scratch> {
+        match self {
+            Self::Frame(frame) if bytes > 0 => frame.scratch.lend(self.pool(), bytes),
+            _ => Scratch::pooled(self.pool(), bytes),
+        }
     }
 
     /// All the [scratch](Self::scratch) that an operation declares, or none of it.
     ///
     /// Each buffer has a block to itself until it is dropped, so none overlaps another: of the
     /// same operation, of one that it calls, or of another thread.
-    pub fn grant<const N: usize>(self, sizes: [usize; N]) -> Result<[Buffer; N]> {
+    pub fn grant<const N: usize>(self, sizes: [usize; N]) -> Result<[Scratch; N]> {
         let buffers = sizes
             .map(|bytes| self.scratch(bytes))
             .into_iter()
@@ -58,6 +85,7 @@ impl Allocator<'_> {
         match self {
             Self::Pool(pool) => pool,
             Self::Arena(arena) => arena.pool(),
+            Self::Frame(frame) => frame.pool(),
         }
     }
 }
@@ -95,7 +123,7 @@ impl Buffer {
     }
 
     #[inline(always)]
-    fn pooled(pool: &'static Pool, len: usize, purpose: Purpose) -> Result<Self> {
+    pub(crate) fn pooled(pool: &'static Pool, len: usize, purpose: Purpose) -> Result<Self> {
         if len == 0 {
             let aligned = NonNull::without_provenance(ALIGN.try_into().expect("not zero"));
             return Ok(Self::new(aligned, len, pool, purpose, None, None));

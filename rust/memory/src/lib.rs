@@ -30,13 +30,15 @@ mod handles;
 mod lock;
 mod mapping;
 mod pool;
+mod scratch;
 mod shards;
 mod sync;
 
 pub use arena::{Arena, ArenaConfig, ArenaStats, Overflow};
 pub use array::Array;
 pub use block::{Block, Host, RawAllocator};
-pub use buffer::{Allocator, Buffer};
+pub use buffer::{Allocator, Buffer, Frame};
 pub use handles::{HANDLE_BITS, HandleTable};
 pub use mapping::Mapping;
 pub use pool::{Pool, PoolStats};
+pub use scratch::{Scratch, ScratchSlots};

@@ -14,6 +14,7 @@ mod source {
     pub mod lock;
     pub mod mapping;
     pub mod pool;
+    pub mod scratch;
     pub mod shards;
 }
 use source::*;

@@ -51,3 +51,5 @@ def cases() -> Cases:
             copy(edges(dtype)),
             stack([edges(dtype), edges(dtype)[::-1]], axis=1),
         )
+
+    yield Op("stop_gradient", lambda x: x)(x)

@@ -1677,6 +1677,16 @@
     [index :indices]
     [values :operand]))
 
+(defn set-at
+  "Gives a copy in which the part that `index` selects is `values`, broadcast and
+  cast. It is `set` without the change to the array itself. Of repeated
+  positions, the last wins."
+  [x index values]
+  (call/operation "set-at" .setAt nil
+    [x :array]
+    [index :indices]
+    [values :operand]))
+
 (defn scatter-add
   "Gives a copy with each of `values` added where `takeAlongAxis` would read for
   `indices`. The sums are made in a fixed order.
@@ -2243,6 +2253,12 @@
      [labels :array]
      [reduction :text :default "mean"]
      [ignore-index :long :default -100])))
+
+(defn stop-gradient
+  "Gives the same values, which any gradient takes as constants."
+  [x]
+  (call/operation "stop-gradient" .stopGradient nil
+    [x :array]))
 
 (defn dropout
   "Sets each element of `x` to zero with probability `p`, and divides the others

@@ -1,43 +1,71 @@
 //! The primitives, as operations call them. This is the only way from an operation to a back end.
+//!
+//! A context either runs each primitive at once, or adds it to a plan. In the second case all arrays
+//! are placeholders, which is why an operation may look at layouts but never at storage.
 
 mod factorization;
 mod network;
 mod selection;
 mod sorting;
 
-use tenure_cpu as cpu;
+use std::slice;
+
+use tenure_cpu::{self as cpu, Epilogue, Stream};
 use tenure_ir::{
-    BinaryOp, CompareOp, DType, Distribution, Extremum, Layout, Number, ReduceOp, Result, UnaryOp,
-    shape,
+    BinaryOp, CompareOp, DType, Distribution, Extremum, Layout, MapOp, Number, ReduceOp, Result,
+    UnaryOp, shape,
 };
 use tenure_memory::{Allocator, Array};
 
 use crate::Operand;
+use crate::plan::{Builder, Marker};
+use crate::primitive::{Inputs, NO_STREAM, Outputs, Primitive, Rule, Spec};
 
 /// What a call runs with. Java passes it in, since no native thread-local can be trusted to
 /// belong to the calling virtual thread.
 #[derive(Clone, Copy)]
-pub struct Context<'a> {
-    allocator: Allocator<'a>,
+pub struct Context<'a>(Mode<'a>);
+
+#[derive(Clone, Copy)]
+enum Mode<'a> {
+    Eager(Allocator<'a>),
+    Planning(&'a Builder),
 }
+
+use Mode::{Eager, Planning};
 
 impl<'a> Context<'a> {
     /// A context whose new arrays come from `allocator`.
     #[inline]
     pub fn new(allocator: Allocator<'a>) -> Self {
-        Self { allocator }
+        Self(Eager(allocator))
+    }
+
+    pub(crate) fn planning(builder: &'a Builder) -> Self {
+        Self(Planning(builder))
+    }
+
+    pub(crate) fn is_planning(self) -> bool {
+        matches!(self.0, Planning(_))
     }
 
     /// Where new arrays come from.
     #[inline]
     pub fn allocator(self) -> Allocator<'a> {
-        self.allocator
+        match self.0 {
+            Eager(allocator) => allocator,
+            Planning(builder) => Allocator::Pool(builder.pool),
+        }
     }
 
     /// A new contiguous array, to which `value` is broadcast and cast.
     pub fn fill(self, dtype: DType, shape: &[usize], value: Operand) -> Result<Array> {
         check_fits(value, dtype)?;
-        cpu::copy(self.allocator, dtype, value, Layout::contiguous(shape)?)
+        let layout = Layout::contiguous(shape)?;
+        match self.0 {
+            Eager(allocator) => cpu::copy(allocator, dtype, value, layout),
+            Planning(builder) => builder.map(MapOp::Copy, dtype, &[value], layout),
+        }
     }
 
     /// The value of `x` in new storage. What `x` repeats by broadcasting is still stored once.
@@ -62,6 +90,37 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// `x` with its elements, for an operation whose shape depends on them. A plan that has asked
+    /// for this holds for one run.
+    pub(crate) fn elements(self, x: &Array) -> Result<Array> {
+        match self.0 {
+            Eager(_) => Ok(x.clone()),
+            Planning(builder) => builder.force(x),
+        }
+    }
+
+    /// Undoes [`Self::elements`], for an array that was made on the host.
+    fn constant(self, x: Array) -> Array {
+        match self.0 {
+            Eager(_) => x,
+            Planning(builder) => builder.constant(x),
+        }
+    }
+
+    /// Fails, now or when the plan runs, if an element of `x` breaks the `rule`.
+    pub(crate) fn check(self, x: &Array, rule: &'static Rule) -> Result<()> {
+        let values = [self.dense(x, DType::Float64)?].into_iter().collect();
+        self.launch(Primitive::Check(rule), values, &[], NO_STREAM).map(drop)
+    }
+
+    /// `x`, as a constant to any gradient.
+    pub(crate) fn stop_gradient(self, x: &Array) -> Result<Array> {
+        match self.0 {
+            Eager(_) => Ok(x.clone()),
+            Planning(builder) => Ok(builder.mark(Marker::Stop, slice::from_ref(x), 1)?.remove(0)),
+        }
+    }
+
     pub(crate) fn ramp(
         self,
         dtype: DType,
@@ -69,23 +128,28 @@ impl<'a> Context<'a> {
         start: Number,
         step: Number,
     ) -> Result<Array> {
-        cpu::ramp(self.allocator, dtype, len, start, step)
+        self.apply(Primitive::Ramp { start, step }, &[], dtype, &[len])
     }
 
     /// A draw from a stream that [`Generator::draw`](crate::Generator) has given.
     pub(crate) fn random(
         self,
-        stream: cpu::Stream,
+        stream: Stream,
         from: Distribution,
         dtype: DType,
         shape: &[usize],
     ) -> Result<Array> {
-        cpu::random(self.allocator, stream, from, dtype, Layout::contiguous(shape)?)
+        self.draw(Primitive::Random(from), Inputs::new(), dtype, shape, stream)
     }
 
     #[inline]
     pub(crate) fn unary(self, op: UnaryOp, dtype: DType, x: &Array) -> Result<Array> {
-        cpu::unary(self.allocator, op, dtype, x)
+        match self.0 {
+            Eager(allocator) => cpu::unary(allocator, op, dtype, x),
+            Planning(builder) => {
+                builder.map(MapOp::Unary(op), dtype, &[x.into()], x.layout().dense()?)
+            }
+        }
     }
 
     /// Broadcasts `a` and `b` together, converts them to `dtype`, and applies `op`.
@@ -97,7 +161,11 @@ impl<'a> Context<'a> {
         a: Operand,
         b: Operand,
     ) -> Result<Array> {
-        cpu::binary(self.allocator, op, dtype, &[a, b], common_layout(dtype, a, b)?)
+        let layout = common_layout(dtype, a, b)?;
+        match self.0 {
+            Eager(allocator) => cpu::binary(allocator, op, dtype, &[a, b], layout),
+            Planning(builder) => builder.map(MapOp::Binary(op), dtype, &[a, b], layout),
+        }
     }
 
     /// As [`Self::binary`], with a boolean result.
@@ -108,7 +176,11 @@ impl<'a> Context<'a> {
         a: Operand,
         b: Operand,
     ) -> Result<Array> {
-        cpu::compare(self.allocator, op, dtype, &[a, b], common_layout(dtype, a, b)?)
+        let layout = common_layout(dtype, a, b)?;
+        match self.0 {
+            Eager(allocator) => cpu::compare(allocator, op, dtype, &[a, b], layout),
+            Planning(builder) => builder.map(MapOp::Compare(op), dtype, &[a, b], layout),
+        }
     }
 
     pub(crate) fn select(
@@ -119,7 +191,11 @@ impl<'a> Context<'a> {
         b: Operand,
     ) -> Result<Array> {
         let shape = shape::broadcast(condition.shape(), common_layout(dtype, a, b)?.shape())?;
-        cpu::select(self.allocator, dtype, &[condition.into(), a, b], Layout::contiguous(&shape)?)
+        let (operands, layout) = ([condition.into(), a, b], Layout::contiguous(&shape)?);
+        match self.0 {
+            Eager(allocator) => cpu::select(allocator, dtype, &operands, layout),
+            Planning(builder) => builder.map(MapOp::Select, dtype, &operands, layout),
+        }
     }
 
     /// Reduces `axes`, in the widened form of `dtype`, to an array of `shape`.
@@ -131,7 +207,17 @@ impl<'a> Context<'a> {
         axes: &[usize],
         shape: &[usize],
     ) -> Result<Array> {
-        cpu::reduce(self.allocator, op, dtype, x, axes, Layout::contiguous(shape)?)
+        match self.0 {
+            Eager(allocator) => {
+                cpu::reduce(allocator, op, dtype, x, axes, Layout::contiguous(shape)?)
+            }
+            Planning(_) => self.apply(
+                Primitive::Reduce { op, axes: axes.into() },
+                &[x],
+                dtype.widened(),
+                shape,
+            ),
+        }
     }
 
     pub(crate) fn arg_reduce(
@@ -141,12 +227,17 @@ impl<'a> Context<'a> {
         axes: &[usize],
         shape: &[usize],
     ) -> Result<Array> {
-        cpu::arg_reduce(self.allocator, end, x, axes, Layout::contiguous(shape)?)
+        self.apply(Primitive::ArgReduce { end, axes: axes.into() }, &[x], DType::Int64, shape)
     }
 
     /// See [`cpu::matmul`].
     pub(crate) fn matmul(self, a: &Array, b: &Array, shape: &[usize]) -> Result<Array> {
-        cpu::matmul(self.allocator, a, b, Layout::contiguous(shape)?)
+        match self.0 {
+            Eager(allocator) => {
+                cpu::matmul(allocator, a, b, Epilogue::default(), Layout::contiguous(shape)?)
+            }
+            Planning(_) => self.apply(Primitive::Matmul, &[a, b], a.dtype(), shape),
+        }
     }
 
     pub(crate) fn concat(
@@ -156,7 +247,7 @@ impl<'a> Context<'a> {
         axis: usize,
         shape: &[usize],
     ) -> Result<Array> {
-        cpu::concat(self.allocator, dtype, parts, axis, Layout::contiguous(shape)?)
+        self.draw(Primitive::Concat { axis }, parts.into(), dtype, shape, NO_STREAM)
     }
 
     pub(crate) fn take(
@@ -166,19 +257,64 @@ impl<'a> Context<'a> {
         indices: &Array,
         shape: &[usize],
     ) -> Result<Array> {
-        cpu::take(self.allocator, x, axis, indices, Layout::contiguous(shape)?)
+        self.apply(Primitive::Take { axis }, &[x, indices], x.dtype(), shape)
     }
 
-    /// Broadcasts and casts `value` into the part `target` of `storage`.
-    pub(crate) fn write(
+    /// `x` in row-major order, with `value` broadcast and cast into the `part` of that layout. If
+    /// this is the only reference to `x`, there is no copy.
+    pub(crate) fn update(self, x: Array, part: &Layout, value: Operand) -> Result<Array> {
+        let (dtype, layout) = (x.dtype(), x.layout().dense()?);
+        let value = match value {
+            Operand::Array(value) => value.clone(),
+            number => self.fill(dtype, &[], number)?,
+        };
+        let value = value.view(value.layout().broadcast_to(part.shape())?);
+        let inputs = [x, value].into_iter().collect();
+        self.draw(
+            Primitive::Update { part: part.clone() },
+            inputs,
+            dtype,
+            layout.shape(),
+            NO_STREAM,
+        )
+    }
+
+    /// A primitive that draws nothing and has one result.
+    fn apply(
         self,
-        storage: &mut [u8],
+        primitive: Primitive,
+        inputs: &[&Array],
         dtype: DType,
-        target: &Layout,
-        value: Operand,
-    ) -> Result<()> {
-        check_fits(value, dtype)?;
-        cpu::write(self.allocator, storage, dtype, target, value)
+        shape: &[usize],
+    ) -> Result<Array> {
+        self.draw(primitive, inputs.iter().copied().cloned().collect(), dtype, shape, NO_STREAM)
+    }
+
+    /// A primitive that has one result.
+    fn draw(
+        self,
+        primitive: Primitive,
+        inputs: Inputs,
+        dtype: DType,
+        shape: &[usize],
+        stream: Stream,
+    ) -> Result<Array> {
+        Ok(self
+            .launch(primitive, inputs, &[(dtype, Layout::contiguous(shape)?)], stream)?
+            .remove(0))
+    }
+
+    fn launch(
+        self,
+        primitive: Primitive,
+        inputs: Inputs,
+        results: &[Spec],
+        stream: Stream,
+    ) -> Result<Outputs> {
+        match self.0 {
+            Eager(allocator) => primitive.run(allocator, inputs, results, stream),
+            Planning(builder) => builder.launch(primitive, inputs, results),
+        }
     }
 }
 

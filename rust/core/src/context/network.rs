@@ -1,20 +1,20 @@
 //! The primitives of neural networks. Each computes, and answers, in the widened form of `dtype`.
 
-use tenure_cpu as cpu;
-use tenure_ir::{DType, Layout, Pooling, Result, Window};
+use tenure_ir::{DType, Pooling, Result, Window};
 use tenure_memory::Array;
 
 use super::Context;
+use crate::primitive::{NO_STREAM, Primitive};
 
 impl Context<'_> {
     /// Softmax over the last axis.
     pub(crate) fn softmax(self, dtype: DType, x: &Array) -> Result<Array> {
-        cpu::softmax(self.allocator, &self.widened(x, dtype)?)
+        self.on_widened(Primitive::Softmax, dtype, [Some(x)], x.shape())
     }
 
     /// The logarithm of [`Self::softmax`].
     pub(crate) fn log_softmax(self, dtype: DType, x: &Array) -> Result<Array> {
-        cpu::log_softmax(self.allocator, &self.widened(x, dtype)?)
+        self.on_widened(Primitive::LogSoftmax, dtype, [Some(x)], x.shape())
     }
 
     /// The cross-entropy of each row of `logits` with its label, or zero if that is `ignored`.
@@ -25,25 +25,25 @@ impl Context<'_> {
         labels: &Array,
         ignored: i64,
     ) -> Result<Array> {
-        let labels = self.dense(labels, DType::Int64)?;
-        cpu::label_losses(self.allocator, &self.log_softmax(dtype, logits)?, &labels, ignored)
+        let inputs = [&self.log_softmax(dtype, logits)?, &self.dense(labels, DType::Int64)?];
+        self.apply(Primitive::LabelLosses { ignored }, &inputs, dtype.widened(), labels.shape())
     }
 
-    /// See [`cpu::normalize`].
+    /// See [`tenure_cpu::normalize`].
     pub(crate) fn normalize(
         self,
         dtype: DType,
         x: &Array,
-        affine: [Option<&Array>; 2],
+        [weight, bias]: [Option<&Array>; 2],
         center: bool,
         eps: f64,
     ) -> Result<Array> {
-        let [weight, bias] = affine.map(|x| x.map(|x| self.widened(x, dtype)).transpose());
-        let (x, weight, bias) = (self.widened(x, dtype)?, weight?, bias?);
-        cpu::normalize(self.allocator, &x, [weight.as_ref(), bias.as_ref()], center, eps)
+        let primitive =
+            Primitive::Normalize { affine: [weight.is_some(), bias.is_some()], center, eps };
+        self.on_widened(primitive, dtype, [Some(x), weight, bias], x.shape())
     }
 
-    /// See [`cpu::attention`], whose operands these must already be.
+    /// See [`tenure_cpu::attention`], whose operands these must already be.
     pub(crate) fn attention(
         self,
         operands: [&Array; 3],
@@ -52,10 +52,17 @@ impl Context<'_> {
         scale: f64,
         shape: &[usize],
     ) -> Result<Array> {
-        cpu::attention(self.allocator, operands, mask, causal, scale, Layout::contiguous(shape)?)
+        let inputs = operands.into_iter().chain(mask).cloned().collect();
+        self.draw(
+            Primitive::Attention { causal, scale },
+            inputs,
+            operands[0].dtype(),
+            shape,
+            NO_STREAM,
+        )
     }
 
-    /// See [`cpu::convolve`].
+    /// See [`tenure_cpu::convolve`].
     pub(crate) fn convolve(
         self,
         dtype: DType,
@@ -65,10 +72,12 @@ impl Context<'_> {
         groups: usize,
         shape: &[usize],
     ) -> Result<Array> {
-        let layout = Layout::contiguous(shape)?;
-        let (x, weight) = (self.widened(x, dtype)?, self.widened(weight, dtype)?);
-        let bias = bias.map(|bias| self.widened(bias, dtype)).transpose()?;
-        cpu::convolve(self.allocator, [&x, &weight], bias.as_ref(), windows, groups, layout)
+        self.on_widened(
+            Primitive::Convolve { windows, groups },
+            dtype,
+            [Some(x), Some(weight), bias],
+            shape,
+        )
     }
 
     /// Pools the last two axes into an array of `shape`.
@@ -80,11 +89,32 @@ impl Context<'_> {
         windows: [Window; 2],
         shape: &[usize],
     ) -> Result<Array> {
-        let layout = Layout::contiguous(shape)?;
-        cpu::pool(self.allocator, pooling, &self.widened(x, dtype)?, windows, layout)
+        self.on_widened(Primitive::Pool { pooling, windows }, dtype, [Some(x)], shape)
     }
 
-    fn widened(self, x: &Array, dtype: DType) -> Result<Array> {
-        self.dense(x, dtype.widened())
+    /// Replaces the last two axes of `x` by one for the taps of a window and one for the windows.
+    pub(crate) fn unfold(self, x: &Array, windows: [Window; 2], outside: f64) -> Result<Array> {
+        let [down, across] = windows;
+        let sizes = [down.taps.saturating_mul(across.taps), down.output * across.output];
+        let shape = [&x.shape()[..x.rank() - 2], &sizes].concat();
+        self.on_widened(Primitive::Unfold { windows, outside }, x.dtype(), [Some(x)], &shape)
+    }
+
+    /// The adjoint of [`Self::unfold`].
+    pub(crate) fn fold(self, x: &Array, windows: [Window; 2]) -> Result<Array> {
+        let shape = [&x.shape()[..x.rank() - 2], &windows.map(|window| window.input)].concat();
+        self.on_widened(Primitive::Fold { windows }, x.dtype(), [Some(x)], &shape)
+    }
+
+    /// Applies a primitive to those of `inputs` that are there, each made contiguous and widened.
+    fn on_widened<const N: usize>(
+        self,
+        primitive: Primitive,
+        dtype: DType,
+        inputs: [Option<&Array>; N],
+        shape: &[usize],
+    ) -> Result<Array> {
+        let inputs = inputs.into_iter().flatten().map(|x| self.dense(x, dtype.widened()));
+        self.draw(primitive, inputs.collect::<Result<_>>()?, dtype.widened(), shape, NO_STREAM)
     }
 }

@@ -4,7 +4,8 @@ use tenure_cpu::{self as cpu, Stream};
 use tenure_ir::{DType, Layout, ReduceOp, Result};
 use tenure_memory::Array;
 
-use super::Context;
+use super::{Context, Mode};
+use crate::primitive::{Inputs, NO_STREAM, Primitive};
 
 impl Context<'_> {
     /// The first `len` of `positions`, as an `int64` array.
@@ -13,13 +14,18 @@ impl Context<'_> {
         len: usize,
         positions: impl Iterator<Item = usize>,
     ) -> Result<Array> {
-        Array::build(self.allocator, DType::Int64, Layout::contiguous(&[len])?, |out| {
+        let layout = Layout::contiguous(&[len])?;
+        if matches!(self.0, Mode::Planning(builder) if builder.is_trial()) {
+            return Ok(Array::placeholder(0, DType::Int64, layout));
+        }
+        let array = Array::build(self.allocator(), DType::Int64, layout, |out| {
             bytemuck::cast_slice_mut(out)
                 .iter_mut()
                 .zip(positions)
                 .for_each(|(out, position)| *out = position as u64);
             Ok(())
-        })
+        });
+        Ok(self.constant(array?))
     }
 
     /// See [`cpu::offsets`].
@@ -29,35 +35,39 @@ impl Context<'_> {
         axis: usize,
         along: (usize, isize),
     ) -> Result<Array> {
-        cpu::offsets(self.allocator, indices, axis, along)
+        self.apply(Primitive::Offsets { axis, along }, &[indices], DType::Int64, indices.shape())
     }
 
     /// See [`cpu::gather`]. The result has the axes of `offsets`, and then those of `slab`.
     pub(crate) fn gather(self, x: &Array, slab: &Layout, offsets: &Array) -> Result<Array> {
-        cpu::gather(
-            self.allocator,
-            x,
-            slab,
-            offsets,
-            Layout::contiguous(&[offsets.shape(), slab.shape()].concat())?,
-        )
+        let shape = [offsets.shape(), slab.shape()].concat();
+        self.apply(Primitive::Gather, &[&x.view(slab.clone()), offsets], x.dtype(), &shape)
     }
 
-    /// See [`cpu::scatter`].
+    /// As [`Self::update`], by [`cpu::scatter`]. `values` has the shape that a gather would give.
     pub(crate) fn scatter(
         self,
-        storage: &mut [u8],
+        x: Array,
         slab: &Layout,
         offsets: &Array,
         values: &Array,
         add: bool,
-    ) {
-        cpu::scatter(storage, slab, offsets, values, add);
+    ) -> Result<Array> {
+        let (dtype, layout) = (x.dtype(), x.layout().dense()?);
+        let inputs = [x, offsets.clone(), self.dense(values, dtype)?].into_iter().collect();
+        self.draw(
+            Primitive::Scatter { slab: slab.clone(), add },
+            inputs,
+            dtype,
+            layout.shape(),
+            NO_STREAM,
+        )
     }
 
     /// The coordinates of the nonzero elements of `x`, which has an axis: an array for each axis.
     pub(crate) fn nonzero(self, x: &Array) -> Result<Vec<Array>> {
-        let rows = cpu::nonzero(self.allocator, &self.dense(x, DType::Bool)?)?;
+        let mask = self.elements(&self.dense(x, DType::Bool)?)?;
+        let rows = self.constant(cpu::nonzero(self.allocator(), &mask)?);
         Ok((0..x.rank())
             .map(|axis| rows.view(rows.layout().narrow(0, axis, 1).permute(&[1])))
             .collect())
@@ -65,7 +75,7 @@ impl Context<'_> {
 
     /// Accumulates along `axis`, in the widened form of `dtype`.
     pub(crate) fn scan(self, op: ReduceOp, dtype: DType, x: &Array, axis: usize) -> Result<Array> {
-        cpu::scan(self.allocator, op, dtype.widened(), x, axis)
+        self.apply(Primitive::Scan { op, axis }, &[x], dtype.widened(), x.shape())
     }
 
     pub(crate) fn integers(
@@ -76,21 +86,22 @@ impl Context<'_> {
         dtype: DType,
         shape: &[usize],
     ) -> Result<Array> {
-        cpu::integers(self.allocator, stream, low, count, dtype, Layout::contiguous(shape)?)
+        self.draw(Primitive::Integers { low, count }, Inputs::new(), dtype, shape, stream)
     }
 
     pub(crate) fn permutation(self, stream: Stream, len: usize) -> Result<Array> {
-        cpu::permutation(self.allocator, stream, len)
+        self.draw(Primitive::Permutation, Inputs::new(), DType::Int64, &[len], stream)
     }
 
     /// See [`cpu::categorical`].
     pub(crate) fn categorical(
         self,
         stream: Stream,
-        totals: &Array,
+        totals: Array,
         count: usize,
         shape: &[usize],
     ) -> Result<Array> {
-        cpu::categorical(self.allocator, stream, totals, count, Layout::contiguous(shape)?)
+        let inputs = [totals].into_iter().collect();
+        self.draw(Primitive::Categorical { count }, inputs, DType::Int64, shape, stream)
     }
 }

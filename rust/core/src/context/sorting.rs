@@ -5,23 +5,36 @@ use tenure_ir::{DType, Dims, Extremum, Layout, Result};
 use tenure_memory::Array;
 
 use super::Context;
+use crate::primitive::{NO_STREAM, Outputs, Primitive};
 
 impl Context<'_> {
     /// Sorts the last axis, stably and with NaN last.
     pub(crate) fn sort(self, x: &Array, descending: bool) -> Result<Array> {
-        cpu::sort(self.allocator, &self.dense(x, x.dtype())?, descending)
+        self.apply(
+            Primitive::Sort { descending },
+            &[&self.dense(x, x.dtype())?],
+            x.dtype(),
+            x.shape(),
+        )
     }
 
     /// The positions from which [`Self::sort`] takes its elements.
     pub(crate) fn argsort(self, x: &Array, descending: bool) -> Result<Array> {
-        cpu::argsort(self.allocator, &self.dense(x, x.dtype())?, descending)
+        self.apply(
+            Primitive::Argsort { descending },
+            &[&self.dense(x, x.dtype())?],
+            DType::Int64,
+            x.shape(),
+        )
     }
 
     /// See [`cpu::top_k`]. The last axis has at least `k` elements.
-    pub(crate) fn top_k(self, end: Extremum, x: &Array, k: usize) -> Result<[Array; 2]> {
+    pub(crate) fn top_k(self, end: Extremum, x: &Array, k: usize) -> Result<Outputs> {
         let mut shape = Dims::from_slice(x.shape());
         shape[x.rank() - 1] = k;
-        cpu::top_k(self.allocator, end, &self.dense(x, x.dtype())?, Layout::contiguous(&shape)?)
+        let (layout, inputs) = (Layout::contiguous(&shape)?, [self.dense(x, x.dtype())?]);
+        let results = [(x.dtype(), layout.clone()), (DType::Int64, layout)];
+        self.launch(Primitive::TopK(end), inputs.into_iter().collect(), &results, NO_STREAM)
     }
 
     /// See [`cpu::search_sorted`]. Both operands are converted to `dtype`.
@@ -32,13 +45,14 @@ impl Context<'_> {
         values: &Array,
         count_ties: bool,
     ) -> Result<Array> {
-        let (sorted, values) = (self.dense(sorted, dtype)?, self.dense(values, dtype)?);
-        cpu::search_sorted(self.allocator, &sorted, &values, count_ties)
+        let inputs = [&self.dense(sorted, dtype)?, &self.dense(values, dtype)?];
+        self.apply(Primitive::SearchSorted { count_ties }, &inputs, DType::Int64, values.shape())
     }
 
     /// See [`cpu::run_bounds`].
     pub(crate) fn run_bounds(self, sorted: &Array) -> Result<Array> {
-        cpu::run_bounds(self.allocator, &self.dense(sorted, sorted.dtype())?)
+        let sorted = self.elements(&self.dense(sorted, sorted.dtype())?)?;
+        Ok(self.constant(cpu::run_bounds(self.allocator(), &sorted)?))
     }
 
     /// See [`cpu::run_numbers`].
@@ -48,7 +62,7 @@ impl Context<'_> {
         bounds: &Array,
         shape: &[usize],
     ) -> Result<Array> {
-        cpu::run_numbers(self.allocator, positions, bounds, Layout::contiguous(shape)?)
+        self.apply(Primitive::RunNumbers, &[positions, bounds], DType::Int64, shape)
     }
 
     /// See [`cpu::bincount`].
@@ -58,14 +72,19 @@ impl Context<'_> {
         weights: Option<&Array>,
         least: usize,
     ) -> Result<Array> {
+        let bins = self.dense(x, DType::Int64)?;
         let weights = weights.map(|weights| self.dense(weights, DType::Float64)).transpose()?;
-        cpu::bincount(self.allocator, &self.dense(x, DType::Int64)?, weights.as_ref(), least)
-    }
-
-    /// The first element, as a `float64`, that is `wanted`: for naming a bad argument.
-    pub(crate) fn find(self, x: &Array, wanted: impl Fn(f64) -> bool) -> Result<Option<f64>> {
-        let x = self.dense(x, DType::Float64)?;
-        let values = bytemuck::cast_slice::<_, f64>(x.contiguous_bytes().expect("it is dense"));
-        Ok(values.iter().copied().find(|&value| wanted(value)))
+        let count =
+            |weights| cpu::bincount(self.allocator(), &self.elements(&bins)?, weights, least);
+        match &weights {
+            // The sums stay a primitive, so that they have a gradient.
+            Some(weights) if self.is_planning() => self.apply(
+                Primitive::Bincount,
+                &[&bins, weights],
+                DType::Float64,
+                count(None)?.shape(),
+            ),
+            _ => Ok(self.constant(count(weights.as_ref())?)),
+        }
     }
 }

@@ -1,10 +1,11 @@
 //! Elementwise arithmetic.
 
-use tenure_ir::{BinaryOp, CompareOp, DType, Kind, Number, Result, UnaryOp, ensure};
+use tenure_ir::{BinaryOp, DType, Kind, Number, Result, UnaryOp, ensure, error};
 use tenure_memory::Array;
 
 use super::{common_dtype, reduction};
 use crate::catalogue::operations;
+use crate::primitive::Rule;
 use crate::{Context, Operand};
 
 operations!(
@@ -76,11 +77,14 @@ operations!(
             _ => (),
         }
         let power = cx.binary(BinaryOp::Power, dtype, x, exponent)?;
-        ensure!(
-            dtype.kind() != Kind::Signed || power.size() == 0 || !any_negative(cx, exponent)?,
-            Argument,
-            "cannot raise {dtype} to a negative power. Convert to a float dtype first."
-        );
+        if dtype.kind() == Kind::Signed && power.size() > 0 {
+            match exponent {
+                Operand::Number(number) => INTEGER_POWER.apply(number.to_f64())?,
+                Operand::Array(all) => {
+                    cx.check(&reduction::min(cx, all, None, false)?, &INTEGER_POWER)?
+                }
+            }
+        }
         Ok(power)
     }
 
@@ -189,16 +193,15 @@ pub(super) fn numeric_dtype(a: Operand, b: Operand) -> DType {
     }
 }
 
-fn any_negative(cx: Context, operand: Operand) -> Result<bool> {
-    match operand {
-        Operand::Number(number) => Ok(number.to_f64() < 0.0),
-        Operand::Array(array) => {
-            let negative =
-                cx.compare(CompareOp::Less, array.dtype(), operand, Number::Int(0).into())?;
-            Ok(reduction::max(cx, &negative, None, false)?.storage()[0] != 0)
-        }
-    }
-}
+static INTEGER_POWER: Rule = Rule {
+    allows: |exponent| exponent >= 0.0,
+    refusal: |_| {
+        error!(
+            Argument,
+            "cannot raise an integer to a negative power. Convert to a float dtype first."
+        )
+    },
+};
 
 fn rounded(cx: Context, op: UnaryOp, x: &Array) -> Result<Array> {
     if x.dtype().is_float() { cx.unary(op, x.dtype(), x) } else { Ok(x.clone()) }

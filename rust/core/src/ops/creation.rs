@@ -1,10 +1,10 @@
 //! Making arrays from nothing.
 
-use tenure_ir::{DType, Index, Number, Result, ensure, shape};
+use tenure_ir::{DType, Number, Result, ensure, shape};
 use tenure_memory::Array;
 
 use crate::catalogue::operations;
-use crate::{Context, Sizes, update};
+use crate::{Context, Sizes};
 
 operations!(
     /// Makes an array of zeros, `float32` by default.
@@ -86,11 +86,12 @@ operations!(
     ) -> Result<Array> {
         let (dtype, len) = (float_dtype(dtype)?, shape::from_sizes(&[count])?[0]);
         let step = (stop - start) / (len.max(2) - 1) as f64;
-        let mut points = cx.ramp(dtype, len, Number::Float(start), Number::Float(step))?;
-        if len > 1 {
-            update::set(cx, &mut points, &[Index::At(-1)], Number::Float(stop).into())?;
+        let points = cx.ramp(dtype, len, Number::Float(start), Number::Float(step))?;
+        if len < 2 {
+            return Ok(points);
         }
-        Ok(points)
+        let last = points.layout().narrow(0, len - 1, 1);
+        cx.update(points, &last, Number::Float(stop).into())
     }
 
     /// Makes a matrix with ones on its diagonal and zeros elsewhere, `float32` by default. It is
@@ -102,11 +103,9 @@ operations!(
         rows: i64,
         columns: Option<i64>,
     ) -> Result<Array> {
-        let mut matrix = zeros(cx, dtype, Sizes(&[rows, columns.unwrap_or(rows)]))?;
-        let (dtype, diagonal) = (matrix.dtype(), matrix.layout().diagonal());
-        let storage = matrix.storage_mut().expect("a new array is unshared");
-        cx.write(storage, dtype, &diagonal, Number::Int(1).into())?;
-        Ok(matrix)
+        let matrix = zeros(cx, dtype, Sizes(&[rows, columns.unwrap_or(rows)]))?;
+        let diagonal = matrix.layout().diagonal();
+        cx.update(matrix, &diagonal, Number::Int(1).into())
     }
 );
 

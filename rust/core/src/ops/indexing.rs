@@ -1,14 +1,13 @@
 //! Selecting parts of an array.
 
-use tenure_ir::{DType, Dims, Result, Tuple, ensure, shape};
+use tenure_ir::{DType, Dims, Number, Result, Tuple, ensure, shape};
 use tenure_memory::Array;
 
 use super::common_dtype;
 use super::manipulation::{along, reshaped};
 use crate::catalogue::{Arrays, operations};
 use crate::selection::Selection;
-use crate::update::write_selected;
-use crate::{Context, Operand, Selector};
+use crate::{Context, Operand, Selector, update};
 
 operations!(
     /// Selects a part as NumPy's brackets do. Positions, slices with any step, new axes and an
@@ -58,13 +57,19 @@ operations!(
     pub fn add_at(cx: Context, x: &Array, index: &[Selector], values: Operand) -> Result<Array> {
         let dtype = common_dtype(x.into(), values);
         // A boolean sum is true if its count is not zero.
-        let mut sums = cx.fill(
+        let sums = cx.fill(
             if dtype == DType::Bool { DType::Int64 } else { dtype.widened() },
             x.shape(),
             x.into(),
         )?;
-        write_selected(cx, &mut sums, index, values, true)?;
-        cx.cast(&sums, dtype)
+        cx.cast(&update::scattered(cx, sums, index, values, true)?, dtype)
+    }
+
+    /// Gives a copy in which the part that `index` selects is `values`, broadcast and cast. It is
+    /// `set` without the change to the array itself. Of repeated positions, the last wins.
+    #[java(method)]
+    pub fn set_at(cx: Context, x: &Array, index: &[Selector], values: Operand) -> Result<Array> {
+        update::updated(cx, x, index, values)
     }
 
     /// Gives a copy with each of `values` added where `takeAlongAxis` would read for `indices`. The
@@ -111,7 +116,7 @@ fn along_axis(cx: Context, x: &Array, indices: &Array, axis: i32) -> Result<Vec<
         if n == axis {
             Ok(indices.clone())
         } else {
-            reshaped(cx, &cx.positions(sizes[n], 0..)?, &sizes)
+            reshaped(cx, &cx.ramp(DType::Int64, sizes[n], Number::Int(0), Number::Int(1))?, &sizes)
         }
     };
     (0..x.rank()).map(|n| item(n).map(Selector::Array)).collect()

@@ -19,8 +19,7 @@ operations!(
     /// Replaces negative elements with zero. NaN stays.
     #[java(method)]
     pub fn relu(cx: Context, x: &Array) -> Result<Array> {
-        // A tie goes to the second operand, so -0.0 stays too, as in PyTorch.
-        cx.binary(BinaryOp::Maximum, x.dtype(), Number::Bool(false).into(), x.into())
+        cx.unary(UnaryOp::Relu, x.dtype(), x)
     }
 
     /// Gives `x * sigmoid(x)` for each element, within 4 ULP.
@@ -184,6 +183,12 @@ operations!(
             }
         };
         cx.cast(&loss, dtype)
+    }
+
+    /// Gives the same values, which any gradient takes as constants.
+    #[java(method)]
+    pub fn stop_gradient(cx: Context, x: &Array) -> Result<Array> {
+        cx.stop_gradient(x)
     }
 
     /// Sets each element of `x` to zero with probability `p`, and divides the others by `1 - p`,

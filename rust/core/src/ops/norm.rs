@@ -36,12 +36,17 @@ pub(super) fn vector_norm(
 }
 
 /// Scaling takes three more passes, so it is done only if the plain sum of squares is in doubt.
+/// A plan cannot look first; but it can widen `float32` as it sums, which leaves no doubt.
 fn euclidean(cx: Context, x: &Array, axes: Option<Axes>) -> Result<Array> {
-    let plain = sqrt(cx, &sum(cx, &mul(cx, x.into(), x.into())?, axes, true)?)?;
+    let root = |x: &Array| sqrt(cx, &sum(cx, &mul(cx, x.into(), x.into())?, axes, true)?);
+    if cx.is_planning() && x.dtype() == DType::Float32 {
+        return root(&cx.cast(x, DType::Float64)?);
+    }
+    let plain = root(x)?;
     // Above this, the squares that underflowed are too small to matter.
     let least = if x.dtype() == DType::Float32 { 1e-12 } else { 1e-140 };
     let sound = finite_above(cx, &plain, least)?;
-    if all(cx, &sound, None, false)?.contiguous_bytes() == Some(&[1]) {
+    if !cx.is_planning() && all(cx, &sound, None, false)?.contiguous_bytes() == Some(&[1]) {
         return Ok(plain);
     }
     r#where(cx, &sound, (&plain).into(), (&scaled(cx, x, axes, 2.0)?).into())
@@ -53,6 +58,7 @@ fn scaled(cx: Context, x: &Array, axes: Option<Axes>, ord: f64) -> Result<Array>
     let dominant = if ord > 0.0 { max } else { min }(cx, &magnitudes, axes, true)?;
     // Zero, infinity and NaN give the right answer unscaled.
     let scale = r#where(cx, &finite_above(cx, &dominant, 0.0)?, (&dominant).into(), float(1.0))?;
+    let scale = cx.stop_gradient(&scale)?;
     let powers = pow(cx, (&div(cx, (&magnitudes).into(), (&scale).into())?).into(), float(ord))?;
     let root = pow(cx, (&sum(cx, &powers, axes, true)?).into(), float(ord.recip()))?;
     mul(cx, (&root).into(), (&scale).into())

@@ -39,8 +39,17 @@ operations!(
             Operand::Number(number) => number.dtype(),
         };
         ensure!(dtype.is_integer(), DType, "the counts must be integers, not {dtype}");
-        let counts = cx.fill(DType::Int64, repeats.shape(), repeats)?;
-        let counts: &[usize] = bytemuck::cast_slice(counts.storage());
+        let (one, each);
+        let counts: &[usize] = bytemuck::cast_slice(match repeats {
+            Operand::Number(count) => {
+                one = count.identity().1;
+                bytemuck::bytes_of(&one)
+            }
+            Operand::Array(counts) => {
+                each = cx.elements(&cx.dense(counts, DType::Int64)?)?;
+                each.contiguous_bytes().expect("it is dense")
+            }
+        });
         ensure!(
             counts.iter().all(|count| count.cast_signed() >= 0),
             Argument,
@@ -105,18 +114,12 @@ operations!(
 
         let source: fn(i64, i64) -> i64 = match mode {
             "constant" => {
-                let mut padded =
+                let padded =
                     cx.fill(x.dtype(), &(0..x.rank()).map(grown).collect::<Dims>(), value.into())?;
                 let inner = (0..x.rank()).fold(padded.layout().clone(), |part, i| {
                     part.narrow(i, before(i), x.shape()[i])
                 });
-                cx.write(
-                    padded.storage_mut().expect("a new array is unshared"),
-                    x.dtype(),
-                    &inner,
-                    x.into(),
-                )?;
-                return Ok(padded);
+                return cx.update(padded, &inner, x.into());
             }
             "edge" => |i, dim| i.clamp(0, dim - 1),
             "wrap" => i64::rem_euclid,

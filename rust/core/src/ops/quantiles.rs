@@ -5,13 +5,20 @@ use tenure_memory::Array;
 
 use super::arithmetic::{add, minimum, mul, sub};
 use super::arithmetic::{ceil, floor, round};
+use super::common_dtype;
 use super::indexing::take;
 use super::logic::{isnan, less, r#where};
 use super::manipulation::reshaped;
 use super::reduction::{Reduction, mean};
 use super::sorting::exact_array;
 use crate::catalogue::operations;
+use crate::primitive::Rule;
 use crate::{Axes, Context, Operand};
+
+static FRACTION: Rule = Rule {
+    allows: |q| (0.0..=1.0).contains(&q),
+    refusal: |q| error!(Argument, "q must be from 0 to 1, not {q:?}"),
+};
 
 const METHODS: [&str; 5] = ["linear", "lower", "higher", "nearest", "midpoint"];
 
@@ -55,14 +62,11 @@ operations!(
         ensure!(METHODS.contains(&method), Argument, "method {method:?} is not one of {METHODS:?}");
         let over = Reduction::of_some(x, axes, keep_dims)?;
         let fractions = cx.cast(&exact_array(cx, q)?, DType::Float64)?;
-        if let Some(bad) = cx.find(&fractions, |q| !(0.0..=1.0).contains(&q))? {
-            return Err(error!(Argument, "q must be from 0 to 1, not {bad:?}"));
+        match q {
+            Operand::Number(q) => FRACTION.apply(q.to_f64())?,
+            Operand::Array(_) => cx.check(&fractions, &FRACTION)?,
         }
-        let dtype = match q {
-            _ if !x.dtype().is_float() => DType::Float64,
-            Operand::Array(q) => x.dtype().promote(q.dtype()),
-            Operand::Number(_) => x.dtype(),
-        };
+        let dtype = if x.dtype().is_float() { common_dtype(x.into(), q) } else { DType::Float64 };
 
         let sorted = sorted_columns(cx, x, &over)?;
         let fractions = reshaped(cx, &fractions, &[fractions.size()])?;

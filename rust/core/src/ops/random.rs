@@ -6,7 +6,13 @@ use tenure_memory::Array;
 use super::creation::float_dtype;
 use super::logic::less;
 use crate::catalogue::operations;
+use crate::primitive::Rule;
 use crate::{Context, Generator, Operand, Sizes};
+
+static PROBABILITY: Rule = Rule {
+    allows: |p| (0.0..=1.0).contains(&p),
+    refusal: |p| error!(Argument, "a probability must be from 0 to 1, not {p}"),
+};
 
 operations!(
     /// Draws numbers evenly from `low` up to `high`, as a float dtype that is `float32` by default.
@@ -76,15 +82,7 @@ operations!(
             shape::from_sizes(shape.0)?,
             cx.fill(DType::Float64, probability.shape(), probability)?,
         );
-        let stray = bytemuck::cast_slice::<_, f64>(chance.storage())
-            .iter()
-            .find(|p| !(0.0..=1.0).contains(*p));
-        ensure!(
-            stray.is_none(),
-            Argument,
-            "a probability must be from 0 to 1, not {}",
-            stray.unwrap_or(&0.0)
-        );
+        cx.check(&chance, &PROBABILITY)?;
         let chance = chance.view(chance.layout().broadcast_to(&shape)?);
         generator.draw(|stream| {
             let points = cx.random(
@@ -141,7 +139,7 @@ operations!(
             rows.len(),
         )?;
         generator.draw(|stream| {
-            cx.categorical(stream, &totals, draws.iter().product(), &[rows, &draws].concat())
+            cx.categorical(stream, totals, draws.iter().product(), &[rows, &draws].concat())
         })
     }
 );

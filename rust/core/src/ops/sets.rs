@@ -9,6 +9,12 @@ use super::logic::equal;
 use super::manipulation::flatten;
 use crate::Context;
 use crate::catalogue::{Arrays, operations};
+use crate::primitive::Rule;
+
+static COUNTABLE: Rule = Rule {
+    allows: |element| element < i64::MAX as f64,
+    refusal: |huge| error!(Shape, "counting up to {huge:e} takes too many elements"),
+};
 
 operations!(
     /// Gives the distinct elements as a sorted vector. Every NaN is distinct, and the first of 0.0
@@ -85,10 +91,8 @@ operations!(
         }
         let least = usize::try_from(minlength)
             .map_err(|_| error!(Argument, "minlength must be 0 or more, not {minlength}"))?;
-        if dtype == DType::UInt64
-            && let Some(huge) = cx.find(x, |element| element >= i64::MAX as f64)?
-        {
-            return Err(error!(Shape, "counting up to {huge:e} takes too many elements"));
+        if dtype == DType::UInt64 {
+            cx.elements(x).and_then(|x| Context::new(cx.allocator()).check(&x, &COUNTABLE))?;
         }
         cx.bincount(x, weights, least)
     }

@@ -87,7 +87,7 @@ operations!(
         }
         let x = cx.cast(x, dtype.widened())?;
         // Taking away an infinite maximum would turn an infinite result into NaN.
-        let greatest = max(cx, &x, axes, true)?;
+        let greatest = cx.stop_gradient(&max(cx, &x, axes, true)?)?;
         let shift = r#where(cx, &isfinite(cx, &greatest)?, (&greatest).into(), ZERO)?;
         let total = sum(cx, &exp(cx, &sub(cx, (&x).into(), (&shift).into())?)?, axes, keep_dims)?;
         let shift = shift.view(total.layout().clone());

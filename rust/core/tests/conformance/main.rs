@@ -18,13 +18,17 @@ mod views;
 use tenure_core::Context;
 use tenure_memory::{Allocator, Pool};
 
-/// Runs `body` with a pool of its own, and checks that it gives back every byte.
-fn without_leaks<T>(body: impl FnOnce(Context) -> T) -> T {
+/// A context on this thread's own pool.
+fn context() -> Context<'static> {
     thread_local! {
         static POOL: &'static Pool = Pool::host();
     }
-    let pool = POOL.with(|&pool| pool);
-    let result = body(Context::new(Allocator::Pool(pool)));
+    Context::new(Allocator::Pool(POOL.with(|&pool| pool)))
+}
+
+/// Runs `body` in the [`context`], and checks that it gives back every byte.
+fn without_leaks<T>(body: impl FnOnce(Context) -> T) -> T {
+    let (result, pool) = (body(context()), context().allocator().pool());
     let stats = pool.stats();
     assert_eq!((stats.live_bytes, stats.scratch_bytes), (0, 0), "live and scratch bytes");
     result

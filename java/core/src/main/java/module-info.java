@@ -6,6 +6,7 @@ module dev.tenure {
   requires static org.jspecify;
 
   exports dev.tenure;
+  exports dev.tenure.graph;
   exports dev.tenure.memory;
   exports dev.tenure.internal to
       dev.tenure.interop.arrow;

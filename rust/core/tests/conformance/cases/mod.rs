@@ -1,6 +1,8 @@
 //! Replaying the committed cases, each with its arrays laid out in every way.
 
 mod decode;
+mod gradients;
+mod graphs;
 mod subject;
 
 use std::collections::HashSet;
@@ -11,6 +13,7 @@ use tenure_core::catalogue;
 use tenure_ir::ErrorKind;
 
 use self::decode::{Case, Expected};
+use self::graphs::Route;
 use self::subject::Subject;
 use crate::plain::Plain;
 use crate::views::View;
@@ -21,7 +24,7 @@ fn every_operation_has_a_case_with_an_answer() {
     let answered = |case: &Case| !matches!(case.expected, Expected::Error { .. });
     let cases = load().into_iter().map(|(_, case)| case).filter(answered);
     let covered: HashSet<_> = cases
-        .map(|case| case.subject.name())
+        .map(|case| if let Subject::Set = case.subject { "set_at" } else { case.subject.name() })
         .chain(random::COVERED)
         .chain(choices::COVERED)
         .collect();
@@ -32,6 +35,39 @@ fn every_operation_has_a_case_with_an_answer() {
 
 #[test]
 fn every_case_gives_its_answer_in_every_layout() {
+    check_all(check);
+}
+
+#[test]
+fn every_case_gives_its_answer_deferred_compiled_and_through_a_saved_symbol() {
+    check_all(check_routes);
+}
+
+fn check_routes(case: &Case) -> Result<(), String> {
+    let routes = Route::ALL.into_iter().filter(|_| !matches!(case.subject, Subject::Print));
+    for (route, first) in routes.flat_map(|route| (0..View::ALL.len()).map(move |n| (route, n))) {
+        let view = |n: usize| View::ALL[(first + n * first.min(1)) % View::ALL.len()];
+        let outcome = without_leaks(|cx| {
+            let arrays: Vec<_> =
+                case.arrays.iter().enumerate().map(|(n, x)| view(n).of(cx, x)).collect();
+            let outcome = match route.run(cx, case, arrays.clone()) {
+                Ok(results) => Outcome::Arrays(results.iter().map(Plain::of).collect()),
+                Err(error) => Outcome::Error(error.kind(), error.to_string()),
+            };
+            assert!(
+                arrays.iter().map(Plain::of).eq(case.arrays.iter().cloned()),
+                "an operand changed"
+            );
+            outcome
+        });
+        outcome
+            .check(&case.expected, case.ulps, case.near)
+            .map_err(|why| format!("{route:?} on {:?}, {why}", view(0)))?;
+    }
+    Ok(())
+}
+
+fn check_all(check: fn(&Case) -> Result<(), String>) {
     let failure = |(place, case): (String, Case)| {
         let checked = panic::catch_unwind(AssertUnwindSafe(|| check(&case)));
         let why = checked.unwrap_or_else(|_| Err("it panicked".into())).err()?;

@@ -67,12 +67,17 @@ impl Subject {
                     *value = Value::Array(ops::indexing::get(cx, x, source)?);
                 }
                 let before = Plain::of(x);
+                let copy = [Value::Array(x.clone()), Value::Indices(index.clone()), value.clone()];
+                let set_at =
+                    catalogue::find("setAt").unwrap().run(cx, &copy).map(|x| Plain::of(&x));
+                drop(copy);
                 let written = match value {
                     Value::Array(array) => set_selected(cx, x, index, (&*array).into()),
                     &mut Value::Number(number) => set_selected(cx, x, index, number.into()),
                     _ => unreachable!("the parameter is an operand"),
                 };
                 written.inspect_err(|_| assert!(Plain::of(x) == before, "a failed set wrote"))?;
+                assert!(set_at.is_ok_and(|copy| copy == Plain::of(x)), "setAt differs from set");
                 vec![x.clone()]
             }
             _ => unreachable!("the arguments were decoded from the parameters"),

@@ -2,7 +2,7 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenure.internal.Scope;
+import dev.tenure.internal.Batch;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -50,13 +50,15 @@ final class Archive {
 
   /** Returns the arrays' ids, which hold for as long as this archive is reachable. */
   long[] ids() {
-    return arrays.stream().mapToLong(array -> array.handle.id()).toArray();
+    return arrays.stream().mapToLong(Resource::idForReading).toArray();
   }
 
-  /** Gives {@code scope} the arrays of a {@code long[]} of ids that is followed by their names. */
-  static Map<String, NDArray> adopt(Object[] loaded, @Nullable Scope scope) {
+  /**
+   * Gives the current scope the arrays of a {@code long[]} of ids that is followed by their names.
+   */
+  static Map<String, NDArray> adopt(Object[] loaded) {
     Map<String, NDArray> arrays = new LinkedHashMap<>();
-    for (NDArray array : NDArray.adoptAll((long[]) loaded[0], scope)) {
+    for (NDArray array : Batch.adopt((long[]) loaded[0])) {
       arrays.put((String) loaded[arrays.size() + 1], array);
     }
     return arrays;

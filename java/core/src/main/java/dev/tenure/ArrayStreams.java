@@ -1,7 +1,5 @@
 package dev.tenure;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.tenure.internal.Native;
 import dev.tenure.internal.Pipe;
 import dev.tenure.internal.Scope;
@@ -19,24 +17,25 @@ final class ArrayStreams {
 
   static NDArray load(String name, InputStream in) throws IOException {
     Scope scope = Scope.current();
-    return NDArray.adopt(Pipe.once(() -> Native.read(Scope.arenaOf(scope), name, from(in))), scope);
+    return NDArray.adopt(
+        Pipe.once(() -> Native.read(Scope.arenaOf(scope), name, Pipe.from(in))), scope);
   }
 
   static Map<String, NDArray> loadAll(String name, InputStream in) throws IOException {
     Scope scope = Scope.current();
     return Archive.adopt(
-        Pipe.once(() -> Native.readAll(Scope.arenaOf(scope), name, from(in))), scope);
+        Pipe.once(() -> Native.readAll(Scope.arenaOf(scope), name, Pipe.from(in))));
   }
 
   static Map<String, String> loadMetadata(String name, InputStream in) throws IOException {
-    return Archive.metadata(Native.readMetadata(name, from(in)));
+    return Archive.metadata(Native.readMetadata(name, Pipe.from(in)));
   }
 
   static void save(String name, OutputStream out, NDArray array) throws IOException {
     try {
       Pipe.once(
           () -> {
-            Native.write(name, to(out), array.handle.id());
+            Native.write(name, Pipe.to(out), array.idForReading());
             return out;
           });
     } finally {
@@ -49,25 +48,12 @@ final class ArrayStreams {
     try {
       Pipe.once(
           () -> {
-            Native.writeAll(name, to(out), archive.names, archive.ids(), archive.metadata);
+            Native.writeAll(name, Pipe.to(out), archive.names, archive.ids(), archive.metadata);
             return out;
           });
     } finally {
       Reference.reachabilityFence(archive);
     }
     out.flush();
-  }
-
-  private static Pipe from(InputStream in) {
-    requireNonNull(in, "the stream is null");
-    return (piece, length) -> in.readNBytes(piece, 0, length);
-  }
-
-  private static Pipe to(OutputStream out) {
-    requireNonNull(out, "the stream is null");
-    return (piece, length) -> {
-      out.write(piece, 0, length);
-      return length;
-    };
   }
 }

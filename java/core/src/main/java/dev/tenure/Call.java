@@ -2,9 +2,12 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenure.internal.Batch;
 import dev.tenure.internal.Collector;
 import dev.tenure.internal.Native;
+import dev.tenure.internal.Recording;
 import dev.tenure.internal.Scope;
+import dev.tenure.internal.ScopeStack;
 import dev.tenure.internal.Shortage;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
@@ -25,6 +28,8 @@ final class Call {
   /** The tag of an operand that is a handle. That of a number is its dtype's ordinal. */
   private static final long HANDLE = -1;
 
+  private static final int NO_OPERATION = -1;
+
   private final int operation;
   private int count;
   private long word0;
@@ -44,11 +49,16 @@ final class Call {
   static NDArray onTwo(int operation, NDArray a, NDArray b) {
     requireNonNull(a, "an operand is null");
     requireNonNull(b, "an operand is null");
-    Scope scope = Scope.current();
+    ScopeStack stack = ScopeStack.get();
+    Recording recording = stack.recording();
+    Scope scope = stack.current();
     long arena = Scope.arenaOf(scope);
     long id;
     try {
-      id = Native.callOnTwo(operation, arena, a.handle.id(), b.handle.id());
+      id =
+          recording != null
+              ? recordOnTwo(operation, recording, a, b)
+              : Native.callOnTwo(operation, arena, a.handle.id(), b.handle.id());
     } catch (Shortage shortage) {
       id =
           Collector.retry(
@@ -66,9 +76,14 @@ final class Call {
     }
   }
 
+  private static long recordOnTwo(int operation, Recording recording, NDArray a, NDArray b) {
+    return Batch.fenced(
+        () -> Native.recordOnTwo(operation, recording.id(), a.handle.id(), b.handle.id()));
+  }
+
   /** Begins a change to {@code target}: an index and an operand follow, and then {@link #set}. */
   static Call updating(NDArray target) {
-    return new Call(-1).put(target);
+    return new Call(NO_OPERATION).put(target);
   }
 
   Call put(long word) {
@@ -185,13 +200,15 @@ final class Call {
 
   /** Runs the operation, and gives its result to the current scope. */
   NDArray run() {
-    Scope scope = Scope.current();
+    ScopeStack stack = ScopeStack.get();
+    Recording recording = stack.recording();
+    Scope scope = stack.current();
     long arena = Scope.arenaOf(scope);
     long id;
     try {
-      id = invoke(arena);
+      id = invoke(recording, arena);
     } catch (Shortage shortage) {
-      id = Collector.retry(shortage, () -> invoke(arena));
+      id = Collector.retry(shortage, () -> invoke(recording, arena));
     }
     try {
       return NDArray.adopt(id, scope);
@@ -204,27 +221,34 @@ final class Call {
 
   /** As {@link #run}, for an operation that gives several arrays. */
   List<NDArray> runForList() {
-    Scope scope = Scope.current();
-    try {
-      return NDArray.adoptAll(
-          Collector.retrying(
-              () -> Native.callForList(operation, Scope.arenaOf(scope), words(), count)),
-          scope);
-    } finally {
-      Reference.reachabilityFence(this);
-    }
+    Recording recording = Recording.current();
+    long arena = Scope.arenaOf(Scope.current());
+    return Batch.from(
+        () ->
+            recording == null
+                ? Native.callForList(operation, arena, words(), count)
+                : Native.recordForList(operation, recording.id(), words(), count));
   }
 
   /** Makes the change that {@link #updating} began. */
   void set() {
-    Collector.retrying(() -> invoke(0));
+    Recording recording = Recording.current();
+    Batch.fenced(
+        () -> {
+          if (recording == null) {
+            Native.set(words(), count);
+          } else {
+            Native.recordSet(recording.id(), words(), count);
+            recording.noteAssignment(requireNonNull(first).handle);
+          }
+          return this;
+        });
   }
 
-  private long invoke(long arena) {
+  private long invoke(@Nullable Recording recording, long arena) {
     try {
-      if (operation < 0) {
-        Native.set(words(), count);
-        return 0;
+      if (recording != null) {
+        return Native.record(operation, recording.id(), words(), count);
       }
       return count <= INLINE_WORDS
           ? Native.call(operation, arena, word0, word1, word2, word3)

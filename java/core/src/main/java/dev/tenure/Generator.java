@@ -1,8 +1,10 @@
 package dev.tenure;
 
+import dev.tenure.internal.Batch;
 import dev.tenure.internal.Collector;
 import dev.tenure.internal.Handle;
 import dev.tenure.internal.Native;
+import dev.tenure.internal.Recording;
 import dev.tenure.internal.Scope;
 import java.lang.ref.Reference;
 
@@ -36,8 +38,31 @@ public final class Generator extends Resource implements NativeResource {
 
   /** Starts again from {@code seed}, for all threads, and returns this generator. */
   public Generator setSeed(long seed) {
+    return setState(seed, 0);
+  }
+
+  /** Returns the seed that it last started from. */
+  public long seed() {
+    return state()[0];
+  }
+
+  /** Returns how many arrays it has drawn since it last started from a seed. */
+  public long draws() {
+    return state()[1];
+  }
+
+  private long[] state() {
+    return Batch.fenced(() -> Native.generatorState(handle.id()));
+  }
+
+  /**
+   * Goes on from where a generator with this {@link #seed} and so many {@link #draws} was, and
+   * returns this generator. It is for resuming a run.
+   */
+  public Generator setState(long seed, long draws) {
+    Recording.refuseInTrace("setSeed", "Do it before the call, or make a new generator inside.");
     try {
-      Native.reseed(handle.id(), seed);
+      Native.setGeneratorState(handle.id(), seed, draws);
     } finally {
       Reference.reachabilityFence(this);
     }
@@ -323,7 +348,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code p} is 0.5.
    */
   public NDArray dropout(NDArray x) {
-    return new Call(175).put(this).put(x).put(0.5).run();
+    return new Call(177).put(this).put(x).put(0.5).run();
   }
 
   /**
@@ -331,6 +356,6 @@ public final class Generator extends Resource implements NativeResource {
    * {@code 1 - p}, which keeps the expected value.
    */
   public NDArray dropout(NDArray x, double p) {
-    return new Call(175).put(this).put(x).put(p).run();
+    return new Call(177).put(this).put(x).put(p).run();
   }
 }

@@ -1235,7 +1235,7 @@ public final class ND {
    * small. The 16-bit floats are accumulated in {@code float32}.
    */
   public static NDArray einsum(String subscripts, List<NDArray> operands) {
-    return new Call(143).text(subscripts).put(operands).run();
+    return new Call(144).text(subscripts).put(operands).run();
   }
 
   /**
@@ -1253,7 +1253,7 @@ public final class ND {
    * <p>Here {@code causal} is false.
    */
   public static NDArray scaledDotProductAttention(NDArray query, NDArray key, NDArray value) {
-    return new Call(173).put(query).put(key).put(value).absent().put(false).absent().run();
+    return new Call(174).put(query).put(key).put(value).absent().put(false).absent().run();
   }
 
   /**
@@ -1272,7 +1272,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, double scale) {
-    return new Call(173)
+    return new Call(174)
         .put(query)
         .put(key)
         .put(value)
@@ -1299,7 +1299,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask) {
-    return new Call(173).put(query).put(key).put(value).nullable(mask).put(false).absent().run();
+    return new Call(174).put(query).put(key).put(value).nullable(mask).put(false).absent().run();
   }
 
   /**
@@ -1318,7 +1318,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask, double scale) {
-    return new Call(173)
+    return new Call(174)
         .put(query)
         .put(key)
         .put(value)
@@ -1343,7 +1343,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask, boolean causal) {
-    return new Call(173).put(query).put(key).put(value).nullable(mask).put(causal).absent().run();
+    return new Call(174).put(query).put(key).put(value).nullable(mask).put(causal).absent().run();
   }
 
   /**
@@ -1365,7 +1365,7 @@ public final class ND {
       @Nullable NDArray mask,
       boolean causal,
       double scale) {
-    return new Call(173)
+    return new Call(174)
         .put(query)
         .put(key)
         .put(value)

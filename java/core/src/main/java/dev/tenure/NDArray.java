@@ -2,8 +2,10 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenure.internal.Collector;
 import dev.tenure.internal.Handle;
 import dev.tenure.internal.Native;
+import dev.tenure.internal.Recording;
 import dev.tenure.internal.Scope;
 import java.io.Serial;
 import java.io.Serializable;
@@ -12,7 +14,6 @@ import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.IntFunction;
-import java.util.stream.LongStream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,19 +42,25 @@ public final class NDArray extends Resource implements NativeResource, Serializa
     return Handle.adopt(id, NDArray::new, array -> array.handle, scope);
   }
 
-  /** As {@link #adopt}, for several. If it fails, all are freed. */
-  static List<NDArray> adoptAll(long[] ids, @Nullable Scope scope) {
-    try {
-      return LongStream.of(ids).mapToObj(id -> adopt(id, scope)).toList();
-    } catch (Throwable failure) {
-      Native.freeAll(ids, ids.length);
-      throw failure;
-    }
-  }
-
   /** Returns the size of each axis. */
   public Shape shape() {
+    return read(-1, false);
+  }
+
+  /** As {@link #shape}, for sizes that do not reach the caller's code, and so need no guard. */
+  Shape sizes() {
     return description().shape();
+  }
+
+  /** Returns the shape, and tells any recording which of its sizes the caller will know. */
+  private Shape read(long axes, boolean size) {
+    try {
+      Shape shape = sizes();
+      Recording.noteSizesRead(handle, axes, size);
+      return shape;
+    } finally {
+      Reference.reachabilityFence(this);
+    }
   }
 
   /** Returns the type of the elements. */
@@ -69,17 +76,19 @@ public final class NDArray extends Resource implements NativeResource, Serializa
 
   /** Returns the number of axes. */
   public int rank() {
-    return shape().rank();
+    return sizes().rank();
   }
 
   /** Returns the number of elements. */
   public long size() {
-    return shape().size();
+    return read(0, true).size();
   }
 
   /** Returns the size of an axis. Negative axes count from the end. */
   public long dim(int axis) {
-    return shape().dim(axis);
+    long size = sizes().dim(axis);
+    var unused = read(1L << Math.floorMod(axis, rank()), false);
+    return size;
   }
 
   private Handle.Description description() {
@@ -231,11 +240,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   }
 
   private <T> T toJava(IntFunction<T> allocate) {
-    if (size() > Transfers.MAX_JAVA_LENGTH) {
+    Shape shape = sizes();
+    if (shape.size() > Transfers.MAX_JAVA_LENGTH) {
       throw new ShapeException(
-          "shape " + shape() + " has too many elements for a Java array. Read ranges with copyTo.");
+          "shape " + shape + " has too many elements for a Java array. Read ranges with copyTo.");
     }
-    int count = (int) size();
+    int count = (int) shape.size();
     T target = allocate.apply(count);
     Transfers.copyTo(this, 0, target, 0, count);
     return target;
@@ -437,13 +447,21 @@ public final class NDArray extends Resource implements NativeResource, Serializa
     return handle.isClosed();
   }
 
-  /** Returns the text of NumPy's {@code repr}, which elides large arrays. It never throws. */
+  /**
+   * Returns the text of NumPy's {@code repr}, which elides large arrays. It never throws: of an
+   * array that is closed, is traced or fails to compute, it says so.
+   */
   @Override
   public String toString() {
     try {
-      return Native.print(handle.id());
+      var unused = handle.description();
+      return Collector.retrying(() -> Native.print(idForReading()));
     } catch (ClosedResourceException closed) {
       return handle + " <closed>";
+    } catch (TraceException traced) {
+      return handle + " <traced>";
+    } catch (TenureException failed) {
+      return handle + " <" + failed.getMessage() + ">";
     } finally {
       Reference.reachabilityFence(this);
     }
@@ -3502,13 +3520,85 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   }
 
   /**
+   * Gives a copy in which the part that {@code index} selects is {@code values}, broadcast and
+   * cast. It is {@code set} without the change to the array itself. Of repeated positions, the last
+   * wins.
+   */
+  public NDArray setAt(String index, NDArray values) {
+    return new Call(140).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy in which the part that {@code index} selects is {@code values}, broadcast and
+   * cast. It is {@code set} without the change to the array itself. Of repeated positions, the last
+   * wins.
+   */
+  public NDArray setAt(String index, double values) {
+    return new Call(140).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy in which the part that {@code index} selects is {@code values}, broadcast and
+   * cast. It is {@code set} without the change to the array itself. Of repeated positions, the last
+   * wins.
+   */
+  public NDArray setAt(String index, long values) {
+    return new Call(140).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy in which the part that {@code index} selects is {@code values}, broadcast and
+   * cast. It is {@code set} without the change to the array itself. Of repeated positions, the last
+   * wins.
+   */
+  public NDArray setAt(String index, Scalar values) {
+    return new Call(140).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy in which the part that {@code index} selects is {@code values}, broadcast and
+   * cast. It is {@code set} without the change to the array itself. Of repeated positions, the last
+   * wins.
+   */
+  public NDArray setAt(Index[] index, NDArray values) {
+    return new Call(140).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy in which the part that {@code index} selects is {@code values}, broadcast and
+   * cast. It is {@code set} without the change to the array itself. Of repeated positions, the last
+   * wins.
+   */
+  public NDArray setAt(Index[] index, double values) {
+    return new Call(140).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy in which the part that {@code index} selects is {@code values}, broadcast and
+   * cast. It is {@code set} without the change to the array itself. Of repeated positions, the last
+   * wins.
+   */
+  public NDArray setAt(Index[] index, long values) {
+    return new Call(140).put(this).put(index).operand(values).run();
+  }
+
+  /**
+   * Gives a copy in which the part that {@code index} selects is {@code values}, broadcast and
+   * cast. It is {@code set} without the change to the array itself. Of repeated positions, the last
+   * wins.
+   */
+  public NDArray setAt(Index[] index, Scalar values) {
+    return new Call(140).put(this).put(index).operand(values).run();
+  }
+
+  /**
    * Gives a copy with each of {@code values} added where {@code takeAlongAxis} would read for
    * {@code indices}. The sums are made in a fixed order.
    *
    * <p>Here {@code axis} is -1.
    */
   public NDArray scatterAdd(NDArray indices, NDArray values) {
-    return new Call(140).put(this).put(indices).operand(values).put(-1).run();
+    return new Call(141).put(this).put(indices).operand(values).put(-1).run();
   }
 
   /**
@@ -3518,7 +3608,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray scatterAdd(NDArray indices, double values) {
-    return new Call(140).put(this).put(indices).operand(values).put(-1).run();
+    return new Call(141).put(this).put(indices).operand(values).put(-1).run();
   }
 
   /**
@@ -3528,7 +3618,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray scatterAdd(NDArray indices, long values) {
-    return new Call(140).put(this).put(indices).operand(values).put(-1).run();
+    return new Call(141).put(this).put(indices).operand(values).put(-1).run();
   }
 
   /**
@@ -3538,7 +3628,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray scatterAdd(NDArray indices, Scalar values) {
-    return new Call(140).put(this).put(indices).operand(values).put(-1).run();
+    return new Call(141).put(this).put(indices).operand(values).put(-1).run();
   }
 
   /**
@@ -3546,7 +3636,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code indices}. The sums are made in a fixed order.
    */
   public NDArray scatterAdd(NDArray indices, NDArray values, int axis) {
-    return new Call(140).put(this).put(indices).operand(values).put(axis).run();
+    return new Call(141).put(this).put(indices).operand(values).put(axis).run();
   }
 
   /**
@@ -3554,7 +3644,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code indices}. The sums are made in a fixed order.
    */
   public NDArray scatterAdd(NDArray indices, double values, int axis) {
-    return new Call(140).put(this).put(indices).operand(values).put(axis).run();
+    return new Call(141).put(this).put(indices).operand(values).put(axis).run();
   }
 
   /**
@@ -3562,7 +3652,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code indices}. The sums are made in a fixed order.
    */
   public NDArray scatterAdd(NDArray indices, long values, int axis) {
-    return new Call(140).put(this).put(indices).operand(values).put(axis).run();
+    return new Call(141).put(this).put(indices).operand(values).put(axis).run();
   }
 
   /**
@@ -3570,7 +3660,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code indices}. The sums are made in a fixed order.
    */
   public NDArray scatterAdd(NDArray indices, Scalar values, int axis) {
-    return new Call(140).put(this).put(indices).operand(values).put(axis).run();
+    return new Call(141).put(this).put(indices).operand(values).put(axis).run();
   }
 
   /**
@@ -3578,7 +3668,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * elements, in row-major order.
    */
   public List<NDArray> nonzero() {
-    return new Call(141).put(this).runForList();
+    return new Call(142).put(this).runForList();
   }
 
   /**
@@ -3588,7 +3678,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>The 16-bit floats are accumulated in {@code float32}.
    */
   public NDArray matmul(NDArray other) {
-    return Call.onTwo(142, this, other);
+    return Call.onTwo(143, this, other);
   }
 
   /**
@@ -3598,7 +3688,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axes} is 2.
    */
   public NDArray tensordot(NDArray other) {
-    return new Call(144).put(this).put(other).put(2).run();
+    return new Call(145).put(this).put(other).put(2).run();
   }
 
   /**
@@ -3606,7 +3696,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * other}. The result has the remaining axes of {@code x} and then those of {@code other}.
    */
   public NDArray tensordot(NDArray other, int axes) {
-    return new Call(144).put(this).put(other).put(axes).run();
+    return new Call(145).put(this).put(other).put(axes).run();
   }
 
   /**
@@ -3614,7 +3704,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * with its fellow in {@code otherAxes}.
    */
   public NDArray tensordotAxes(NDArray other, int[] axes, int... otherAxes) {
-    return new Call(145).put(this).put(other).put(axes).put(otherAxes).run();
+    return new Call(146).put(this).put(other).put(axes).put(otherAxes).run();
   }
 
   /**
@@ -3624,7 +3714,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray vecdot(NDArray other) {
-    return new Call(146).put(this).put(other).put(-1).run();
+    return new Call(147).put(this).put(other).put(-1).run();
   }
 
   /**
@@ -3632,7 +3722,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * broadcast.
    */
   public NDArray vecdot(NDArray other, int axis) {
-    return new Call(146).put(this).put(other).put(axis).run();
+    return new Call(147).put(this).put(other).put(axis).run();
   }
 
   /**
@@ -3640,12 +3730,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * the columns. Both are flattened.
    */
   public NDArray outer(NDArray other) {
-    return Call.onTwo(147, this, other);
+    return Call.onTwo(148, this, other);
   }
 
   /** Swaps the last two axes. It shares storage. */
   public NDArray matrixTranspose() {
-    return new Call(148).put(this).run();
+    return new Call(149).put(this).run();
   }
 
   /**
@@ -3655,7 +3745,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code offset} is 0 and {@code axis1} is 0 and {@code axis2} is 1.
    */
   public NDArray diagonal() {
-    return new Call(149).put(this).put(0).put(0).put(1).run();
+    return new Call(150).put(this).put(0).put(0).put(1).run();
   }
 
   /**
@@ -3665,7 +3755,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis1} is 0 and {@code axis2} is 1.
    */
   public NDArray diagonal(long offset) {
-    return new Call(149).put(this).put(offset).put(0).put(1).run();
+    return new Call(150).put(this).put(offset).put(0).put(1).run();
   }
 
   /**
@@ -3675,7 +3765,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis2} is 1.
    */
   public NDArray diagonal(long offset, int axis1) {
-    return new Call(149).put(this).put(offset).put(axis1).put(1).run();
+    return new Call(150).put(this).put(offset).put(axis1).put(1).run();
   }
 
   /**
@@ -3683,7 +3773,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * that lies {@code offset} above it. It shares storage.
    */
   public NDArray diagonal(long offset, int axis1, int axis2) {
-    return new Call(149).put(this).put(offset).put(axis1).put(axis2).run();
+    return new Call(150).put(this).put(offset).put(axis1).put(axis2).run();
   }
 
   /**
@@ -3692,7 +3782,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code offset} is 0 and {@code axis1} is 0 and {@code axis2} is 1.
    */
   public NDArray trace() {
-    return new Call(150).put(this).put(0).put(0).put(1).run();
+    return new Call(151).put(this).put(0).put(0).put(1).run();
   }
 
   /**
@@ -3701,7 +3791,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis1} is 0 and {@code axis2} is 1.
    */
   public NDArray trace(long offset) {
-    return new Call(150).put(this).put(offset).put(0).put(1).run();
+    return new Call(151).put(this).put(offset).put(0).put(1).run();
   }
 
   /**
@@ -3710,12 +3800,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis2} is 1.
    */
   public NDArray trace(long offset, int axis1) {
-    return new Call(150).put(this).put(offset).put(axis1).put(1).run();
+    return new Call(151).put(this).put(offset).put(axis1).put(1).run();
   }
 
   /** Sums the elements that {@code diagonal} gives, in the dtype that {@code sum} does. */
   public NDArray trace(long offset, int axis1, int axis2) {
-    return new Call(150).put(this).put(offset).put(axis1).put(axis2).run();
+    return new Call(151).put(this).put(offset).put(axis1).put(axis2).run();
   }
 
   /**
@@ -3730,7 +3820,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code keepDims} is false and {@code ord} is 2.0.
    */
   public NDArray norm() {
-    return new Call(151).put(this).absent().put(false).put(2.0).run();
+    return new Call(152).put(this).absent().put(false).put(2.0).run();
   }
 
   /**
@@ -3745,7 +3835,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ord} is 2.0.
    */
   public NDArray norm(boolean keepDims) {
-    return new Call(151).put(this).absent().put(keepDims).put(2.0).run();
+    return new Call(152).put(this).absent().put(keepDims).put(2.0).run();
   }
 
   /**
@@ -3758,7 +3848,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Integers and booleans give {@code float64}.
    */
   public NDArray norm(boolean keepDims, double ord) {
-    return new Call(151).put(this).absent().put(keepDims).put(ord).run();
+    return new Call(152).put(this).absent().put(keepDims).put(ord).run();
   }
 
   /**
@@ -3773,7 +3863,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code keepDims} is false and {@code ord} is 2.0.
    */
   public NDArray norm(int... axes) {
-    return new Call(151).put(this).axesIfAny(axes).put(false).put(2.0).run();
+    return new Call(152).put(this).axesIfAny(axes).put(false).put(2.0).run();
   }
 
   /**
@@ -3788,7 +3878,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ord} is 2.0.
    */
   public NDArray norm(int[] axes, boolean keepDims) {
-    return new Call(151).put(this).present().put(axes).put(keepDims).put(2.0).run();
+    return new Call(152).put(this).present().put(axes).put(keepDims).put(2.0).run();
   }
 
   /**
@@ -3801,7 +3891,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Integers and booleans give {@code float64}.
    */
   public NDArray norm(int[] axes, boolean keepDims, double ord) {
-    return new Call(151).put(this).present().put(axes).put(keepDims).put(ord).run();
+    return new Call(152).put(this).present().put(axes).put(keepDims).put(ord).run();
   }
 
   /**
@@ -3812,7 +3902,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * elements.
    */
   public NDArray solve(NDArray b) {
-    return Call.onTwo(152, this, b);
+    return Call.onTwo(153, this, b);
   }
 
   /**
@@ -3821,12 +3911,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>To multiply by an inverse, {@code solve} is faster and more accurate.
    */
   public NDArray inv() {
-    return new Call(153).put(this).run();
+    return new Call(154).put(this).run();
   }
 
   /** Gives the determinant of each square matrix in the last two axes. */
   public NDArray det() {
-    return new Call(154).put(this).run();
+    return new Call(155).put(this).run();
   }
 
   /**
@@ -3834,7 +3924,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * range where {@code det} does not. A singular matrix gives 0 and minus infinity.
    */
   public List<NDArray> slogdet() {
-    return new Call(155).put(this).runForList();
+    return new Call(156).put(this).runForList();
   }
 
   /**
@@ -3846,7 +3936,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code upper} is false.
    */
   public NDArray cholesky() {
-    return new Call(156).put(this).put(false).run();
+    return new Call(157).put(this).put(false).run();
   }
 
   /**
@@ -3856,7 +3946,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>A matrix that is not positive definite, or not finite, is an error.
    */
   public NDArray cholesky(boolean upper) {
-    return new Call(156).put(this).put(upper).run();
+    return new Call(157).put(this).put(upper).run();
   }
 
   /**
@@ -3870,7 +3960,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code mode} is "reduced".
    */
   public List<NDArray> qr() {
-    return new Call(157).put(this).text("reduced").runForList();
+    return new Call(158).put(this).text("reduced").runForList();
   }
 
   /**
@@ -3882,7 +3972,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "complete". With "r", the list holds {@code R} alone.
    */
   public List<NDArray> qr(String mode) {
-    return new Call(157).put(this).text(mode).runForList();
+    return new Call(158).put(this).text(mode).runForList();
   }
 
   /**
@@ -3896,7 +3986,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code fullMatrices} is true.
    */
   public List<NDArray> svd() {
-    return new Call(158).put(this).put(true).runForList();
+    return new Call(159).put(this).put(true).runForList();
   }
 
   /**
@@ -3908,7 +3998,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * an infinity is an error.
    */
   public List<NDArray> svd(boolean fullMatrices) {
-    return new Call(158).put(this).put(fullMatrices).runForList();
+    return new Call(159).put(this).put(fullMatrices).runForList();
   }
 
   /**
@@ -3916,7 +4006,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * infinity is an error.
    */
   public NDArray svdvals() {
-    return new Call(159).put(this).run();
+    return new Call(160).put(this).run();
   }
 
   /**
@@ -3930,7 +4020,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code uplo} is "L".
    */
   public List<NDArray> eigh() {
-    return new Call(160).put(this).text("L").runForList();
+    return new Call(161).put(this).text("L").runForList();
   }
 
   /**
@@ -3942,7 +4032,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * infinity is an error.
    */
   public List<NDArray> eigh(String uplo) {
-    return new Call(160).put(this).text(uplo).runForList();
+    return new Call(161).put(this).text(uplo).runForList();
   }
 
   /**
@@ -3951,12 +4041,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code uplo} is "L".
    */
   public NDArray eigvalsh() {
-    return new Call(161).put(this).text("L").run();
+    return new Call(162).put(this).text("L").run();
   }
 
   /** Gives the eigenvalues that {@code eigh} does, without the cost of the eigenvectors. */
   public NDArray eigvalsh(String uplo) {
-    return new Call(161).put(this).text(uplo).run();
+    return new Call(162).put(this).text(uplo).run();
   }
 
   /**
@@ -3969,7 +4059,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * is an error.
    */
   public List<NDArray> lstsq(NDArray b) {
-    return new Call(162).put(this).put(b).absent().runForList();
+    return new Call(163).put(this).put(b).absent().runForList();
   }
 
   /**
@@ -3982,7 +4072,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * is an error.
    */
   public List<NDArray> lstsq(NDArray b, double rcond) {
-    return new Call(162).put(this).put(b).present().put(rcond).runForList();
+    return new Call(163).put(this).put(b).present().put(rcond).runForList();
   }
 
   /**
@@ -3992,7 +4082,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code rcond} is 1e-15.
    */
   public NDArray pinv() {
-    return new Call(163).put(this).put(1e-15).run();
+    return new Call(164).put(this).put(1e-15).run();
   }
 
   /**
@@ -4000,22 +4090,22 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * to {@code rcond} times the greatest count as zero. NaN or an infinity is an error.
    */
   public NDArray pinv(double rcond) {
-    return new Call(163).put(this).put(rcond).run();
+    return new Call(164).put(this).put(rcond).run();
   }
 
   /** Gives {@code 1 / (1 + exp(-x))} for each element, within 3 ULP. */
   public NDArray sigmoid() {
-    return new Call(164).put(this).run();
+    return new Call(165).put(this).run();
   }
 
   /** Replaces negative elements with zero. NaN stays. */
   public NDArray relu() {
-    return new Call(165).put(this).run();
+    return new Call(166).put(this).run();
   }
 
   /** Gives {@code x * sigmoid(x)} for each element, within 4 ULP. */
   public NDArray silu() {
-    return new Call(166).put(this).run();
+    return new Call(167).put(this).run();
   }
 
   /**
@@ -4028,7 +4118,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code approximate} is "none".
    */
   public NDArray gelu() {
-    return new Call(167).put(this).text("none").run();
+    return new Call(168).put(this).text("none").run();
   }
 
   /**
@@ -4039,12 +4129,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code erf}. That is faster and off by less than 0.0005.
    */
   public NDArray gelu(String approximate) {
-    return new Call(167).put(this).text(approximate).run();
+    return new Call(168).put(this).text(approximate).run();
   }
 
   /** Gives the error function of each element, within 2 ULP. */
   public NDArray erf() {
-    return new Call(168).put(this).run();
+    return new Call(169).put(this).run();
   }
 
   /**
@@ -4053,12 +4143,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray softmax() {
-    return new Call(169).put(this).put(-1).run();
+    return new Call(170).put(this).put(-1).run();
   }
 
   /** Gives {@code exp(x) / sum(exp(x))} along {@code axis}. Large elements do not overflow. */
   public NDArray softmax(int axis) {
-    return new Call(169).put(this).put(axis).run();
+    return new Call(170).put(this).put(axis).run();
   }
 
   /**
@@ -4068,7 +4158,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray logSoftmax() {
-    return new Call(170).put(this).put(-1).run();
+    return new Call(171).put(this).put(-1).run();
   }
 
   /**
@@ -4076,7 +4166,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * small to tell from zero.
    */
   public NDArray logSoftmax(int axis) {
-    return new Call(170).put(this).put(axis).run();
+    return new Call(171).put(this).put(axis).run();
   }
 
   /**
@@ -4086,7 +4176,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code eps} is 1e-5.
    */
   public NDArray layerNorm() {
-    return new Call(171).put(this).absent().absent().put(1e-5).run();
+    return new Call(172).put(this).absent().absent().put(1e-5).run();
   }
 
   /**
@@ -4096,7 +4186,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code eps} is 1e-5.
    */
   public NDArray layerNorm(@Nullable NDArray weight) {
-    return new Call(171).put(this).nullable(weight).absent().put(1e-5).run();
+    return new Call(172).put(this).nullable(weight).absent().put(1e-5).run();
   }
 
   /**
@@ -4106,7 +4196,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code eps} is 1e-5.
    */
   public NDArray layerNorm(@Nullable NDArray weight, @Nullable NDArray bias) {
-    return new Call(171).put(this).nullable(weight).nullable(bias).put(1e-5).run();
+    return new Call(172).put(this).nullable(weight).nullable(bias).put(1e-5).run();
   }
 
   /**
@@ -4114,7 +4204,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * variance of the last axis. {@code weight} and {@code bias} are vectors as long as that axis.
    */
   public NDArray layerNorm(@Nullable NDArray weight, @Nullable NDArray bias, double eps) {
-    return new Call(171).put(this).nullable(weight).nullable(bias).put(eps).run();
+    return new Call(172).put(this).nullable(weight).nullable(bias).put(eps).run();
   }
 
   /**
@@ -4125,7 +4215,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * otherwise in {@code float32}.
    */
   public NDArray rmsNorm() {
-    return new Call(172).put(this).absent().absent().absent().run();
+    return new Call(173).put(this).absent().absent().absent().run();
   }
 
   /**
@@ -4136,7 +4226,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * otherwise in {@code float32}.
    */
   public NDArray rmsNorm(double eps) {
-    return new Call(172).put(this).absent().absent().present().put(eps).run();
+    return new Call(173).put(this).absent().absent().present().put(eps).run();
   }
 
   /**
@@ -4147,7 +4237,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * otherwise in {@code float32}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight) {
-    return new Call(172).put(this).nullable(weight).absent().absent().run();
+    return new Call(173).put(this).nullable(weight).absent().absent().run();
   }
 
   /**
@@ -4158,7 +4248,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * otherwise in {@code float32}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight, double eps) {
-    return new Call(172).put(this).nullable(weight).absent().present().put(eps).run();
+    return new Call(173).put(this).nullable(weight).absent().present().put(eps).run();
   }
 
   /**
@@ -4169,7 +4259,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * otherwise in {@code float32}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight, @Nullable NDArray bias) {
-    return new Call(172).put(this).nullable(weight).nullable(bias).absent().run();
+    return new Call(173).put(this).nullable(weight).nullable(bias).absent().run();
   }
 
   /**
@@ -4180,7 +4270,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * otherwise in {@code float32}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight, @Nullable NDArray bias, double eps) {
-    return new Call(172).put(this).nullable(weight).nullable(bias).present().put(eps).run();
+    return new Call(173).put(this).nullable(weight).nullable(bias).present().put(eps).run();
   }
 
   /**
@@ -4195,7 +4285,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean" and {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels) {
-    return new Call(174).put(this).put(labels).text("mean").put(-100).run();
+    return new Call(175).put(this).put(labels).text("mean").put(-100).run();
   }
 
   /**
@@ -4210,7 +4300,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels, String reduction) {
-    return new Call(174).put(this).put(labels).text(reduction).put(-100).run();
+    return new Call(175).put(this).put(labels).text(reduction).put(-100).run();
   }
 
   /**
@@ -4223,7 +4313,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * loss.
    */
   public NDArray crossEntropy(NDArray labels, String reduction, long ignoreIndex) {
-    return new Call(174).put(this).put(labels).text(reduction).put(ignoreIndex).run();
+    return new Call(175).put(this).put(labels).text(reduction).put(ignoreIndex).run();
+  }
+
+  /** Gives the same values, which any gradient takes as constants. */
+  public NDArray stopGradient() {
+    return new Call(176).put(this).run();
   }
 
   /**
@@ -4239,7 +4334,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1.
    */
   public NDArray conv2d(NDArray weight) {
-    return new Call(176)
+    return new Call(178)
         .put(this)
         .put(weight)
         .absent()
@@ -4263,7 +4358,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(176)
+    return new Call(178)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4286,7 +4381,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code groups} is 1.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(176)
+    return new Call(178)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4309,7 +4404,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code groups} is 1.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(176)
+    return new Call(178)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4332,7 +4427,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code groups} is 1.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(176)
+    return new Call(178)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4355,7 +4450,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code groups} is 1.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(176)
+    return new Call(178)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4379,7 +4474,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation) {
-    return new Call(176)
+    return new Call(178)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4403,7 +4498,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] dilation) {
-    return new Call(176)
+    return new Call(178)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4425,7 +4520,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation, int groups) {
-    return new Call(176)
+    return new Call(178)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4452,7 +4547,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] dilation,
       int groups) {
-    return new Call(176)
+    return new Call(178)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4475,7 +4570,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize) {
-    return new Call(177)
+    return new Call(179)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -4497,7 +4592,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize) {
-    return new Call(177)
+    return new Call(179)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -4518,7 +4613,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride) {
-    return new Call(177)
+    return new Call(179)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -4539,7 +4634,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride) {
-    return new Call(177)
+    return new Call(179)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -4560,7 +4655,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride, int padding) {
-    return new Call(177)
+    return new Call(179)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -4581,7 +4676,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(177)
+    return new Call(179)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -4602,7 +4697,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride, int padding, int dilation) {
-    return new Call(177)
+    return new Call(179)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -4623,7 +4718,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride, int[] padding, int[] dilation) {
-    return new Call(177)
+    return new Call(179)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -4643,7 +4738,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray maxPool2d(
       int kernelSize, int stride, int padding, int dilation, boolean ceilMode) {
-    return new Call(177)
+    return new Call(179)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -4663,7 +4758,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray maxPool2d(
       int[] kernelSize, int[] stride, int[] padding, int[] dilation, boolean ceilMode) {
-    return new Call(177)
+    return new Call(179)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -4686,7 +4781,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize) {
-    return new Call(178)
+    return new Call(180)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -4709,7 +4804,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize) {
-    return new Call(178)
+    return new Call(180)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -4731,7 +4826,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride) {
-    return new Call(178)
+    return new Call(180)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -4753,7 +4848,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride) {
-    return new Call(178)
+    return new Call(180)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -4775,7 +4870,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride, int padding) {
-    return new Call(178)
+    return new Call(180)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -4797,7 +4892,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(178)
+    return new Call(180)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -4819,7 +4914,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride, int padding, boolean ceilMode) {
-    return new Call(178)
+    return new Call(180)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -4841,7 +4936,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride, int[] padding, boolean ceilMode) {
-    return new Call(178)
+    return new Call(180)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -4862,7 +4957,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray avgPool2d(
       int kernelSize, int stride, int padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(178)
+    return new Call(180)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -4883,7 +4978,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray avgPool2d(
       int[] kernelSize, int[] stride, int[] padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(178)
+    return new Call(180)
         .put(this)
         .put(kernelSize)
         .put(stride)

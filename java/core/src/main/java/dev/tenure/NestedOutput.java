@@ -29,7 +29,7 @@ final class NestedOutput {
     if (depth != sizes.length) {
       throw new ShapeException(
           "toNestedArray: shape %s needs %s%s, not %s"
-              .formatted(array.shape(), element, "[]".repeat(sizes.length), type.getTypeName()));
+              .formatted(array.sizes(), element, "[]".repeat(sizes.length), type.getTypeName()));
     }
     Object result = Array.newInstance(element, sizes);
     List<Object> rows = List.of(result);
@@ -39,7 +39,11 @@ final class NestedOutput {
       rows = inner;
     }
     Transfers.read(
-        array, 0, array.size(), new Rows(primitive, rows, 0, sizes[depth - 1]), primitive.dtype);
+        array,
+        0,
+        array.sizes().size(),
+        new Rows(primitive, rows, 0, sizes[depth - 1]),
+        primitive.dtype);
     return type.cast(result);
   }
 
@@ -75,7 +79,7 @@ final class NestedOutput {
   }
 
   private static int[] sizesOf(NDArray array, String operation) {
-    Shape shape = array.shape();
+    Shape shape = array.sizes();
     if (shape.rank() == 0) {
       throw new ShapeException(
           operation + ": an array of rank 0 has no rows. Use toDouble, toLong or toBoolean.");

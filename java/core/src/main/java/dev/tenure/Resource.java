@@ -1,7 +1,10 @@
 package dev.tenure;
 
+import dev.tenure.internal.Collector;
 import dev.tenure.internal.Handle;
 import dev.tenure.internal.Native;
+import dev.tenure.internal.Recording;
+import dev.tenure.internal.Shortage;
 import java.lang.ref.Reference;
 
 /** What the resources of this package share: the handle by which a scope owns them. */
@@ -20,10 +23,17 @@ abstract class Resource {
    */
   final long item(DType dtype) {
     try {
-      return Native.item(handle.id(), Native.code(dtype));
+      return Native.item(idForReading(), Native.code(dtype));
+    } catch (Shortage shortage) {
+      return Collector.retry(shortage, () -> Native.item(handle.id(), Native.code(dtype)));
     } finally {
       Reference.reachabilityFence(this);
     }
+  }
+
+  /** Returns its id, for a call that reads its value. */
+  final long idForReading() {
+    return Recording.idForReading(handle);
   }
 
   final void leaveScope() {

@@ -3,6 +3,7 @@ package dev.tenure;
 import dev.tenure.internal.Collector;
 import dev.tenure.internal.Handle;
 import dev.tenure.internal.Native;
+import dev.tenure.internal.Recording;
 import dev.tenure.internal.Scope;
 import java.lang.ref.Reference;
 
@@ -64,6 +65,7 @@ public final class Scalar extends Resource implements NativeResource {
   }
 
   private Scalar store(DType from, long bits) {
+    Recording.refuseInTrace("set", "Set the scalar before the call, or assign to an array.");
     try {
       Native.setScalar(handle.id(), Native.code(from), bits);
     } finally {

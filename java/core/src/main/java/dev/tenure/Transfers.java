@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tenure.internal.Collector;
 import dev.tenure.internal.Native;
 import dev.tenure.internal.Pipe;
+import dev.tenure.internal.Recording;
 import dev.tenure.internal.Scope;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
@@ -50,14 +51,14 @@ final class Transfers {
 
   /** Copies all of {@code array} to the start of a Java array of primitives. */
   static void copyAll(NDArray array, Object target) {
-    long size = array.size();
+    long size = array.sizes().size();
     checkRoom(array, Array.getLength(requireNonNull(target, "the target is null")));
     copyTo(array, 0, target, 0, (int) size);
   }
 
   static void copyTo(NDArray array, long start, Object target, int offset, int count) {
     try {
-      long id = array.handle.id();
+      long id = array.idForReading();
       requireNonNull(target, "the target is null");
       Collector.retrying(
           () -> {
@@ -74,7 +75,7 @@ final class Transfers {
     DType dtype = dtypeIn(target, array);
     Rows rows = Rows.of(elements(writable(target), dtype));
     checkRoom(array, rows.size());
-    read(array, 0, array.size(), rows, dtype);
+    read(array, 0, array.sizes().size(), rows, dtype);
   }
 
   static void fillBuffer(NDArray array, long start, Buffer target) {
@@ -85,12 +86,12 @@ final class Transfers {
 
   static ByteBuffer toByteBuffer(NDArray array) {
     int width = array.dtype().itemSize();
-    if (array.size() > MAX_JAVA_LENGTH / width) {
+    if (array.sizes().size() > MAX_JAVA_LENGTH / width) {
       throw new ShapeException(
-          "shape " + array.shape() + " has too many bytes for a buffer. Read ranges with copyTo.");
+          "shape " + array.sizes() + " has too many bytes for a buffer. Read ranges with copyTo.");
     }
     ByteBuffer bytes =
-        ByteBuffer.allocate((int) array.size() * width).order(ByteOrder.LITTLE_ENDIAN);
+        ByteBuffer.allocate((int) array.sizes().size() * width).order(ByteOrder.LITTLE_ENDIAN);
     copyAllToBuffer(array, bytes);
     return bytes;
   }
@@ -118,7 +119,8 @@ final class Transfers {
     try {
       Pipe.once(
           () -> {
-            Native.readRange(array.handle.id(), start, count, rows.asTarget(), Native.code(dtype));
+            Native.readRange(
+                array.idForReading(), start, count, rows.asTarget(), Native.code(dtype));
             return rows;
           });
     } finally {
@@ -127,6 +129,7 @@ final class Transfers {
   }
 
   private static NDArray write(NDArray array, long start, Rows rows, DType dtype) {
+    Recording.refuseInTrace("copyFrom", "Pass the elements as an input, and use set.");
     try {
       return Pipe.once(
           () -> {
@@ -168,10 +171,10 @@ final class Transfers {
   }
 
   private static void checkRoom(NDArray array, long room) {
-    if (array.size() > room) {
+    if (array.sizes().size() > room) {
       throw new ShapeException(
           "copyTo: shape %s has %s elements, but the target has room for %s. Copy a range."
-              .formatted(array.shape(), array.size(), room));
+              .formatted(array.sizes(), array.sizes().size(), room));
     }
   }
 }

@@ -8,6 +8,11 @@ import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tenure.graph.ArrayFunction;
+import dev.tenure.graph.CompiledFunction;
+import dev.tenure.graph.Deferred;
+import dev.tenure.graph.Symbol;
+import dev.tenure.graph.Transforms;
 import dev.tenure.memory.Memory;
 import dev.tenure.memory.MemoryStats;
 import dev.tenure.memory.Spill;
@@ -182,6 +187,60 @@ class FaultsTest {
         };
     // The arena, one spill and three copies, each failed in two ways.
     assertEquals(10, failInTurn("workspace", cycle));
+  }
+
+  @Test
+  void graphsFailCleanly() throws Exception {
+    NDArray x = ResourceScope.using(() -> ND.arange(48.0).reshape(6, 8));
+    NDArray weights = ND.ones(8, 8);
+    NDArray calls = ND.zeros();
+    Generator generator = Generator.of(1);
+    Scalar scale = Scalar.of(0.5);
+    ArrayFunction loss =
+        in -> {
+          NDArray hidden = generator.dropout(in.get(0).matmul(weights).mul(scale).tanh());
+          NDArray constant = ND.arange(8.0).cumulativeSum();
+          return List.of(
+              hidden
+                  .get(hidden.sum(1).greater(-1))
+                  .add(constant)
+                  .softmax()
+                  .transpose()
+                  .sort()
+                  .max());
+        };
+    Body<Object, Exception> deferred =
+        () -> {
+          try (Deferred recording = Deferred.open()) {
+            NDArray y = loss.call(x).get(0);
+            y.toDouble();
+            ByteArrayOutputStream file = new ByteArrayOutputStream();
+            recording.symbol(Map.of("x", x), Map.of("y", y)).save(file);
+            recording.close();
+            return Symbol.load(new ByteArrayInputStream(file.toByteArray())).run(Map.of("x", x));
+          }
+        };
+    ArrayFunction step =
+        in -> {
+          calls.assign(calls.add(1));
+          return List.of(
+              generator.dropout(in.get(0).matmul(weights).mul(scale)).add(ND.arange(8.0).exp()));
+        };
+    try (x) {
+      assertTrue(failInTurn("deferred", deferred) > 40);
+      assertTrue(failInTurn("gradient", () -> Transforms.grad(loss).call(x)) > 20);
+      assertTrue(
+          failInTurn("hook", () -> Transforms.compile(loss).withHook((name, output) -> {}).call(x))
+              > 20);
+      generator.setSeed(1);
+      assertTrue(failInTurn("cold plan", () -> Transforms.compile(step).call(x)) > 10);
+      CompiledFunction warm = Transforms.compile(step);
+      warm.plan(x);
+      assertTrue(failInTurn("warm plan", () -> warm.call(x)) > 6);
+    }
+    // Only the last call of each round went through.
+    assertValues(calls, 4);
+    assertEquals(4, generator.draws());
   }
 
   @Test

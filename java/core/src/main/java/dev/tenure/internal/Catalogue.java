@@ -3,7 +3,7 @@ package dev.tenure.internal;
 
 /** Identifies the catalogue whose operation numbers the generated methods use. */
 final class Catalogue {
-  static final long FINGERPRINT = 0x15f2281348a789ecL;
+  static final long FINGERPRINT = 0xf0d7017147400127L;
 
   private Catalogue() {}
 }

@@ -7,6 +7,7 @@ import dev.tenure.FormatException;
 import dev.tenure.IndexException;
 import dev.tenure.ShapeException;
 import dev.tenure.TenureException;
+import dev.tenure.TraceException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +27,7 @@ final class Failures {
       case 7 -> new Shortage(message, false);
       case 8 -> new FormatException(message);
       case 9 -> new IOException(message);
+      case 10 -> new TraceException(message);
       default -> new TenureException(message);
     };
   }

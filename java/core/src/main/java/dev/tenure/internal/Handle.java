@@ -29,7 +29,10 @@ public final class Handle extends Member implements Tracker.Target {
     ARRAY,
     SCALAR,
     GENERATOR,
-    WORKSPACE
+    WORKSPACE,
+    RECORDING,
+    SYMBOL,
+    FUNCTION
   }
 
   /** What never changes about an array. */

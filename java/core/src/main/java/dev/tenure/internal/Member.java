@@ -16,7 +16,7 @@ public abstract sealed class Member permits Handle, Guest {
 
   /** Returns the member that stands for an object, if there is one. */
   public static @Nullable Member find(Object object) {
-    Handle handle = Access.get().handleOf(object);
+    Handle handle = handleOf(object);
     return handle != null
         ? handle
         : object instanceof AutoCloseable resource ? Guest.lookUp(resource) : null;
@@ -24,8 +24,12 @@ public abstract sealed class Member permits Handle, Guest {
 
   /** Returns the member that stands for a resource, and makes one if there is none. */
   public static Member enrol(AutoCloseable resource) {
-    Handle handle = Access.get().handleOf(resource);
+    Handle handle = handleOf(resource);
     return handle != null ? handle : Guest.of(resource);
+  }
+
+  private static @Nullable Handle handleOf(Object object) {
+    return object instanceof Owned owned ? owned.handle : Access.get().handleOf(object);
   }
 
   /** Leaves its owner for {@code target}, or for no scope at all. */

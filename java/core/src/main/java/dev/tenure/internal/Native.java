@@ -110,7 +110,89 @@ public final class Native {
 
   public static native long newGenerator(long seed);
 
-  public static native void reseed(long id, long seed);
+  public static native void setGeneratorState(long id, long seed, long draws);
+
+  /** Returns the seed, and the number of draws. */
+  public static native long[] generatorState(long id);
+
+  /** Begins a recording, for the code of a {@link Recording.Purpose}. */
+  static native long newRecording(int purpose);
+
+  /** As {@link #callMany}, but records the operation. */
+  public static native long record(int operation, long recording, long[] words, int count);
+
+  /** As {@link #callOnTwo}, but records the operation. */
+  public static native long recordOnTwo(int operation, long recording, long a, long b);
+
+  /** As {@link #callForList}, but records the operation. */
+  public static native long[] recordForList(int operation, long recording, long[] words, int count);
+
+  /** As {@link #set}, but records the change. */
+  public static native void recordSet(long recording, long[] words, int count);
+
+  /** Notes that Java has read the {@code axes}, one bit for each, or the size of an array. */
+  static native void guard(long recording, long array, long axes, boolean size);
+
+  /** Returns the same values, as arrays that a gradient can be taken with respect to. */
+  public static native long[] watch(long recording, long[] arrays);
+
+  public static native long[] gradients(
+      long recording, long[] outputs, long[] cotangents, long[] watched);
+
+  /** Returns a stand-in for each output, and then for the cotangent of each. */
+  public static native long[] standIns(long recording, long[] outputs);
+
+  /** Returns the outputs, with the gradients of the arguments that were recorded on stand-ins. */
+  public static native long[] withGradients(
+      long recording, long[] outputs, long[] arguments, long[] standIns, long[] gradients);
+
+  /** Computes pending results, and whatever the recording has assigned, in one plan. */
+  public static native long[] settle(long recording, long[] results);
+
+  public static native long extract(
+      long recording, String[] inputNames, long[] inputs, String[] outputNames, long[] outputs);
+
+  public static native Object[] symbolNames(long symbol, boolean outputs);
+
+  public static native String symbolText(long symbol, boolean dot);
+
+  public static native long[] runSymbol(long symbol, long arena, long[] inputs);
+
+  public static native long[] replaySymbol(long symbol, long recording, long[] inputs);
+
+  public static native void saveSymbol(long symbol, String path) throws IOException;
+
+  public static native long loadSymbol(String path) throws IOException;
+
+  public static native void writeSymbol(long symbol, Pipe target) throws IOException;
+
+  public static native long readSymbol(String name, Pipe source) throws IOException;
+
+  public static native long newCompiled();
+
+  /** Returns what stands for each input in a trace. */
+  public static native long[] traceInputs(long trace, long[] inputs);
+
+  public static native void traceOutputs(long trace, long[] outputs);
+
+  /** Gives a compiled function a trace whose scope has closed. */
+  public static native void install(long function, long trace);
+
+  /** Returns the outputs. Here and below, null means that the function must be traced first. */
+  public static native long @Nullable [] callCompiled(long function, long arena, long[] inputs);
+
+  /**
+   * Returns a {@code long[]} of each kernel's nanoseconds, the activations' bytes and each scratch
+   * slot's, followed by the description of each kernel.
+   */
+  public static native Object @Nullable [] report(long function, long[] inputs, int runs);
+
+  /**
+   * Returns a {@code long[]} of the ids of all values, another that has for each operation the
+   * range of its outputs among those and the count and the positions of its inputs, and then each
+   * name.
+   */
+  public static native Object @Nullable [] observe(long function, long[] inputs);
 
   /** Copies a Java array of primitives, and returns the id of the copy. */
   public static long fromJava(long arena, Object data, long[] shape) {

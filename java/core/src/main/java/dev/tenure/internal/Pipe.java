@@ -1,7 +1,11 @@
 package dev.tenure.internal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenure.Body;
 import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
 
 /**
  * Java's end of a transfer that native code drives piece by piece. Whatever it throws ends the
@@ -18,6 +22,21 @@ public interface Pipe {
   /** Called by native code when memory is short, before it tries that allocation again. */
   default void makeRoom() {
     Collector.retry(new Shortage("", true), () -> this);
+  }
+
+  /** Returns a source that reads a stream. */
+  static Pipe from(InputStream in) {
+    requireNonNull(in, "the stream is null");
+    return (piece, length) -> in.readNBytes(piece, 0, length);
+  }
+
+  /** Returns a target that writes a stream. */
+  static Pipe to(OutputStream out) {
+    requireNonNull(out, "the stream is null");
+    return (piece, length) -> {
+      out.write(piece, 0, length);
+      return length;
+    };
   }
 
   /** Runs a native call on a pipe, which cannot be repeated as {@link Collector#retrying} would. */

@@ -51,9 +51,13 @@ public sealed class ScopeStack implements Tracker.Target {
 
   private @Nullable Saved saved;
 
+  /** The innermost mode, which is kept here so that an operation needs one thread-local only. */
+  @Nullable Mode mode;
+
   private ScopeStack() {}
 
-  static ScopeStack get() {
+  /** Returns that of the calling thread. */
+  public static ScopeStack get() {
     return requireNonNull(ANCHORS.get().get());
   }
 
@@ -85,7 +89,13 @@ public sealed class ScopeStack implements Tracker.Target {
     return top;
   }
 
-  @Nullable Scope current() {
+  /** Returns the recording that operations go to, or null if they run at once. */
+  public @Nullable Recording recording() {
+    return mode == null ? null : Mode.recordingOf(this);
+  }
+
+  /** Returns the innermost open scope. */
+  public @Nullable Scope current() {
     Scope scope = top;
     return scope == null || !scope.isClosed() ? scope : Scope.nearestOpen(top());
   }

@@ -1,0 +1,198 @@
+package dev.tenure.graph;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.NDArray;
+import dev.tenure.NativeResource;
+import dev.tenure.ResourceScope;
+import dev.tenure.TraceException;
+import dev.tenure.internal.Batch;
+import dev.tenure.internal.Collector;
+import dev.tenure.internal.Handle;
+import dev.tenure.internal.Mode;
+import dev.tenure.internal.Native;
+import dev.tenure.internal.Owned;
+import dev.tenure.internal.Recording;
+import dev.tenure.internal.Scope;
+import java.lang.ref.Reference;
+import java.util.Arrays;
+import java.util.List;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A function that runs as an optimised plan, in one native call. {@link Transforms#compile} makes
+ * one, and says what tracing means for the code in it.
+ *
+ * <p>Any number of threads may call it at once. Closing it frees its plans, and whatever arrays
+ * they alone kept alive.
+ */
+public final class CompiledFunction extends Owned implements ArrayFunction, NativeResource {
+  private static final int PROFILE_RUNS = 10;
+
+  /** A new trace fits at once, unless another thread changes what decides a shape in between. */
+  private static final int MOST_TRACES = 8;
+
+  private final ArrayFunction function;
+  private final ReentrantLock tracing = new ReentrantLock();
+
+  private CompiledFunction(long id, ArrayFunction function) {
+    super(Handle.Kind.FUNCTION, id);
+    this.function = function;
+  }
+
+  static CompiledFunction of(ArrayFunction function) {
+    long id = Collector.retrying(Native::newCompiled);
+    return Handle.adopt(
+        id, made -> new CompiledFunction(made, function), made -> made.handle, Scope.current());
+  }
+
+  /**
+   * Returns the outputs, which are new arrays in the current scope. If it throws, it has assigned
+   * nothing and drawn nothing. Inside a recording, the function's own code is recorded there.
+   */
+  @Override
+  public List<NDArray> apply(List<NDArray> inputs) {
+    List<NDArray> given = checked(inputs);
+    if (Deferred.isActive()) {
+      return ResourceScope.using(() -> Transforms.aliases(Transforms.outputsOf(function, given)));
+    }
+    long arena = Scope.arenaOf(Scope.current());
+    return Batch.adopt(onceTraced(given, ids -> Native.callCompiled(handle.id(), arena, ids)));
+  }
+
+  /**
+   * Returns the plan for inputs like these. To learn its need for scratch, it runs the plan once,
+   * but assigns nothing and leaves generators as they were.
+   */
+  public Plan plan(NDArray... inputs) {
+    return new Plan(report(inputs, 1), false);
+  }
+
+  /** As {@link #plan}, but runs it ten times, and gives the least time that each kernel took. */
+  public Plan profile(NDArray... inputs) {
+    return new Plan(report(inputs, PROFILE_RUNS), true);
+  }
+
+  private Object[] report(NDArray[] inputs, int runs) {
+    List<NDArray> given = checked(Arrays.asList(inputs));
+    return Deferred.paused(() -> onceTraced(given, ids -> Native.report(handle.id(), ids, runs)));
+  }
+
+  /**
+   * Returns this function with a hook, which sees the name and each output of every recorded
+   * operation, in order. A whole gradient is one operation, named {@code gradient}.
+   *
+   * <p>This is for debugging: each call first runs without fusion and keeps every array until the
+   * hook has seen them all. The real call follows, so a hook that throws prevents any assignment.
+   * Inside a recording, the hook is not called.
+   */
+  public ArrayFunction withHook(BiConsumer<String, NDArray> hook) {
+    requireNonNull(hook, "the hook is null");
+    return withInputHook((operation, output, inputs) -> hook.accept(operation, output));
+  }
+
+  /** As {@link #withHook}, with a hook that also sees each operation's inputs. */
+  public ArrayFunction withInputHook(OperationHook hook) {
+    requireNonNull(hook, "the hook is null");
+    handle.checkOpen();
+    return inputs -> {
+      List<NDArray> given = checked(inputs);
+      if (!Deferred.isActive()) {
+        ResourceScope.run(
+            () -> show(onceTraced(given, ids -> Native.observe(handle.id(), ids)), hook));
+      }
+      return apply(given);
+    };
+  }
+
+  private static void show(Object[] observation, OperationHook hook) {
+    List<NDArray> values = Batch.adopt((long[]) observation[0]);
+    long[] outline = (long[]) observation[1];
+    for (int step = 2, at = 0; step < observation.length; step++) {
+      List<NDArray> outputs = values.subList((int) outline[at], (int) outline[at + 1]);
+      int end = at + 3 + (int) outline[at + 2];
+      List<NDArray> inputs =
+          Arrays.stream(outline, at + 3, end).mapToObj(n -> values.get((int) n)).toList();
+      for (NDArray output : outputs) {
+        hook.accept((String) observation[step], output, inputs);
+      }
+      at = end;
+    }
+  }
+
+  private List<NDArray> checked(List<NDArray> inputs) {
+    handle.checkOpen();
+    return Batch.snapshot(inputs, "inputs");
+  }
+
+  /** Makes a native call that gives null until the function has been traced for these inputs. */
+  private <T> T onceTraced(List<NDArray> inputs, Function<long[], @Nullable T> call) {
+    T result = Batch.<@Nullable T, RuntimeException>fenced(() -> call.apply(Batch.ids(inputs)));
+    if (result != null) {
+      return result;
+    }
+    tracing.lock();
+    try {
+      for (int traces = 0; traces <= MOST_TRACES; traces++) {
+        // The first time round, another thread may have traced it while this one waited.
+        if (traces > 0) {
+          trace(inputs);
+        }
+        result = Batch.<@Nullable T, RuntimeException>fenced(() -> call.apply(Batch.ids(inputs)));
+        if (result != null) {
+          return result;
+        }
+      }
+    } finally {
+      tracing.unlock();
+    }
+    throw new TraceException(
+        "the function reads a shape that changes between each trace and its run. Do not let other"
+            + " threads change the arrays, scalars or generators that decide it.");
+  }
+
+  private void trace(List<NDArray> inputs) {
+    try (Mode mode = Mode.begin(Recording.Purpose.TRACE)) {
+      Recording trace = mode.recording();
+      // Once its scope has closed, what the function made can be told from what it captured.
+      ResourceScope.run(
+          () -> {
+            List<NDArray> standIns =
+                Batch.from(() -> Native.traceInputs(trace.id(), Batch.ids(inputs)));
+            List<NDArray> outputs = Transforms.outputsOf(function, standIns);
+            Batch.fenced(
+                () -> {
+                  Native.traceOutputs(trace.id(), Batch.ids(outputs));
+                  return outputs;
+                });
+          });
+      Native.install(handle.id(), trace.id());
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  /** Takes this function out of its scope, and returns it. */
+  public CompiledFunction detach() {
+    leaveScope();
+    return this;
+  }
+
+  @Override
+  public void close() {
+    handle.close();
+  }
+
+  @Override
+  public boolean isClosed() {
+    return handle.isClosed();
+  }
+
+  @Override
+  public String toString() {
+    return isClosed() ? "compiled " + handle + " <closed>" : "compiled " + handle;
+  }
+}

@@ -1,0 +1,102 @@
+package dev.tenure.graph;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.DTypeException;
+import dev.tenure.Generator;
+import dev.tenure.Index;
+import dev.tenure.NDArray;
+import dev.tenure.Scalar;
+import dev.tenure.ShapeException;
+import dev.tenure.TraceException;
+import dev.tenure.internal.Batch;
+import java.util.List;
+
+/** Makes functions of functions: faster ones, and their gradients. They nest in any order. */
+public final class Transforms {
+  private Transforms() {}
+
+  /**
+   * Returns a function that gives what {@code f} does, by running an optimised plan. It joins the
+   * current scope.
+   *
+   * <p>It calls {@code f} only to <em>trace</em> it: once for each set of input dtypes and shapes,
+   * of which it remembers 32. So Java values that {@code f} captures or computes are constants, and
+   * its Java side effects are not repeated. These do hold on every call:
+   *
+   * <ul>
+   *   <li>A captured array or {@link Scalar} has its present value. Once it is closed, existing
+   *       plans keep its last value.
+   *   <li>{@link NDArray#assign} and {@code set}, on a captured array or an input, take effect.
+   *   <li>A captured {@link Generator} makes the draws that it would have made without compiling.
+   * </ul>
+   *
+   * <p>The arrays that {@code f} sees have no values. Reading one, or using it after {@code f} has
+   * returned, throws {@link TraceException}.
+   */
+  public static CompiledFunction compile(ArrayFunction f) {
+    return CompiledFunction.of(checked(f));
+  }
+
+  /**
+   * Returns a function that gives the gradient of the first output of {@code f} for each input.
+   * That output must be a float with one element, or the function throws {@link DTypeException} or
+   * {@link ShapeException}; and so must the inputs be floats.
+   *
+   * <p>Unless it is compiled, {@code f} runs on every call, and may read values to decide what to
+   * do.
+   */
+  public static ArrayFunction grad(ArrayFunction f) {
+    return new Gradient(checked(f), null, false);
+  }
+
+  /** As {@link #grad(ArrayFunction)}, for the inputs at the given positions, in that order. */
+  public static ArrayFunction grad(ArrayFunction f, int... inputs) {
+    return new Gradient(checked(f), inputs.clone(), false);
+  }
+
+  /**
+   * As {@link #grad(ArrayFunction)}, but the function gives the first output of {@code f}, then the
+   * gradients, and then any other outputs of {@code f}.
+   */
+  public static ArrayFunction valueAndGrad(ArrayFunction f) {
+    return new Gradient(checked(f), null, true);
+  }
+
+  /**
+   * As {@link #valueAndGrad(ArrayFunction)}, for the inputs at the given positions, in that order.
+   */
+  public static ArrayFunction valueAndGrad(ArrayFunction f, int... inputs) {
+    return new Gradient(checked(f), inputs.clone(), true);
+  }
+
+  /**
+   * Returns the outputs of {@code f}, followed by the product of the {@code cotangents}, one in the
+   * shape of each output, with its Jacobian: an array in the shape of each input.
+   */
+  public static List<NDArray> vjp(ArrayFunction f, List<NDArray> inputs, List<NDArray> cotangents) {
+    return Gradient.vjp(
+        checked(f), Batch.snapshot(inputs, "inputs"), Batch.snapshot(cotangents, "cotangents"));
+  }
+
+  /**
+   * Returns a function that gives what {@code f} does, but whose gradient is given by {@code rule}.
+   * Any array that needs a gradient must be one of its inputs, and not captured.
+   */
+  public static ArrayFunction customGradient(ArrayFunction f, GradientRule rule) {
+    return new CustomGradient(checked(f), requireNonNull(rule, "the rule is null"));
+  }
+
+  private static ArrayFunction checked(ArrayFunction f) {
+    return requireNonNull(f, "the function is null");
+  }
+
+  static List<NDArray> outputsOf(ArrayFunction f, List<NDArray> inputs) {
+    return Batch.snapshot(f.apply(inputs), "outputs");
+  }
+
+  /** Returns new arrays with the same values, so that closing a result closes nothing else. */
+  static List<NDArray> aliases(List<NDArray> arrays) {
+    return arrays.stream().map(array -> array.get(Index.ellipsis())).toList();
+  }
+}

@@ -1,0 +1,22 @@
+package dev.tenure.internal;
+
+import java.lang.ref.Reference;
+
+/** A resource of another package than {@code dev.tenure} that a scope owns through a handle. */
+public abstract class Owned {
+  protected final Handle handle;
+
+  /** Makes the handle, which the caller must then have {@linkplain Handle#adopt adopted}. */
+  @SuppressWarnings("this-escape") // The handle only keeps it.
+  protected Owned(Handle.Kind kind, long id) {
+    this.handle = new Handle(kind, id, this);
+  }
+
+  protected final void leaveScope() {
+    try {
+      handle.moveTo(null);
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+}

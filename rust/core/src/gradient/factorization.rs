@@ -1,0 +1,179 @@
+//! Gradients of solvers and factorizations, in `float64`. `a` is the matrix, and a name that starts
+//! with `g` is a cotangent.
+
+use tenure_cpu::Question;
+use tenure_ir::{Result, ensure};
+use tenure_memory::Array;
+
+use super::algebra::{Algebra, Cotangents, Term};
+
+pub(super) fn rule<'a>(
+    m: &'a Algebra<'a>,
+    question: Question,
+    x: &[Array],
+    y: &[Array],
+    given: &[Option<Array>],
+) -> Result<Cotangents<'a>> {
+    let (_, &[rows, columns]) = x[0].shape().split_last_chunk().expect("two axes");
+    let of = Matrices { m, a: m.array(&x[0]), rows, columns, last: x[0].rank() - 1 };
+    let g = |n: usize| given[n].as_ref().map_or_else(|| m.full(y[n].shape(), 0.0), |g| m.array(g));
+    let y = |n: usize| m.array(&y[n]);
+    let k = rows.min(columns);
+    let of_a = match question {
+        Question::Solve => {
+            let of_b = solve(of.a.t(), g(0));
+            return Ok(vec![Some(-of_b.matmul(y(0).t())), Some(of_b)]);
+        }
+        Question::Inverse => -y(0).t().matmul(g(0)).matmul(y(0).t()),
+        Question::Determinant => {
+            (g(0) * y(0)).expand(-1).expand(-1) * of.ask(Question::Inverse, 0).t()
+        }
+        Question::LogDeterminant => g(1).expand(-1).expand(-1) * of.ask(Question::Inverse, 0).t(),
+        Question::Cholesky => {
+            let inner = solve(y(0).t(), of.lower_half(y(0).t().matmul(g(0))));
+            of.onto_lower(solve(y(0).t(), inner.t()))
+        }
+        Question::Eigenvalues => {
+            let vectors = of.ask(Question::Eigenvectors, 1);
+            of.onto_lower((vectors * g(0).expand(-2)).matmul(vectors.t()))
+        }
+        Question::Eigenvectors => {
+            let turn = of.inverse_gaps(y(0)) * y(1).t().matmul(g(1));
+            of.onto_lower(y(1).matmul(of.diagonal(g(0)) + turn).matmul(y(1).t()))
+        }
+        Question::Triangle => {
+            let q = of.ask(Question::Qr(k), 0);
+            of.qr([q, y(0)], [q * 0.0, g(0)])
+        }
+        Question::Qr(inner) => {
+            ensure!(
+                inner == k,
+                Trace,
+                r#"the complete factors of a tall matrix have no gradient. Use mode "reduced"."#
+            );
+            of.qr([y(0), y(1)], [g(0), g(1)])
+        }
+        Question::SingularValues => of.singular_values(g(0)),
+        Question::Svd { full } => {
+            ensure!(
+                !full || (given[0].is_none() || rows == k) && (given[2].is_none() || columns == k),
+                Trace,
+                "the full factors of a matrix that is not square have no gradient. Turn fullMatrices off."
+            );
+            let thin = |u: Term<'a>, vt: Term<'a>| {
+                (u.narrow(of.last, 0, k), vt.narrow(of.last - 1, 0, k).t())
+            };
+            let ((u, v), (gu, gv)) = (thin(y(0), y(2)), thin(g(0), g(2)));
+            of.svd([u, y(1), v], [gu, g(1), gv])
+        }
+        Question::Pseudoinverse(cutoff) => of.pseudoinverse(cutoff, g(0)),
+        Question::LeastSquares(cutoff) => {
+            let (b, inverse) = (m.array(&x[1]), of.ask(Question::Pseudoinverse(cutoff), 0));
+            let misfit = (b - of.a.matmul(y(0))) * (g(1).expand(-2) * 2.0);
+            // With singular values dropped, the solution is no minimum, and the residual follows it.
+            let g_solution = g(0) - of.a.t().matmul(misfit);
+            let of_a = of.pseudoinverse(cutoff, g_solution.matmul(b.t())) - misfit.matmul(y(0).t());
+            let of_a = if given[3].is_some() { of_a + of.singular_values(g(3)) } else { of_a };
+            return Ok(vec![Some(of_a), Some(inverse.t().matmul(g_solution) + misfit)]);
+        }
+    };
+    Ok(vec![Some(of_a)])
+}
+
+fn solve<'a>(a: Term<'a>, b: Term<'a>) -> Term<'a> {
+    a.with(b, |cx, a, b| Ok(cx.factorize(Question::Solve, a, Some(b))?.remove(0)))
+}
+
+/// A stack of matrices, whose columns are the axis `last`.
+struct Matrices<'a> {
+    m: &'a Algebra<'a>,
+    a: Term<'a>,
+    rows: usize,
+    columns: usize,
+    last: usize,
+}
+
+impl<'a> Matrices<'a> {
+    fn ask(&self, question: Question, answer: usize) -> Term<'a> {
+        self.a.then(|cx, a| Ok(cx.factorize(question, a, None)?.remove(answer)))
+    }
+
+    /// The row and the column of each element of a square matrix of the shorter side.
+    fn places(&self) -> (Term<'a>, Term<'a>) {
+        let k = self.rows.min(self.columns);
+        (self.m.positions(k, 1), self.m.positions(k, 0))
+    }
+
+    fn diagonal(&self, values: Term<'a>) -> Term<'a> {
+        let (row, column) = self.places();
+        row.equal(column).pick(values.expand(-2), 0.0)
+    }
+
+    /// The lower triangle, with half of the diagonal.
+    fn lower_half(&self, x: Term<'a>) -> Term<'a> {
+        let (row, column) = self.places();
+        row.less(column).pick(0.0, row.equal(column).pick(x * 0.5, x))
+    }
+
+    /// The gradient of a symmetric matrix, as that of the lower triangle, which is all that is read.
+    fn onto_lower(&self, g: Term<'a>) -> Term<'a> {
+        self.lower_half(g + g.t())
+    }
+
+    /// `1 / (values[column] - values[row])`, and zero on the diagonal.
+    fn inverse_gaps(&self, values: Term<'a>) -> Term<'a> {
+        let (row, column) = self.places();
+        row.equal(column).pick(0.0, 1.0 / (values.expand(-2) - values.expand(-1)))
+    }
+
+    fn qr(&self, [q, r]: [Term<'a>; 2], [gq, gr]: [Term<'a>; 2]) -> Term<'a> {
+        let k = self.rows.min(self.columns);
+        // Of a wide matrix, the square part alone decides `q`.
+        let split =
+            |x: Term<'a>| (x.narrow(self.last, 0, k), x.narrow(self.last, k, self.columns - k));
+        let ((r, _), (gr, g_rest), (_, rest)) = (split(r), split(gr), split(self.a));
+        let gq = gq + rest.matmul(g_rest.t());
+        let half = self.lower_half(r.matmul(gr.t()) - gq.t().matmul(q));
+        solve(r, (gq + q.matmul(half + half.t())).t()).t().concat(q.matmul(g_rest), self.last)
+    }
+
+    fn singular_values(&self, g: Term<'a>) -> Term<'a> {
+        let [u, vt] = [0, 2].map(|answer| self.ask(Question::Svd { full: false }, answer));
+        (u * g.expand(-2)).matmul(vt)
+    }
+
+    fn svd(&self, [u, s, v]: [Term<'a>; 3], [gu, gs, gv]: [Term<'a>; 3]) -> Term<'a> {
+        let (gaps, ugu, vgv) = (self.inverse_gaps(s.square()), u.t().matmul(gu), v.t().matmul(gv));
+        let turn = |x: Term<'a>| gaps * (x - x.t());
+        let inside = self.diagonal(gs) + turn(ugu) * s.expand(-2) + turn(vgv) * s.expand(-1);
+        let within = u.matmul(inside).matmul(v.t());
+        let per_value = (1.0 / s).expand(-2);
+        match self.rows.cmp(&self.columns) {
+            std::cmp::Ordering::Equal => within,
+            std::cmp::Ordering::Greater => {
+                within + ((gu - u.matmul(ugu)) * per_value).matmul(v.t())
+            }
+            std::cmp::Ordering::Less => within + u.matmul(((gv - v.matmul(vgv)) * per_value).t()),
+        }
+    }
+
+    /// The pseudoinverse is `V f(S) Uᵀ`, where `f` inverts the singular values above the cutoff and
+    /// drops the rest. Its derivative is made of the divided differences of `f`.
+    fn pseudoinverse(&self, cutoff: f64, g: Term<'a>) -> Term<'a> {
+        let [u, s, vt] = [0, 1, 2].map(|answer| self.ask(Question::Svd { full: false }, answer));
+        let kept = (s.narrow(self.last - 1, 0, 1) * cutoff).less(s);
+        let f = kept.pick(1.0 / s, 0.0);
+        let [(f_down, f_across), (s_down, s_across)] = [f, s].map(|x| (x.expand(-1), x.expand(-2)));
+        let both = f_down * f_across;
+        let difference =
+            both.equal(0.0).pick((f_down - f_across) * (1.0 / (s_down - s_across)), -both);
+        let sum = (f_down + f_across) * (1.0 / (s_down + s_across));
+
+        let (gv, ug) = (vt.matmul(g).t(), g.matmul(u).t());
+        let inner = u.t().matmul(gv);
+        let within = (difference * (inner + inner.t()) + sum * (inner - inner.t())) * 0.5;
+        let beside_u = (gv - u.matmul(inner)) * f_across.square();
+        let beside_v = (ug - inner.matmul(vt)) * f_down.square();
+        (u.matmul(within) + beside_u).matmul(vt) + u.matmul(beside_v)
+    }
+}

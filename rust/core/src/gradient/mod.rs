@@ -1,0 +1,279 @@
+//! Reverse-mode differentiation of a plan's listing.
+//!
+//! Rules are stated for primitives, so every operation inherits one. They add ordinary instructions
+//! to the same listing, which therefore fuse with the rest and can be differentiated again.
+
+mod algebra;
+mod elementwise;
+mod factorization;
+mod network;
+mod structure;
+
+use tenure_ir::{BinaryOp, Dims, Index, Number, ReduceOp, Result, Tuple, ensure, error};
+use tenure_memory::Array;
+
+use self::algebra::Algebra;
+use crate::Context;
+use crate::catalogue::camel_case;
+use crate::graph::Graph;
+use crate::ops::manipulation::reshaped;
+use crate::plan::{Builder, Input, Instruction, Kind, Marker, Source};
+use crate::primitive::Primitive;
+
+/// Adds a custom gradient's graph to the listing, on these leaves, and gives its outputs.
+pub(crate) type LowerGraph<'a> = &'a dyn Fn(&Graph, Vec<Array>) -> Result<Vec<Array>>;
+
+/// The gradient, with respect to each of `watched`, of the sum of `outputs` times `cotangents`.
+pub(crate) fn gradients(
+    builder: &Builder,
+    lower: LowerGraph,
+    (outputs, cotangents): (&[Array], &[Array]),
+    watched: &[Array],
+) -> Result<Vec<Array>> {
+    let (first, mut pass) = Backward::new(builder, watched)?;
+    let end = builder.listing().instructions.len();
+    for (output, cotangent) in outputs.iter().zip(cotangents) {
+        pass.add(output, cotangent)?;
+    }
+    for n in (first..end).rev() {
+        let instruction = builder.listing().instructions[n].clone();
+        if instruction.results.clone().any(|buffer| watched.iter().any(|x| x.buffer() == buffer)) {
+            continue;
+        }
+        builder.begin(instruction.origin, std::iter::empty());
+        pass.step(n, &instruction, lower)
+            .map_err(|error| error.about(camel_case(instruction.origin)))?;
+    }
+    let gradient = |x: &Array| match pass.sum(x.buffer()) {
+        Some(sum) => pass.cx.cast(sum, x.dtype()),
+        None => pass.cx.fill(x.dtype(), x.shape(), Number::Int(0).into()),
+    };
+    watched.iter().map(gradient).collect()
+}
+
+struct Backward<'a> {
+    builder: &'a Builder,
+    cx: Context<'a>,
+    /// The first watched buffer. The lists below begin there.
+    first: usize,
+    /// Whether each buffer is a float that depends on a watched one.
+    varies: Vec<bool>,
+    /// The cotangent of each buffer so far, in its shape and its widened dtype.
+    sums: Vec<Option<Array>>,
+}
+
+impl<'a> Backward<'a> {
+    /// Also gives the first instruction that matters.
+    fn new(builder: &'a Builder, watched: &[Array]) -> Result<(usize, Self)> {
+        let listing = builder.listing();
+        let marker = |x: &Array| match listing.buffers[x.buffer()].source {
+            Source::Instruction(n)
+                if matches!(listing.instructions[n].kind, Kind::Mark(Marker::Watch)) =>
+            {
+                Ok(n)
+            }
+            _ => Err(error!(Trace, "an input of a gradient cannot be an input of a symbol too")),
+        };
+        let markers = watched.iter().map(marker).collect::<Result<Vec<_>>>()?;
+        let start = markers.into_iter().min().unwrap_or(listing.instructions.len());
+        let first = watched.iter().map(Array::buffer).min().unwrap_or(listing.buffers.len());
+        let count = listing.buffers.len() - first;
+        let mut pass = Self {
+            builder,
+            cx: Context::planning(builder),
+            first,
+            varies: vec![false; count],
+            sums: vec![None; count],
+        };
+        watched.iter().for_each(|x| pass.varies[x.buffer() - first] = true);
+        for instruction in &listing.instructions[start..] {
+            let passes = !matches!(instruction.kind, Kind::Mark(Marker::Stop));
+            if passes
+                && instruction
+                    .inputs
+                    .iter()
+                    .filter_map(Input::view)
+                    .any(|x| pass.varies(x.buffer()))
+            {
+                for buffer in instruction.results.clone() {
+                    pass.varies[buffer - first] = listing.buffers[buffer].whole.dtype().is_float();
+                }
+            }
+        }
+        Ok((start, pass))
+    }
+
+    fn varies(&self, buffer: usize) -> bool {
+        buffer.checked_sub(self.first).and_then(|n| self.varies.get(n)) == Some(&true)
+    }
+
+    fn sum(&self, buffer: usize) -> Option<&Array> {
+        self.sums[buffer - self.first].as_ref()
+    }
+
+    fn whole(&self, buffer: usize) -> Array {
+        self.builder.listing().buffers[buffer].whole.clone()
+    }
+
+    /// Passes the cotangents of the results of the `n`th instruction on to its inputs.
+    fn step(&mut self, n: usize, instruction: &Instruction, lower: LowerGraph) -> Result<()> {
+        let given: Vec<_> =
+            instruction.results.clone().map(|buffer| self.sum(buffer).cloned()).collect();
+        let Some(dtype) = given.iter().flatten().map(Array::dtype).next() else { return Ok(()) };
+        let results: Vec<_> =
+            instruction.results.clone().map(|buffer| self.whole(buffer)).collect();
+        let views: Vec<_> = instruction.inputs.iter().filter_map(Input::view).cloned().collect();
+        let algebra = Algebra::new(self.cx, dtype);
+        let terms = match &instruction.kind {
+            Kind::Map(op, _) => {
+                let x: Vec<_> = instruction
+                    .inputs
+                    .iter()
+                    .map(|input| algebra.operand(input.operand()))
+                    .collect();
+                elementwise::rule(
+                    *op,
+                    &x,
+                    algebra.array(&results[0]),
+                    algebra.array(given[0].as_ref().expect("it is the one")),
+                )
+            }
+            Kind::Launch(primitive, _) if **primitive == Primitive::Gather => {
+                return self.add_gathered(
+                    &views[0],
+                    &views[1],
+                    given[0].as_ref().expect("it is the one"),
+                );
+            }
+            Kind::Launch(primitive, _) => {
+                // A label out of range must be refused even if the loss itself is not wanted.
+                if matches!(**primitive, Primitive::LabelLosses { .. }) {
+                    self.builder.keep(n);
+                }
+                structure::rule(&algebra, primitive, &views, &results, &given)?
+            }
+            Kind::Mark(Marker::Custom { backward, arguments }) => {
+                let (passed, rest) = views.split_at(results.len());
+                let (arguments, closure) = rest.split_at(*arguments);
+                self.check_closure(passed, arguments)?;
+                let cotangent = |(sum, y): (&Option<Array>, &Array)| match sum {
+                    Some(sum) => self.cx.cast(sum, y.dtype()),
+                    None => self.cx.fill(y.dtype(), y.shape(), Number::Int(0).into()),
+                };
+                let cotangents =
+                    given.iter().zip(&results).map(cotangent).collect::<Result<Vec<_>>>()?;
+                let gradients = lower(backward, [&results, &cotangents, closure].concat())?;
+                return arguments
+                    .iter()
+                    .zip(&gradients)
+                    .try_for_each(|(x, gradient)| self.add(x, gradient));
+            }
+            Kind::Mark(_) => {
+                given.iter().map(|sum| sum.as_ref().map(|sum| algebra.array(sum))).collect()
+            }
+        };
+        for (input, term) in instruction.inputs.iter().zip(terms) {
+            if let (Input::View(x), Some(term)) = (input, term) {
+                self.add(x, &term.finish()?)?;
+            }
+        }
+        Ok(())
+    }
+
+    /// A custom rule speaks for its arguments alone, so nothing else that varies may reach its results.
+    fn check_closure(&self, results: &[Array], arguments: &[Array]) -> Result<()> {
+        let listing = self.builder.listing();
+        let oldest = arguments.iter().map(Array::buffer).min().unwrap_or(usize::MAX);
+        let mut open: std::collections::BTreeSet<_> = results.iter().map(Array::buffer).collect();
+        while let Some(buffer) = open.pop_last() {
+            if !self.varies(buffer) || arguments.iter().any(|x| x.buffer() == buffer) {
+                continue;
+            }
+            ensure!(
+                buffer > oldest,
+                Trace,
+                "the function captures an array that is being differentiated. Pass it as an input."
+            );
+            if let Source::Instruction(n) = listing.buffers[buffer].source {
+                open.extend(
+                    listing.instructions[n]
+                        .inputs
+                        .iter()
+                        .filter_map(Input::view)
+                        .map(Array::buffer),
+                );
+            }
+        }
+        Ok(())
+    }
+
+    /// Adds the cotangent of the view `x` to that of its buffer.
+    fn add(&mut self, x: &Array, cotangent: &Array) -> Result<()> {
+        if !self.varies(x.buffer()) || x.size() == 0 {
+            return Ok(());
+        }
+        ensure!(
+            x.shape() == cotangent.shape(),
+            Shape,
+            "an array of shape {} cannot have a gradient of shape {}",
+            Tuple(x.shape()),
+            Tuple(cotangent.shape())
+        );
+        let (cx, whole, dtype) = (self.cx, self.whole(x.buffer()), x.dtype().widened());
+        let (mut part, mut g) = (x.layout().clone(), cx.cast(cotangent, dtype)?);
+        let repeated: Dims = (0..x.rank())
+            .filter(|&axis| part.strides()[axis] == 0 && x.shape()[axis] > 1)
+            .collect();
+        if !repeated.is_empty() {
+            part = repeated.iter().fold(part, |part, &axis| part.narrow(axis, 0, 1));
+            g = cx.reduce(ReduceOp::Sum, dtype, &g, &repeated, part.shape())?;
+        }
+        // Put in the order of memory, a transposed or reversed view is seen to be the whole buffer.
+        if !part.is_contiguous() {
+            let forwards: Vec<_> = (part.strides().iter())
+                .map(|&stride| Index::Slice {
+                    start: None,
+                    stop: None,
+                    step: if stride < 0 { -1 } else { 1 },
+                })
+                .collect();
+            let mut order: Dims = (0..part.rank()).collect();
+            order.sort_by_key(|&axis| std::cmp::Reverse(part.strides()[axis].abs()));
+            part = part.index(&forwards)?.permute(&order);
+            g = g.view(g.layout().index(&forwards)?.permute(&order));
+        }
+
+        let plus = |a: &Array, b: &Array| cx.binary(BinaryOp::Add, dtype, a.into(), b.into());
+        let slot = &mut self.sums[x.buffer() - self.first];
+        *slot = Some(match (slot.take(), part.covers(whole.size())) {
+            (None, true) => reshaped(cx, &g, whole.shape())?,
+            (Some(sum), true) => plus(&sum, &reshaped(cx, &g, whole.shape())?)?,
+            (None, false) => cx.update(
+                cx.fill(dtype, whole.shape(), Number::Int(0).into())?,
+                &part,
+                (&g).into(),
+            )?,
+            (Some(sum), false) => {
+                let sum = cx.dense(&sum, dtype)?;
+                let grown = plus(&sum.view(part.shifted(sum.layout().offset() as isize)), &g)?;
+                cx.update(sum, &part, (&grown).into())?
+            }
+        });
+        Ok(())
+    }
+
+    /// As [`Self::add`], for what a gather read: its offsets reach beyond the view `slab`.
+    fn add_gathered(&mut self, slab: &Array, offsets: &Array, cotangent: &Array) -> Result<()> {
+        let (cx, whole) = (self.cx, self.whole(slab.buffer()));
+        let slot = &mut self.sums[slab.buffer() - self.first];
+        let zeros = || cx.fill(cotangent.dtype(), whole.shape(), Number::Int(0).into());
+        *slot = Some(cx.scatter(
+            slot.take().map_or_else(zeros, Ok)?,
+            slab.layout(),
+            offsets,
+            cotangent,
+            true,
+        )?);
+        Ok(())
+    }
+}

@@ -1,0 +1,130 @@
+//! Recording gradients, and functions that bring their own.
+
+use std::sync::Arc;
+
+use tenure_ir::{Result, Tuple, ensure};
+use tenure_memory::Array;
+
+use super::call::{Call, Forecast};
+use super::cell::Watcher;
+use super::evaluate::evaluate;
+use super::flatten::{Flat, flatten};
+use super::node::{History, Node, Tensor};
+use super::{Cell, Recording, spec};
+use crate::locked;
+
+impl Recording {
+    /// The value of `cell`, as something that a gradient can be taken with respect to.
+    pub fn watch(&self, cell: &Cell) -> Result<Cell> {
+        Ok(cells(&self.apply(Arc::new(Call::Watch), vec![self.tensor(cell)?])?).remove(0))
+    }
+
+    /// The gradient, with respect to each of `watched`, of the sum of `outputs` times `cotangents`.
+    pub fn gradients(
+        &self,
+        outputs: &[Cell],
+        cotangents: &[Cell],
+        watched: &[Cell],
+    ) -> Result<Vec<Cell>> {
+        ensure!(
+            outputs.len() == cotangents.len(),
+            Argument,
+            "the function gave {} outputs, but there are {} cotangents",
+            outputs.len(),
+            cotangents.len()
+        );
+        let operands = self.tensors(&[outputs, cotangents, watched].concat())?;
+        Ok(cells(&self.apply(Arc::new(Call::Gradient { outputs: outputs.len() }), operands)?))
+    }
+
+    /// Stand-ins for `outputs`, and then for a cotangent of each, on which to record a custom gradient.
+    pub fn stand_ins(&self, outputs: &[Cell]) -> Vec<Cell> {
+        let results = outputs.iter().chain(outputs).map(|cell| spec(&cell.describe())).collect();
+        cells(&self.node(Forecast { results, costly: false }, None))
+    }
+
+    /// The values of `outputs`, which a function gave for the watched `arguments`. Their `gradients`
+    /// were recorded on the [`stand_ins`](Self::stand_ins).
+    pub fn with_gradients(
+        &self,
+        outputs: &[Cell],
+        arguments: &[Cell],
+        stand_ins: &[Cell],
+        gradients: &[Cell],
+    ) -> Result<Vec<Cell>> {
+        let (inputs, gradients) = (self.tensors(stand_ins)?, self.tensors(gradients)?);
+        let mut operands = self.tensors(&[outputs, arguments].concat())?;
+        let arguments = &operands[outputs.len()..];
+        let Some(start) = inputs.first().map(|tensor| tensor.node.serial) else {
+            return Ok(Vec::new());
+        };
+        ensure!(
+            inputs.iter().all(|tensor| tensor.node.serial == start)
+                && arguments.iter().all(is_watched),
+            Trace,
+            "a function with a custom gradient cannot assign to its inputs. Use setAt."
+        );
+        for (x, gradient) in arguments.iter().zip(&gradients).map(|(x, g)| (x.spec(), g.spec())) {
+            ensure!(
+                !x.dtype().is_float() || x.shape() == gradient.shape(),
+                Shape,
+                "a custom gradient has shape {}, but its input has {}",
+                Tuple(gradient.shape()),
+                Tuple(x.shape())
+            );
+        }
+        let guards: Vec<_> =
+            locked(&self.notes).guards.split_off(&(start, 0)).into_values().collect();
+        let Flat { graph, others, .. } =
+            flatten(&inputs, &gradients, &guards, |node| node.serial < start);
+        let call = Call::Custom {
+            backward: graph.into(),
+            outputs: outputs.len(),
+            arguments: arguments.len(),
+        };
+        operands.extend(others);
+        Ok(cells(&self.apply(call.into(), operands)?))
+    }
+
+    /// Computes `results` in one plan, together with whatever has been assigned during a gradient.
+    pub fn settle(&self, results: &[Cell]) -> Result<Vec<Array>> {
+        let assigned: Vec<_> =
+            locked(&self.notes).assigned.iter().filter_map(Watcher::cell).collect();
+        let mut targets = self.tensors(results)?;
+        targets.extend(assigned.iter().filter_map(|cell| self.own(cell)));
+        let mut values = evaluate(&targets)?;
+        values.truncate(results.len());
+        Ok(values)
+    }
+
+    pub(super) fn tensors(&self, cells: &[Cell]) -> Result<Vec<Tensor>> {
+        cells.iter().map(|cell| self.tensor(cell)).collect()
+    }
+
+    /// Records any call.
+    pub(super) fn apply(&self, call: Arc<Call>, operands: Vec<Tensor>) -> Result<Arc<Node>> {
+        let specs: Vec<_> = operands.iter().map(|operand| operand.spec().clone()).collect();
+        let forecast = call.forecast(self.origin.pool, &specs)?;
+        let mut span = Vec::new();
+        if let Call::Gradient { outputs } = *call {
+            let (outputs, watched) = (&operands[..outputs], &operands[2 * outputs..]);
+            ensure!(
+                watched.iter().all(is_watched),
+                Trace,
+                "a function cannot assign to an input that is being differentiated. Use setAt."
+            );
+            let start = watched.iter().map(|tensor| tensor.node.serial).min().unwrap_or(u64::MAX);
+            let flat = flatten(&[], &[outputs, watched].concat(), &[], |node| node.serial < start);
+            span.extend(flat.nodes.into_iter().map(|visited| (visited.node, visited.history)));
+        }
+        self.record(History { call, operands: operands.into(), span }, forecast)
+    }
+}
+
+fn is_watched(tensor: &Tensor) -> bool {
+    tensor.node.history().is_some_and(|history| matches!(*history.call, Call::Watch))
+}
+
+fn cells(node: &Arc<Node>) -> Vec<Cell> {
+    node.results().map(Cell::recorded).collect()
+}

@@ -1,0 +1,251 @@
+//! From JSON to a symbol, with every reference, argument, shape and dtype checked.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+
+use smallvec::SmallVec;
+use tenure_cpu::Stream;
+use tenure_ir::{DType, Index, Layout, Number, Result, ensure, error};
+use tenure_memory::{Array, Pool};
+
+use super::schema::{self, Argument, Document, Item};
+use crate::catalogue::{self, camel_case};
+use crate::graph::call::{Call, Draw, Invocation};
+use crate::graph::{Graph, Guard, Step, Symbol};
+use crate::{Generator, Selector, Value};
+
+/// How deep the graphs of custom gradients may nest, since they are walked by recursion.
+const MOST_NESTED: usize = 8;
+
+pub(super) fn symbol(
+    pool: &'static Pool,
+    document: Document,
+    arrays: Vec<(String, Array)>,
+) -> Result<Symbol> {
+    let Document { inputs, constants, outputs, graph: body, .. } = document;
+    let graph = graph(pool, body, 0)?;
+    ensure!(
+        inputs.len() + constants.len() == graph.leaves,
+        Format,
+        "its inputs and constants do not match its leaves"
+    );
+    ensure!(outputs.len() == graph.outputs.len(), Format, "its outputs do not match their names");
+    for names in [&inputs, &outputs] {
+        ensure!(
+            names.iter().collect::<HashSet<_>>().len() == names.len(),
+            Format,
+            "a name is repeated in {names:?}"
+        );
+    }
+    let mut arrays: HashMap<_, _> = arrays.into_iter().collect();
+    let constant = |(name, spec): (&String, &Array)| {
+        let array =
+            arrays.remove(name).ok_or_else(|| error!(Format, "the file has no array '{name}'"))?;
+        ensure!(alike(&array, spec), Format, "array '{name}' is {array:?}, and should be {spec:?}");
+        Ok(array)
+    };
+    let constants =
+        constants.iter().zip(&graph.values[inputs.len()..]).map(constant).collect::<Result<_>>()?;
+    Ok(Symbol::new(graph, constants, inputs, outputs))
+}
+
+fn alike(a: &Array, b: &Array) -> bool {
+    (a.dtype(), a.shape()) == (b.dtype(), b.shape())
+}
+
+fn dtype(name: &str) -> Result<DType> {
+    DType::ALL
+        .into_iter()
+        .find(|dtype| dtype.name() == name)
+        .ok_or_else(|| error!(Format, "there is no dtype {name:?}"))
+}
+
+fn specs(specs: &[schema::Spec]) -> Result<Vec<Array>> {
+    specs
+        .iter()
+        .map(|spec| {
+            Ok(Array::placeholder(0, dtype(&spec.dtype)?, Layout::contiguous(&spec.shape)?))
+        })
+        .collect()
+}
+
+fn graph(pool: &'static Pool, given: schema::Graph, depth: usize) -> Result<Graph> {
+    ensure!(depth <= MOST_NESTED, Format, "custom gradients nest more than {MOST_NESTED} deep");
+    let mut graph =
+        Graph { values: specs(&given.leaves)?, leaves: given.leaves.len(), ..Graph::default() };
+    let mut watched = HashSet::new();
+    for (n, step) in given.steps.into_iter().enumerate() {
+        let reader = StepReader {
+            pool,
+            depth,
+            values: &graph.values,
+            watched: &watched,
+            operands: SmallVec::new(),
+        };
+        let (call, operands, results) =
+            reader.read(step).map_err(|error| error.about(format_args!("step {n}")))?;
+        let first = graph.values.len();
+        watched.extend(matches!(call, Call::Watch).then_some(first));
+        graph.values.extend(results);
+        graph.steps.push(Step { call: call.into(), operands, results: first..graph.values.len() });
+    }
+    given.outputs.iter().try_for_each(|&n| value(&graph.values, n).map(drop))?;
+    graph.outputs = given.outputs;
+    let mut guards = BTreeMap::<usize, Guard>::new();
+    for guard in given.guards {
+        let rank = value(&graph.values, guard.value)?.rank();
+        ensure!(
+            guard.axes.iter().all(|&axis| axis < rank),
+            Format,
+            "a guard has axes {:?} for rank {rank}",
+            guard.axes
+        );
+        let axes = guard.axes.iter().fold(0, |bits, axis| bits | 1 << axis);
+        guards.entry(guard.value).or_default().join(Guard { axes, size: guard.size });
+    }
+    graph.guards.extend(guards);
+    Ok(graph)
+}
+
+fn value(values: &[Array], n: usize) -> Result<&Array> {
+    values
+        .get(n)
+        .ok_or_else(|| error!(Format, "value {n} is used where only {} exist", values.len()))
+}
+
+type Operands = SmallVec<[usize; 2]>;
+
+struct StepReader<'a> {
+    pool: &'static Pool,
+    depth: usize,
+    /// Those before the step.
+    values: &'a [Array],
+    watched: &'a HashSet<usize>,
+    operands: Operands,
+}
+
+impl StepReader<'_> {
+    fn read(mut self, step: schema::Step) -> Result<(Call, Operands, Vec<Array>)> {
+        let schema::Step { op, mut arguments, results } = step;
+        let call = self.call(&op, &mut arguments)?;
+        if let Some(name) = arguments.keys().next() {
+            return Err(error!(
+                Format,
+                "{op} has no parameter {name:?}. A newer Tenure may have written it."
+            ));
+        }
+        let operands: Vec<_> = self.operands.iter().map(|&n| self.values[n].clone()).collect();
+        let results = specs(&results)?;
+        // Shapes that depend on elements can only be checked when it runs.
+        if let Some(forecast) = call.forecast(self.pool, &operands)? {
+            let agree = forecast.results.len() == results.len()
+                && forecast.results.iter().zip(&results).all(|(a, b)| alike(a, b));
+            ensure!(agree, Format, "{op} does not give {results:?}");
+        }
+        Ok((call, self.operands, results))
+    }
+
+    fn call(&mut self, op: &str, arguments: &mut BTreeMap<String, Argument>) -> Result<Call> {
+        let missing = |name: &str| error!(Format, "{op} lacks a proper argument {name:?}");
+        let mut arrays = |name: &str| match arguments.remove(name) {
+            Some(Argument::Arrays(numbers)) => self.arrays(&numbers).map(|_| numbers),
+            Some(Argument::Array(number)) if op == "watch" => {
+                self.array(number).map(|_| vec![number])
+            }
+            _ => Err(missing(name)),
+        };
+        match op {
+            "watch" => arrays("x").map(|_| Call::Watch),
+            "gradient" => {
+                let (outputs, cotangents, inputs) =
+                    (arrays("outputs")?.len(), arrays("cotangents")?.len(), arrays("inputs")?);
+                ensure!(
+                    outputs == cotangents,
+                    Format,
+                    "there are {outputs} outputs and {cotangents} cotangents"
+                );
+                ensure!(
+                    inputs.iter().all(|n| self.watched.contains(n)),
+                    Format,
+                    "an input is no result of watch"
+                );
+                Ok(Call::Gradient { outputs })
+            }
+            "customGradient" => {
+                let (outputs, inputs, _) =
+                    (arrays("outputs")?.len(), arrays("inputs")?.len(), arrays("captured")?);
+                let Some(Argument::Graph(backward)) = arguments.remove("backward") else {
+                    return Err(missing("backward"));
+                };
+                let backward = graph(self.pool, *backward, self.depth + 1)?.into();
+                Ok(Call::Custom { backward, outputs, arguments: inputs })
+            }
+            _ => {
+                let unknown = || {
+                    error!(
+                        Format,
+                        "there is no operation {op:?}. A newer Tenure may have written it."
+                    )
+                };
+                let operation = catalogue::find(op).ok_or_else(unknown)?;
+                let mut invocation = Invocation {
+                    operation,
+                    arguments: Vec::new(),
+                    scalars: Vec::new(),
+                    draw: None,
+                };
+                for param in operation.params {
+                    let name = camel_case(param.name);
+                    invocation.arguments.push(match arguments.remove(&name) {
+                        Some(argument) => self.value(argument, &mut invocation.draw)?,
+                        None if param.optional => Value::Absent,
+                        None => return Err(missing(&name)),
+                    });
+                }
+                Ok(Call::Operation(invocation))
+            }
+        }
+    }
+
+    fn value(&mut self, argument: Argument, draw: &mut Option<Draw>) -> Result<Value> {
+        Ok(match argument {
+            Argument::Array(n) => Value::Array(self.array(n)?),
+            Argument::Arrays(numbers) => Value::Arrays(self.arrays(&numbers)?),
+            Argument::Bool(flag) => Value::Number(Number::Bool(flag)),
+            Argument::Int(int) => Value::Number(Number::Int(int)),
+            Argument::Float(text) => Value::Number(Number::Float(
+                text.parse().map_err(|_| error!(Format, "{text:?} is no number"))?,
+            )),
+            Argument::Text(text) => Value::Text(text),
+            Argument::Dtype(name) => Value::DType(dtype(&name)?),
+            Argument::Ints(list) => Value::List(list.into()),
+            Argument::Index(items) => Value::Indices(
+                items.into_iter().map(|item| self.selector(item)).collect::<Result<_>>()?,
+            ),
+            Argument::Stream { seed, draw: count } => {
+                *draw = Some(Draw { stream: Stream { seed, draw: count }, source: None });
+                Value::Generator(Generator::new(0))
+            }
+            Argument::Graph(_) => return Err(error!(Format, "no operation takes a graph")),
+        })
+    }
+
+    fn selector(&mut self, item: Item) -> Result<Selector> {
+        Ok(Selector::Basic(match item {
+            Item::Array(n) => return self.array(n).map(Selector::Array),
+            Item::At(at) => Index::At(at),
+            Item::Slice { start, stop, step } => Index::Slice { start, stop, step },
+            Item::NewAxis => Index::NewAxis,
+            Item::Ellipsis => Index::Ellipsis,
+        }))
+    }
+
+    /// Takes the next operand.
+    fn array(&mut self, n: usize) -> Result<Array> {
+        self.operands.push(n);
+        value(self.values, n).cloned()
+    }
+
+    fn arrays(&mut self, numbers: &[usize]) -> Result<Vec<Array>> {
+        numbers.iter().map(|&n| self.array(n)).collect()
+    }
+}

@@ -1,0 +1,149 @@
+//! Running a graph's operations on placeholders, so that they list their primitives.
+
+use std::cell::{Cell, RefCell};
+
+use smallvec::SmallVec;
+use tenure_cpu::Stream;
+use tenure_ir::{DType, Number, Result};
+use tenure_memory::{Allocator, Array, Pool};
+
+use super::call::{Call, Draw, Invocation};
+use super::{Graph, Scalar};
+use crate::catalogue::camel_case;
+use crate::generator::later;
+use crate::gradient::gradients;
+use crate::plan::{Builder, Marker};
+use crate::primitive::Outputs;
+use crate::{Context, ParamKind, Value};
+
+pub(super) struct Lowering<'a> {
+    pub(super) builder: Builder,
+    /// For a compiled function, the first stream of this call from each of its generators.
+    firsts: Option<&'a [Option<Stream>]>,
+    pub(super) bindings: RefCell<Bindings>,
+    /// The placeholder of each scalar that is a leaf.
+    numbers: RefCell<Vec<Array>>,
+    /// Whether it failed because the graph does not hold at these sizes.
+    pub(super) broke_guard: Cell<bool>,
+}
+
+/// What a plan needs with each run, besides its arrays.
+#[derive(Default)]
+pub(super) struct Bindings {
+    /// Those that follow the other leaves, as arrays of rank 0.
+    pub(super) scalars: Vec<Scalar>,
+    /// Those that it takes to have these values.
+    pub(super) assumed: Vec<(Scalar, Number)>,
+    /// One for each stream.
+    pub(super) draws: Vec<Draw>,
+}
+
+impl Draw {
+    /// Its stream in a call whose generators begin at `firsts`.
+    pub(super) fn stream(self, firsts: &[Option<Stream>]) -> Stream {
+        let fresh = self
+            .source
+            .and_then(|(generator, earlier)| Some(later((*firsts.get(generator)?)?, earlier)));
+        fresh.unwrap_or(self.stream)
+    }
+}
+
+impl Scalar {
+    pub(super) fn to_array(&self, pool: &'static Pool) -> Result<Array> {
+        let number = self.get();
+        Context::new(Allocator::Pool(pool)).fill(number.dtype(), &[], number.into())
+    }
+}
+
+impl<'a> Lowering<'a> {
+    /// Without `firsts`, scalars and generators are as they were when recorded.
+    pub(super) fn new(pool: &'static Pool, firsts: Option<&'a [Option<Stream>]>) -> Self {
+        let builder = Builder::new(pool);
+        Self {
+            builder,
+            firsts,
+            bindings: RefCell::default(),
+            numbers: RefCell::default(),
+            broke_guard: false.into(),
+        }
+    }
+
+    /// A placeholder for every value, given those of the leaves.
+    pub(super) fn lower(&self, graph: &Graph, mut values: Vec<Array>) -> Result<Vec<Array>> {
+        let admit = |expected, actual: &[Array]| {
+            graph.admits(expected, actual).inspect_err(|_| self.broke_guard.set(true))
+        };
+        admit(0..graph.leaves, &values)?;
+        values.reserve(graph.values.len() - graph.leaves);
+        for step in &graph.steps {
+            let operands: SmallVec<[Array; 4]> =
+                step.operands.iter().map(|&value| values[value].clone()).collect();
+            self.builder.begin(step.call.name(), operands.iter());
+            let results = self.step(&step.call, &operands)?;
+            admit(step.results.clone(), &results)
+                .map_err(|error| error.about(camel_case(step.call.name())))?;
+            values.extend(results);
+        }
+        Ok(values)
+    }
+
+    fn step(&self, call: &Call, operands: &[Array]) -> Result<Outputs> {
+        if let Call::Operation(invocation) = call {
+            return self.invoke(invocation, operands);
+        }
+        call.forecast(self.builder.pool, operands)?;
+        match *call {
+            Call::Gradient { outputs } => {
+                let (given, watched) = operands.split_at(2 * outputs);
+                let lower = |graph: &Graph, leaves| {
+                    let values = self.lower(graph, leaves)?;
+                    Ok(graph.outputs.iter().map(|&value| values[value].clone()).collect())
+                };
+                Ok(gradients(&self.builder, &lower, given.split_at(outputs), watched)?.into())
+            }
+            Call::Custom { ref backward, outputs, arguments } => self.builder.mark(
+                Marker::Custom { backward: backward.clone(), arguments },
+                operands,
+                outputs,
+            ),
+            _ => self.builder.mark(Marker::Watch, operands, 1),
+        }
+    }
+
+    fn invoke(&self, invocation: &Invocation, operands: &[Array]) -> Result<Outputs> {
+        let (operation, mut arguments) = (invocation.operation, invocation.bind(operands));
+        if let Some(draw) = invocation.draw {
+            self.builder.add_stream(draw.stream(self.firsts.unwrap_or_default()));
+            self.bindings.borrow_mut().draws.push(draw);
+        }
+        for (position, scalar) in invocation.scalars.iter().filter(|_| self.firsts.is_some()) {
+            let is_operand = operation.params[*position].kind == ParamKind::Operand;
+            arguments[*position] = self.scalar(scalar, is_operand, operands)?;
+        }
+        let cx = Context::planning(&self.builder);
+        match operation.gives_list() {
+            true => operation.run_all(cx, &arguments).map(Outputs::from_vec),
+            false => Ok([operation.run(cx, &arguments)?].into()),
+        }
+    }
+
+    /// A scalar is a leaf where any value of it would do. Where its value might be out of range, or
+    /// decide a shape, the plan is for that value alone.
+    fn scalar(&self, scalar: &Scalar, is_operand: bool, operands: &[Array]) -> Result<Value> {
+        let (number, bindings) = (scalar.get(), &mut *self.bindings.borrow_mut());
+        let beside = operands.iter().map(Array::dtype).find(|&dtype| dtype != DType::Bool);
+        let always_fits = beside.is_some_and(|dtype| dtype.is_float() || dtype == number.dtype());
+        if !is_operand || !always_fits || number.dtype() == DType::Bool {
+            bindings.assumed.push((scalar.clone(), number));
+            return Ok(Value::Number(number));
+        }
+        let numbers = &mut *self.numbers.borrow_mut();
+        if let Some(n) = bindings.scalars.iter().position(|other| other.is(scalar)) {
+            return Ok(Value::Array(numbers[n].clone()));
+        }
+        let leaf = self.builder.leaf(scalar.to_array(self.builder.pool)?, false).weakened();
+        bindings.scalars.push(scalar.clone());
+        numbers.push(leaf.clone());
+        Ok(Value::Array(leaf))
+    }
+}

@@ -1,0 +1,182 @@
+//! A graph with named inputs and outputs, which is a pure function of them.
+
+use std::collections::HashSet;
+
+use tenure_ir::{Result, Tuple, ensure, error};
+use tenure_memory::{Allocator, Array};
+
+use super::flatten::{Flat, flatten};
+use super::function::{Failure, Function, Leaf};
+use super::node::Tensor;
+use super::{Cell, Graph, Guard, Mode, Recording};
+use crate::catalogue::camel_case;
+use crate::locked;
+
+/// A recorded computation that can run on other arrays, and be saved.
+pub struct Symbol {
+    pub(super) function: Function,
+    pub(super) inputs: Vec<String>,
+    pub(super) outputs: Vec<String>,
+}
+
+impl Symbol {
+    pub(super) fn new(
+        graph: Graph,
+        constants: Vec<Array>,
+        inputs: Vec<String>,
+        outputs: Vec<String>,
+    ) -> Self {
+        let others = constants.into_iter().map(Leaf::Constant).collect();
+        Self { function: Function::new(graph, others, outputs.len()), inputs, outputs }
+    }
+
+    /// The part of `recording` between `inputs` and `outputs`. Any other array in it is a constant.
+    pub fn extract(
+        recording: &Recording,
+        inputs: &[(String, Cell)],
+        outputs: &[(String, Cell)],
+    ) -> Result<Self> {
+        ensure!(
+            recording.origin.mode != Mode::Trace,
+            Trace,
+            "a symbol cannot be made while a function is traced"
+        );
+        ensure!(!outputs.is_empty(), Argument, "there must be at least one output");
+        let (from, to) =
+            (distinct(recording, "input", inputs)?, distinct(recording, "output", outputs)?);
+        for ((name, _), tensor) in outputs.iter().zip(&to) {
+            ensure!(
+                tensor.node.history().is_some()
+                    || from.iter().any(|input| input.key() == tensor.key()),
+                Argument,
+                "output '{name}' was not recorded by this Deferred. Compute it while that is open and not paused."
+            );
+        }
+        let bare = flatten(&from, &to, &[], |_| false).graph;
+        let read: HashSet<_> =
+            bare.steps.iter().flat_map(|step| &step.operands).chain(&bare.outputs).collect();
+        if let Some((_, (name, _))) = inputs.iter().enumerate().find(|(n, _)| !read.contains(n)) {
+            return Err(error!(Argument, "no output depends on input '{name}'. Leave it out."));
+        }
+
+        let Flat { graph, others, .. } =
+            flatten(&from, &to, &guards(recording, inputs, &from), |_| false);
+        let names = |named: &[(String, Cell)]| named.iter().map(|(name, _)| name.clone()).collect();
+        let unknown = || error!(Trace, "a symbol cannot be made inside a custom gradient");
+        let constants = others.iter().map(|leaf| leaf.value().cloned().ok_or_else(unknown));
+        Ok(Self::new(graph, constants.collect::<Result<_>>()?, names(inputs), names(outputs)))
+    }
+
+    /// The names of its inputs, in the order in which it takes them.
+    pub fn inputs(&self) -> &[String] {
+        &self.inputs
+    }
+
+    /// The names of its outputs, in the order in which it gives them.
+    pub fn outputs(&self) -> &[String] {
+        &self.outputs
+    }
+
+    pub(super) fn constants(&self) -> impl Iterator<Item = &Array> {
+        self.function.others.iter().map(|leaf| match leaf {
+            Leaf::Constant(value) => value,
+            Leaf::Captured { .. } => unreachable!("a symbol captures nothing"),
+        })
+    }
+
+    /// The bytes of its constants.
+    pub fn bytes(&self) -> usize {
+        self.constants().map(|value| value.storage().len()).sum()
+    }
+
+    /// Gives its outputs.
+    pub fn run(&self, allocator: Allocator, inputs: Vec<Array>) -> Result<Vec<Array>> {
+        self.check(&inputs)?;
+        match self.function.run(allocator, inputs, &[], None) {
+            Ok((outputs, _)) => Ok(outputs),
+            Err(Failure::Guard(error) | Failure::Other(error)) => Err(error),
+        }
+    }
+
+    /// Adds its steps to a recording, and gives its outputs there.
+    pub fn replay(&self, recording: &Recording, inputs: &[Cell]) -> Result<Vec<Cell>> {
+        let (graph, mut values) = (&self.function.graph, recording.tensors(inputs)?);
+        let specs = |tensors: &[Tensor]| {
+            tensors.iter().map(|tensor| tensor.spec().clone()).collect::<Vec<_>>()
+        };
+        self.check(&specs(&values))?;
+        values.extend(self.constants().map(|value| recording.leaf(value.clone())));
+        for step in &graph.steps {
+            let node = recording.apply(
+                step.call.clone(),
+                step.operands.iter().map(|&value| values[value].clone()).collect(),
+            )?;
+            graph
+                .admits(step.results.clone(), &node.specs)
+                .map_err(|error| error.about(camel_case(step.call.name())))?;
+            values.extend(node.results());
+        }
+        graph
+            .guards
+            .iter()
+            .for_each(|&(value, guard)| recording.guard_tensor(values[value].clone(), guard));
+        Ok(graph.outputs.iter().map(|&value| Cell::recorded(values[value].clone())).collect())
+    }
+
+    fn check(&self, inputs: &[Array]) -> Result<()> {
+        ensure!(
+            inputs.len() == self.inputs.len(),
+            Argument,
+            "it takes inputs {}",
+            Tuple(&self.inputs)
+        );
+        let check = |(n, x)| {
+            let admitted = self.function.graph.admits(n..n + 1, std::slice::from_ref(x));
+            admitted.map_err(|error| error.about(format_args!("input '{}'", self.inputs[n])))
+        };
+        inputs.iter().enumerate().try_for_each(check)
+    }
+}
+
+fn distinct(recording: &Recording, role: &str, named: &[(String, Cell)]) -> Result<Vec<Tensor>> {
+    let mut seen = std::collections::HashMap::new();
+    let tensor = |(name, cell): &(String, Cell)| {
+        let tensor = recording.tensor(cell)?;
+        match seen.insert(tensor.key(), name.clone()) {
+            Some(other) => Err(error!(
+                Argument,
+                "{role}s '{other}' and '{name}' are the same array. Name it once."
+            )),
+            None => Ok(tensor),
+        }
+    };
+    named.iter().map(tensor).collect()
+}
+
+/// The guards on the inputs and on whatever depends on them, even if no output needs its elements.
+fn guards(
+    recording: &Recording,
+    inputs: &[(String, Cell)],
+    tensors: &[Tensor],
+) -> Vec<(Tensor, Guard)> {
+    let notes = locked(&recording.notes);
+    let mut all = notes.guards.clone();
+    for ((_, cell), tensor) in inputs.iter().zip(tensors) {
+        if let Some(outsider) =
+            notes.outsiders.get(&cell.address()).filter(|known| known.guard != Guard::default())
+        {
+            all.entry(tensor.key())
+                .or_insert((tensor.clone(), Guard::default()))
+                .1
+                .join(outsider.guard);
+        }
+    }
+    let guarded: Vec<_> = all.values().map(|guard| guard.0.clone()).collect();
+    let graph = flatten(tensors, &guarded, &[], |_| false).graph;
+    let reached = graph.reached_from(tensors.len());
+    all.into_values()
+        .zip(&graph.outputs)
+        .filter(|&(_, &value)| reached[value])
+        .map(|(guard, _)| guard)
+        .collect()
+}

@@ -1,0 +1,237 @@
+//! Running a fused [`Program`](tenure_ir::Program): every step on one tile, then on the next.
+//!
+//! Intermediate results live in *registers*, each a tile of scratch, and so never leave the L1
+//! cache. The steps are the same kernels that run alone.
+
+mod compile;
+
+use std::mem;
+use std::slice::ChunksMut;
+
+use bytemuck::{bytes_of, bytes_of_mut};
+use smallvec::SmallVec;
+use tenure_ir::{Access, DType, Result};
+use tenure_memory::{Allocator, Array};
+
+use crate::cast;
+use crate::map::Run;
+use crate::simd::vectorize;
+use crate::source::{Source, TILE};
+use crate::tasks::{self, Cost};
+
+/// A program, translated to calls of kernels.
+pub struct Pipeline {
+    instructions: Vec<Instruction>,
+    inputs: Vec<(DType, Access)>,
+    constants: Vec<Constant>,
+    outputs: SmallVec<[DType; 4]>,
+    registers: usize,
+    register_bytes: usize,
+    /// The time for one element, in picoseconds.
+    cost: usize,
+}
+
+/// A word filled with copies of one element.
+#[derive(Clone, Copy)]
+enum Constant {
+    Bits(u64),
+    /// The element of a uniform input, as this dtype.
+    Input(usize, DType),
+}
+
+/// Where the elements for one tile lie, and their width.
+#[derive(Clone, Copy)]
+struct Location {
+    place: Place,
+    width: usize,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Place {
+    /// An input that is read where it lies.
+    Input(usize),
+    /// A single element.
+    Constant(usize),
+    Register(usize),
+    Output(usize),
+}
+
+#[derive(Clone, Copy)]
+enum Action {
+    /// Gathers a strided input.
+    Load(usize),
+    /// Repeats a constant.
+    Fill(usize),
+    /// A cast, or a plain copy.
+    Convert(cast::Cast),
+    One(Run<1>),
+    Two(Run<2>),
+    Three(Run<3>),
+}
+
+struct Instruction {
+    action: Action,
+    arguments: SmallVec<[Location; 3]>,
+    result: Location,
+}
+
+impl Pipeline {
+    /// Computes into `outputs`, each the bytes of `size` elements.
+    pub fn run(
+        &self,
+        allocator: Allocator,
+        inputs: &[Array],
+        outputs: &mut [&mut [u8]],
+        size: usize,
+    ) -> Result<()> {
+        if size == 0 {
+            return Ok(());
+        }
+        let (bound, cost) = (self.bind(inputs), Cost(self.cost));
+        let threads = cost.threads(size);
+        if threads == 1 {
+            bound.evaluate(0, outputs, &mut allocator.scratch(bound.scratch())?);
+            return Ok(());
+        }
+        let len = cost.task_len(TILE);
+        let parts = outputs.iter_mut().zip(&self.outputs);
+        let stretches =
+            Stretches(parts.map(|(out, dtype)| out.chunks_mut(len * dtype.size())).collect());
+        tasks::for_each(
+            allocator,
+            threads,
+            bound.scratch(),
+            stretches.enumerate(),
+            |task, scratch| {
+                let (n, mut outputs) = task;
+                bound.evaluate(n * len, &mut outputs, scratch);
+            },
+        )
+    }
+
+    /// The dtype of each output.
+    pub fn outputs(&self) -> &[DType] {
+        &self.outputs
+    }
+
+    /// Gives it its inputs, none of which is empty.
+    pub(crate) fn bind<'a>(&'a self, inputs: &'a [Array]) -> Bound<'a> {
+        let source = |(x, &(dtype, access)): (&'a Array, &(DType, Access))| match access {
+            Access::Uniform => Source::flat(&[], 1),
+            Access::Flat | Access::Strided => Source::new(x, x.layout(), dtype),
+        };
+        let word = |constant: &Constant| match *constant {
+            Constant::Bits(bits) => bits,
+            Constant::Input(n, dtype) => {
+                let (x, mut bits) = (&inputs[n], 0u64);
+                let width = x.dtype().size();
+                let element = &x.storage()[x.layout().offset() * width..][..width];
+                cast::or_copy(x.dtype(), dtype)(
+                    &mut bytes_of_mut(&mut bits)[..dtype.size()],
+                    element,
+                );
+                cast::repeated(bits, dtype)
+            }
+        };
+        Bound {
+            pipeline: self,
+            sources: inputs.iter().zip(&self.inputs).map(source).collect(),
+            constants: self.constants.iter().map(word).collect(),
+        }
+    }
+}
+
+/// A pipeline with its inputs.
+pub(crate) struct Bound<'a> {
+    pipeline: &'a Pipeline,
+    sources: Vec<Source<'a>>,
+    constants: SmallVec<[u64; 8]>,
+}
+
+impl Bound<'_> {
+    /// The scratch that [`Self::evaluate`] needs.
+    pub(crate) fn scratch(&self) -> usize {
+        self.pipeline.registers * self.pipeline.register_bytes
+    }
+
+    /// The time for one element, in picoseconds.
+    pub(crate) fn cost(&self) -> usize {
+        self.pipeline.cost
+    }
+
+    /// Fills `outputs`, of any one length, with the elements from `first` on.
+    pub(crate) fn evaluate(&self, first: usize, outputs: &mut [&mut [u8]], scratch: &mut [u8]) {
+        let Pipeline { instructions, registers, register_bytes, .. } = self.pipeline;
+        let size = outputs[0].len() / self.pipeline.outputs[0].size();
+        // The outputs come first, and each tile is at its own offset in them.
+        let mut slots: SmallVec<[&mut [u8]; 16]> =
+            outputs.iter_mut().map(|out| &mut **out).collect();
+        let first_register = slots.len();
+        slots.extend(scratch.chunks_mut(*register_bytes).take(*registers));
+        let slots = &mut slots[..];
+
+        for done in (0..size).step_by(TILE) {
+            let (start, len) = (first + done, TILE.min(size - done));
+            let locate = |Location { place, width }: Location| match place {
+                Place::Output(n) => (n, done * width..(done + len) * width),
+                Place::Register(n) => (first_register + n, 0..len * width),
+                Place::Input(_) | Place::Constant(_) => unreachable!("it lies in no slot"),
+            };
+            for Instruction { action, arguments, result } in instructions {
+                let (slot, range) = locate(*result);
+                let whole = mem::take(&mut slots[slot]);
+                let (out, shared, arguments) = (&mut whole[range], &*slots, &arguments[..]);
+                let read = |n: usize| match arguments[n].place {
+                    Place::Input(input) => self.sources[input].read(start, len, &mut []),
+                    Place::Constant(c) => &bytes_of(&self.constants[c])[..arguments[n].width],
+                    _ => {
+                        let (slot, range) = locate(arguments[n]);
+                        &shared[slot][range]
+                    }
+                };
+                match *action {
+                    Action::Load(input) => self.sources[input].read_into(start, out, &mut []),
+                    Action::Fill(constant) => fill(out, self.constants[constant]),
+                    Action::Convert(cast) => cast(out, read(0)),
+                    Action::One(kernel) => kernel(out, [read(0)]),
+                    Action::Two(kernel) => kernel(out, [read(0), read(1)]),
+                    Action::Three(kernel) => kernel(out, [read(0), read(1), read(2)]),
+                }
+                slots[slot] = whole;
+            }
+        }
+    }
+}
+
+/// Repeats a word, which itself repeats one element.
+fn fill(out: &mut [u8], word: u64) {
+    let (words, rest) = out.as_chunks_mut();
+    vectorize(
+        #[inline(always)]
+        |_| words.fill(word.to_ne_bytes()),
+    );
+    rest.copy_from_slice(&word.to_ne_bytes()[..rest.len()]);
+}
+
+/// Several outputs, cut at the same elements.
+struct Stretches<'a>(SmallVec<[ChunksMut<'a, u8>; 4]>);
+
+impl<'a> Iterator for Stretches<'a> {
+    type Item = SmallVec<[&'a mut [u8]; 4]>;
+
+    fn next(&mut self) -> Option<Self::Item> {
+        self.0.iter_mut().map(Iterator::next).collect()
+    }
+
+    fn size_hint(&self) -> (usize, Option<usize>) {
+        self.0[0].size_hint()
+    }
+}
+
+impl DoubleEndedIterator for Stretches<'_> {
+    fn next_back(&mut self) -> Option<Self::Item> {
+        self.0.iter_mut().map(DoubleEndedIterator::next_back).collect()
+    }
+}
+
+impl ExactSizeIterator for Stretches<'_> {}

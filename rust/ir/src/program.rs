@@ -1,0 +1,105 @@
+//! The fused-program format: elementwise steps that a back end runs in one pass over memory.
+
+use smallvec::SmallVec;
+
+use crate::{BinaryOp, CompareOp, DType, Number, UnaryOp};
+
+/// An elementwise primitive.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum MapOp {
+    /// Converts its one argument.
+    Copy,
+    /// A function of one argument.
+    Unary(UnaryOp),
+    /// A function of two arguments.
+    Binary(BinaryOp),
+    /// A test of two arguments.
+    Compare(CompareOp),
+    /// The second argument where the first is nonzero, and the third elsewhere.
+    Select,
+}
+
+impl MapOp {
+    /// The dtype of its result when it computes in `dtype`.
+    pub fn result(self, dtype: DType) -> DType {
+        if matches!(self, Self::Compare(_)) { DType::Bool } else { dtype }
+    }
+
+    /// The dtype to which a number at `position` among its arguments is rounded, and the one in
+    /// which any argument there is read.
+    pub fn reads(self, position: usize, dtype: DType) -> (DType, DType) {
+        match (self, position) {
+            (Self::Copy, _) => (dtype, dtype),
+            (Self::Select, 0) => (DType::Bool, DType::Bool),
+            _ => (dtype, dtype.widened()),
+        }
+    }
+
+    /// A short name, for listings.
+    pub fn name(self) -> String {
+        match self {
+            Self::Unary(op) => format!("{op:?}"),
+            Self::Binary(op) => format!("{op:?}"),
+            Self::Compare(op) => format!("{op:?}"),
+            Self::Copy | Self::Select => format!("{self:?}"),
+        }
+        .to_lowercase()
+    }
+}
+
+/// How the elements of a program's input lie.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Access {
+    /// One after another.
+    Flat,
+    /// In any way.
+    Strided,
+    /// All in one place.
+    Uniform,
+}
+
+/// What a step reads.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Argument {
+    /// One of the program's inputs.
+    Input(usize),
+    /// The result of an earlier step.
+    Step(usize),
+    /// What one of the program's outputs held before: the program works in place.
+    Previous(usize),
+    /// The same number at every position.
+    Number(Number),
+}
+
+/// One primitive of a program.
+#[derive(Clone, Debug)]
+pub struct Step {
+    /// What it does.
+    pub op: MapOp,
+    /// The dtype that it computes in.
+    pub dtype: DType,
+    /// What it reads.
+    pub arguments: SmallVec<[Argument; 3]>,
+}
+
+/// Steps that are applied to the first elements of all inputs, then to the second, and so on.
+///
+/// Inputs have equal sizes, but need not have equal shapes: each is read in its own row-major
+/// order. Every step rounds as it would alone, so fusing changes no result.
+#[derive(Clone, Debug, Default)]
+pub struct Program {
+    /// The dtype of each input, and how it lies.
+    pub inputs: Vec<(DType, Access)>,
+    /// In the order in which they run.
+    pub steps: Vec<Step>,
+    /// The steps whose results are stored.
+    pub outputs: Vec<usize>,
+}
+
+impl Program {
+    /// The dtype of an output.
+    pub fn output_dtype(&self, output: usize) -> DType {
+        let step = &self.steps[self.outputs[output]];
+        step.op.result(step.dtype)
+    }
+}

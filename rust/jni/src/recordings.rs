@@ -1,0 +1,158 @@
+//! Recording calls instead of running them, and gradients of what was recorded.
+
+use std::sync::Arc;
+
+use jni::objects::JLongArray;
+use smallvec::SmallVec;
+use tenure_core::Value;
+use tenure_core::catalogue::{self, Operation};
+use tenure_core::graph::{Cell, Guard, Mode, Recorder, Recording};
+use tenure_ir::{Result, error};
+use tenure_memory::Array;
+
+use crate::boundary::natives;
+use crate::calls::operation;
+use crate::memory::POOL;
+use crate::resources::{self, Resource, cell, cells, deliver, publish, wrong_kind};
+use crate::transfers;
+use crate::words::{Resolver, Words};
+
+natives!(
+    fn newRecording<'l>(_: &mut Jvm, mode: i32) -> Result<i64> {
+        let mode = [Mode::Deferred, Mode::Gradient, Mode::Trace].get(mode as usize).copied();
+        let mode = mode.ok_or_else(|| error!(Argument, "there is no such mode"))?;
+        publish(Resource::Recording(Recording::new(&POOL, mode).into()))
+    }
+
+    fn record<'l>(
+        jvm: &mut Jvm,
+        op: i32,
+        handle: i64,
+        words: JLongArray<'l>,
+        count: i32,
+    ) -> Result<i64> {
+        let words = transfers::longs(jvm, &words, count)?;
+        let result = record_call(&*recording(handle)?, operation(op)?, &words)?.pop();
+        publish(Resource::Cell(result.ok_or_else(wrong_kind)?))
+    }
+
+    fn recordOnTwo<'l>(_: &mut Jvm, op: i32, handle: i64, a: i64, b: i64) -> Result<i64> {
+        let recording = recording(handle)?;
+        let mut call = recording.call(operation(op)?);
+        let arguments =
+            vec![Value::Array(call.array(&cell(a)?)?), Value::Array(call.array(&cell(b)?)?)];
+        publish(Resource::Cell(call.record(arguments)?.pop().ok_or_else(wrong_kind)?))
+    }
+
+    fn recordForList<'l>(
+        jvm: &mut Jvm,
+        op: i32,
+        handle: i64,
+        words: JLongArray<'l>,
+        count: i32,
+    ) -> Result<JLongArray<'l>> {
+        let words = transfers::longs(jvm, &words, count)?;
+        deliver(jvm, record_call(&*recording(handle)?, operation(op)?, &words)?)
+    }
+
+    fn recordSet<'l>(jvm: &mut Jvm, handle: i64, words: JLongArray<'l>, count: i32) -> Result<()> {
+        let (recording, words) = (recording(handle)?, transfers::longs(jvm, &words, count)?);
+        let target = cell(*words.first().ok_or_else(wrong_kind)?)?;
+        let set_at = catalogue::find("setAt").expect("it is in the catalogue");
+        recording.assign(&target, &record_call(&recording, set_at, &words)?[0])
+    }
+
+    fn guard<'l>(_: &mut Jvm, handle: i64, array: i64, axes: i64, size: bool) -> Result<()> {
+        recording(handle)?.guard(&cell(array)?, Guard { axes: axes as u64, size });
+        Ok(())
+    }
+
+    fn watch<'l>(jvm: &mut Jvm, handle: i64, arrays: JLongArray<'l>) -> Result<JLongArray<'l>> {
+        let recording = recording(handle)?;
+        let watched =
+            cells(jvm, &arrays)?.iter().map(|x| recording.watch(x)).collect::<Result<Vec<_>>>()?;
+        deliver(jvm, watched)
+    }
+
+    fn gradients<'l>(
+        jvm: &mut Jvm,
+        handle: i64,
+        outputs: JLongArray<'l>,
+        cotangents: JLongArray<'l>,
+        watched: JLongArray<'l>,
+    ) -> Result<JLongArray<'l>> {
+        let (outputs, cotangents, watched) =
+            (cells(jvm, &outputs)?, cells(jvm, &cotangents)?, cells(jvm, &watched)?);
+        deliver(jvm, recording(handle)?.gradients(&outputs, &cotangents, &watched)?)
+    }
+
+    fn standIns<'l>(jvm: &mut Jvm, handle: i64, outputs: JLongArray<'l>) -> Result<JLongArray<'l>> {
+        let outputs = cells(jvm, &outputs)?;
+        deliver(jvm, recording(handle)?.stand_ins(&outputs))
+    }
+
+    fn withGradients<'l>(
+        jvm: &mut Jvm,
+        handle: i64,
+        outputs: JLongArray<'l>,
+        arguments: JLongArray<'l>,
+        stand_ins: JLongArray<'l>,
+        gradients: JLongArray<'l>,
+    ) -> Result<JLongArray<'l>> {
+        let (outputs, arguments) = (cells(jvm, &outputs)?, cells(jvm, &arguments)?);
+        let (stand_ins, gradients) = (cells(jvm, &stand_ins)?, cells(jvm, &gradients)?);
+        deliver(
+            jvm,
+            recording(handle)?.with_gradients(&outputs, &arguments, &stand_ins, &gradients)?,
+        )
+    }
+
+    fn settle<'l>(jvm: &mut Jvm, handle: i64, results: JLongArray<'l>) -> Result<JLongArray<'l>> {
+        let results = cells(jvm, &results)?;
+        deliver(jvm, recording(handle)?.settle(&results)?)
+    }
+);
+
+pub(crate) fn recording(handle: i64) -> Result<Arc<Recording>> {
+    resources::with(handle, |resource| match resource {
+        Resource::Recording(recording) => Ok(recording.clone()),
+        _ => Err(wrong_kind()),
+    })
+}
+
+fn record_call(
+    recording: &Recording,
+    operation: &'static Operation,
+    words: &[i64],
+) -> Result<SmallVec<[Cell; 1]>> {
+    let mut words = Words(words, Operands { call: recording.call(operation), position: 0 });
+    let mut arguments = vec![Value::Absent; operation.params.len()];
+    for (position, (slot, param)) in arguments.iter_mut().zip(operation.params).enumerate() {
+        words.1.position = position;
+        words.read(param.kind, param.optional, slot)?;
+    }
+    words.1.call.record(arguments)
+}
+
+/// Makes handles the operands of a call that is being recorded.
+struct Operands<'a> {
+    call: Recorder<'a>,
+    /// That of the argument that is being read.
+    position: usize,
+}
+
+impl Resolver for Operands<'_> {
+    fn array(&mut self, handle: i64) -> Result<Array> {
+        self.call.array(&cell(handle)?)
+    }
+
+    fn resource(&mut self, handle: i64, slot: &mut Value) -> Result<()> {
+        *slot = match resources::with(handle, |resource| Ok(resource.shared()))? {
+            Resource::Cell(cell) => Value::Array(self.call.array(&cell)?),
+            Resource::Scalar(scalar) => self.call.scalar(self.position, &scalar),
+            Resource::Generator(generator) => Value::Generator(generator),
+            _ => return Err(wrong_kind()),
+        };
+        Ok(())
+    }
+}

@@ -1,0 +1,111 @@
+//! Symbols: making, running, printing, saving and loading them.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+
+use jni::objects::{JLongArray, JObject, JObjectArray, JString};
+use tenure_core::graph::{Cell, Symbol};
+use tenure_formats::{self as formats, stream};
+use tenure_ir::Result;
+use tenure_memory::Allocator;
+
+use crate::boundary::{Jvm, natives};
+use crate::calls::settle_all;
+use crate::files::{Strings, longs_and_strings, strings};
+use crate::memory::POOL;
+use crate::pipe::through;
+use crate::recordings::recording;
+use crate::resources::{self, Resource, cells, deliver, in_workspace, publish, wrong_kind};
+use crate::transfers;
+
+natives!(
+    fn extract<'l>(
+        jvm: &mut Jvm,
+        from: i64,
+        input_names: Strings<'l>,
+        inputs: JLongArray<'l>,
+        output_names: Strings<'l>,
+        outputs: JLongArray<'l>,
+    ) -> Result<i64> {
+        let (inputs, outputs) =
+            (named(jvm, &input_names, &inputs)?, named(jvm, &output_names, &outputs)?);
+        let symbol = Symbol::extract(&*recording(from)?, &inputs, &outputs);
+        publish(Resource::Symbol(symbol.map_err(|error| error.about("symbol"))?.into()))
+    }
+
+    fn symbolNames<'l>(jvm: &mut Jvm, handle: i64, outputs: bool) -> Result<JObjectArray<'l>> {
+        let symbol = symbol(handle)?;
+        longs_and_strings(jvm, &[], if outputs { symbol.outputs() } else { symbol.inputs() })
+    }
+
+    fn symbolText<'l>(jvm: &mut Jvm, handle: i64, dot: bool) -> Result<JString<'l>> {
+        let symbol = symbol(handle)?;
+        jvm.with(|env| env.new_string(if dot { symbol.to_dot() } else { symbol.to_string() }))
+    }
+
+    fn runSymbol<'l>(
+        jvm: &mut Jvm,
+        handle: i64,
+        workspace: i64,
+        inputs: JLongArray<'l>,
+    ) -> Result<JLongArray<'l>> {
+        let inputs = transfers::longs(jvm, &inputs, i32::MAX)?
+            .into_iter()
+            .map(resources::array)
+            .collect::<Result<_>>()?;
+        let symbol = symbol(handle)?;
+        deliver(
+            jvm,
+            in_workspace(workspace, |cx| settle_all(cx, symbol.run(cx.allocator(), inputs)?))?,
+        )
+    }
+
+    fn replaySymbol<'l>(
+        jvm: &mut Jvm,
+        handle: i64,
+        into: i64,
+        inputs: JLongArray<'l>,
+    ) -> Result<JLongArray<'l>> {
+        let inputs = cells(jvm, &inputs)?;
+        deliver(jvm, symbol(handle)?.replay(&*recording(into)?, &inputs)?)
+    }
+
+    fn saveSymbol<'l>(jvm: &mut Jvm, handle: i64, path: JString<'l>) -> Result<()> {
+        let (path, allocator) = (PathBuf::from(jvm.string(&path)?), Allocator::Pool(&POOL));
+        let (arrays, metadata) = symbol(handle)?.to_contents(allocator)?;
+        formats::save_safetensors(allocator, &path, &arrays, &metadata)
+    }
+
+    fn loadSymbol<'l>(jvm: &mut Jvm, path: JString<'l>) -> Result<i64> {
+        let (path, allocator) = (PathBuf::from(jvm.string(&path)?), Allocator::Pool(&POOL));
+        let symbol = Symbol::from_contents(allocator, formats::load_safetensors(allocator, &path)?);
+        publish(Resource::Symbol(symbol.map_err(|error| error.about(path.display()))?.into()))
+    }
+
+    fn writeSymbol<'l>(jvm: &mut Jvm, handle: i64, target: JObject<'l>) -> Result<()> {
+        let symbol = symbol(handle)?;
+        through(jvm, &target, 0, |supply, mut pipe| {
+            let (arrays, metadata) = supply.retrying(|allocator| symbol.to_contents(allocator))?;
+            stream::save_safetensors(supply, &mut pipe, &arrays, &metadata)
+        })
+    }
+
+    fn readSymbol<'l>(jvm: &mut Jvm, name: JString<'l>, source: JObject<'l>) -> Result<i64> {
+        let name = jvm.string(&name)?;
+        let symbol = through(jvm, &source, 0, |supply, mut pipe| {
+            Symbol::from_contents(supply.allocator, stream::load_safetensors(supply, &mut pipe)?)
+        });
+        publish(Resource::Symbol(symbol.map_err(|error| error.about(name))?.into()))
+    }
+);
+
+fn symbol(handle: i64) -> Result<Arc<Symbol>> {
+    resources::with(handle, |resource| match resource {
+        Resource::Symbol(symbol) => Ok(symbol.clone()),
+        _ => Err(wrong_kind()),
+    })
+}
+
+fn named(jvm: &mut Jvm, names: &Strings, handles: &JLongArray) -> Result<Vec<(String, Cell)>> {
+    Ok(strings(jvm, names)?.into_iter().zip(cells(jvm, handles)?).collect())
+}
