@@ -1,0 +1,140 @@
+package dev.tenure.train;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.FormatException;
+import dev.tenure.Generator;
+import dev.tenure.ND;
+import dev.tenure.NDArray;
+import dev.tenure.graph.Transforms;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The file from which a run resumes. Even single numbers are arrays in it, so that they keep every
+ * bit. Its methods leave their temporaries to the current scope.
+ */
+final class Checkpoint {
+  /** Begins the name of every array but the parameters. */
+  static final String PREFIX = "optimizer.";
+
+  private static final String STEPS = PREFIX + "steps";
+  private static final String RATE = PREFIX + "learningRate";
+
+  private final Path file;
+  private final State state;
+  private final List<Generator> generators;
+
+  Checkpoint(Path file, State state, List<Generator> generators) {
+    this.file = requireNonNull(file, "the file is null");
+    this.state = state;
+    this.generators = generators;
+  }
+
+  void save() throws IOException {
+    ND.saveAll(file, contents(), Map.of());
+  }
+
+  void restore() throws IOException {
+    Map<String, NDArray> found = ND.loadAll(file);
+    check(found);
+    Map<String, NDArray> targets = variables();
+    // A compiled function makes all of its assignments or none.
+    Transforms.compile(
+            none -> {
+              targets.forEach((name, target) -> target.assign(array(found, name)));
+              return List.of();
+            })
+        .call();
+    state.rate().set(array(found, RATE).toDouble());
+    for (int i = 0; i < generators.size(); i++) {
+      long[] position = array(found, generatorName(i)).toLongArray();
+      generators.get(i).setState(position[0], position[1]);
+    }
+  }
+
+  private Map<String, NDArray> contents() {
+    Map<String, NDArray> contents = variables();
+    contents.put(RATE, ND.scalar(state.rate().toDouble()));
+    settings().forEach((name, value) -> contents.put(PREFIX + name, ND.scalar(value)));
+    for (int i = 0; i < generators.size(); i++) {
+      Generator generator = generators.get(i);
+      contents.put(generatorName(i), ND.array(new long[] {generator.seed(), generator.draws()}));
+    }
+    return contents;
+  }
+
+  /** Returns the arrays that a step assigns to. */
+  private Map<String, NDArray> variables() {
+    Map<String, NDArray> variables = new LinkedHashMap<>();
+    state.parameters().forEach(parameter -> variables.put(parameter.name(), parameter.value()));
+    variables.put(STEPS, state.steps());
+    List<String> kinds = state.rule().moments();
+    for (State.Parameter parameter : state.parameters()) {
+      for (int i = 0; i < kinds.size(); i++) {
+        variables.put(PREFIX + kinds.get(i) + "." + parameter.name(), parameter.moments().get(i));
+      }
+    }
+    return variables;
+  }
+
+  private Map<String, Double> settings() {
+    Map<String, Double> settings = new TreeMap<>(state.rule().settings());
+    settings.put("clipNorm", state.maxNorm());
+    return settings;
+  }
+
+  private static String generatorName(int position) {
+    return PREFIX + "generator." + position;
+  }
+
+  /** Requires the arrays that {@link #save} would write, and the same settings. */
+  private void check(Map<String, NDArray> found) throws FormatException {
+    Map<String, NDArray> expected = contents();
+    for (var entry : expected.entrySet()) {
+      NDArray array = found.get(entry.getKey());
+      if (array == null) {
+        throw mismatch("it has no array '" + entry.getKey() + "'");
+      }
+      String wanted = describe(entry.getValue());
+      if (!describe(array).equals(wanted)) {
+        throw mismatch("'" + entry.getKey() + "' is " + describe(array) + ", not " + wanted);
+      }
+    }
+    for (String name : found.keySet()) {
+      if (!expected.containsKey(name)) {
+        throw mismatch("it has an array too many, '" + name + "'");
+      }
+    }
+    for (var setting : settings().entrySet()) {
+      double saved = array(found, PREFIX + setting.getKey()).toDouble();
+      if (saved != setting.getValue()) {
+        throw mismatch("its " + setting.getKey() + " is " + saved + ", not " + setting.getValue());
+      }
+    }
+    long steps = array(found, STEPS).toLong();
+    double rate = array(found, RATE).toDouble();
+    if (steps < 0 || rate < 0 || !Double.isFinite(rate)) {
+      throw new FormatException(
+          file + " is damaged: it claims " + steps + " steps at a learning rate of " + rate);
+    }
+  }
+
+  private FormatException mismatch(String reason) {
+    return new FormatException(
+        "cannot restore %s: %s. Use the parameters, settings and generators that it was saved with."
+            .formatted(file, reason));
+  }
+
+  private static String describe(NDArray array) {
+    return array.dtype() + " " + array.shape();
+  }
+
+  private static NDArray array(Map<String, NDArray> checked, String name) {
+    return requireNonNull(checked.get(name));
+  }
+}
