@@ -6,7 +6,6 @@ import dev.tenure.internal.SerialContent;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;
-import java.io.ObjectStreamException;
 import java.io.Serial;
 import java.io.Serializable;
 import java.util.Map;
@@ -49,7 +48,7 @@ final class SerialArray implements Serializable {
   }
 
   @Serial
-  private Object readResolve() throws ObjectStreamException {
+  private Object readResolve() {
     return requireNonNull(array);
   }
 }

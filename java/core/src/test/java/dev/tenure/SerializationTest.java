@@ -11,6 +11,8 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tenure.graph.Deferred;
+import dev.tenure.graph.Symbol;
 import dev.tenure.memory.Memory;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -21,6 +23,7 @@ import java.io.ObjectOutputStream;
 import java.io.ObjectStreamClass;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -70,6 +73,22 @@ class SerializationTest {
       assertValues(copy, 0, 1, 2);
       assertFalse(ResourceScope.current().orElseThrow().contains(copy));
     }
+  }
+
+  @Test
+  void aSymbolTravelsWithItsConstantsAndIsChecked() throws Exception {
+    NDArray x = ND.zeros(2);
+    NDArray weights = ND.array(new float[] {2, 3});
+    byte[] bytes;
+    try (Deferred deferred = Deferred.open();
+        Symbol symbol = deferred.symbol(Map.of("x", x), Map.of("y", x.mul(weights)))) {
+      bytes = write(symbol);
+    }
+    try (Symbol copy = (Symbol) read(bytes)) {
+      assertFalse(ResourceScope.current().orElseThrow().contains(copy));
+      assertValues(copy.run(Map.of("x", weights)).get("y"), 4, 9);
+    }
+    assertFails(FormatException.class, () -> read(replace(bytes, "mul", "mux")), "mux");
   }
 
   @Test

@@ -20,6 +20,8 @@ import dev.tenure.internal.Scope;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
+import java.io.Serial;
+import java.io.Serializable;
 import java.lang.ref.Reference;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -34,8 +36,12 @@ import java.util.Map;
  *
  * <p>It is a pure function: it owns its constants, and a random operation in it gives the numbers
  * that it gave when recorded. Any number of threads may run it at once.
+ *
+ * <p>It is serialised by value. One that is deserialised has been checked as a file is, and joins
+ * no scope.
  */
-public final class Symbol extends Owned implements NativeResource {
+@SuppressWarnings("serial") // It is written as a SerialSymbol, and cannot be read as itself.
+public final class Symbol extends Owned implements NativeResource, Serializable {
   private final List<String> inputNames;
   private final List<String> outputNames;
 
@@ -140,6 +146,12 @@ public final class Symbol extends Owned implements NativeResource {
 
   private static Symbol read(String name, InputStream in) throws IOException {
     return adopt(Pipe.once(() -> Native.readSymbol(name, Pipe.from(in))));
+  }
+
+  @Serial
+  private Object writeReplace() {
+    handle.checkOpen();
+    return new SerialSymbol(this);
   }
 
   /** Returns it as a diagram in Graphviz's language. */

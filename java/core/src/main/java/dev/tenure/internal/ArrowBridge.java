@@ -48,7 +48,7 @@ public final class ArrowBridge {
   /** Fills an empty structure with the elements of an array, in row-major order. */
   public void exportArray(NDArray array, long structure, boolean share) {
     try {
-      long id = requireNonNull(Access.get().handleOf(array)).id();
+      long id = Recording.idForReading(requireNonNull(Access.get().handleOf(array)));
       Collector.retrying(
           () -> {
             if (share) {

@@ -21,6 +21,10 @@ import dev.tenure.Shape;
 import dev.tenure.ShapeException;
 import dev.tenure.Snippets;
 import dev.tenure.TenureException;
+import dev.tenure.TraceException;
+import dev.tenure.graph.ArrayFunction;
+import dev.tenure.graph.Deferred;
+import dev.tenure.graph.Transforms;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.nio.file.Path;
@@ -203,6 +207,20 @@ class ConversionTest extends ArrowTest {
       rows.getDataVector().clear();
       assertFails(ArgumentException.class, () -> moveToArray(rows), "inconsistent");
     }
+  }
+
+  @Test
+  void aPendingArrayIsComputedButATracedOneHasNoValueToExport() {
+    try (Deferred deferred = Deferred.open();
+        FieldVector vector = toVector(ND.arange(3).add(1), "x", allocator, SHARE)) {
+      assertEquals("[1, 2, 3]", vector.toString());
+    }
+    ArrayFunction exporting =
+        inputs -> {
+          toVector(inputs.get(0), "x", allocator).close();
+          return inputs;
+        };
+    assertFails(TraceException.class, () -> Transforms.compile(exporting).call(ND.ones(2)));
   }
 
   @Test
