@@ -3,9 +3,11 @@ package dev.tenure.examples;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenure.DType;
+import dev.tenure.Generator;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
+import dev.tenure.Shape;
 import java.io.IOException;
 import java.io.InputStream;
 import java.util.List;
@@ -47,7 +49,17 @@ record DigitsData(NDArray images, NDArray labels) {
         });
   }
 
-  DigitsData select(NDArray rows) {
+  /** Draws a batch, with replacement. */
+  DigitsData sample(Generator random, int count) {
+    return select(random.integers(Shape.of(count), 0, size()));
+  }
+
+  /** Returns the fraction of the digits whose label has the highest of their ten scores. */
+  double accuracy(NDArray scores) {
+    return ResourceScope.using(() -> scores.argmax(1).equal(labels).mean().toDouble());
+  }
+
+  private DigitsData select(NDArray rows) {
     return new DigitsData(images.take(rows, 0), labels.take(rows, 0));
   }
 
