@@ -4,7 +4,6 @@ import dev.tenure.DType;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.Scalar;
-import dev.tenure.Shape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -43,8 +42,8 @@ record State(Rule rule, double maxNorm, List<Parameter> parameters, NDArray step
   /** Takes a step, given a gradient for each parameter in order. */
   void advance(List<NDArray> gradients) {
     steps.assign(steps.add(1));
-    Rule.Step step =
-        rule.begin(ND.full(DType.FLOAT64, Shape.of(), rate), steps.astype(DType.FLOAT64));
+    // As an operand the rate is an input of the plan. Given to full, each value would get a plan.
+    Rule.Step step = rule.begin(ND.scalar(1.0).mul(rate), steps.astype(DType.FLOAT64));
     List<NDArray> widened = new ArrayList<>();
     for (int i = 0; i < gradients.size(); i++) {
       widened.add(gradients.get(i).astype(working(parameters.get(i).value)));
