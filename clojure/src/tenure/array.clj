@@ -83,6 +83,12 @@
   [x]
   (core/vec (.toArray (.shape (argument/existing-array "shape" x)))))
 
+(defn dim
+  "Returns the size of one axis of `x`. Negative axes count from the end. In a
+  recording it fixes that size alone, where [[shape]] fixes them all."
+  [x axis]
+  (.dim (argument/existing-array "dim" x) (core/int (argument/->int "dim" axis))))
+
 (defn size
   "Returns the number of elements of `x`."
   [x]

@@ -7,7 +7,7 @@
    [clojure.test :refer [are deftest is use-fixtures]]
    [tenure.array :as nd]
    [tenure.core :refer [using]]
-   [tenure.support :refer [in-scope resources-left-by]])
+   [tenure.support :refer [in-scope resources-left-by temporary-file]])
   (:import
    (dev.tenure ArgumentException ClosedResourceException NDArray ShapeException)
    (java.io File)))
@@ -122,9 +122,6 @@
 (deftest a-closed-array-throws-with-its-name
   (let [x (doto ^NDArray (nd/named (nd/ones 2) :hidden) .close)]
     (is (thrown-with-msg? ClosedResourceException #"'hidden'" (nd/exp x)))))
-
-(defn- temporary-file [suffix]
-  (doto (File/createTempFile "tenure" suffix) .deleteOnExit))
 
 (deftest files-keep-their-arrays
   (let [x (nd/array [[1 2]] {:dtype :int16})

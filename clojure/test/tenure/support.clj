@@ -19,3 +19,6 @@
 
 (defn project-file ^File [path]
   (io/file (System/getProperty "tenure.root" ".") path))
+
+(defn temporary-file ^File [suffix]
+  (doto (File/createTempFile "tenure" suffix) .deleteOnExit))

@@ -19,6 +19,9 @@
 (defn expected [op what value]
   (fail op "expected " what ", not " (brief value)))
 
+(defn function [op f]
+  (if (ifn? f) f (expected op "a function" f)))
+
 (defn options
   "Throws unless `given` is nil, or a map whose keys are all in the vector `known`."
   [op known given]

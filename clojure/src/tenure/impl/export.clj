@@ -2,7 +2,13 @@
   "Copies arrays and scalars out into Clojure data."
   {:no-doc true}
   (:import
-   (dev.tenure DType NDArray Scalar)))
+   (dev.tenure Body DType NDArray Scalar)
+   (dev.tenure.graph Deferred)))
+
+(defn unguarded-shape
+  "Returns the sizes of `x` without telling a recording, which would make a guard of them."
+  [^NDArray x]
+  (Deferred/paused (reify Body (run [_] (vec (.toArray (.shape x)))))))
 
 (defn scalar-value [^Scalar x]
   (condp = (.dtype x)
@@ -30,4 +36,4 @@
                 (nil? size) (.next remaining)
                 inner (mapv (fn [_] (block inner)) (range size))
                 :else (mapv (fn [_] (.next remaining)) (range size))))]
-      (block (seq (.toArray (.shape x)))))))
+      (block (unguarded-shape x)))))

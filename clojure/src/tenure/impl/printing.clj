@@ -4,10 +4,11 @@
   (:require
    [clojure.pprint :as pprint]
    [tenure.core :refer [unscoped]]
+   [tenure.graph :refer [paused]]
    [tenure.impl.dtype :as dtype]
    [tenure.impl.export :as export])
   (:import
-   (dev.tenure ClosedResourceException DType Index NDArray OutOfNativeMemoryException Scalar)
+   (dev.tenure ClosedResourceException DType Index NDArray OutOfNativeMemoryException Scalar TraceException)
    (java.io Writer)))
 
 (def ^:private ^:const most-in-full
@@ -45,20 +46,26 @@
     (element x)))
 
 (defn- describe-array [^NDArray x]
-  (let [shape (vec (.toArray (.shape x)))
+  (let [shape (export/unguarded-shape x)
         shown (map #(positions (> (volume shape) most-in-full) %) shape)]
     {:dtype (dtype/->keyword (.dtype x))
      :shape shape
      :data (if (> (volume (map count shown)) most-shown)
              '...
              (try
-               (unscoped (excerpt x shown))
+               ;; Only an unpaused read, even of nothing, sees that a trace has assigned to `x`.
+               (.copyTo x 0 (double-array 0) 0 0)
+               (paused (unscoped (excerpt x shown)))
+               (catch TraceException _ :traced)
                (catch OutOfNativeMemoryException _ '...)))}))
 
 (doseq [[type tag describe] [[NDArray "#tenure/array " describe-array]
                              [Scalar "#tenure/scalar " export/scalar-value]]
         ;; Asking first would race with a close on another thread.
-        :let [form #(try (describe %) (catch ClosedResourceException _ :closed))]]
+        :let [form #(try
+                      (describe %)
+                      (catch ClosedResourceException _ :closed)
+                      (catch TraceException _ :traced))]]
   (defmethod print-method type [x ^Writer out]
     (.write out ^String tag)
     (print-method (form x) out))

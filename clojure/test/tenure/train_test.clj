@@ -1,0 +1,60 @@
+(ns tenure.train-test
+  (:require
+   [clojure.test :refer [are deftest is use-fixtures]]
+   [tenure.array :as nd]
+   [tenure.graph :as graph]
+   [tenure.support :refer [in-scope temporary-file]]
+   [tenure.train :as train])
+  (:import
+   (dev.tenure ArgumentException)))
+
+(use-fixtures :each in-scope)
+
+(defn- model []
+  {:layers [{:w (nd/array [1.0 2.0])}] :activation :relu})
+
+(defn- weights [model]
+  (get-in model [:layers 0 :w]))
+
+(defn- loss [model x]
+  (nd/sum (nd/* (weights model) x)))
+
+(deftest both-kinds-of-step-follow-the-formula
+  (let [m (model)
+        optimizer (train/sgd m 0.5 {:momentum 0.5})
+        x (nd/array [2.0 4.0])]
+    (is (= 10.0 (nd/->clj (train/minimize! optimizer loss m x))))
+    (is (= [0.0 0.0] (nd/->clj (weights m))))
+    (train/update! (train/set-learning-rate! optimizer 1) ((graph/grad loss) m x))
+    (is (= [-3.0 -6.0] (nd/->clj (weights m))))
+    (is (= 2 (train/steps optimizer)))))
+
+(deftest a-checkpoint-names-paths-and-resumes
+  (let [m (model)
+        random (nd/generator 1)
+        settings {:betas [0.5 0.75] :epsilon 0.125 :weight-decay 0.25 :clip-norm 2}
+        optimizer (train/adamw m 0.1 settings)
+        step! (graph/compile #(train/minimize! optimizer loss m (nd/normal random 2)))
+        three-losses #(mapv nd/->clj (repeatedly 3 step!))
+        file (temporary-file ".safetensors")]
+    (step!)
+    (train/save file optimizer random)
+    (is (= [(nd/->clj (weights m)) 0.5 0.75 0.125 0.25 2.0]
+           (map (comp nd/->clj (nd/load-all file))
+                (cons "layers.0.w"
+                      (map #(str "optimizer." %) '[beta1 beta2 epsilon weightDecay clipNorm])))))
+    (let [expected (three-losses)]
+      (train/restore! file optimizer random)
+      (is (= expected (three-losses))))))
+
+(deftest misuse-is-named
+  (let [m (model)]
+    (are [message form] (thrown-with-msg? ArgumentException message form)
+      #"unknown option :momentum" (train/adamw m 0.1 {:momentum 0.9})
+      #"two betas" (train/adamw m 0.1 {:betas 0.9})
+      #"a number" (train/sgd m "fast")
+      #"no parameters" (train/sgd {:w [1.0 2.0]} 0.1)
+      #"name \"a.b\"" (train/sgd {:a {:b (nd/ones 1)} "a.b" (nd/ones 1)} 0.1)
+      #"an optimiser" (train/steps m)
+      #"expected an array" (train/minimize! (train/sgd m 0.1) (constantly 1.0))
+      #"'layers.0.w' has no gradient" (train/update! (train/sgd m 0.1) {:layers []}))))
