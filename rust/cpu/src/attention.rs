@@ -7,7 +7,8 @@ use tenure_memory::{Allocator, Array};
 use crate::element::with_float;
 use crate::fold::{Fold, Max, Sum};
 use crate::maths::{self, Real};
-use crate::matrix::{Matrix, Stack, multiply};
+use crate::matrix::{Matrix, Stack};
+use crate::product::{self, Method, Right};
 use crate::simd::vectorize;
 use crate::softmax;
 use crate::source::{Source, TILE};
@@ -29,12 +30,13 @@ pub fn attention(
     layout: Layout,
 ) -> Result<Array> {
     let dtype = query.dtype();
+    let same_for_all = mask.is_some_and(|mask| mask.layout().strides()[mask.rank() - 2] == 0);
     let mask = mask.map(|mask| match mask.dtype() {
         DType::Bool => Mask::Keep(Source::new(mask, mask.layout(), DType::Bool)),
         _ => Mask::Add(Source::new(mask, mask.layout(), dtype)),
     });
     let [query, key, value] = [query, key, value].map(Stack::new);
-    let attention = Attention { query, key, value, mask, causal, scale };
+    let attention = Attention { query, key, value, mask, same_for_all, causal, scale };
     Array::build(
         allocator,
         dtype,
@@ -53,6 +55,8 @@ struct Attention<'a> {
     key: Stack<'a>,
     value: Stack<'a>,
     mask: Option<Mask<'a>>,
+    /// Whether the mask is broadcast over the queries.
+    same_for_all: bool,
     causal: bool,
     scale: f64,
 }
@@ -69,14 +73,23 @@ impl Attention<'_> {
             Some(Mask::Keep(mask) | Mask::Add(mask)) => mask.scratch(),
             None => 0,
         };
+        let for_panels =
+            product::scratch::<T>(self.query.columns, keys).max(product::scratch::<T>(keys, width));
         let blocks = out.chunks_mut(queries * width).enumerate().flat_map(|(batch, out)| {
             out.chunks_mut(rows * width).enumerate().map(move |(n, out)| (batch, n * rows, out))
         });
         let threads = threads.min(self.query.batches.size() * queries.div_ceil(rows));
-        tasks::for_each(allocator, threads, for_scores + for_mask, blocks, |block, scratch| {
-            let ((batch, first, out), (scores, tile)) = (block, scratch.split_at_mut(for_scores));
-            self.block(batch, first, out, cast_slice_mut(scores), tile);
-        })
+        tasks::for_each(
+            allocator,
+            threads,
+            for_scores + for_mask.max(for_panels),
+            blocks,
+            |block, scratch| {
+                let ((batch, first, out), (scores, tile)) =
+                    (block, scratch.split_at_mut(for_scores));
+                self.block(batch, first, out, cast_slice_mut(scores), tile);
+            },
+        )
     }
 
     /// Fills `out` with the answers to the queries from `first` on.
@@ -98,48 +111,75 @@ impl Attention<'_> {
         let scores = &mut scores[..queries.len() * keys.len()];
 
         let key = self.key.block(batch, &keys, &features);
-        multiply(scores, self.query.block(batch, &queries, &features), key.transposed());
-        for (query, row) in queries.zip(scores.chunks_exact_mut(keys.len())) {
-            let (seen, future) = row.split_at_mut(seen_by(query));
-            future.fill(T::ZERO);
-            self.weigh(seen, (batch * self.query.rows + query) * self.key.rows, tile);
-        }
-        let value = self.value.block(batch, &keys, &(0..width));
-        multiply(out, Matrix::dense(scores, keys.len()), value);
-    }
-
-    /// Turns one query's scores into weights. Its part of the mask begins at `start`.
-    fn weigh<T: Real>(&self, scores: &mut [T], start: usize, tile: &mut [u8]) {
+        multiply(scores, self.query.block(batch, &queries, &features), key.transposed(), tile);
+        // A mask of padding is the same for every query, and often hides nothing.
+        let first_row = (batch * self.query.rows + first) * self.key.rows;
+        let mask = self
+            .mask
+            .as_ref()
+            .filter(|mask| !self.same_for_all || mask.has_effect::<T>(first_row, keys.len(), tile));
         vectorize(
             #[inline(always)]
             |fused| {
-                softmax::scale(scores, T::of(self.scale));
-                if let Some(mask) = &self.mask {
-                    for (n, part) in scores.chunks_mut(TILE).enumerate() {
-                        mask.apply(part, start + n * TILE, tile);
+                for (query, row) in queries.clone().zip(scores.chunks_exact_mut(keys.len())) {
+                    let (seen, future) = row.split_at_mut(seen_by(query));
+                    future.fill(T::LOWEST);
+                    softmax::scale(seen, T::of(self.scale));
+                    if let Some(mask) = mask {
+                        let start = first_row + (query - first) * self.key.rows;
+                        seen.chunks_mut(TILE)
+                            .enumerate()
+                            .for_each(|(n, part)| mask.apply(part, start + n * TILE, tile));
                     }
+                    // A query that sees no key has weights that stay zero.
+                    let max = Max::row(seen);
+                    let shift = if max == T::LOWEST { T::ZERO } else { max };
+                    seen.iter_mut().for_each(|score| *score = *score - shift);
                 }
-                let max = Max::all(scores);
-                if max == T::LOWEST {
-                    return scores.fill(T::ZERO);
+                // Rows shorter than a few vectors still fill them, since this runs over all at once.
+                scores.iter_mut().for_each(|score| *score = maths::exp(fused, *score));
+                for row in scores.chunks_exact_mut(keys.len()) {
+                    let sum = Sum::row(row);
+                    softmax::scale(row, if sum == T::ZERO { sum } else { T::of(1.0) / sum });
                 }
-                for score in scores.iter_mut() {
-                    *score = maths::exp(fused, *score - max);
-                }
-                softmax::scale(scores, T::of(1.0) / Sum::all(scores));
             },
         );
+        let value = self.value.block(batch, &keys, &(0..width));
+        multiply(out, Matrix::dense(scores, keys.len()), value, tile);
     }
 }
 
+fn multiply<T: Real>(out: &mut [T], a: Matrix<T>, b: Matrix<T>, scratch: &mut [u8]) {
+    let ([m, k], [_, n]) = (a.shape(), b.shape());
+    product::multiply(
+        out,
+        a,
+        Right::Plain(b, Method::choose([m, k, n], [a.strides()[1], b.strides()[1]])),
+        scratch,
+    );
+}
+
 impl Mask<'_> {
+    /// Whether any of its `len` elements from `start` changes a score.
+    fn has_effect<T: Real>(&self, start: usize, len: usize, tile: &mut [u8]) -> bool {
+        (0..len).step_by(TILE).any(|done| match self {
+            Self::Keep(mask) => mask.read(start + done, TILE.min(len - done), tile).contains(&0),
+            Self::Add(mask) => {
+                cast_slice::<_, T>(mask.read(start + done, TILE.min(len - done), tile))
+                    .iter()
+                    .any(|&term| term != T::ZERO)
+            }
+        })
+    }
+
     #[inline(always)]
     fn apply<T: Real>(&self, scores: &mut [T], start: usize, tile: &mut [u8]) {
         let len = scores.len();
         match self {
             Self::Keep(mask) => {
                 for (score, &keep) in scores.iter_mut().zip(mask.read(start, len, tile)) {
-                    *score = if keep != 0 { *score } else { T::LOWEST };
+                    // A choice between bits, which unlike a choice to store is done in vectors.
+                    *score = std::hint::select_unpredictable(keep != 0, *score, T::LOWEST);
                 }
             }
             Self::Add(mask) => {

@@ -37,32 +37,57 @@ pub(crate) trait Fold<T: Element> {
 
     /// Folds up to a [`TILE`] of values.
     fn tile(values: &[T]) -> T {
-        Self::tile_of(values, |x| x)
-    }
-
-    /// Folds the `term` of each of up to a [`TILE`] of values.
-    fn tile_of(values: &[T], term: impl Fn(T) -> T) -> T {
         vectorize(
             #[inline(always)]
             |_| {
-                let (rows, rest) = values.as_chunks::<LANES>();
-                let mut lanes = [Self::IDENTITY; LANES];
-                for row in rows {
-                    for i in 0..LANES {
-                        lanes[i] = Self::combine(lanes[i], term(row[i]));
-                    }
-                }
-                // Opaque, or the compiler shapes the loop above to suit the halving below.
-                let mut lanes = std::hint::black_box(lanes);
-                for width in [16, 8, 4, 2, 1] {
-                    for i in 0..width {
-                        lanes[i] = Self::combine(lanes[i], lanes[i + width]);
-                    }
-                }
-                let rest = rest.iter().map(|&x| term(x)).fold(Self::IDENTITY, Self::combine);
-                Self::combine(lanes[0], rest)
+                Self::terms(
+                    values,
+                    #[inline(always)]
+                    |x| [x],
+                )[0]
             },
         )
+    }
+
+    /// As [`Self::all`], for a caller that is being vectorised, and so can do without a call.
+    #[inline(always)]
+    fn row(values: &[T]) -> T {
+        if (LANES..=TILE).contains(&values.len()) {
+            Self::terms(
+                values,
+                #[inline(always)]
+                |x| [x],
+            )[0]
+        } else {
+            Self::all(values)
+        }
+    }
+
+    /// Folds each of the `terms` of up to a [`TILE`] of values, for a caller that is being vectorised.
+    #[inline(always)]
+    fn terms<const N: usize>(values: &[T], terms: impl Fn(T) -> [T; N]) -> [T; N] {
+        let (rows, rest) = values.as_chunks::<LANES>();
+        let mut lanes = [[Self::IDENTITY; LANES]; N];
+        for row in rows {
+            for (n, lanes) in lanes.iter_mut().enumerate() {
+                for i in 0..LANES {
+                    lanes[i] = Self::combine(lanes[i], terms(row[i])[n]);
+                }
+            }
+        }
+        // Opaque, or the compiler shapes the loop above to suit the halving below.
+        let mut lanes = std::hint::black_box(lanes);
+        let mut totals = [Self::IDENTITY; N];
+        for (n, (lanes, total)) in lanes.iter_mut().zip(&mut totals).enumerate() {
+            for width in [16, 8, 4, 2, 1] {
+                for i in 0..width {
+                    lanes[i] = Self::combine(lanes[i], lanes[i + width]);
+                }
+            }
+            let rest = rest.iter().map(|&x| terms(x)[n]).fold(Self::IDENTITY, Self::combine);
+            *total = Self::combine(lanes[0], rest);
+        }
+        totals
     }
 
     /// Combines each of the equally long `rows` into `sums`, element by element.

@@ -39,6 +39,7 @@ mod matrix;
 mod normalize;
 mod packed;
 mod pooling;
+mod product;
 mod random;
 mod reduce;
 mod scan;

@@ -1,4 +1,4 @@
-//! Batched matrix products: the `gemm` crate's kernels, spread over our own threads.
+//! Batched matrix products, spread over threads.
 
 use std::ops::Range;
 
@@ -9,7 +9,8 @@ use tenure_memory::{Allocator, Array};
 use crate::element::with_float;
 use crate::fused::{Bound, Pipeline};
 use crate::maths::Real;
-use crate::matrix::{SharedOutput, Stack, multiply_into};
+use crate::matrix::{SharedOutput, Stack};
+use crate::product::{self, Method, Right, multiply_into};
 use crate::simd::vectorize;
 use crate::tasks::{self, Cost, Split};
 
@@ -93,7 +94,11 @@ pub fn matmul(
 ///
 /// Spare pieces let the other threads make up for a slow one. But each packs its operands again,
 /// so only large ones are worth having.
-fn pieces(batches: usize, m: usize, n: usize, threads: usize) -> (usize, usize) {
+fn pieces(method: Method, batches: usize, m: usize, n: usize, threads: usize) -> (usize, usize) {
+    // Panels are packed for each piece down, but cutting across costs only a pass over the left.
+    if method == Method::Panels && threads > 1 && n >= 64 * threads {
+        return (1, (4 * threads).div_ceil(batches).min(n / 128).max(threads.div_ceil(batches)));
+    }
     let cut = |count: usize, least: usize| {
         let (mut down, mut across) = (1, 1);
         while batches * down * across < count && (m / (down + 1)).max(n / (across + 1)) >= least {
@@ -105,7 +110,7 @@ fn pieces(batches: usize, m: usize, n: usize, threads: usize) -> (usize, usize) 
     if threads > 1 && batches * down * across >= 2 * threads {
         (down, across)
     } else {
-        cut(threads, min_piece(m.min(n)))
+        cut(threads, if method == Method::Panels { 32 } else { min_piece(m.min(n)) })
     }
 }
 
@@ -121,44 +126,46 @@ fn floats<T: Real>(
     let cost = Cost(k * size_of::<T>() * (6 + Cost::BYTE / m.min(n)) + 100_000 / (m * n));
     let threads = cost.threads(out.len());
 
-    let (down, across) = pieces(batches, m, n, threads);
+    let method = Method::choose([m, k, n], [a.column_stride, b.column_stride]);
+    let (down, across) = pieces(method, batches, m, n, threads);
     let cut = |len: usize, pieces: usize, i: usize| {
         let edge = |i: usize| if i == pieces { len } else { len * i / pieces / 16 * 16 };
         edge(i)..edge(i + 1)
     };
 
-    // For these shapes `gemm` starts a sum from its first term, and so can give -0.0 where NumPy,
-    // which starts from zero, does not.
-    let from_zero = k <= 2 || m.min(n) == 1;
-    if from_zero {
-        out.fill(T::ZERO);
-    }
-
     let (pieces, out) = (down * across, SharedOutput::new(out));
     let per_task = if pieces == 1 { cost.task_len(m * n) / (m * n) } else { 1 };
     let tasks = (0..batches * pieces).step_by(per_task);
     let epilogue = epilogue.bind();
-    tasks::for_each(allocator, threads, epilogue.scratch(), tasks, |first, scratch| {
-        for piece in first..(first + per_task).min(batches * pieces) {
-            let batch = piece / pieces;
-            let (rows, columns) =
-                (cut(m, down, piece % pieces / across), cut(n, across, piece % across));
-            let (left, right) = (a.block(batch, &rows, &(0..k)), b.block(batch, &(0..k), &columns));
-            let block = out.at((batch * m + rows.start) * n + columns.start);
-            // SAFETY: the output has `batches * m * n` elements, and the pieces of a batch divide
-            // its `m` by `n` between them.
-            unsafe {
-                multiply_into(block, n, from_zero, left, right);
-                epilogue.apply(
-                    &out,
-                    n,
-                    batch * m + rows.start..batch * m + rows.end,
-                    columns,
-                    scratch,
-                );
+    let for_panels = if method == Method::Panels { product::scratch::<T>(k, n) } else { 0 };
+    tasks::for_each(
+        allocator,
+        threads,
+        epilogue.scratch().max(for_panels),
+        tasks,
+        |first, scratch| {
+            for piece in first..(first + per_task).min(batches * pieces) {
+                let batch = piece / pieces;
+                let (rows, columns) =
+                    (cut(m, down, piece % pieces / across), cut(n, across, piece % across));
+                let (left, right) =
+                    (a.block(batch, &rows, &(0..k)), b.block(batch, &(0..k), &columns));
+                let block = out.at((batch * m + rows.start) * n + columns.start);
+                // SAFETY: the output has `batches * m * n` elements, and the pieces of a batch divide
+                // its `m` by `n` between them.
+                unsafe {
+                    multiply_into(block, n, left, Right::Plain(right, method), scratch);
+                    epilogue.apply(
+                        &out,
+                        n,
+                        batch * m + rows.start..batch * m + rows.end,
+                        columns,
+                        scratch,
+                    );
+                }
             }
-        }
-    })
+        },
+    )
 }
 
 fn integers(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [u8]) -> Result<()> {

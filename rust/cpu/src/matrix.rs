@@ -1,4 +1,4 @@
-//! Strided matrices that are known to lie in their storage, and their product on one thread.
+//! Strided matrices that are known to lie in their storage.
 
 use std::marker::PhantomData;
 use std::ops::Range;
@@ -8,6 +8,8 @@ use tenure_ir::{Dims, Layout};
 use tenure_memory::Array;
 
 use crate::maths::Real;
+use crate::simd::vectorize;
+use crate::transpose;
 
 /// An array as a stack of matrices.
 pub(crate) struct Stack<'a> {
@@ -16,7 +18,7 @@ pub(crate) struct Stack<'a> {
     pub(crate) rows: usize,
     pub(crate) columns: usize,
     pub(crate) row_stride: isize,
-    column_stride: isize,
+    pub(crate) column_stride: isize,
 }
 
 impl<'a> Stack<'a> {
@@ -59,7 +61,7 @@ pub(crate) struct Matrix<'a, T> {
     strides: [isize; 2],
 }
 
-impl<'a, T> Matrix<'a, T> {
+impl<'a, T: Real> Matrix<'a, T> {
     fn new(elements: &'a [T], first: usize, shape: [usize; 2], strides: [isize; 2]) -> Self {
         assert!(shape[0] > 0 && shape[1] > 0);
         let [down, across] = [0, 1].map(|axis| (shape[axis] - 1) as i128 * strides[axis] as i128);
@@ -79,39 +81,71 @@ impl<'a, T> Matrix<'a, T> {
         self.strides.reverse();
         self
     }
-}
 
-/// Writes the product of `a` and `b` to `out`, in row-major order.
-pub(crate) fn multiply<T: Real>(out: &mut [T], a: Matrix<T>, b: Matrix<T>) {
-    assert_eq!(Some(out.len()), a.shape[0].checked_mul(b.shape[1]));
-    // SAFETY: `out` is exactly the rows of the product, and is borrowed exclusively.
-    unsafe { multiply_into(out.as_mut_ptr(), b.shape[1], false, a, b) }
-}
+    pub(crate) fn shape(&self) -> [usize; 2] {
+        self.shape
+    }
 
-/// Writes the product of `a` and `b`, or with `add` adds it, to rows that are `stride` apart.
-///
-/// # Safety
-///
-/// Those rows, from `out` on, must be valid for writing, and nothing else may use them meanwhile.
-pub(crate) unsafe fn multiply_into<T: Real>(
-    out: *mut T,
-    stride: usize,
-    add: bool,
-    a: Matrix<T>,
-    b: Matrix<T>,
-) {
-    assert_eq!(a.shape[1], b.shape[0]);
-    // SAFETY: `Matrix::new` checked the operands, and the caller vouches for the output.
-    #[rustfmt::skip]
-    unsafe {
-        gemm::gemm(
-            a.shape[0], b.shape[1], a.shape[1],
-            out, 1, stride as isize, add,
-            a.elements.as_ptr().add(a.first), a.strides[1], a.strides[0],
-            b.elements.as_ptr().add(b.first), b.strides[1], b.strides[0],
-            T::of(1.0), T::of(1.0), false, false, false, gemm::Parallelism::None,
+    pub(crate) fn strides(&self) -> [isize; 2] {
+        self.strides
+    }
+
+    fn position(&self, row: usize, column: usize) -> usize {
+        self.first
+            .wrapping_add_signed(row as isize * self.strides[0] + column as isize * self.strides[1])
+    }
+
+    /// Where an element lies. Any of the others can be reached from there.
+    pub(crate) fn pointer(&self, row: usize, column: usize) -> *const T {
+        self.elements.as_ptr().wrapping_add(self.position(row, column))
+    }
+
+    /// Some of its `rows` and `columns`, at least one of each.
+    pub(crate) fn part(self, rows: Range<usize>, columns: Range<usize>) -> Self {
+        assert!(
+            !rows.is_empty()
+                && !columns.is_empty()
+                && rows.end <= self.shape[0]
+                && columns.end <= self.shape[1]
         );
-    };
+        Self {
+            first: self.position(rows.start, columns.start),
+            shape: [rows.len(), columns.len()],
+            ..self
+        }
+    }
+
+    /// Copies its rows to places in `out` that are `stride` apart.
+    pub(crate) fn copy_to(&self, out: &mut [T], stride: usize) {
+        let ([rows, columns], width) = (self.shape, size_of::<T>());
+        if let [1, across @ (2..)] = self.strides {
+            return transpose::block(
+                &self.elements[self.first..],
+                across as usize,
+                out,
+                stride,
+                self.shape,
+            );
+        }
+        vectorize(
+            #[inline(always)]
+            |_| {
+                for row in 0..rows {
+                    let (out, start) = (&mut out[row * stride..][..columns], self.position(row, 0));
+                    match (self.strides[1], columns * width) {
+                        // The width of a panel, which is too short to pay for a call.
+                        (1, 64) => {
+                            out[..64 / width].copy_from_slice(&self.elements[start..][..64 / width])
+                        }
+                        (1, _) => out.copy_from_slice(&self.elements[start..][..columns]),
+                        (step, _) => (0..).zip(out).for_each(|(i, out)| {
+                            *out = self.elements[start.wrapping_add_signed(i * step)]
+                        }),
+                    }
+                }
+            },
+        );
+    }
 }
 
 /// An output whose blocks, which interleave in memory, are written by different threads.

@@ -4,10 +4,11 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use tenure_ir::Result;
 use tenure_memory::{Allocator, Array};
 
-use crate::element::with_float;
+use crate::element::{Element, with_float};
 use crate::fold::{Fold, Sum};
 use crate::maths::Real;
 use crate::simd::vectorize;
+use crate::source::TILE;
 use crate::tasks::{self, Cost, Split};
 
 /// Divides each row of `x`, less its mean if `center`, by `sqrt(mean square + eps)`, multiplies by
@@ -23,10 +24,10 @@ pub fn normalize(
     Array::build(allocator, x.dtype(), x.layout().dense()?, |out| {
         with_float!(x.dtype(), T => {
             let (values, affine) = (elements::<T>(x), [weight, bias].map(|x| x.map(elements)));
-            let split = Split { width: size_of::<T>(), unit: len, cost: Cost(250), scratch: 0 };
+            let split = Split { width: size_of::<T>(), unit: len, cost: Cost(200), scratch: 0 };
             tasks::fill(allocator, out, split, |start, out, _| {
                 let rows = cast_slice_mut(out).chunks_mut(len).zip(values[start..].chunks(len));
-                rows.for_each(|(out, row)| normalize_row(out, row, affine, center, eps));
+                vectorize(#[inline(always)] |_| for (out, row) in rows { normalize_row(out, row, affine, center, eps) });
             })
         })
     })
@@ -36,6 +37,7 @@ fn elements<T: Real>(x: &Array) -> &[T] {
     cast_slice(x.contiguous_bytes().expect("a contiguous operand"))
 }
 
+#[inline(always)]
 fn normalize_row<T: Real>(
     out: &mut [T],
     row: &[T],
@@ -43,31 +45,54 @@ fn normalize_row<T: Real>(
     center: bool,
     eps: f64,
 ) {
-    // The mean is in two parts, or its rounding would swamp a spread that is small beside it.
-    let high = if center { mean(row, |x| x) } else { T::ZERO };
-    let low = if center { mean(row, |x| x - high) } else { T::ZERO };
-    let centered = move |x: T| (x - high) - low;
-    let variance = mean(row, |x| centered(x) * centered(x));
-    let factor = T::of(1.0) / (variance + T::of(eps)).root();
-    vectorize(
+    // The mean is in two parts, or its rounding would swamp a spread that is small beside it. The
+    // second is that rounding, and so too small to cancel much of the mean square.
+    let high = if center {
+        means(
+            row,
+            #[inline(always)]
+            |x| [x],
+        )[0]
+    } else {
+        T::ZERO
+    };
+    let [low, square] = means(
+        row,
         #[inline(always)]
-        move |_| {
-            let (pairs, unit) = (out.iter_mut().zip(row), |x: &T| centered(*x) * factor);
-            match (weight, bias) {
-                (None, None) => pairs.for_each(|(out, x)| *out = unit(x)),
-                (Some(weight), None) => pairs.zip(weight).for_each(|((y, x), &w)| *y = unit(x) * w),
-                (None, Some(bias)) => pairs.zip(bias).for_each(|((y, x), &b)| *y = unit(x) + b),
-                (Some(weight), Some(bias)) => {
-                    for (((y, x), &w), &b) in pairs.zip(weight).zip(bias) {
-                        *y = unit(x) * w + b;
-                    }
-                }
-            }
-        },
+        |x| [x - high, (x - high) * (x - high)],
     );
+    let low = if center { low } else { T::ZERO };
+    let variance = Element::maximum(square - low * low, T::ZERO);
+    let factor = T::of(1.0) / (variance + T::of(eps)).root();
+    let (pairs, unit) = (out.iter_mut().zip(row), |x: &T| ((*x - high) - low) * factor);
+    match (weight, bias) {
+        (None, None) => pairs.for_each(|(out, x)| *out = unit(x)),
+        (Some(weight), None) => pairs.zip(weight).for_each(|((y, x), &w)| *y = unit(x) * w),
+        (None, Some(bias)) => pairs.zip(bias).for_each(|((y, x), &b)| *y = unit(x) + b),
+        (Some(weight), Some(bias)) => {
+            for (((y, x), &w), &b) in pairs.zip(weight).zip(bias) {
+                *y = unit(x) * w + b;
+            }
+        }
+    }
 }
 
-fn mean<T: Real>(row: &[T], term: impl Fn(T) -> T + Copy) -> T {
-    let sum = Sum::pairwise(0..row.len(), &mut |range| Sum::tile_of(&row[range], term));
-    sum / T::of(row.len() as f64)
+/// The mean of each of the `terms`. The sums of tiles are added with their rounding carried over.
+#[inline(always)]
+fn means<T: Real, const N: usize>(row: &[T], terms: impl Fn(T) -> [T; N] + Copy) -> [T; N] {
+    let (mut totals, mut lost) = ([T::ZERO; N], [T::ZERO; N]);
+    for tile in row.chunks(TILE) {
+        let sums = Sum::terms(tile, terms);
+        for n in 0..N {
+            let (before, term) = (totals[n], sums[n] - lost[n]);
+            totals[n] = before + term;
+            // An infinite total would make this NaN.
+            lost[n] = if totals[n].magnitude() == T::HIGHEST {
+                T::ZERO
+            } else {
+                (totals[n] - before) - term
+            };
+        }
+    }
+    totals.map(|total| total / T::of(row.len() as f64))
 }

@@ -7,7 +7,7 @@ use lazy_static::lazy_static;
 
 /// An instruction set for which the kernels are built.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
-enum Level {
+pub(crate) enum Level {
     /// What every processor of the architecture has: SSE2 on x86-64, NEON on AArch64.
     Baseline,
     #[cfg(target_arch = "x86_64")]
@@ -34,6 +34,12 @@ fn detect(cap: &str) -> Level {
         return if avx512 && cap != "avx2" { Level::Avx512 } else { Level::Avx2 };
     }
     Level::Baseline
+}
+
+/// The instruction set in use.
+#[inline]
+pub(crate) fn level() -> Level {
+    *LEVEL
 }
 
 /// The name of the instruction set in use. The variable `TENURE_SIMD` can lower it.

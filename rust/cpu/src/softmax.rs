@@ -52,14 +52,14 @@ fn short_rows<T: Real>(out: &mut [T], values: &[T], len: usize, log: bool) {
             #[inline(always)]
             |fused| {
                 for (out, row) in out.chunks_exact_mut(len).zip(values.chunks_exact(len)) {
-                    let max = Max::all(row);
+                    let max = Max::row(row);
                     out.iter_mut().zip(row).for_each(|(out, &x)| *out = x - max);
                 }
                 for x in out.iter_mut() {
                     *x = maths::exp(fused, *x);
                 }
                 for (out, row) in out.chunks_exact_mut(len).zip(values.chunks_exact(len)) {
-                    let sum = Sum::all(out);
+                    let sum = Sum::row(out);
                     if log {
                         shift(out, row, Max::all(row), maths::log(fused, sum));
                     } else {

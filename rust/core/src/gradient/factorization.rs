@@ -161,7 +161,8 @@ impl<'a> Matrices<'a> {
     /// drops the rest. Its derivative is made of the divided differences of `f`.
     fn pseudoinverse(&self, cutoff: f64, g: Term<'a>) -> Term<'a> {
         let [u, s, vt] = [0, 1, 2].map(|answer| self.ask(Question::Svd { full: false }, answer));
-        let kept = (s.narrow(self.last - 1, 0, 1) * cutoff).less(s);
+        let kept =
+            (s.narrow(self.last - 1, 0, self.rows.min(self.columns).min(1)) * cutoff).less(s);
         let f = kept.pick(1.0 / s, 0.0);
         let [(f_down, f_across), (s_down, s_across)] = [f, s].map(|x| (x.expand(-1), x.expand(-2)));
         let both = f_down * f_across;
