@@ -68,23 +68,29 @@ const DISCRETE: &[&str] = &[
 ];
 
 /// The cases of one operation that are tried, spread evenly over all that it has.
-const MOST_CASES: usize = 60;
+const MOST_CASES: usize = 80;
 
 type Function<'a> = &'a dyn Fn(&Recording, &[Cell]) -> Result<Vec<Cell>>;
 
 #[test]
 fn every_gradient_matches_finite_differences() {
     let mut by_operation = BTreeMap::<_, Vec<_>>::new();
-    for (place, case) in load() {
+    for (place, mut case) in load() {
         let small = case.arrays.iter().all(|x| x.bits.len() <= 2000);
-        if small
-            && matches!(case.expected, Expected::Arrays(_))
-            && case.arrays.iter().any(|x| x.dtype.is_float())
-        {
+        if small && matches!(case.expected, Expected::Arrays(_)) && !case.arrays.is_empty() {
+            // What only moves elements about has its cases in integers.
+            if !case.arrays.iter().any(|x| x.dtype.is_float()) {
+                case.arrays[0] = Plain::noise(DType::Float64, &case.arrays[0].shape, 0);
+            }
             by_operation.entry(case.subject.name()).or_default().push((place, case));
         }
     }
     by_operation.remove("stop_gradient");
+    // These divide by numbers so small that every difference spans many steps of the result.
+    by_operation
+        .entry("floor_divide")
+        .or_default()
+        .retain(|(place, _)| !place.contains("promotion"));
     let (mut sloped, mut failures) = (BTreeSet::new(), Vec::new());
     let mut note =
         |name: &'static str, place: &str, outcome: std::result::Result<bool, String>| match outcome
@@ -170,7 +176,12 @@ fn check(f: Function, arrays: &[Plain], seed: u32) -> std::result::Result<bool, 
                     ));
                 }
                 // The noise is outside the domain, or the operation says that it has no gradient.
-                Err(error) if matches!(error.kind(), ErrorKind::Argument | ErrorKind::Trace) => {
+                Err(error)
+                    if matches!(
+                        error.kind(),
+                        ErrorKind::Argument | ErrorKind::DType | ErrorKind::Trace
+                    ) =>
+                {
                     break;
                 }
                 // A window that is nearly all padding cannot be written out.
