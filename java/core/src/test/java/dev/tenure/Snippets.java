@@ -46,7 +46,13 @@ public final class Snippets {
     String source =
         """
         %s%s
-        class Snippets { public static void main(String[] args) throws Exception { %s } }
+        class Snippets {
+          public static void main(String[] args) throws Exception {
+            // As it is for a compiled program, and not for a source file. Spark finds lambdas by it.
+            Thread.currentThread().setContextClassLoader(Snippets.class.getClassLoader());
+            %s
+          }
+        }
         """
             .formatted(
                 imports,

@@ -1,0 +1,119 @@
+package dev.tenure.interop.spark;
+
+import dev.tenure.DType;
+import dev.tenure.DTypeException;
+import dev.tenure.ND;
+import dev.tenure.NDArray;
+import dev.tenure.Shape;
+import java.lang.reflect.Array;
+import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
+import org.apache.spark.sql.catalyst.util.ArrayData;
+import org.apache.spark.sql.types.DataType;
+import org.apache.spark.sql.types.DataTypes;
+import org.jspecify.annotations.Nullable;
+
+/** Spark's primitive types. Values pass to and from Tenure in a Java array of the same type. */
+enum ElementType {
+  BOOLEAN(boolean.class),
+  BYTE(byte.class),
+  SHORT(short.class),
+  INT(int.class),
+  LONG(long.class),
+  FLOAT(float.class),
+  DOUBLE(double.class);
+
+  private final Class<?> primitive;
+
+  ElementType(Class<?> primitive) {
+    this.primitive = primitive;
+  }
+
+  static @Nullable ElementType of(DataType type) {
+    for (ElementType candidate : values()) {
+      if (candidate.sparkType().equals(type)) {
+        return candidate;
+      }
+    }
+    return null;
+  }
+
+  /** Returns the narrowest type that holds every value of the output {@code name}. */
+  static ElementType holding(DType dtype, String name) {
+    return switch (dtype) {
+      case BOOL -> BOOLEAN;
+      case INT8 -> BYTE;
+      case INT16, UINT8 -> SHORT;
+      case INT32, UINT16 -> INT;
+      case INT64, UINT32 -> LONG;
+      case FLOAT16, BFLOAT16, FLOAT32 -> FLOAT;
+      case FLOAT64 -> DOUBLE;
+      case UINT64 ->
+          throw new DTypeException(
+              "output '" + name + "' is " + dtype + ", which Spark lacks. Cast it with astype.");
+    };
+  }
+
+  DataType sparkType() {
+    return switch (this) {
+      case BOOLEAN -> DataTypes.BooleanType;
+      case BYTE -> DataTypes.ByteType;
+      case SHORT -> DataTypes.ShortType;
+      case INT -> DataTypes.IntegerType;
+      case LONG -> DataTypes.LongType;
+      case FLOAT -> DataTypes.FloatType;
+      case DOUBLE -> DataTypes.DoubleType;
+    };
+  }
+
+  Object newValues(int length) {
+    return Array.newInstance(primitive, length);
+  }
+
+  Object valuesOf(ArrayData cell) {
+    return switch (this) {
+      case BOOLEAN -> cell.toBooleanArray();
+      case BYTE -> cell.toByteArray();
+      case SHORT -> cell.toShortArray();
+      case INT -> cell.toIntArray();
+      case LONG -> cell.toLongArray();
+      case FLOAT -> cell.toFloatArray();
+      case DOUBLE -> cell.toDoubleArray();
+    };
+  }
+
+  ArrayData toCell(Object values) {
+    return switch (this) {
+      case BOOLEAN -> UnsafeArrayData.fromPrimitiveArray((boolean[]) values);
+      case BYTE -> UnsafeArrayData.fromPrimitiveArray((byte[]) values);
+      case SHORT -> UnsafeArrayData.fromPrimitiveArray((short[]) values);
+      case INT -> UnsafeArrayData.fromPrimitiveArray((int[]) values);
+      case LONG -> UnsafeArrayData.fromPrimitiveArray((long[]) values);
+      case FLOAT -> UnsafeArrayData.fromPrimitiveArray((float[]) values);
+      case DOUBLE -> UnsafeArrayData.fromPrimitiveArray((double[]) values);
+    };
+  }
+
+  NDArray toArray(Object values, Shape shape) {
+    return switch (this) {
+      case BOOLEAN -> ND.array((boolean[]) values, shape);
+      case BYTE -> ND.array((byte[]) values, shape);
+      case SHORT -> ND.array((short[]) values, shape);
+      case INT -> ND.array((int[]) values, shape);
+      case LONG -> ND.array((long[]) values, shape);
+      case FLOAT -> ND.array((float[]) values, shape);
+      case DOUBLE -> ND.array((double[]) values, shape);
+    };
+  }
+
+  void copy(NDArray array, Object values) {
+    switch (this) {
+      case BOOLEAN -> array.copyTo((boolean[]) values);
+      case BYTE -> array.copyTo((byte[]) values);
+      case SHORT -> array.copyTo((short[]) values);
+      case INT -> array.copyTo((int[]) values);
+      case LONG -> array.copyTo((long[]) values);
+      case FLOAT -> array.copyTo((float[]) values);
+      case DOUBLE -> array.copyTo((double[]) values);
+    }
+  }
+}
