@@ -13,16 +13,19 @@ import org.apache.spark.sql.SparkSession;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.extension.BeforeAllCallback;
 import org.junit.jupiter.api.extension.ExtendWith;
-import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.api.extension.ExtensionContext;
 import org.junit.jupiter.api.function.Executable;
 
 /** Fails each test unless the driver and the executors end with no native memory. */
-@ExtendWith(NoLeaks.class)
+@ExtendWith({NoLeaks.class, ClusterTest.StopAtEnd.class})
 abstract class ClusterTest {
   /** Stops the cluster after the last test. At exit, its master would keep replacing executors. */
-  @RegisterExtension
-  static final BeforeAllCallback STOP_AT_END =
-      context -> context.getRoot().getStore(GLOBAL).put(Cluster.class, Cluster.spark());
+  static final class StopAtEnd implements BeforeAllCallback {
+    @Override
+    public void beforeAll(ExtensionContext context) {
+      context.getRoot().getStore(GLOBAL).put(Cluster.class, Cluster.spark());
+    }
+  }
 
   final SparkSession spark = Cluster.spark();
 
