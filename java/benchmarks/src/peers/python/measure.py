@@ -1,11 +1,10 @@
-"""Times one workload in NumPy or PyTorch, on behalf of PythonMeter.java.
+"""Times one workload in a Python library, on behalf of PythonMeter.java.
 
 Reads the operands from files and writes the result to one, as little-endian float64. Prints the
 library's version, then one line for each sample, in nanoseconds per run.
 """
 
 import argparse
-import os
 import timeit
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from programs import PROGRAMS, chain, integers, load_pytorch, to_tensor
 
 Array = NDArray[Any]
 
@@ -78,29 +78,22 @@ def numpy_library() -> Library:
             "LAYER_NORM": "layer_norm(a, b, c)",
             "ATTENTION": "softmax(a @ b.mT * a.shape[-1] ** -0.5) @ c",
             "LOAD": "np.load(file)[-1]",
+            "CHAIN": "np.sqrt(np.abs(np.maximum(a * b + a, 0) * 0.5 - b) + 1)",
+            "CONSTANT_MATMUL": "a @ b",
         },
     )
 
 
 def pytorch_library() -> Library:
-    import torch
-
-    def adopt(array: Array) -> Any:
-        # From this size malloc maps fresh pages every time, and huge ones are several times
-        # faster. Below it, their alignment can defeat malloc's reuse. NumPy asks for them itself.
-        if array.nbytes >= 32 << 20:
-            os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
-        # A copy, so that the operands come from PyTorch's own allocator.
-        return torch.from_numpy(array).clone()
-
-    torch.set_num_threads(int(os.environ["BENCH_THREADS"]))
+    torch = load_pytorch()
     inference = torch.inference_mode()
     inference.__enter__()
     return Library(
         version=torch.__version__,
-        adopt=adopt,
+        adopt=to_tensor,
         # The mode lasts as long as its object does.
-        names={"inference": inference, "nn": torch.nn.functional, "load": torch.load},
+        names={"inference": inference, "nn": torch.nn.functional, "load": torch.load}
+        | {"chain": chain},
         save=lambda file, array: torch.save(torch.from_numpy(array.copy()), file),
         operations={
             "ADD": "a.add(b)",
@@ -122,6 +115,8 @@ def pytorch_library() -> Library:
             "ATTENTION": "nn.scaled_dot_product_attention(a, b, c)",
             "CONV2D": "nn.conv2d(a, b, padding=1)",
             "LOAD": "load(file)[-1]",
+            "CHAIN": "chain(a, b)",
+            "CONSTANT_MATMUL": "a.matmul(b)",
         },
     )
 
@@ -142,33 +137,50 @@ def sample(timer: timeit.Timer, warm_up: float, seconds: float, count: int) -> l
     return [(total - empty_loop) / runs * 1e9 for total in timer.repeat(count, runs)]
 
 
+def bind(library: Library, operation: str, operands: list[Array], file: Path) -> dict[str, Any]:
+    """Returns the names that an operation's expression uses."""
+    names = library.names | dict(zip("abc", map(library.adopt, operands), strict=False))
+    if operation == "GATHER_ROWS":
+        names["rows"] = library.adopt(integers(operands[1]))
+    if operation == "LOAD":
+        names["file"], row = file, operands[0]
+        library.save(file, np.broadcast_to(row, (2**28 // row.size, row.size)))
+    return names
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--library", choices=LIBRARIES, required=True)
+    parser.add_argument("--library", required=True)
     parser.add_argument("--operation", required=True)
     parser.add_argument("--dtype", required=True)
     parser.add_argument("--operand", nargs=2, metavar=("FILE", "SHAPE"), action="append")
+    parser.add_argument("--model", type=Path)
     parser.add_argument("--result", type=Path, required=True)
     parser.add_argument("--samples", type=int, required=True)
     parser.add_argument("--sample-ms", type=int, required=True)
     args = parser.parse_args()
 
-    library = LIBRARIES[args.library]()
-    names = dict(library.names)
-    for name, (file, shape) in zip("abc", args.operand, strict=False):
-        values = np.fromfile(file, "<f8").reshape([int(extent) for extent in shape.split(",")])
-        names[name] = library.adopt(values.astype(args.dtype))
-    expression = library.operations[args.operation]
-    if args.operation == "GATHER_ROWS":
-        names["rows"] = library.adopt((np.abs(np.asarray(names["b"])) * 4096).astype(np.int64))
-    if args.operation == "LOAD":
-        names["file"], row = args.result.with_suffix(".npy"), np.asarray(names["a"])
-        library.save(names["file"], np.broadcast_to(row, (2**28 // row.size, row.size)))
+    operands = [
+        np.fromfile(file, "<f8").astype(args.dtype).reshape([int(n) for n in shape.split(",")])
+        for file, shape in args.operand
+    ]
+    if program := PROGRAMS.get((args.library, args.operation)):
+        version, variants = program(operands, args.model)
+        expression, namespaces = "run()", [{"run": run} for run in variants]
+    else:
+        library = LIBRARIES[args.library]()
+        version, expression = library.version, library.operations[args.operation]
+        namespaces = [bind(library, args.operation, operands, args.result.with_suffix(".npy"))]
+    del operands
 
-    np.asarray(eval(expression, names)).astype("<f8").tofile(args.result)
-    timer = timeit.Timer(expression, globals=names)
-    samples = sample(timer, warm_up=0.3, seconds=args.sample_ms / 1000, count=args.samples)
-    print(library.version, *samples, sep="\n")
+    def measure(names: dict[str, Any]) -> tuple[list[float], Array]:
+        result = np.asarray(eval(expression, names)).astype("<f8")
+        timer = timeit.Timer(expression, globals=names)
+        return sample(timer, warm_up=0.3, seconds=args.sample_ms / 1000, count=args.samples), result
+
+    samples, result = min(map(measure, namespaces), key=lambda measured: min(measured[0]))
+    result.tofile(args.result)
+    print(version, *samples, sep="\n")
 
 
 if __name__ == "__main__":

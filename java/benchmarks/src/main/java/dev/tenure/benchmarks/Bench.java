@@ -3,6 +3,7 @@ package dev.tenure.benchmarks;
 import dev.tenure.Tenure;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.DoubleSummaryStatistics;
 import java.util.EnumSet;
@@ -68,7 +69,7 @@ public final class Bench {
     for (Library peer : peers.stream().filter(workload::appliesTo).toList()) {
       results.add(workload, peer, measure(workload, peer, exchange));
       Optional<String> difference =
-          Agreement.difference(expected, exchange.takeResult(), workload.dtype());
+          Agreement.difference(expected, exchange.takeResult(), workload.resultType());
       if (difference.isPresent()) {
         throw new IllegalStateException(
             "%s: %s disagrees with Tenure: %s"
@@ -79,11 +80,14 @@ public final class Bench {
 
   private static Measurement measure(Workload workload, Library library, Exchange exchange)
       throws IOException, InterruptedException, RunnerException {
+    // Fetched here even for a JVM library, whose fork could show no progress.
+    Optional<Path> model = Models.fetch(workload.operation(), library);
     Measurement measurement =
         library.runsOnJvm()
             ? JvmMeter.measure(workload, library, exchange)
-            : PythonMeter.measure(workload, library, exchange);
-    System.err.printf("%-20s %-8s %s%n", workload.name(), library.title(), Table.time(measurement));
+            : PythonMeter.measure(workload, library, exchange, model);
+    System.err.printf(
+        "%-24s %-13s %s%n", workload.name(), library.title(), Table.time(measurement));
     return measurement;
   }
 

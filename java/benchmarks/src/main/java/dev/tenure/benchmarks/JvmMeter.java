@@ -49,6 +49,7 @@ final class JvmMeter {
   /** Whether one run outlasts several samples, so that fewer are taken. */
   private static boolean isSlow(Workload workload) {
     return workload.operation() == Operation.LOAD
+        || workload.operation() == Operation.GENERATE
         || (workload.operation() == Operation.MATMUL && workload.operands().get(0).dim(0) > 1024);
   }
 }

@@ -7,6 +7,8 @@ enum Library {
   TENURE("Tenure", "TenureContender"),
   NUMPY("NumPy", null),
   PYTORCH("PyTorch", null),
+  INDUCTOR("torch.compile", null),
+  ONNX("ONNX Runtime", null),
   DJL("DJL", "DjlContender"),
   ND4J("ND4J", "Nd4jContender");
 

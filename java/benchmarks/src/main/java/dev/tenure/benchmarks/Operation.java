@@ -1,5 +1,14 @@
 package dev.tenure.benchmarks;
 
+import static dev.tenure.benchmarks.Library.DJL;
+import static dev.tenure.benchmarks.Library.INDUCTOR;
+import static dev.tenure.benchmarks.Library.ND4J;
+import static dev.tenure.benchmarks.Library.NUMPY;
+import static dev.tenure.benchmarks.Library.ONNX;
+import static dev.tenure.benchmarks.Library.PYTORCH;
+
+import java.util.Set;
+
 /** A computation on the operands a, b and c, which each library spells in its own best way. */
 enum Operation {
   /** Opens and closes a scope, or the library's nearest equivalent. The result is a itself. */
@@ -38,10 +47,37 @@ enum Operation {
    * Of a 1 GiB file in the page cache, .npy or PyTorch's own, whose every row is a. The last row is
    * compared.
    */
-  LOAD;
+  LOAD,
+  /** {@code sqrt(abs(relu(a * b + a) * 0.5 - b) + 1)}: eight steps, which Tenure compiles. */
+  CHAIN,
+  /** From {@code x = a}, four operations for each k in c: {@code x = abs(x * (k / 4) + b) - a}. */
+  LONG_PROGRAM,
+  /** The same, which Tenure traces, plans, runs once and frees. NumPy just runs it. */
+  FIRST_CALL,
+  /** Of a by b, which Tenure compiles with b as a constant. */
+  CONSTANT_MATMUL,
+  /**
+   * One step of a ReLU network on the batch a, with the labels {@code int(abs(b) * 4096) % classes}
+   * and cross-entropy. Each later operand, over twice the root of its rows, is a layer's first
+   * weights. Libraries take unequal numbers of steps, so the first five losses are compared.
+   */
+  ADAMW_STEP,
+  /** MiniLM's sentence embeddings for the tokens {@code int(abs(a) * 4096)}, with no padding. */
+  EMBED,
+  /** distilgpt2's greedy tokens, as many as b has elements, after {@code int(abs(a) * 4096)}. */
+  GENERATE;
 
-  /** Whether DJL and ND4J run it too. The targets of the rest name only NumPy and PyTorch. */
-  boolean hasJvmPeers() {
-    return compareTo(WORKSPACE_CYCLE) <= 0;
+  /** The libraries that run it beside Tenure. */
+  Set<Library> peers() {
+    return switch (this) {
+      case EMPTY_SCOPE -> Set.of(DJL, ND4J);
+      case ADD, EXP, TANH, SOFTMAX, SUM, MATMUL, WORKSPACE_CYCLE ->
+          Set.of(NUMPY, PYTORCH, DJL, ND4J);
+      case CONV2D, ADAMW_STEP, GENERATE -> Set.of(PYTORCH);
+      case CHAIN -> Set.of(NUMPY, PYTORCH, INDUCTOR);
+      case LONG_PROGRAM, FIRST_CALL -> Set.of(NUMPY);
+      case EMBED -> Set.of(PYTORCH, ONNX);
+      default -> Set.of(NUMPY, PYTORCH);
+    };
   }
 }

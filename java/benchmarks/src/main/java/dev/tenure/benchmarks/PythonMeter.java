@@ -1,22 +1,25 @@
 package dev.tenure.benchmarks;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** Times a workload in a Python library, through measure.py and in an interpreter of its own. */
 final class PythonMeter {
   private PythonMeter() {}
 
-  static Measurement measure(Workload workload, Library library, Exchange exchange)
+  static Measurement measure(
+      Workload workload, Library library, Exchange exchange, Optional<Path> model)
       throws IOException, InterruptedException {
+    List<String> command = command(workload, library, exchange);
+    model.ifPresent(path -> command.add("--model=" + path));
     Process python =
-        new ProcessBuilder(command(workload, library, exchange))
-            .redirectError(ProcessBuilder.Redirect.INHERIT)
-            .start();
+        new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();
     List<String> lines;
     try (var output = python.inputReader()) {
       lines = output.lines().toList();

@@ -54,7 +54,17 @@ final class Table {
       return "";
     }
     double speedUp = found.get().nanos() / results.nanos(workload, Library.TENURE).orElseThrow();
-    return time(found.get()) + (library == Library.TENURE ? "" : " (" + ratio(speedUp) + ")");
+    return time(found.get())
+        + rate(workload, found.get())
+        + (library == Library.TENURE ? "" : " (" + ratio(speedUp) + ")");
+  }
+
+  private static String rate(Workload workload, Measurement measurement) {
+    if (workload.tokens().isEmpty()) {
+      return "";
+    }
+    double perSecond = workload.tokens().getAsLong() * 1e9 / measurement.nanos();
+    return ", " + digits(perSecond, RoundingMode.HALF_EVEN) + " tokens/s";
   }
 
   private static String verdicts(Results results, Workload workload) {
@@ -80,6 +90,14 @@ final class Table {
 
   private static String verdict(Target target, double speedUp) {
     String outcome = speedUp >= target.factor() ? "meets" : "**misses**";
+    if (target instanceof Target.Within limit) {
+      return "%s× the time of %s %s at most %s"
+          .formatted(
+              digits(1 / speedUp, RoundingMode.UP),
+              limit.baseline(),
+              outcome,
+              ratio(limit.multiple()));
+    }
     return String.join(" ", ratio(speedUp), target.baseline(), outcome, ratio(target.factor()));
   }
 

@@ -41,6 +41,24 @@ sealed interface Target {
     }
   }
 
+  /** A limit on Tenure's time, as a multiple of its own on a lighter workload. */
+  record Within(double multiple, Workload other) implements Target {
+    @Override
+    public double factor() {
+      return 1 / multiple;
+    }
+
+    @Override
+    public String baseline() {
+      return other.name();
+    }
+
+    @Override
+    public OptionalDouble baselineNanos(Workload workload, Results results) {
+      return results.nanos(other, Library.TENURE);
+    }
+  }
+
   /** Relative to Tenure itself on another workload. */
   record OverWorkload(double factor, Workload other) implements Target {
     @Override

@@ -54,7 +54,7 @@ final class TenureContender implements Contender<NDArray> {
       case SUM_FIRST_AXIS -> scoped(() -> a.sum(0));
       case SUM_LAST_AXIS -> scoped(() -> a.sum(-1));
       case SUM_TO_NUMBER -> scoped(() -> readBack(a.sum()));
-      case GATHER_ROWS -> gatherRows(a, operands.get(1).abs().mul(4096).astype(DType.INT64));
+      case GATHER_ROWS -> gatherRows(a, TenurePrograms.integers(operands.get(1)));
       case CAST_TO_FLOAT64 -> scoped(() -> a.astype(DType.FLOAT64));
       case TOP_TEN -> scoped(() -> a.topk(10).get(0));
       case SORT -> scoped(a::sort);
@@ -63,6 +63,15 @@ final class TenureContender implements Contender<NDArray> {
           scoped(() -> ND.scaledDotProductAttention(a, operands.get(1), operands.get(2)));
       case CONV2D -> scoped(() -> a.conv2d(operands.get(1), null, new int[] {1}, new int[] {1}));
       case LOAD -> load(a);
+      case CHAIN -> scoped(TenurePrograms.chain(a, operands.get(1)));
+      case LONG_PROGRAM -> scoped(TenurePrograms.longProgram(a, operands.get(1), operands.get(2)));
+      case FIRST_CALL -> scoped(TenurePrograms.firstCall(a, operands.get(1), operands.get(2)));
+      case CONSTANT_MATMUL -> scoped(TenurePrograms.constantMatmul(a, operands.get(1)));
+      case ADAMW_STEP ->
+          scoped(
+              TenurePrograms.adamWStep(a, operands.get(1), operands.subList(2, operands.size())));
+      case EMBED -> scoped(TenurePrograms.embed(a));
+      case GENERATE -> scoped(TenurePrograms.generate(a, (int) operands.get(1).size()));
     };
   }
 

@@ -3,6 +3,7 @@ package dev.tenure.benchmarks;
 import dev.tenure.DType;
 import dev.tenure.Shape;
 import java.util.List;
+import java.util.OptionalLong;
 
 /**
  * One row of the table: an operation on operands of given shapes, and what Tenure should reach.
@@ -31,15 +32,19 @@ record Workload(
     return new Workload(renamed, operation, dtype, operands, count, List.of());
   }
 
-  /** Python has no scopes, and its threads take turns on small calls. NumPy has no convolution. */
-  boolean appliesTo(Library library) {
-    return switch (library) {
-      case TENURE -> true;
-      case DJL, ND4J -> operation.hasJvmPeers();
-      case NUMPY, PYTORCH ->
-          operation != Operation.EMPTY_SCOPE
-              && callers == 1
-              && !(library == Library.NUMPY && operation == Operation.CONV2D);
-    };
+  /** Python's threads take turns on small calls, so it runs no workload with several. */
+  boolean appliesTo(Library peer) {
+    return operation.peers().contains(peer) && (callers == 1 || peer.runsOnJvm());
+  }
+
+  /** How many tokens one run generates, if it generates any. */
+  OptionalLong tokens() {
+    return operation == Operation.GENERATE
+        ? OptionalLong.of(operands.get(1).dim(0))
+        : OptionalLong.empty();
+  }
+
+  DType resultType() {
+    return tokens().isPresent() ? DType.INT64 : dtype;
   }
 }

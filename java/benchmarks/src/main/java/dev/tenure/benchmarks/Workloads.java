@@ -20,6 +20,7 @@ import dev.tenure.DType;
 import dev.tenure.Shape;
 import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** What is timed, and the targets. */
@@ -103,8 +104,35 @@ final class Workloads {
               .aimingAt(times(0.9, PYTORCH)),
           kernel("load-1GiB", Operation.LOAD, FLOAT32, MEDIUM));
 
+  private static final Workload EAGER_RUN = program("eager", Operation.LONG_PROGRAM, 1000);
+  private static final Workload FIRST_CALL =
+      program("first-call", Operation.FIRST_CALL, 1000).aimingAt(new Target.Within(20, EAGER_RUN));
+
+  /** These names, and no others, begin with "graph". */
+  private static final List<Workload> GRAPHS =
+      List.of(
+          chain("graph-chain-1M", MEDIUM),
+          chain("graph-chain-16M", LARGE),
+          EAGER_RUN,
+          FIRST_CALL,
+          // Linear growth, with a fifth to spare for a graph that outgrows the processor's caches.
+          program("first-call", Operation.FIRST_CALL, 10_000)
+              .aimingAt(new Target.Within(12, FIRST_CALL)),
+          kernel(
+              "graph-constant-matmul",
+              Operation.CONSTANT_MATMUL,
+              FLOAT32,
+              Shape.of(16, 384),
+              Shape.of(384, 1536)),
+          training("graph-adamw-small", 32, 64, 128, 10).aimingAt(times(8, PYTORCH)),
+          training("graph-adamw-large", 256, 784, 1024, 1024, 10).aimingAt(times(1.2, PYTORCH)),
+          miniLm(1, 16),
+          miniLm(8, 128),
+          Workload.of("graph-distilgpt2", Operation.GENERATE, FLOAT32, Shape.of(16), Shape.of(48))
+              .aimingAt(times(1.2, PYTORCH)));
+
   static final List<Workload> ALL =
-      Stream.of(OVERHEADS, ARRAY_PASSES, PRODUCTS, EVERYDAY).flatMap(List::stream).toList();
+      Stream.of(OVERHEADS, ARRAY_PASSES, PRODUCTS, EVERYDAY, GRAPHS).flatMap(List::stream).toList();
 
   static final List<Suite> SUITES =
       List.of(new Suite("add to sum, 1M and 16M", times(1.5, NUMPY, PYTORCH), ARRAY_PASSES));
@@ -122,6 +150,31 @@ final class Workloads {
   /** Work that a kernel dominates, where Tenure must at least keep up with the Python peers. */
   private static Workload kernel(String name, Operation operation, DType dtype, Shape... operands) {
     return Workload.of(name, operation, dtype, operands).aimingAt(times(0.9, NUMPY, PYTORCH));
+  }
+
+  private static Workload chain(String name, Shape shape) {
+    return Workload.of(name, Operation.CHAIN, FLOAT32, shape, shape)
+        .aimingAt(times(2.5, NUMPY, PYTORCH), times(1, Library.INDUCTOR));
+  }
+
+  private static Workload program(String how, Operation operation, int operations) {
+    Shape vector = Shape.of(1000);
+    String name = "graph-" + how + "-" + operations;
+    return Workload.of(name, operation, FLOAT32, vector, vector, Shape.of(operations / 4));
+  }
+
+  private static Workload training(String name, long batch, long... widths) {
+    Stream<Shape> data = Stream.of(Shape.of(batch, widths[0]), Shape.of(batch));
+    Stream<Shape> weights =
+        IntStream.range(1, widths.length).mapToObj(i -> Shape.of(widths[i - 1], widths[i]));
+    Shape[] operands = Stream.concat(data, weights).toArray(Shape[]::new);
+    return Workload.of(name, Operation.ADAMW_STEP, FLOAT32, operands);
+  }
+
+  private static Workload miniLm(long batch, long length) {
+    String name = "graph-minilm-" + batch + "x" + length;
+    return Workload.of(name, Operation.EMBED, FLOAT32, Shape.of(batch, length))
+        .aimingAt(times(1.2, PYTORCH), times(0.9, Library.ONNX));
   }
 
   private static Shape square(long side) {

@@ -3,7 +3,7 @@
  *
  * <p>To time another shape or dtype, add a line to {@code Workloads}. To time another computation,
  * also add an {@code Operation}, with its case in each {@code Contender} and its entries in {@code
- * measure.py}.
+ * measure.py}, or in {@code programs.py} if it is more than an expression.
  */
 @NullMarked
 package dev.tenure.benchmarks;

@@ -68,6 +68,24 @@ class TableTest {
   }
 
   @Test
+  void judgesALimitOnTheTimeOfAHeavierWorkload() {
+    took(WON, 100);
+    took(workload("near").aimingAt(new Target.Within(20, WON)), 800);
+    took(workload("far").aimingAt(new Target.Within(20, WON)), 2001);
+    assertEquals(
+        List.of(
+            "| near | 800 ns +0% | 8× the time of won meets at most 20× |",
+            "| far | 2 µs +0% | 20.1× the time of won **misses** at most 20× |"),
+        rows().subList(1, 3));
+  }
+
+  @Test
+  void showsGenerationAsARateToo() {
+    took(Workload.of("text", Operation.GENERATE, DType.FLOAT32, Shape.of(4), Shape.of(50)), 4e8);
+    assertEquals(List.of("| text | 400 ms +0%, 125 tokens/s |  |"), rows());
+  }
+
+  @Test
   void aDisturbedRoundShowsInTheSpreadAndNotInTheTime() {
     var quiet = Measurement.of("1", DoubleStream.of(1, 100, 101, 102, 103));
     var disturbed = Measurement.of("1", DoubleStream.of(9000, 190, 200, 210, 220));
