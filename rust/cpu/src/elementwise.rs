@@ -1,7 +1,6 @@
 //! The elementwise primitives: which scalar function each one applies.
 
 use std::cmp::Ordering;
-use std::ops::Div;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use half::{bf16, f16};
@@ -129,44 +128,8 @@ pub(crate) fn binary_kernel(op: BinaryOp, dtype: DType) -> Kernel<2> {
     }
 }
 
-/// As [`binary_kernel`], where the `first` operand, or else the second, is a single element. Only
-/// the commonest have one.
-pub(crate) fn binary_with_scalar(op: BinaryOp, dtype: DType, first: bool) -> Option<Kernel<2>> {
-    macro_rules! either_side {
-        ($cost:expr, $function:expr) => {
-            with_float!(dtype, T => Kernel {
-                cost: $cost,
-                run: match first {
-                    true => |out, [a, b]| beside::<T>(out, b, a, |x, scalar| $function(scalar, x)),
-                    false => |out, [a, b]| beside::<T>(out, a, b, $function),
-                },
-            })
-        };
-    }
-    Some(match op {
-        _ if !dtype.is_float() => return None,
-        BinaryOp::Add => either_side!(0, Element::plus),
-        BinaryOp::Subtract => either_side!(0, Element::minus),
-        BinaryOp::Multiply => either_side!(0, Element::times),
-        BinaryOp::Divide => either_side!(100, Div::div),
-        BinaryOp::Maximum => either_side!(0, Element::maximum),
-        BinaryOp::Minimum => either_side!(0, Element::minimum),
-        BinaryOp::Chain => either_side!(0, chain),
-        _ => return None,
-    })
-}
-
 #[inline(always)]
-fn beside<T: Pod>(out: &mut [u8], x: &[u8], scalar: &[u8], f: impl Fn(T, T) -> T) {
-    let scalar = cast_slice(scalar)[0];
-    vectorize(
-        #[inline(always)]
-        move |_| each!(out, |x: T| f(x, scalar)),
-    );
-}
-
-#[inline(always)]
-fn chain<T: Element>(a: T, b: T) -> T {
+pub(crate) fn chain<T: Element>(a: T, b: T) -> T {
     if (a == T::ZERO) | (b == T::ZERO) { T::ZERO } else { a.times(b) }
 }
 

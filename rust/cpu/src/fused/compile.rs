@@ -1,9 +1,12 @@
 //! Translating a program to kernel calls, and sharing out the registers.
 
+use std::mem;
+
 use smallvec::{SmallVec, smallvec};
 use tenure_ir::{Access, Argument, DType, MapOp, Program, Step};
 
-use super::{Action, Constant, Instruction, Location, Pipeline, Place};
+use super::series::{self, Link};
+use super::{Action, Constant, Instruction, LONGEST_SERIES, Location, Pipeline, Place};
 use crate::source::TILE;
 use crate::tasks::Cost;
 use crate::{cast, elementwise};
@@ -25,13 +28,25 @@ impl Value {
     }
 }
 
+/// A series that has not been emitted, since its one reader may continue it.
+#[derive(Default)]
+struct Open {
+    links: SmallVec<[Link; LONGEST_SERIES]>,
+    arguments: Vec<Value>,
+}
+
+enum Outcome {
+    Emitted(Value),
+    Open(Open),
+}
+
 struct Translator<'a> {
     program: &'a Program,
     pipeline: Pipeline,
     /// The strided inputs that have been loaded.
     loaded: Vec<Option<Value>>,
     previous: SmallVec<[Option<Value>; 4]>,
-    steps: Vec<Value>,
+    steps: Vec<Outcome>,
 }
 
 impl Pipeline {
@@ -61,9 +76,19 @@ impl Pipeline {
             },
         };
         translator.save_previous();
-        for step in &program.steps {
-            let value = translator.step(step);
-            translator.steps.push(value);
+        let mut reads = vec![0; program.steps.len()];
+        for argument in program.steps.iter().flat_map(|step| &step.arguments) {
+            if let Argument::Step(n) = *argument {
+                reads[n] += 1;
+            }
+        }
+        for (n, step) in program.steps.iter().enumerate() {
+            let outcome =
+                translator.link(step).unwrap_or_else(|| Outcome::Emitted(translator.step(step)));
+            translator.steps.push(outcome);
+            if reads[n] != 1 || program.outputs.contains(&n) || step.dtype != step.dtype.widened() {
+                translator.value(n);
+            }
         }
         translator.finish()
     }
@@ -82,26 +107,66 @@ impl Translator<'_> {
         }
     }
 
+    /// Makes `step` the last link of a series, if it can be one.
+    fn link(&mut self, &Step { op, dtype, ref arguments }: &Step) -> Option<Outcome> {
+        Link::new(op, dtype, 0)?;
+        let continued = arguments.iter().enumerate().find_map(|(position, argument)| {
+            let Argument::Step(n) = *argument else { return None };
+            let Outcome::Open(open) = &mut self.steps[n] else { return None };
+            let fits = self.program.steps[n].dtype == dtype && open.links.len() < LONGEST_SERIES;
+            fits.then(|| (position, mem::take(open)))
+        });
+        let (position, mut open) = continued.unwrap_or_else(|| {
+            let position = usize::from(arguments.len() == 2 && self.is_constant(arguments[0]));
+            let first = self.argument(arguments[position], op.reads(position, dtype));
+            (position, Open { links: SmallVec::new(), arguments: vec![self.spread(first)] })
+        });
+        let (other, cost) = match op {
+            MapOp::Unary(op) => (open.arguments[0], elementwise::unary_kernel(op, dtype).cost),
+            MapOp::Binary(binary) => (
+                self.argument(arguments[1 - position], op.reads(1 - position, dtype)),
+                elementwise::binary_kernel(binary, dtype).cost,
+            ),
+            _ => unreachable!("no other step has a link"),
+        };
+        open.links.extend(Link::new(op, dtype, position));
+        open.arguments.push(other);
+        self.pipeline.cost += cost + PASS / 2;
+        Some(Outcome::Open(open))
+    }
+
+    fn is_constant(&self, argument: Argument) -> bool {
+        match argument {
+            Argument::Input(n) => self.program.inputs[n].1 == Access::Uniform,
+            _ => matches!(argument, Argument::Number(_)),
+        }
+    }
+
+    /// The result of a step, which ends its series if that is open.
+    fn value(&mut self, step: usize) -> Value {
+        let Open { links, arguments } = match &mut self.steps[step] {
+            Outcome::Emitted(value) => return *value,
+            Outcome::Open(open) => mem::take(open),
+        };
+        let dtype = self.program.steps[step].dtype;
+        let action = Action::Series(series::kernel(dtype.widened().size()), links);
+        let wide = self.emit(action, &arguments, dtype.widened());
+        let value = self.convert(wide, dtype);
+        self.steps[step] = Outcome::Emitted(value);
+        value
+    }
+
     fn step(&mut self, Step { op, dtype, arguments }: &Step) -> Value {
         let (op, dtype, wide) = (*op, *dtype, dtype.widened());
         let read = |(n, &argument)| self.argument(argument, op.reads(n, dtype));
         let mut values: SmallVec<[Value; 3]> = arguments.iter().enumerate().map(read).collect();
-        let is_constant = |n: usize| matches!(values[n].place, Place::Constant(_));
-        let with_scalar = match op {
-            MapOp::Binary(op) if is_constant(0) != is_constant(1) => {
-                elementwise::binary_with_scalar(op, dtype, is_constant(0))
-            }
-            _ => None,
-        };
-        if with_scalar.is_none() && op != MapOp::Copy {
+        if op != MapOp::Copy {
             values.iter_mut().for_each(|value| *value = self.spread(*value));
         }
         let (action, cost) = match op {
             MapOp::Copy => return values[0],
             MapOp::Unary(op) => elementwise::unary_kernel(op, dtype).into_action(Action::One),
-            MapOp::Binary(op) => with_scalar
-                .unwrap_or_else(|| elementwise::binary_kernel(op, dtype))
-                .into_action(Action::Two),
+            MapOp::Binary(op) => elementwise::binary_kernel(op, dtype).into_action(Action::Two),
             MapOp::Compare(op) => elementwise::compare_kernel(op, dtype).into_action(Action::Two),
             MapOp::Select => elementwise::select_kernel(dtype).into_action(Action::Three),
         };
@@ -116,7 +181,7 @@ impl Translator<'_> {
                 return self
                     .constant(Constant::Bits(cast::number(number, rounded, read_as)), read_as);
             }
-            Argument::Step(n) => self.steps[n],
+            Argument::Step(n) => self.value(n),
             Argument::Previous(n) => self.previous[n].expect("it was saved"),
             Argument::Input(n) => match self.program.inputs[n] {
                 (_, Access::Uniform) => return self.constant(Constant::Input(n, read_as), read_as),
@@ -177,10 +242,11 @@ impl Translator<'_> {
     fn finish(mut self) -> Pipeline {
         let mut writers: SmallVec<[usize; 4]> = SmallVec::new();
         for &step in &self.program.outputs {
-            let writer = match self.steps[step].place {
+            let value = self.value(step);
+            let writer = match value.place {
                 Place::Register(n) if !writers.contains(&n) && !self.saves_previous(n) => n,
                 _ => {
-                    self.copy(self.steps[step]);
+                    self.copy(value);
                     self.pipeline.instructions.len() - 1
                 }
             };
@@ -195,18 +261,20 @@ impl Translator<'_> {
                 }
             }
         }
-        // What an output held needs no copy if it has been read for good before it is overwritten.
+        // What an output held needs no copy if it has been read for good before it is overwritten,
+        // or by a series, which reads each element first.
         for (output, &writer) in writers.iter().enumerate() {
             places[writer] = Some(Place::Output(output));
+            let in_place = matches!(self.pipeline.instructions[writer].action, Action::Series(..));
             if let Some(Value { place: Place::Register(saved), .. }) = self.previous[output]
-                && last_reader[saved] < writer
+                && last_reader[saved] < writer + usize::from(in_place)
             {
                 places[saved] = Some(Place::Output(output));
             }
         }
 
         let (mut pipeline, mut free, mut n) = (self.pipeline, Vec::new(), 0);
-        pipeline.instructions.retain_mut(|Instruction { arguments, result, .. }| {
+        pipeline.instructions.retain_mut(|Instruction { action, arguments, result }| {
             result.place = *places[n].get_or_insert_with(|| {
                 pipeline.register_bytes = pipeline.register_bytes.max(TILE * result.width);
                 Place::Register(free.pop().unwrap_or_else(|| {
@@ -225,7 +293,7 @@ impl Translator<'_> {
                 }
             }
             n += 1;
-            arguments.first().is_none_or(|only| only.place != result.place)
+            !matches!(action, Action::Convert(_)) || arguments[0].place != result.place
         });
         pipeline
     }

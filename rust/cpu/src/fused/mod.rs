@@ -1,9 +1,10 @@
 //! Running a fused [`Program`](tenure_ir::Program): every step on one tile, then on the next.
 //!
 //! Intermediate results live in *registers*, each a tile of scratch, and so never leave the L1
-//! cache. The steps are the same kernels that run alone.
+//! cache. The steps are the same kernels that run alone, but for those that form a [`series`].
 
 mod compile;
+mod series;
 
 use std::mem;
 use std::slice::ChunksMut;
@@ -13,11 +14,15 @@ use smallvec::SmallVec;
 use tenure_ir::{Access, DType, Result};
 use tenure_memory::{Allocator, Array};
 
+use self::series::{Link, Series, Stage};
 use crate::cast;
 use crate::map::Run;
 use crate::simd::vectorize;
 use crate::source::{Source, TILE};
 use crate::tasks::{self, Cost};
+
+/// The most links in a series, all of whose operands must be in the cache at once.
+const LONGEST_SERIES: usize = 16;
 
 /// A program, translated to calls of kernels.
 pub struct Pipeline {
@@ -56,7 +61,6 @@ enum Place {
     Output(usize),
 }
 
-#[derive(Clone, Copy)]
 enum Action {
     /// Gathers a strided input.
     Load(usize),
@@ -67,6 +71,8 @@ enum Action {
     One(Run<1>),
     Two(Run<2>),
     Three(Run<3>),
+    /// The arguments are the first value and an operand for each link. Any may be its result too.
+    Series(Series, SmallVec<[Link; LONGEST_SERIES]>),
 }
 
 struct Instruction {
@@ -184,6 +190,7 @@ impl Bound<'_> {
                 let read = |n: usize| match arguments[n].place {
                     Place::Input(input) => self.sources[input].read(start, len, &mut []),
                     Place::Constant(c) => &bytes_of(&self.constants[c])[..arguments[n].width],
+                    place if place == result.place => &[],
                     _ => {
                         let (slot, range) = locate(arguments[n]);
                         &shared[slot][range]
@@ -196,6 +203,11 @@ impl Bound<'_> {
                     Action::One(kernel) => kernel(out, [read(0)]),
                     Action::Two(kernel) => kernel(out, [read(0), read(1)]),
                     Action::Three(kernel) => kernel(out, [read(0), read(1), read(2)]),
+                    Action::Series(kernel, ref links) => {
+                        let stages: SmallVec<[Stage; LONGEST_SERIES]> =
+                            links.iter().zip(1..).map(|(&link, n)| (link, read(n))).collect();
+                        kernel(out, read(0), &stages);
+                    }
                 }
                 slots[slot] = whole;
             }
