@@ -17,6 +17,7 @@ import dev.tenure.Shape;
 import dev.tenure.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.BinaryOperator;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
@@ -38,6 +39,40 @@ class PlanTest {
         List.of(expected),
         compiled.plan(x).kernels().stream().map(Plan.Kernel::description).toList());
     assertArrayEquals(f.apply(x).toFloatArray(), compiled.call(x).get(0).toFloatArray(), 1e-4f);
+  }
+
+  @Test
+  void arithmeticInRegistersGivesTheEagerBitsAtEveryLengthAndInPlace() {
+    List<BinaryOperator<NDArray>> steps =
+        List.of(
+            NDArray::add,
+            NDArray::sub,
+            NDArray::mul,
+            NDArray::div,
+            NDArray::maximum,
+            NDArray::minimum,
+            (x, y) -> x.negative().relu().sub(y.abs().sqrt()));
+    double[] special = {0, -0.0, Double.NaN, Double.POSITIVE_INFINITY, -1.5, 3e-40, 7.1};
+    for (DType dtype : List.of(DType.FLOAT16, DType.FLOAT32, DType.FLOAT64)) {
+      for (long size : new long[] {1, 7, 49, 1024 + 128 + 16 + 3}) {
+        NDArray values = ND.array(special).astype(dtype);
+        NDArray x = values.take(ND.arange(size).remainder(7), 0);
+        NDArray y = values.take(ND.arange(size).floorDivide(7).remainder(7), 0);
+        for (BinaryOperator<NDArray> step : steps) {
+          // The sort's result is a buffer of the plan's own, which the rest overwrites.
+          UnaryOperator<NDArray> f =
+              a -> {
+                NDArray sorted = a.sort();
+                return step.apply(y, step.apply(step.apply(sorted.mul(3), y), sorted));
+              };
+          UnaryOperator<NDArray> g = a -> step.apply(step.apply(values.get("4"), a.add(y)), a);
+          for (UnaryOperator<NDArray> h : List.of(f, g)) {
+            assertArrayEquals(
+                h.apply(x).toDoubleArray(), compile(h).call(x).get(0).toDoubleArray());
+          }
+        }
+      }
+    }
   }
 
   @Test

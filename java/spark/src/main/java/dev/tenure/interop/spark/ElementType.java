@@ -5,7 +5,6 @@ import dev.tenure.DTypeException;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.Shape;
-import java.lang.reflect.Array;
 import org.apache.spark.sql.catalyst.expressions.UnsafeArrayData;
 import org.apache.spark.sql.catalyst.util.ArrayData;
 import org.apache.spark.sql.types.DataType;
@@ -14,19 +13,13 @@ import org.jspecify.annotations.Nullable;
 
 /** Spark's primitive types. Values pass to and from Tenure in a Java array of the same type. */
 enum ElementType {
-  BOOLEAN(boolean.class),
-  BYTE(byte.class),
-  SHORT(short.class),
-  INT(int.class),
-  LONG(long.class),
-  FLOAT(float.class),
-  DOUBLE(double.class);
-
-  private final Class<?> primitive;
-
-  ElementType(Class<?> primitive) {
-    this.primitive = primitive;
-  }
+  BOOLEAN,
+  BYTE,
+  SHORT,
+  INT,
+  LONG,
+  FLOAT,
+  DOUBLE;
 
   static @Nullable ElementType of(DataType type) {
     for (ElementType candidate : values()) {
@@ -66,7 +59,15 @@ enum ElementType {
   }
 
   Object newValues(int length) {
-    return Array.newInstance(primitive, length);
+    return switch (this) {
+      case BOOLEAN -> new boolean[length];
+      case BYTE -> new byte[length];
+      case SHORT -> new short[length];
+      case INT -> new int[length];
+      case LONG -> new long[length];
+      case FLOAT -> new float[length];
+      case DOUBLE -> new double[length];
+    };
   }
 
   Object valuesOf(ArrayData cell) {
