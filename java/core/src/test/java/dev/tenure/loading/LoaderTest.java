@@ -242,11 +242,14 @@ class LoaderTest {
         ZipOutputStream out = new ZipOutputStream(Files.newOutputStream(copy))) {
       out.setLevel(0);
       for (ZipEntry entry : Collections.list(jar.entries())) {
-        String content = new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1);
         out.putNextEntry(new ZipEntry(change.apply(entry.getName())));
-        out.write(
-            (entry.getName().endsWith(".class") ? change.apply(content) : content)
-                .getBytes(ISO_8859_1));
+        if (entry.getName().endsWith(".class")) {
+          String content = new String(jar.getInputStream(entry).readAllBytes(), ISO_8859_1);
+          out.write(change.apply(content).getBytes(ISO_8859_1));
+        } else {
+          // In pieces: under -Xcheck:jni, each step of the deflater copies all that it was given.
+          jar.getInputStream(entry).transferTo(out);
+        }
       }
     }
     return copy;
