@@ -18,7 +18,7 @@ import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** Trains whole models, against what tests/training/write_reference.py got from PyTorch. */
+/** Trains whole models, against what tests/training/write_steps.py got from PyTorch. */
 @ExtendWith(NoLeaks.class)
 class ModelsTest {
   private static final Path REFERENCE =

@@ -1,6 +1,6 @@
 """Trains small models in PyTorch, and writes what ModelsTest expects. The file is committed.
 
-Needs torch and safetensors: python tests/training/write_reference.py
+Needs torch and safetensors: python tests/training/write_steps.py
 """
 
 from collections.abc import Callable
