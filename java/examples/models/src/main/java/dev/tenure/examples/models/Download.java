@@ -2,6 +2,7 @@ package dev.tenure.examples.models;
 
 import static java.util.Objects.requireNonNullElse;
 
+import java.io.EOFException;
 import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
@@ -52,7 +53,7 @@ record Download(URI address, Duration timeout, String commit, String etag) {
           InputStream in = get.getInputStream();
           FileOutputStream out = new FileOutputStream(file.toFile())) {
         byte[] buffer = new byte[1 << 16];
-        for (int count = in.read(buffer); count >= 0; count = in.read(buffer)) {
+        for (int count; (count = read(in, buffer, received, size)) >= 0; ) {
           out.write(buffer, 0, count);
           digest.update(buffer, 0, count);
           received += count;
@@ -60,15 +61,29 @@ record Download(URI address, Duration timeout, String commit, String etag) {
         }
         out.getFD().sync();
       }
-      if (received < size) {
-        throw new IOException(
-            "the download broke off after %d of %d bytes. Try again.".formatted(received, size));
-      }
       if (etag.matches("[0-9a-f]{64}") && !etag.equals(HexFormat.of().formatHex(digest.digest()))) {
         throw new IOException("the download does not match its checksum. Try again.");
       }
     } finally {
       get.disconnect();
+    }
+  }
+
+  /** Some JDKs throw when a body is cut short, and others just end it. */
+  private static int read(InputStream in, byte[] buffer, long received, long size)
+      throws IOException {
+    try {
+      int count = in.read(buffer);
+      if (count < 0 && received < size) {
+        throw new EOFException("Premature EOF");
+      }
+      return count;
+    } catch (IOException cause) {
+      String extent = size < 0 ? Long.toString(received) : received + " of " + size;
+      throw new IOException(
+          "the download broke off after %s bytes (%s). Try again."
+              .formatted(extent, cause.getMessage()),
+          cause);
     }
   }
 
