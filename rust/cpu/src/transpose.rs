@@ -53,6 +53,7 @@ pub(crate) fn block<T: Pod>(
     assert!(
         (columns - 1) * across + rows <= source.len() && (rows - 1) * down + columns <= out.len()
     );
+    #[cfg_attr(not(target_arch = "x86_64"), expect(unused_mut))]
     let mut done = [0, 0];
     #[cfg(target_arch = "x86_64")]
     if size_of::<T>() >= 4 && crate::simd::has_avx2() {
