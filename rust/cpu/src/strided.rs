@@ -45,10 +45,11 @@ pub(crate) fn gather_run<T: Pod>(storage: &[T], first: usize, stride: isize, run
             .zip(storage[first - last..=first].iter().rev())
             .for_each(|(out, &x)| *out = x),
         2 => {
-            run[last] = storage[first + 2 * last];
             run.iter_mut()
                 .zip(storage[first..].as_chunks::<2>().0)
                 .for_each(|(out, pair)| *out = pair[0]);
+            // The storage may end before the last pair does.
+            run[last] = storage[first + 2 * last];
         }
         _ => {
             let end = (last as isize)

@@ -1,10 +1,18 @@
 //! Copying a transposed operand in blocks, so that each cache line is fetched once.
 
-use bytemuck::Pod;
+use bytemuck::{Pod, cast_slice_mut};
 use tenure_ir::Layout;
 
+use crate::simd::vectorize;
+
 /// The rows that are copied together. Each column of a band is one short run of memory.
-const BAND: usize = 32;
+const BAND: usize = 64;
+
+/// The bytes of a band that are staged at once, in the L1 cache.
+const STAGE: usize = 16 << 10;
+
+/// The bytes between columns, from which a band is staged.
+const FAR: usize = 1024;
 
 /// The elements in a band, if `layout` steps through memory by columns and is worth blocks.
 pub(crate) fn band_len(layout: &Layout) -> Option<usize> {
@@ -24,21 +32,53 @@ pub(crate) fn gather_rows<T: Pod>(
     start: usize,
     out: &mut [T],
 ) -> usize {
-    if band_len(layout).is_none() {
+    let (Some(_), &[.., rows, columns], &[.., across]) =
+        (band_len(layout), layout.shape(), layout.strides())
+    else {
         return 0;
-    }
-    let rank = layout.rank();
-    let (rows, columns) = (layout.shape()[rank - 2], layout.shape()[rank - 1]);
+    };
+    let across = across as usize;
     let mut done = 0;
     while start.is_multiple_of(columns) && out.len() - done >= columns {
         let row = (start + done) / columns % rows;
         let height = BAND.min(rows - row).min((out.len() - done) / columns);
-        let band = &mut out[done..][..height * columns];
-        let across = layout.strides()[rank - 1] as usize;
-        block(&storage[layout.position(start + done)..], across, band, columns, [height, columns]);
-        done += band.len();
+        let (source, band) = (&storage[layout.position(start + done)..], &mut out[done..]);
+        if height * columns * size_of::<T>() < STAGE || across * size_of::<T>() < FAR {
+            block(source, across, band, columns, [height, columns]);
+        } else {
+            staged(source, across, band, [height, columns]);
+        }
+        done += height * columns;
     }
     done
+}
+
+/// As [`block`], to whole rows. Columns that lie far apart compete for a few places in the cache,
+/// so each is read once into a stage, from which a few rows are written at a time.
+#[inline(never)]
+fn staged<T: Pod>(source: &[T], across: usize, out: &mut [T], [rows, columns]: [usize; 2]) {
+    let mut stage = [0u64; STAGE / 8];
+    let stage = cast_slice_mut::<_, T>(&mut stage);
+    let breadth = stage.len() / BAND;
+    for left in (0..columns).step_by(breadth) {
+        let breadth = breadth.min(columns - left);
+        vectorize(
+            #[inline(always)]
+            |_| {
+                for (column, run) in (left..left + breadth).zip(stage.as_chunks_mut::<BAND>().0) {
+                    let from = &source[column * across..][..rows];
+                    match from.try_into() {
+                        Ok(whole) => *run = whole,
+                        Err(_) => run[..rows].copy_from_slice(from),
+                    }
+                }
+            },
+        );
+        for top in (0..rows).step_by(8) {
+            let size = [(rows - top).min(8), breadth];
+            block(&stage[top..], BAND, &mut out[top * columns + left..], columns, size);
+        }
+    }
 }
 
 /// Copies a matrix of `rows` by `columns`, whose columns are contiguous and `across` apart in
@@ -61,6 +101,9 @@ pub(crate) fn block<T: Pod>(
         done = [rows / side * side, columns / side * side];
         // SAFETY: the processor has AVX2, and the squares are within the bounds that were just checked.
         unsafe { squares::<T>(source.as_ptr(), across, out.as_mut_ptr(), down, done) };
+    }
+    if done == [rows, columns] {
+        return;
     }
     for (rows, columns) in [(0..done[0], done[1]..columns), (done[0]..rows, 0..columns)] {
         for left in columns.clone().step_by(16) {
@@ -85,46 +128,81 @@ unsafe fn squares<T>(
     down: usize,
     [rows, columns]: [usize; 2],
 ) {
-    use std::arch::x86_64::*;
-
-    use crate::streaming::prefetch;
     let side = 32 / size_of::<T>();
     // Two squares side by side fill a cache line of each row.
-    for (left, top) in (0..columns)
-        .step_by(2 * side)
-        .flat_map(|left| (0..rows).step_by(side).map(move |top| (left, top)))
-    {
-        if top.is_multiple_of(2 * side) {
-            // Runs this short are never noticed by the processor's own prefetcher.
-            (4 * side..6 * side)
-                .for_each(|n| prefetch(source.wrapping_add((left + n) * across + top).cast()));
-        }
-        for left in (left..columns.min(left + 2 * side)).step_by(side) {
-            for top in [top, top + side / 2] {
-                // SAFETY: these are elements of the square at `left`, which the caller vouches for.
-                unsafe {
-                    let from = |n: usize| source.add((left + n) * across + top).cast::<f32>();
-                    let pair = |n: usize| _mm256_loadu2_m128(from(n + side / 2), from(n));
-                    let store = |n: usize, row| {
-                        _mm256_storeu_ps(out.add((top + n) * down + left).cast(), row)
-                    };
-                    if side == 4 {
-                        let [a, b] = [_mm256_castps_pd(pair(0)), _mm256_castps_pd(pair(1))];
-                        store(0, _mm256_castpd_ps(_mm256_unpacklo_pd(a, b)));
-                        store(1, _mm256_castpd_ps(_mm256_unpackhi_pd(a, b)));
-                        continue;
-                    }
-                    let [a, b, c, d] = [pair(0), pair(1), pair(2), pair(3)];
-                    let (low, high) = (
-                        [_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d)],
-                        [_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d)],
-                    );
-                    store(0, _mm256_shuffle_ps::<0x44>(low[0], low[1]));
-                    store(1, _mm256_shuffle_ps::<0xee>(low[0], low[1]));
-                    store(2, _mm256_shuffle_ps::<0x44>(high[0], high[1]));
-                    store(3, _mm256_shuffle_ps::<0xee>(high[0], high[1]));
+    for pair in 0..columns.div_ceil(2 * side) {
+        let left = pair * 2 * side;
+        for half in 0..rows / (side / 2) {
+            let top = half * (side / 2);
+            if across > BAND && half.is_multiple_of(4) {
+                // Runs this short are never noticed by the processor's own prefetcher.
+                for ahead in left + 4 * side..left + 6 * side {
+                    crate::streaming::prefetch(source.wrapping_add(ahead * across + top).cast());
+                }
+            }
+            // SAFETY: these are elements of whole squares, which the caller vouches for.
+            unsafe {
+                let (from, to) = (source.add(left * across + top), out.add(top * down + left));
+                half_square(from, across, to, down);
+                if left + side < columns {
+                    half_square(from.add(side * across), across, to.add(side), down);
                 }
             }
         }
+    }
+}
+
+/// As [`block`], for a vector's worth of columns and half as many rows.
+#[cfg(target_arch = "x86_64")]
+#[inline(always)]
+unsafe fn half_square<T>(source: *const T, across: usize, out: *mut T, down: usize) {
+    use std::arch::x86_64::*;
+
+    let half = 16 / size_of::<T>();
+    // SAFETY: the caller has AVX2, and vouches for the elements.
+    unsafe {
+        let mut pairs = [_mm256_setzero_ps(); 4];
+        for (n, pair) in pairs.iter_mut().enumerate().take(half) {
+            let (low, high) = (source.add(n * across), source.add((n + half) * across));
+            *pair = _mm256_loadu2_m128(high.cast(), low.cast());
+        }
+        let [a, b, c, d] = pairs;
+        if half == 2 {
+            let (a, b) = (_mm256_castps_pd(a), _mm256_castps_pd(b));
+            _mm256_storeu_pd(out.cast(), _mm256_unpacklo_pd(a, b));
+            return _mm256_storeu_pd(out.add(down).cast(), _mm256_unpackhi_pd(a, b));
+        }
+        let low = [_mm256_unpacklo_ps(a, b), _mm256_unpacklo_ps(c, d)];
+        let high = [_mm256_unpackhi_ps(a, b), _mm256_unpackhi_ps(c, d)];
+        _mm256_storeu_ps(out.cast(), _mm256_shuffle_ps::<0x44>(low[0], low[1]));
+        _mm256_storeu_ps(out.add(down).cast(), _mm256_shuffle_ps::<0xee>(low[0], low[1]));
+        _mm256_storeu_ps(out.add(2 * down).cast(), _mm256_shuffle_ps::<0x44>(high[0], high[1]));
+        _mm256_storeu_ps(out.add(3 * down).cast(), _mm256_shuffle_ps::<0xee>(high[0], high[1]));
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn check<T: Pod + PartialEq>(of: fn(usize) -> T) {
+        for [rows, columns] in [[17, 19], [128, 64], [259, 71], [1030, 300], [1100, 16]] {
+            let storage: Vec<T> = (0..2 * rows * columns).map(|n| of(n * 40503 % 65521)).collect();
+            let layout = Layout::contiguous(&[2, columns, rows]).unwrap().permute(&[0, 2, 1]);
+            let start = 3 * columns;
+            let mut out = vec![of(0); layout.size() - start - 1];
+            let done = gather_rows(&storage, &layout, start, &mut out);
+            assert_eq!(done, out.len() / columns * columns);
+            let wrong = (0..done).find(|&n| out[n] != storage[layout.position(start + n)]);
+            assert_eq!(wrong, None, "{rows} by {columns} of {} bytes", size_of::<T>());
+        }
+    }
+
+    #[test]
+    fn bands_of_every_width_are_copied_to_their_ragged_edges() {
+        check(|n| n as u8);
+        check(|n| n as u16);
+        check(|n| n as u32);
+        check(|n| n as u64 * 0x1_0000_0001);
     }
 }
