@@ -196,16 +196,23 @@ pub(crate) fn gelu_tanh<T: Real>(fused: Fused, x: T) -> T {
 /// end of its fit.
 #[inline(always)]
 fn normal_tail<T: Real>(fused: Fused, a: T) -> T {
-    // `exp` would magnify the rounding of `a²`. A multiple of 1/256 has an exact square.
-    let coarse = rounder::<T>() * T::of(1.0 / 256.0);
-    let high = (a + coarse) - coarse;
-    let (q, n) = exp_parts(fused, high * high * T::of(-0.5), (high - a) * (high + a) * T::of(0.5));
-    let (first, second) = n.power_of_two_halves();
-    let shifted = a + T::of(4.0);
-    let ratio =
-        polynomial(fused, by_type::<T, _>([TAIL_F32, TAIL_F64]).1, (a - T::of(4.0)) / shifted)
-            / shifted;
-    ratio.times_plus(fused, q, ratio) * first * a * second
+    // `exp` would magnify the rounding of `a²`, so that is in two parts.
+    let (high, low) = if fused.0 {
+        let half = a * T::of(-0.5);
+        (half * a, half.times_plus(fused, a, -(half * a)))
+    } else {
+        // A multiple of 1/256 has an exact square.
+        let coarse = rounder::<T>() * T::of(1.0 / 256.0);
+        let near = (a + coarse) - coarse;
+        (near * near * T::of(-0.5), (near - a) * (near + a) * T::of(0.5))
+    };
+    let (q, n) = exp_parts(fused, high, low);
+    let inverse = T::of(1.0) / (a + T::of(4.0));
+    let series = by_type::<T, _>([TAIL_F32, TAIL_F64]).1;
+    // All is 2^100 times too large until the last step, which alone can give a subnormal.
+    let scale = (n + T::of(100.0)).power_of_two() * a * inverse;
+    let ratio = polynomial(fused, series, (a - T::of(4.0)) * inverse) * scale;
+    ratio.times_plus(fused, q, ratio) * T::of(1.0 / (1u128 << 100) as f64)
 }
 
 /// `x` times the standard normal distribution function, within 8 ULP, in the negative tail too.
