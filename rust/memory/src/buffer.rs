@@ -196,6 +196,13 @@ impl Buffer {
         self.mapping.is_some()
     }
 
+    /// Says that it will not be read for a long time. If it is a file's, it stops being resident.
+    pub fn page_out(&self) {
+        if let Some(mapping) = &self.mapping {
+            mapping.page_out(self);
+        }
+    }
+
     /// The arena that it belongs to, whether it lies inside or has spilled.
     #[inline]
     pub fn arena(&self) -> Option<&Arc<Arena>> {

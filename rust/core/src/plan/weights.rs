@@ -45,6 +45,7 @@ impl LastWeights {
             Some(weights) => weights,
             None => {
                 let packed = Packed::new(allocator, view, dtype)?;
+                source.storage().page_out();
                 let weights = Arc::new(Weights { source: source.clone(), view: key, packed });
                 let mut all = locked(&ALL);
                 all.retain(|other| other.strong_count() > 0);
