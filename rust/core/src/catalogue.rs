@@ -80,30 +80,36 @@ impl Operation {
 
     /// Runs an operation that gives one array, on one value per parameter. An error starts with
     /// the operation's name.
-    #[inline]
+    #[inline(always)]
     pub fn run(&self, cx: Context, arguments: &[Value]) -> Result<Array> {
         let Body::Array(body) = self.body else { return Err(mismatch()) };
-        self.place(cx, arguments)
-            .and_then(|cx| body(cx, arguments))
-            .map_err(|error| error.about(self.java_name()))
+        self.placed(body, cx, arguments)
     }
 
     /// As [`Self::run`], for any operation.
     pub fn run_all(&self, cx: Context, arguments: &[Value]) -> Result<Arrays> {
         let Body::Arrays(body) = self.body else { return Ok(vec![self.run(cx, arguments)?]) };
-        self.place(cx, arguments)
-            .and_then(|cx| body(cx, arguments))
-            .map_err(|error| error.about(self.java_name()))
+        self.placed(body, cx, arguments)
     }
 
-    /// `cx` on the device of the result: a required device, or else that of the arrays, with which an
-    /// optional one must agree. The default is the CPU.
+    /// Runs `body` on the device of the result.
     #[inline(always)]
-    fn place<'a>(&self, cx: Context<'a>, arguments: &[Value]) -> Result<Context<'a>> {
-        let on_cpu = arguments.iter().all(Value::suits_cpu);
-        cx.on(if on_cpu { Device::Cpu } else { self.device(arguments)? })
+    fn placed<T>(
+        &self,
+        body: fn(Context, &[Value]) -> Result<T>,
+        cx: Context,
+        arguments: &[Value],
+    ) -> Result<T> {
+        let result = if cx.device() == Device::Cpu && arguments.iter().all(Value::suits_cpu) {
+            body(cx, arguments)
+        } else {
+            self.device(arguments).and_then(|device| body(cx.on(device)?, arguments))
+        };
+        result.map_err(|error| error.about(self.java_name()))
     }
 
+    /// A required device, or else that of the arrays, with which an optional one must agree. The
+    /// default is the CPU.
     #[inline(never)]
     fn device(&self, arguments: &[Value]) -> Result<Device> {
         let mut devices: Vec<_> = arguments.iter().flat_map(Value::devices).collect();

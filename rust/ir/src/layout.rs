@@ -1,6 +1,7 @@
 //! Where the elements of an array lie in its storage.
 
 use std::cmp::Reverse;
+use std::ops::Deref;
 use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
@@ -21,7 +22,28 @@ const MAX_SIZE: usize = isize::MAX as usize / 8;
 /// It is a shared pointer. A result usually has its operand's layout, and passing the parts by
 /// value would take longer than all the rest of a small operation.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Layout(Arc<Parts>);
+pub struct Layout(Shared);
+
+/// A scalar has no parts of its own, which spares every whole reduction an allocation.
+#[derive(Clone, Debug, Eq)]
+struct Shared(Option<Arc<Parts>>);
+
+impl Deref for Shared {
+    type Target = Parts;
+
+    #[inline(always)]
+    fn deref(&self) -> &Parts {
+        static PARTS: Parts = SCALAR;
+        self.0.as_deref().unwrap_or(&PARTS)
+    }
+}
+
+impl PartialEq for Shared {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq::<Parts>(&**self, &**other) || **self == **other
+    }
+}
 
 #[derive(Debug, PartialEq, Eq)]
 struct Parts {
@@ -33,18 +55,24 @@ struct Parts {
     contiguous: bool,
 }
 
+const SCALAR: Parts = Parts {
+    shape: Dims::new_const(),
+    strides: Strides::new_const(),
+    offset: 0,
+    size: 1,
+    contiguous: true,
+};
+
 impl Layout {
     /// The row-major layout of `shape`. Fails if the shape is beyond any array.
+    #[inline]
     pub fn contiguous(shape: &[usize]) -> Result<Self> {
+        if shape.is_empty() { Ok(Self(Shared(None))) } else { Self::with_axes(shape) }
+    }
+
+    fn with_axes(shape: &[usize]) -> Result<Self> {
         check_rank(shape.len())?;
-        let empty = Parts {
-            shape: Dims::new(),
-            strides: Strides::new(),
-            offset: 0,
-            size: 1,
-            contiguous: true,
-        };
-        let mut shared = Arc::new(empty);
+        let mut shared = Arc::new(SCALAR);
         let (parts, mut span) = (Arc::get_mut(&mut shared).expect("it is new"), 1usize);
         for &dim in shape {
             parts.shape.push(dim);
@@ -56,7 +84,7 @@ impl Layout {
             ensure!(span <= MAX_SIZE, Shape, "shape {} has too many elements", Tuple(shape));
             parts.size *= dim;
         }
-        Ok(Self(shared))
+        Ok(Self(Shared(Some(shared))))
     }
 
     /// The row-major layout of the same shape.
@@ -80,7 +108,8 @@ impl Layout {
         }
         // An empty layout has no first element, and its offset must not point past the storage.
         let offset = if size == 0 { 0 } else { offset };
-        Self(Arc::new(Parts { shape, strides, offset, size, contiguous: contiguous || size == 0 }))
+        let contiguous = contiguous || size == 0;
+        Self(Shared(Some(Arc::new(Parts { shape, strides, offset, size, contiguous }))))
     }
 
     /// The size of each axis.

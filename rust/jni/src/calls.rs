@@ -87,9 +87,11 @@ fn decode_and_run(op: i32, workspace: i64, words: Words<Eager>) -> Result<i64> {
 
 #[inline(always)]
 fn run(operation: &Operation, workspace: i64, arguments: &[Value]) -> Result<i64> {
-    publish(Resource::Array(in_workspace(workspace, |cx| {
-        settle(cx, operation.run(cx, arguments)?)
-    })?))
+    publish(Resource::Array(in_workspace(
+        workspace,
+        #[inline(always)]
+        |cx| settle(cx, operation.run(cx, arguments)?),
+    )?))
 }
 
 /// A view made outside every workspace would outlive the cycle and pin its space, so it is copied.

@@ -59,7 +59,8 @@ impl<R: Resolver> Words<'_, R> {
                 self.next().and_then(|handle| self.1.resource(handle, slot))
             }
             (ParamKind::Operand | ParamKind::Number, tag) => {
-                put(slot, Value::Number(number(tag, self.next()?)?))
+                let (dtype, bits) = (dtype(tag)?, self.next()?);
+                put(slot, Value::Number(number_of(dtype, bits)))
             }
             (ParamKind::Int | ParamKind::Long, word) => put(slot, Value::Number(Number::Int(word))),
             (ParamKind::Double, bits) => {
@@ -133,11 +134,15 @@ pub(crate) fn dtype(ordinal: i64) -> Result<DType> {
 }
 
 /// The number that a dtype's ordinal and 64 bits stand for.
-#[inline]
 pub(crate) fn number(tag: i64, bits: i64) -> Result<Number> {
-    Ok(match dtype(tag)? {
+    dtype(tag).map(|dtype| number_of(dtype, bits))
+}
+
+#[inline(always)]
+fn number_of(dtype: DType, bits: i64) -> Number {
+    match dtype {
         DType::Bool => Number::Bool(bits != 0),
         DType::Float64 => Number::Float(f64::from_bits(bits as u64)),
         _ => Number::Int(bits),
-    })
+    }
 }

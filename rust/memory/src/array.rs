@@ -178,12 +178,13 @@ impl Array {
     }
 
     /// The elements of an array in main memory in row-major order, if that is how they are stored.
-    #[inline]
+    #[inline(always)]
     pub fn contiguous_bytes(&self) -> Option<&[u8]> {
         let (layout, width) = (self.layout(), self.dtype().size());
-        layout
-            .is_contiguous()
-            .then(|| &self.storage()[layout.offset() * width..][..layout.size() * width])
+        if !layout.is_contiguous() {
+            return None;
+        }
+        Some(&self.storage()[layout.offset() * width..][..layout.size() * width])
     }
 }
 

@@ -83,9 +83,10 @@ impl<T> HandleTable<T> {
     /// Other users of the handle wait meanwhile, and `f` must not use the table.
     #[inline(always)]
     pub fn with<R>(&self, handle: u64, f: impl FnOnce(&mut T) -> R) -> Option<R> {
-        self.line(index(handle))?.slot.with(|slot| {
-            slot.value.as_mut().filter(|_| slot.generation == generation(handle)).map(f)
-        })
+        self.line(index(handle))?.slot.with(
+            #[inline(always)]
+            |slot| slot.value.as_mut().filter(|_| slot.generation == generation(handle)).map(f),
+        )
     }
 
     /// Takes the value out. Of several threads that try, one gets it.

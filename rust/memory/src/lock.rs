@@ -45,7 +45,10 @@ impl<T> Lock<T> {
         }
         let _unlock = Unlock(&self.held);
         // SAFETY: this thread holds the lock until `_unlock` drops, and the borrow ends before.
-        self.value.with_mut(|value| f(unsafe { &mut *value }))
+        self.value.with_mut(
+            #[inline(always)]
+            |value| f(unsafe { &mut *value }),
+        )
     }
 
     #[inline(always)]

@@ -190,9 +190,12 @@ impl Pool {
     #[inline(always)]
     pub(crate) fn take(&self, bytes: usize, purpose: Purpose) -> Result<Block> {
         let (class, _) = size_class(bytes);
-        let hit = self.shards.local(|_, shard| {
-            shard.cache.take(class, purpose).map(|block| (block, shard.charge(bytes, purpose)))
-        });
+        let hit = self.shards.local(
+            #[inline(always)]
+            |_, shard| {
+                shard.cache.take(class, purpose).map(|block| (block, shard.charge(bytes, purpose)))
+            },
+        );
         let (block, uncovered) = match hit {
             Some(hit) => hit,
             None => (
@@ -210,17 +213,20 @@ impl Pool {
     #[inline(always)]
     pub(crate) fn give_back(&self, block: Block, bytes: usize, purpose: Purpose) {
         let (class, capacity) = size_class(bytes);
-        let uncached = self.shards.local(|_, shard| {
-            shard.refund(bytes, purpose);
-            if block.capacity() != capacity
-                || shard.cache.bytes() + capacity > shard.quota
-                || self.reserved.load(Relaxed) > self.limit.load(Relaxed)
-            {
-                return Some(block);
-            }
-            shard.cache.put(class, purpose, block);
-            None
-        });
+        let uncached = self.shards.local(
+            #[inline(always)]
+            |_, shard| {
+                shard.refund(bytes, purpose);
+                if block.capacity() != capacity
+                    || shard.cache.bytes() + capacity > shard.quota
+                    || self.reserved.load(Relaxed) > self.limit.load(Relaxed)
+                {
+                    return Some(block);
+                }
+                shard.cache.put(class, purpose, block);
+                None
+            },
+        );
         if let Some(block) = uncached {
             self.make_room_for(block, purpose);
         }

@@ -34,7 +34,11 @@ impl<T> Shards<T> {
     pub(crate) fn local<R>(&self, f: impl FnOnce(usize, &mut T) -> R) -> R {
         let number = PREFERRED.with(Cell::get) & (self.0.len() - 1);
         let move_on = || PREFERRED.with(|preferred| preferred.set(preferred.get().wrapping_add(1)));
-        self.0[number].0.with_notice(move_on, |shard| f(number, shard))
+        self.0[number].0.with_notice(
+            move_on,
+            #[inline(always)]
+            |shard| f(number, shard),
+        )
     }
 
     #[inline(always)]

@@ -212,6 +212,7 @@ impl Reduction {
     }
 
     /// For a reduction that has no answer for no elements.
+    #[inline(always)]
     pub(super) fn of_some(x: &Array, axes: Option<Axes>, keep_dims: bool) -> Result<Self> {
         let over = Self::new(x, axes, keep_dims)?;
         ensure!(
