@@ -64,7 +64,7 @@ fn from_panic(payload: Box<dyn Any + Send>) -> Error {
     error!(Internal, "a bug in Tenure stopped this call, and nothing was lost: {text}")
 }
 
-/// Has `Native.fail` throw. An exception that the JVM has already raised is left to stand.
+/// Has `NativeMethods.fail` throw. An exception that the JVM has already raised is left to stand.
 #[cold]
 fn throw(jvm: &mut Jvm, class: &JClass, error: &Error) {
     let _ends_with_an_exception_pending = jvm.with(|env| {
@@ -83,15 +83,17 @@ fn throw(jvm: &mut Jvm, class: &JClass, error: &Error) {
     });
 }
 
-/// Exports functions as the static native methods of the same names, each inside [`guard`].
+/// Exports functions as the static native methods of the same names, each inside [`guard`]. They
+/// belong to `Native`, unless the list begins with another class, as in `in NativeFiles:`.
 macro_rules! natives {
-    ($(
+    (in $class:ident: $(
         $(#[doc = $doc:literal])*
         fn $name:ident<$local:lifetime>($jvm:tt: &mut Jvm $(, $param:ident: $type:ty)* $(,)?)
             -> Result<$result:ty> $body:block
     )+) => {$(
         $(#[doc = $doc])*
-        #[unsafe(export_name = concat!("Java_dev_tenure_internal_Native_", stringify!($name)))]
+        #[unsafe(export_name =
+            concat!("Java_dev_tenure_internal_", stringify!($class), "_", stringify!($name)))]
         #[allow(non_snake_case, reason = "it is the Java method's name")]
         extern "system" fn $name<$local>(
             env: jni::EnvUnowned<$local>,
@@ -101,6 +103,7 @@ macro_rules! natives {
             $crate::boundary::guard(env, class, #[inline(always)] |$jvm| $body)
         }
     )+};
+    ($($methods:tt)+) => { natives!(in Native: $($methods)+); };
 }
 
 pub(crate) use natives;

@@ -17,6 +17,8 @@ use crate::transfers;
 pub(crate) type Strings<'l> = JObjectArray<'l, JString<'l>>;
 
 natives!(
+    in NativeFiles:
+
     fn load<'l>(jvm: &mut Jvm, workspace: i64, path: JString<'l>, map: bool) -> Result<i64> {
         let path = PathBuf::from(jvm.string(&path)?);
         let load = if map { formats::map } else { formats::load };

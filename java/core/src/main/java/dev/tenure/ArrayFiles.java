@@ -1,7 +1,7 @@
 package dev.tenure;
 
 import dev.tenure.internal.Collector;
-import dev.tenure.internal.Native;
+import dev.tenure.internal.NativeFiles;
 import dev.tenure.internal.PathAccess;
 import dev.tenure.internal.Scope;
 import java.io.IOException;
@@ -20,7 +20,7 @@ final class ArrayFiles {
         file,
         path ->
             NDArray.adopt(
-                Collector.retrying(() -> Native.load(Scope.arenaOf(scope), path, map)), scope),
+                Collector.retrying(() -> NativeFiles.load(Scope.arenaOf(scope), path, map)), scope),
         ArrayStreams::load);
   }
 
@@ -30,20 +30,20 @@ final class ArrayFiles {
         file,
         path ->
             Archive.adopt(
-                Collector.retrying(() -> Native.loadAll(Scope.arenaOf(scope), path, map))),
+                Collector.retrying(() -> NativeFiles.loadAll(Scope.arenaOf(scope), path, map))),
         ArrayStreams::loadAll);
   }
 
   static Map<String, String> loadMetadata(Path file) throws IOException {
     return PathAccess.read(
-        file, path -> Archive.metadata(Native.loadMetadata(path)), ArrayStreams::loadMetadata);
+        file, path -> Archive.metadata(NativeFiles.loadMetadata(path)), ArrayStreams::loadMetadata);
   }
 
   static void save(Path file, NDArray array) throws IOException {
     PathAccess.write(
         file,
         array,
-        path -> Native.save(path, array.idForReading()),
+        path -> NativeFiles.save(path, array.idForReading()),
         out -> ArrayStreams.save(file.toString(), out, array));
   }
 
@@ -61,7 +61,7 @@ final class ArrayFiles {
       PathAccess.write(
           file,
           archive,
-          path -> Native.saveAll(path, archive.names, archive.ids(), archive.metadata),
+          path -> NativeFiles.saveAll(path, archive.names, archive.ids(), archive.metadata),
           out -> ArrayStreams.saveAll(file.toString(), out, archive));
     }
   }
@@ -77,7 +77,7 @@ final class ArrayFiles {
     PathAccess.writeLocally(
         index,
         archive,
-        path -> Native.saveSharded(path, archive.names, archive.ids(), metadata, shardBytes));
+        path -> NativeFiles.saveSharded(path, archive.names, archive.ids(), metadata, shardBytes));
   }
 
   private static boolean isIndex(Path file) {

@@ -1,6 +1,6 @@
 package dev.tenure;
 
-import dev.tenure.internal.Native;
+import dev.tenure.internal.NativeFiles;
 import dev.tenure.internal.Pipe;
 import dev.tenure.internal.Scope;
 import java.io.IOException;
@@ -18,24 +18,24 @@ final class ArrayStreams {
   static NDArray load(String name, InputStream in) throws IOException {
     Scope scope = Scope.current();
     return NDArray.adopt(
-        Pipe.once(() -> Native.read(Scope.arenaOf(scope), name, Pipe.from(in))), scope);
+        Pipe.once(() -> NativeFiles.read(Scope.arenaOf(scope), name, Pipe.from(in))), scope);
   }
 
   static Map<String, NDArray> loadAll(String name, InputStream in) throws IOException {
     Scope scope = Scope.current();
     return Archive.adopt(
-        Pipe.once(() -> Native.readAll(Scope.arenaOf(scope), name, Pipe.from(in))));
+        Pipe.once(() -> NativeFiles.readAll(Scope.arenaOf(scope), name, Pipe.from(in))));
   }
 
   static Map<String, String> loadMetadata(String name, InputStream in) throws IOException {
-    return Archive.metadata(Native.readMetadata(name, Pipe.from(in)));
+    return Archive.metadata(NativeFiles.readMetadata(name, Pipe.from(in)));
   }
 
   static void save(String name, OutputStream out, NDArray array) throws IOException {
     try {
       Pipe.once(
           () -> {
-            Native.write(name, Pipe.to(out), array.idForReading());
+            NativeFiles.write(name, Pipe.to(out), array.idForReading());
             return out;
           });
     } finally {
@@ -48,7 +48,8 @@ final class ArrayStreams {
     try {
       Pipe.once(
           () -> {
-            Native.writeAll(name, Pipe.to(out), archive.names, archive.ids(), archive.metadata);
+            NativeFiles.writeAll(
+                name, Pipe.to(out), archive.names, archive.ids(), archive.metadata);
             return out;
           });
     } finally {

@@ -10,13 +10,13 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The native methods, which rust/jni implements.
+ * The native methods for arrays, graphs and memory, which rust/jni implements.
  *
  * <p>The public ones are safe with any arguments: an id is a handle into a table, and a stale or
  * made-up one throws. An {@code arena} is the id of a workspace, or 0 for none. Any method that
  * allocates may throw {@link Shortage}.
  */
-public final class Native {
+public final class Native extends NativeMethods {
   /** The id of the default generator. The table never issues it, so it cannot be freed. */
   public static final long DEFAULT_GENERATOR = 1;
 
@@ -44,11 +44,8 @@ public final class Native {
   /** Sets up logging and the default limits, and returns the catalogue's fingerprint. */
   static native long start(long maxHeap);
 
-  /** Called by native code to throw. */
-  @SuppressWarnings("UnusedMethod")
-  private static void fail(int kind, String message) throws Exception {
-    throw Failures.of(kind, message);
-  }
+  /** Loads the library, for another class that has native methods. */
+  static void link() {}
 
   /** Returns the number by which a dtype crosses. A test pins the order on both sides. */
   @SuppressWarnings("EnumOrdinal")
@@ -239,41 +236,6 @@ public final class Native {
 
   /** As {@link #importArrow}. */
   static native void exportArrow(long id, long address, boolean share);
-
-  public static native long load(long arena, String path, boolean map) throws IOException;
-
-  /** Returns a {@code long[]} of ids, followed by the name of each. */
-  public static native Object[] loadAll(long arena, String path, boolean map) throws IOException;
-
-  /** Returns each key, followed by its value. */
-  public static native Object[] loadMetadata(String path) throws IOException;
-
-  public static native void save(String path, long id) throws IOException;
-
-  /** Writes safetensors, or {@code .npz} if the metadata is null. */
-  public static native void saveAll(
-      String path, String[] names, long[] ids, String @Nullable [] metadata) throws IOException;
-
-  public static native void saveSharded(
-      String index, String[] names, long[] ids, String[] metadata, long shardBytes)
-      throws IOException;
-
-  /** As {@link #load}. Here and below, {@code name} stands for the pipe in errors. */
-  public static native long read(long arena, String name, Pipe source) throws IOException;
-
-  /** As {@link #loadAll}. */
-  public static native Object[] readAll(long arena, String name, Pipe source) throws IOException;
-
-  /** As {@link #loadMetadata}. */
-  public static native Object[] readMetadata(String name, Pipe source) throws IOException;
-
-  /** As {@link #save}. */
-  public static native void write(String name, Pipe target, long id) throws IOException;
-
-  /** As {@link #saveAll}. */
-  public static native void writeAll(
-      String name, Pipe target, String[] names, long[] ids, String @Nullable [] metadata)
-      throws IOException;
 
   /** Returns the counters, in the order that {@code MemoryStats} reads. */
   public static native long[] stats(int device);
