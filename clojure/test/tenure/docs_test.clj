@@ -17,7 +17,7 @@
   "Reads `snippet`, with each result comment turned into a tagged literal."
   [snippet]
   (binding [*default-data-reader-fn* tagged-literal]
-    (read-string (str "[" (str/replace snippet #";=> (.*)" #(str "#doc/result " (pr-str (second %)))) "\n]"))))
+    (read-string (str "[" (str/replace snippet #";+ ?=> (.*)" #(str "#doc/result " (pr-str (second %)))) "\n]"))))
 
 (defn- run-snippet [snippet]
   (reduce (fn [value form]

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
+import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,6 +15,8 @@ import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Compiles and runs the Java snippets of the README and the guides, with the jar alone. */
 class DocumentsTest {
@@ -24,24 +27,19 @@ class DocumentsTest {
   private static final Pattern TABLE_ROW =
       Pattern.compile("(?m)^\\| `[^`]+` \\| `([^`]+)` \\| `[^`]+` \\| `([^`]+)` \\|$");
 
-  private static final String IMPORTS =
-      """
-      import dev.tenure.*;
-      import dev.tenure.memory.*;
-      import java.nio.file.*;
-      import java.util.*;
-      import java.util.concurrent.*;
-      """;
-
-  @Test
-  void snippetsRunAndPrintWhatTheyClaim(@TempDir Path folder) throws Exception {
+  static List<Path> pages() throws IOException {
     try (Stream<Path> guides = Files.list(Snippets.ROOT.resolve("docs"))) {
-      List<Path> pages =
-          Stream.concat(Stream.of(Snippets.ROOT.resolve("README.md")), guides.sorted())
-              .filter(page -> !NEED_MORE_JARS.contains(page.getFileName().toString()))
-              .toList();
-      Snippets.check(pages, IMPORTS, folder, List.of("-cp", Fork.tenureJar()));
+      return Stream.concat(Stream.of(Snippets.ROOT.resolve("README.md")), guides.sorted())
+          .filter(page -> !NEED_MORE_JARS.contains(page.getFileName().toString()))
+          .filter(Snippets::areIn)
+          .toList();
     }
+  }
+
+  @ParameterizedTest
+  @MethodSource("pages")
+  void snippetsRunAndPrintWhatTheyClaim(Path page, @TempDir Path folder) throws Exception {
+    Snippets.check(page, folder, Fork.tenureJar());
   }
 
   @Test
@@ -64,7 +62,7 @@ class DocumentsTest {
         }
         """
             .formatted(
-                IMPORTS,
+                Snippets.USUAL_IMPORTS,
                 rows.stream().map(row -> "show(x -> " + row.group(1) + ");").collect(joining()));
     Path file = Files.writeString(folder.resolve("Table.java"), source);
     assertEquals(

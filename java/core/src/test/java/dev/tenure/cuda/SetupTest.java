@@ -153,8 +153,6 @@ class SetupTest {
 
   @Test
   void theGuidesSnippetsRunOnAGpu(@TempDir Path folder) throws Exception {
-    String imports = "import dev.tenure.*;\nimport dev.tenure.memory.*;\nimport java.util.*;\n";
-    List<Path> pages = List.of(Snippets.ROOT.resolve("docs/cuda.md"));
-    Snippets.check(pages, imports, folder, List.of("-cp", Fork.tenureJar()));
+    Snippets.check(Snippets.ROOT.resolve("docs/cuda.md"), folder, Fork.tenureJar());
   }
 }
