@@ -5,10 +5,10 @@ use std::path::PathBuf;
 use jni::objects::{JLongArray, JString};
 use lazy_static::lazy_static;
 use tenure_ir::error;
-use tenure_memory::{Arena, ArenaConfig, Overflow, Pool};
+use tenure_memory::{Arena, ArenaConfig, CountedHeap, MapPermit, Overflow, Pool, PoolStats};
 
 use crate::boundary::natives;
-use crate::resources::{self, OVERHEAD, Resource, TABLE, publish};
+use crate::resources::{self, Resource, TABLE, publish};
 use crate::{devices, transfers};
 
 #[cfg(feature = "faults")]
@@ -20,6 +20,12 @@ lazy_static! {
     /// That of main memory, through which the others are found.
     pub(crate) static ref POOL: Pool = Pool::new(Source);
 }
+
+#[global_allocator]
+static HEAP: CountedHeap = CountedHeap;
+
+/// What the collector's backstop takes a mapping to weigh, so that a few thousand wake it.
+const MAPPING_WEIGHT: usize = 32 << 10;
 
 natives!(
     fn stats<'l>(jvm: &mut Jvm, device: i32) -> Result<JLongArray<'l>> {
@@ -33,15 +39,17 @@ natives!(
             pool.reserved_bytes,
             pool.limit,
             pool.system_allocations,
+            pool.bookkeeping_bytes,
         ];
         jvm.new_longs(&counters.map(|counter| counter as i64))
     }
 
     fn footprint<'l>(_: &mut Jvm) -> Result<i64> {
         let pools = POOL.family().into_iter().map(Pool::stats);
-        let used: usize =
-            pools.map(|pool| pool.reserved_bytes.saturating_sub(pool.cached_bytes)).sum();
-        Ok((used + TABLE.live() * OVERHEAD) as i64)
+        let used = |pool: PoolStats| {
+            pool.reserved_bytes.saturating_sub(pool.cached_bytes) + pool.bookkeeping_bytes
+        };
+        Ok((pools.map(used).sum::<usize>() + MapPermit::held() * MAPPING_WEIGHT) as i64)
     }
 
     fn setLimit<'l>(_: &mut Jvm, device: i32, bytes: i64) -> Result<()> {

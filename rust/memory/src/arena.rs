@@ -9,6 +9,7 @@ use tenure_ir::{Device, Result, ensure, error};
 use crate::block::{ALIGN, Block};
 use crate::extents::Extents;
 use crate::lock::Lock;
+use crate::permit::MapPermit;
 use crate::pool::{Pool, Purpose};
 
 /// What happens to a request that does not fit. The order is that of `dev.tenure.memory.Spill`.
@@ -212,7 +213,7 @@ impl Arena {
 
     fn reserve(&self, bytes: usize) -> Result<Block> {
         let Some(directory) = &self.config.directory else { return self.pool.reserve(bytes) };
-        let block = Block::in_file(directory, bytes).map_err(|cause| {
+        let block = Block::in_file(directory, bytes, MapPermit::take()?).map_err(|cause| {
             error!(
                 Argument,
                 "cannot map a file of {bytes} bytes in {}: {cause}",

@@ -1,13 +1,15 @@
 //! Memory as it comes from the operating system, or from a device's driver.
 
+use std::alloc::{GlobalAlloc, Layout, System};
 use std::io;
 use std::num::NonZero;
 use std::path::Path;
 use std::ptr::NonNull;
 
-use bytemuck::{Pod, Zeroable};
 use memmap2::MmapMut;
 use tenure_ir::{Device, Result};
+
+use crate::permit::MapPermit;
 
 /// Every block, and every buffer in an arena, starts on a cache line.
 pub(crate) const ALIGN: usize = 64;
@@ -15,9 +17,20 @@ pub(crate) const ALIGN: usize = 64;
 /// From this size on a block is a mapping of its own, so freeing it really shrinks the process.
 const MAPPED_FROM: usize = 256 << 10;
 
-#[derive(Clone, Copy, Pod, Zeroable)]
-#[repr(C, align(64))]
-struct Line([u8; ALIGN]);
+/// A small block's memory. It goes round the global allocator, which would count it as bookkeeping.
+struct Small(NonNull<u8>, Layout);
+
+// SAFETY: it only frees its memory, which any thread may do.
+unsafe impl Send for Small {}
+// SAFETY: a shared reference gives access to nothing.
+unsafe impl Sync for Small {}
+
+impl Drop for Small {
+    fn drop(&mut self) {
+        // SAFETY: `System` gave this memory for this layout.
+        unsafe { System.dealloc(self.0.as_ptr(), self.1) }
+    }
+}
 
 /// Aligned bytes that go back to the system when dropped.
 ///
@@ -45,8 +58,8 @@ impl Block {
         Self(Box::new(Header { start, capacity, next: None, _owner: Box::new(owner) }))
     }
 
-    fn mapped(mut map: MmapMut) -> Self {
-        Self::new(NonNull::from(&mut map[..]).cast(), map.len(), map)
+    fn mapped(mut map: MmapMut, permit: Option<MapPermit>) -> Self {
+        Self::new(NonNull::from(&mut map[..]).cast(), map.len(), (map, permit))
     }
 
     /// A device's memory, which dropping `owner` frees.
@@ -66,11 +79,11 @@ impl Block {
     ///
     /// The file has no name and all its space is reserved. So nobody can truncate it, and a full
     /// disk fails here; either would otherwise be a bus error on a later access.
-    pub(crate) fn in_file(directory: &Path, bytes: usize) -> io::Result<Self> {
+    pub(crate) fn in_file(directory: &Path, bytes: usize, permit: MapPermit) -> io::Result<Self> {
         let file = tempfile::tempfile_in(directory)?;
         fs4::FileExt::allocate(&file, bytes as u64)?;
         // SAFETY: no other descriptor of the file exists, and this one closes on return.
-        Ok(Self::mapped(unsafe { MmapMut::map_mut(&file) }?))
+        Ok(Self::mapped(unsafe { MmapMut::map_mut(&file) }?, Some(permit)))
     }
 
     #[inline]
@@ -120,10 +133,12 @@ impl RawAllocator for Host {
         {
             #[cfg(target_os = "linux")]
             let _only_advice = map.advise(memmap2::Advice::HugePage);
-            return Some(Block::mapped(map));
+            return Some(Block::mapped(map, None));
         }
-        let mut lines = bytemuck::try_zeroed_vec::<Line>(bytes / ALIGN).ok()?;
-        Some(Block::new(NonNull::from(&mut lines[..]).cast(), bytes, lines))
+        let layout = Layout::from_size_align(bytes.max(ALIGN), ALIGN).ok()?;
+        // SAFETY: the layout's size is not zero.
+        let start = NonNull::new(unsafe { System.alloc_zeroed(layout) })?;
+        Some(Block::new(start, bytes, Small(start, layout)))
     }
 
     #[cfg(all(target_os = "linux", target_env = "gnu"))]

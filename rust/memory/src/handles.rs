@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 
 use tenure_ir::{Result, error};
 
+use crate::heap;
 use crate::lock::Lock;
 use crate::shards::Shards;
 use crate::sync::AtomicUsize;
@@ -19,6 +20,10 @@ const RUN: usize = 32;
 
 /// Segment `n` has `RUN << n` slots. Segments never move, so finding a slot takes no lock.
 const SEGMENTS: usize = (INDEX_BITS - RUN.ilog2()) as usize;
+
+/// Slots count as bookkeeping only while they are in use, since the table never shrinks. A shard
+/// counts them this many at a time.
+const COUNTED_TOGETHER: usize = 256;
 
 struct Slot<T> {
     /// Raised at each insertion, so it is never 0 in a handle and old handles match nothing.
@@ -69,6 +74,9 @@ impl<T> HandleTable<T> {
             let index = list.first - 1;
             let line = self.line(index).expect("a free slot exists");
             (list.first, list.live) = (line.next_free.load(Relaxed), list.live + 1);
+            if list.live.is_multiple_of(COUNTED_TOGETHER) {
+                heap::add(Self::bytes(COUNTED_TOGETHER));
+            }
             Ok((home as u16, index, line))
         })?;
         let generation = line.slot.with(|slot| {
@@ -98,6 +106,9 @@ impl<T> HandleTable<T> {
             Some((slot.home, slot.value.take_if(|_| current)?))
         })?;
         self.free.get(home.into()).with(|list| {
+            if list.live.is_multiple_of(COUNTED_TOGETHER) {
+                heap::add(-Self::bytes(COUNTED_TOGETHER));
+            }
             list.live -= 1;
             // A slot that has run out of generations is retired.
             if generation(handle) != u32::MAX {
@@ -122,6 +133,10 @@ impl<T> HandleTable<T> {
         self.free.iter().map(|list| list.with(|list| list.live)).sum()
     }
 
+    fn bytes(slots: usize) -> isize {
+        (slots * size_of::<Line<T>>()).cast_signed()
+    }
+
     #[inline(always)]
     fn line(&self, index: usize) -> Option<&Line<T>> {
         let (segment, offset) = locate(index);
@@ -137,16 +152,19 @@ impl<T> HandleTable<T> {
             error!(OutOfMemory, "cannot have more than {} resources open", (RUN << SEGMENTS) - RUN)
         })?;
         if slots.get().is_none() {
-            let mut fresh = Vec::new();
+            let (mut fresh, bytes) = (Vec::new(), Self::bytes(RUN << segment));
             fresh
                 .try_reserve_exact(RUN << segment)
                 .map_err(|_| error!(OutOfMemory, "the system refused room for more resources"))?;
+            heap::add(-bytes);
             let start = (RUN << segment) - RUN;
             fresh.extend((start + 1..=start + (RUN << segment)).map(|link| Line {
                 slot: Lock::new(Slot { generation: 0, home: 0, value: None }),
                 next_free: AtomicUsize::new(if link % RUN == 0 { END } else { link + 1 }),
             }));
-            slots.get_or_init(|| fresh);
+            if let Err(_another_thread_was_first) = slots.set(fresh) {
+                heap::add(bytes);
+            }
         }
         Ok(first + 1)
     }

@@ -6,6 +6,9 @@ use std::ops::Deref;
 use std::sync::Arc;
 
 use memmap2::{Mmap, MmapOptions};
+use tenure_ir::{Result, error};
+
+use crate::permit::MapPermit;
 
 /// Bytes that are never written, and that last as long as any clone.
 ///
@@ -14,7 +17,7 @@ use memmap2::{Mmap, MmapOptions};
 pub struct Mapping(Arc<Owner>);
 
 enum Owner {
-    File(Mmap),
+    File { map: Mmap, _permit: MapPermit },
     Foreign(Box<dyn AsRef<[u8]> + Send + Sync>),
 }
 
@@ -24,8 +27,16 @@ impl Mapping {
     /// Nothing can enforce that. It is the one hazard that Tenure lets a user opt into, so call
     /// this only for a user who has.
     pub fn new(file: &File) -> io::Result<Self> {
+        Self::of(file).map_err(io::Error::other)
+    }
+
+    /// As [`Self::new`].
+    pub fn of(file: &File) -> Result<Self> {
+        let _permit = MapPermit::take()?;
         // SAFETY: the user has vouched that the file stays as it is.
-        Ok(Self(Arc::new(Owner::File(unsafe { MmapOptions::new().map_copy_read_only(file) }?))))
+        let map = unsafe { MmapOptions::new().map_copy_read_only(file) };
+        let map = map.map_err(|cause| error!(Io, "cannot map: {cause}"))?;
+        Ok(Self(Arc::new(Owner::File { map, _permit })))
     }
 
     /// The bytes of `owner`, which must be the same ones at the same place for as long as it lives.
@@ -36,7 +47,7 @@ impl Mapping {
     /// Takes the pages of a file's `part` out of the process, until they are next read.
     pub(crate) fn page_out(&self, part: &[u8]) {
         #[cfg(unix)]
-        if let Owner::File(map) = &*self.0
+        if let Owner::File { map, .. } = &*self.0
             && let Some(start) = part.as_ptr().addr().checked_sub(map.as_ptr().addr())
             && start + part.len() <= map.len()
         {
@@ -53,7 +64,7 @@ impl Deref for Mapping {
 
     fn deref(&self) -> &[u8] {
         match &*self.0 {
-            Owner::File(map) => map,
+            Owner::File { map, .. } => map,
             Owner::Foreign(owner) => (**owner).as_ref(),
         }
     }

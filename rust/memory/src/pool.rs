@@ -1,18 +1,24 @@
 //! The caching pool of one device, with its limit and its counters.
 
+use std::fmt;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Mutex, PoisonError};
 
-use tenure_ir::{Device, Result, ensure, error};
+use tenure_ir::{Device, Error, Result, ensure, error};
 
 use crate::block::{ALIGN, Block, Host, RawAllocator};
 use crate::cache::{Cache, size_class};
 use crate::family::Family;
+use crate::heap;
 use crate::shards::Shards;
 use crate::sync::AtomicUsize;
 
 /// A shard claims room for its cache in steps of this size, and so seldom touches the shared total.
 const QUOTA_STEP: usize = 1 << 20;
+
+/// Bookkeeping up to this size stands outside the limit. It holds what the library needs for itself,
+/// and it lets a limit that is just the size of some arrays hold those arrays.
+const FREE_BOOKKEEPING: usize = 4 << 20;
 
 /// Which counter a block's bytes go to.
 #[derive(Clone, Copy, Debug)]
@@ -78,7 +84,9 @@ pub struct PoolStats {
     pub scratch_bytes: usize,
     /// All that is held from the system: arrays with their rounding, scratch, cache and arenas.
     pub reserved_bytes: usize,
-    /// The most that `reserved_bytes` may be.
+    /// Array headers, graphs, plans and all else on the process's heap. 0 for a GPU's pool.
+    pub bookkeeping_bytes: usize,
+    /// The most that `reserved_bytes` and the bookkeeping beyond its first 4 MiB may be together.
     pub limit: usize,
     /// The blocks obtained from the system so far.
     pub system_allocations: usize,
@@ -153,6 +161,7 @@ impl Pool {
             peak_bytes,
             scratch_bytes: stats.scratch_bytes.cast_signed().max(0).cast_unsigned(),
             reserved_bytes: self.reserved.load(Relaxed),
+            bookkeeping_bytes: self.bookkeeping(),
             limit: self.limit.load(Relaxed),
             system_allocations: self.system_allocations.load(Relaxed),
             ..stats
@@ -184,6 +193,65 @@ impl Pool {
     pub fn trim(&self) {
         self.evict(usize::MAX);
         self.raw.trim();
+    }
+
+    /// Fails unless `bytes` more of bookkeeping fit under the limit of main memory.
+    ///
+    /// Call it before making a list whose length a user chooses, and with 0 as a list grows.
+    #[inline(always)]
+    pub fn admit(&'static self, bytes: usize) -> Result<()> {
+        match heap::roughly().saturating_add(bytes).saturating_sub(FREE_BOOKKEEPING) {
+            0 => Ok(()),
+            excess => self.head().admit_beyond_free(bytes, excess),
+        }
+    }
+
+    #[inline(never)]
+    fn admit_beyond_free(&self, bytes: usize, excess: usize) -> Result<()> {
+        let limit = self.limit.load(Relaxed);
+        let lacking = |excess: usize| {
+            self.reserved.load(Relaxed).saturating_add(excess).saturating_sub(limit)
+        };
+        if lacking(excess) == 0 {
+            return Ok(());
+        }
+        ensure!(
+            bytes.saturating_sub(FREE_BOOKKEEPING) <= limit,
+            TooLarge,
+            "cannot take {bytes} bytes of bookkeeping: the limit is {limit}"
+        );
+        self.evict(lacking(excess).max(QUOTA_STEP));
+        let excess = (heap::bytes() + bytes).saturating_sub(FREE_BOOKKEEPING);
+        if excess == 0 || lacking(excess) == 0 {
+            return Ok(());
+        }
+        let amount = if bytes == 0 { "more".into() } else { format!("{bytes} bytes of") };
+        Err(self.shortage(format_args!("take {amount} bookkeeping")))
+    }
+
+    fn bookkeeping(&self) -> usize {
+        if self.device == Device::Cpu { heap::bytes() } else { 0 }
+    }
+
+    /// What the bookkeeping leaves of the limit.
+    fn room(&self) -> usize {
+        let counted = if self.device == Device::Cpu { heap::roughly() } else { 0 };
+        self.limit.load(Relaxed).saturating_sub(counted.saturating_sub(FREE_BOOKKEEPING))
+    }
+
+    #[cold]
+    fn shortage(&self, request: fmt::Arguments) -> Error {
+        let (held, limit) = (self.reserved.load(Relaxed), self.limit.load(Relaxed));
+        match self.bookkeeping() {
+            0..=FREE_BOOKKEEPING => {
+                error!(OutOfMemory, "cannot {request}: {held} are in use and the limit is {limit}")
+            }
+            bookkeeping => error!(
+                OutOfMemory,
+                "cannot {request}: arrays use {held} bytes, bookkeeping such as array headers, \
+                 graphs and plans uses {bookkeeping}, and the limit is {limit}"
+            ),
+        }
     }
 
     /// A block for `bytes`, which is positive, counted under `purpose`.
@@ -280,25 +348,20 @@ impl Pool {
         };
         ensure!(capacity <= limit, TooLarge, "cannot allocate {}: the limit is {limit}", amount());
         let claim = || {
-            let within = |held: usize| Some(held + capacity).filter(|&total| total <= limit);
+            let room = self.room();
+            let within = |held: usize| Some(held + capacity).filter(|&total| total <= room);
             self.reserved.fetch_update(Relaxed, Relaxed, within)
         };
         claim()
             .or_else(|held| {
-                self.evict(held + capacity - limit);
+                self.evict((held + capacity).saturating_sub(self.room()));
                 claim()
             })
             .or_else(|_| {
                 self.evict(usize::MAX);
                 claim()
             })
-            .map_err(|held| {
-                error!(
-                    OutOfMemory,
-                    "cannot allocate {}: {held} are in use and the limit is {limit}",
-                    amount()
-                )
-            })?;
+            .map_err(|_| self.shortage(format_args!("allocate {}", amount())))?;
 
         let claimed = Claim(&self.reserved, capacity);
         let block = self.raw.allocate(capacity).or_else(|| {

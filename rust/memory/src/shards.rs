@@ -11,6 +11,12 @@ thread_local! {
     static PREFERRED: Cell<usize> = Cell::new(0);
 }
 
+/// The calling thread's hint, which differs between threads that have been seen to run at once.
+#[inline(always)]
+pub(crate) fn preferred() -> usize {
+    PREFERRED.with(Cell::get)
+}
+
 /// Two cache lines, since processors fetch them in pairs.
 #[derive(Default)]
 #[repr(align(128))]
@@ -32,7 +38,7 @@ impl<T> Shards<T> {
     /// So threads that really run at once spread out, and a thousand that take turns share a cache.
     #[inline(always)]
     pub(crate) fn local<R>(&self, f: impl FnOnce(usize, &mut T) -> R) -> R {
-        let number = PREFERRED.with(Cell::get) & (self.0.len() - 1);
+        let number = preferred() & (self.0.len() - 1);
         let move_on = || PREFERRED.with(|preferred| preferred.set(preferred.get().wrapping_add(1)));
         self.0[number].0.with_notice(
             move_on,

@@ -14,11 +14,25 @@ mod source {
     pub mod handles;
     pub mod lock;
     pub mod mapping;
+    pub mod permit;
     pub mod pool;
     pub mod scratch;
     pub mod shards;
 }
 use source::*;
+
+/// The models count no bookkeeping.
+mod heap {
+    pub(crate) fn add(_bytes: isize) {}
+
+    pub(crate) fn roughly() -> usize {
+        0
+    }
+
+    pub(crate) fn bytes() -> usize {
+        0
+    }
+}
 
 mod sync {
     pub(crate) use loom::cell::UnsafeCell;

@@ -30,13 +30,13 @@ public final class Memory {
   }
 
   /**
-   * Bounds {@link MemoryStats#reservedBytes}. A request that would pass the limit empties the
-   * cache, asks for a garbage collection, and then throws {@link
-   * dev.tenure.OutOfNativeMemoryException}.
+   * Bounds {@link MemoryStats#reservedBytes} and, on the CPU, {@link MemoryStats#bookkeepingBytes}
+   * beyond its first 4 MiB. A request that would pass the limit empties the cache, asks for a
+   * garbage collection, and then throws {@link dev.tenure.OutOfNativeMemoryException}.
    *
-   * <p>The default is what the maximum heap leaves of nine tenths of the container's memory, and at
-   * least a quarter of that memory. On a GPU it is all of the card. Lowering the limit closes
-   * nothing.
+   * <p>The default is what the maximum heap leaves of nine tenths of the memory that the process's
+   * control group allows, and at least a quarter of that memory. On a GPU it is all of the card.
+   * Lowering the limit closes nothing.
    */
   public static void setLimit(Device device, long bytes) {
     Native.setLimit(index(device), checked(bytes));

@@ -13,7 +13,7 @@ public final class MemoryStats {
     this.counters = counters;
   }
 
-  /** Returns the number of open arrays, scalars, generators and workspaces, on all devices. */
+  /** Returns the number of open resources of all kinds, on all devices. */
   public long liveResources() {
     return counters[0];
   }
@@ -46,7 +46,19 @@ public final class MemoryStats {
     return counters[5];
   }
 
-  /** Returns the most that {@link #reservedBytes} may be. */
+  /**
+   * Returns the bytes that describe arrays and computations: array headers, recorded operations,
+   * symbols, plans, and the records of mapped files. They all lie in main memory, so a GPU has
+   * none.
+   */
+  public long bookkeepingBytes() {
+    return counters[8];
+  }
+
+  /**
+   * Returns the most that {@link #reservedBytes} and {@link #bookkeepingBytes} may be together. The
+   * first 4 MiB of bookkeeping do not count.
+   */
   public long limit() {
     return counters[6];
   }
@@ -61,7 +73,7 @@ public final class MemoryStats {
     return String.format(
         Locale.ROOT,
         "liveResources=%d, liveBytes=%d, peakBytes=%d, cachedBytes=%d, scratchBytes=%d,"
-            + " reservedBytes=%d, limit=%d, systemAllocations=%d",
+            + " reservedBytes=%d, limit=%d, systemAllocations=%d, bookkeepingBytes=%d",
         Arrays.stream(counters).boxed().toArray());
   }
 }

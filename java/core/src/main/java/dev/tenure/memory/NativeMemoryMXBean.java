@@ -23,6 +23,11 @@ public interface NativeMemoryMXBean {
   /** Returns {@link MemoryStats#reservedBytes}. */
   long getReservedBytes();
 
+  /** Returns {@link MemoryStats#bookkeepingBytes}. */
+  default long getBookkeepingBytes() {
+    return Memory.stats().bookkeepingBytes();
+  }
+
   /** Returns {@link MemoryStats#limit}. */
   long getLimit();
 
