@@ -32,8 +32,17 @@ impl Generator {
     ///
     /// A draw that fails does not count, so a retry after freeing memory gives the same values.
     pub(crate) fn draw<T>(&self, draw: impl FnOnce(Stream) -> Result<T>) -> Result<T> {
-        let mine = self.reserve(1);
-        draw(mine).inspect_err(|_| self.give_back(mine, 1))
+        /// A cancelled draw unwinds.
+        struct Undo<'a>(&'a Generator, Stream);
+
+        impl Drop for Undo<'_> {
+            fn drop(&mut self) {
+                self.0.give_back(self.1, 1);
+            }
+        }
+
+        let undo = Undo(self, self.reserve(1));
+        draw(undo.1).inspect(|_| std::mem::forget(undo))
     }
 
     /// Takes `count` streams in a row, and gives the first.

@@ -4,6 +4,8 @@
 //! only error is running out of memory. Kernels see plain slices: `source` turns any layout and
 //! dtype into those, a tile at a time. No result depends on the number of threads.
 //!
+//! Any of them may unwind, since each [polls](tenure_ir::cancel) as it works.
+//!
 //! ```
 //! use tenure_cpu::Operand;
 //! use tenure_ir::{BinaryOp, DType, Layout, Number};
@@ -27,6 +29,7 @@ mod copy;
 mod element;
 mod elementwise;
 mod factorize;
+mod float_mode;
 mod fold;
 mod fused;
 mod gather;
@@ -65,6 +68,7 @@ pub use convolution::convolve;
 pub use copy::{concat, copy, read, take, write};
 pub use elementwise::{binary, compare, select, unary};
 pub use factorize::factorize;
+pub use float_mode::StandardFloats;
 pub use fused::Pipeline;
 pub use gather::{gather, nonzero, offsets, scatter};
 pub use generate::ramp;

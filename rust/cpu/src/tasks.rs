@@ -2,7 +2,7 @@
 
 use std::sync::Mutex;
 
-use tenure_ir::Result;
+use tenure_ir::{Result, cancel};
 use tenure_memory::Allocator;
 
 use crate::threads::{self, lock};
@@ -16,6 +16,9 @@ const SHARE_IN_BURST: usize = 4_000;
 
 /// The work in one task, in nanoseconds: enough to hide the cost of taking it.
 const TASK: usize = 8_000;
+
+/// The tasks' worth that a lone thread does between polls.
+const TASKS_IN_A_PIECE: usize = 16;
 
 /// A rough time for one element on one core, in picoseconds.
 #[derive(Clone, Copy)]
@@ -78,6 +81,8 @@ impl From<usize> for Crew {
 }
 
 /// Runs `run` on each task, on the threads of a `crew`, each with `scratch` bytes of its own.
+///
+/// It polls between tasks. One that can take many milliseconds must poll too.
 pub(crate) fn for_each<T>(
     allocator: Allocator,
     crew: impl Into<Crew>,
@@ -90,7 +95,12 @@ pub(crate) fn for_each<T>(
     let share = scratch.next_multiple_of(64);
     let mut buffer = allocator.scratch(share.saturating_mul(threads).min(isize::MAX as usize))?;
     if threads == 1 || (only_in_burst && !threads::in_burst()) {
-        tasks.for_each(|task| run(task, &mut buffer[..share]));
+        for (n, task) in tasks.enumerate() {
+            if n > 0 {
+                cancel::poll(TASK);
+            }
+            run(task, &mut buffer[..share]);
+        }
         return Ok(());
     }
     let queue = Mutex::new((tasks, &mut *buffer, 0));
@@ -110,6 +120,7 @@ pub(crate) fn for_each<T>(
         };
         while let Some(task) = next() {
             run(task, scratch);
+            cancel::poll(TASK);
         }
     });
     Ok(())
@@ -126,7 +137,11 @@ pub(crate) fn fill(
 ) -> Result<()> {
     let elements = out.len() / width;
     let crew @ Crew { threads, .. } = cost.crew(elements, out.len());
-    let len = if threads == 1 { elements.max(1) } else { cost.stretch(elements, threads, unit) };
+    let len = match threads {
+        1 if cancel::is_in_use() => (TASKS_IN_A_PIECE * cost.task_len(1)).next_multiple_of(unit),
+        1 => elements.max(1),
+        _ => cost.stretch(elements, threads, unit),
+    };
     let stretches = out.chunks_mut(len * width).enumerate();
     for_each(allocator, crew, scratch, stretches, |(n, out), scratch| fill(n * len, out, scratch))
 }

@@ -17,6 +17,9 @@ use std::thread;
 use std::time::{Duration, Instant};
 
 use lazy_static::lazy_static;
+use tenure_ir::cancel::{self, Stopped};
+
+use crate::StandardFloats;
 
 /// The most threads that can be asked for.
 pub const MAX_THREADS: usize = 1024;
@@ -43,6 +46,8 @@ struct Pool {
     job: AtomicPtr<Job<'static>>,
     /// The number of jobs offered so far.
     offers: AtomicUsize,
+    /// Tells the workers to give up the job that is on offer.
+    stopping: AtomicBool,
     /// Workers that may have read `job`.
     visitors: AtomicUsize,
     /// Workers that are looking at `offers` and need no waking.
@@ -100,7 +105,8 @@ pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
 
 /// Calls `work` on this thread and on up to `threads - 1` others at a time, and waits for them.
 ///
-/// Any one call must be able to do everything. A panic in any of them resumes here.
+/// Any one call must be able to do everything. A panic in any of them resumes here. If the caller is
+/// cancelled, the others stop at their next poll.
 pub(crate) fn share(threads: usize, work: &(dyn Fn() + Sync)) {
     let pool = &*POOL;
     let callers = pool.callers.fetch_add(1, Relaxed) + 1;
@@ -108,8 +114,8 @@ pub(crate) fn share(threads: usize, work: &(dyn Fn() + Sync)) {
     let job = Job { work, helpers, serial: AtomicUsize::new(0), panic: Mutex::new(None) };
     if helpers > 0 && !pool.taken.swap(true, SeqCst) {
         pool.offer(&job);
-        job.run();
-        pool.withdraw();
+        let finished = job.run();
+        pool.withdraw(&job, finished);
     } else {
         job.run();
     }
@@ -120,10 +126,15 @@ pub(crate) fn share(threads: usize, work: &(dyn Fn() + Sync)) {
 }
 
 impl Job<'_> {
-    fn run(&self) {
-        if let Err(payload) = panic::catch_unwind(AssertUnwindSafe(self.work)) {
-            *lock(&self.panic) = Some(payload);
-        }
+    /// Says whether the work returned.
+    fn run(&self) -> bool {
+        panic::catch_unwind(AssertUnwindSafe(self.work)).map_err(|why| self.fail(why)).is_ok()
+    }
+
+    /// The first failure is the cause of any others.
+    #[cold]
+    fn fail(&self, payload: Box<dyn Any + Send>) {
+        lock(&self.panic).get_or_insert(payload);
     }
 }
 
@@ -150,16 +161,30 @@ impl Pool {
         self.wake.notify_all();
     }
 
-    fn withdraw(&self) {
+    /// Must not unwind either, since workers may still be using the job.
+    fn withdraw(&self, job: &Job, mut wanted: bool) {
         self.job.store(ptr::null_mut(), SeqCst);
         let mut spins = 0u32;
         while self.visitors.load(SeqCst) != 0 {
+            // Workers cannot find out for themselves, and their last tasks may be long.
+            if wanted && cancel::has_fired() {
+                job.fail(Box::new(Stopped));
+                wanted = false;
+            }
+            if !wanted {
+                self.stopping.store(true, Relaxed);
+            }
             pause(&mut spins);
+        }
+        if !wanted {
+            self.stopping.store(false, Relaxed);
         }
         self.taken.store(false, SeqCst);
     }
 
-    fn serve(&self, number: usize) {
+    fn serve(&'static self, number: usize) {
+        let _floats = StandardFloats::enter();
+        cancel::follow(&self.stopping);
         self.awake.fetch_add(1, SeqCst);
         let mut last_joined = 0;
         loop {

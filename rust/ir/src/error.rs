@@ -30,6 +30,8 @@ pub enum ErrorKind {
     Trace = 10,
     /// A device that is missing or has failed, or operands on different ones.
     Device = 11,
+    /// A call that was [stopped](crate::cancel).
+    Cancelled = 12,
 }
 
 /// A kind and a message. Boxed, so that a `Result` of a pointer fits in two registers.

@@ -12,6 +12,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
+pub mod cancel;
 mod device;
 mod dtype;
 mod error;

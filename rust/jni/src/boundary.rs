@@ -5,6 +5,8 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use jni::objects::{JClass, JLongArray, JString};
 use jni::{Env, EnvUnowned, JValue, jni_sig, jni_str};
+use tenure_cpu::StandardFloats;
+use tenure_ir::cancel::Stopped;
 use tenure_ir::{Error, Result, error};
 
 /// The JNI environment of the native method that is running. Hot methods never touch it.
@@ -41,7 +43,7 @@ impl<'local> Jvm<'local> {
     }
 }
 
-/// Runs the body of a native method. If it fails or panics, unwinding has freed what it took, and
+/// Runs the body of a native method. If it fails, panics or is stopped, it has freed what it took, and
 /// Java gets an exception and ignores the default that is returned.
 #[inline(always)]
 pub(crate) fn guard<'local, T: Default>(
@@ -49,7 +51,7 @@ pub(crate) fn guard<'local, T: Default>(
     class: JClass<'local>,
     body: impl FnOnce(&mut Jvm<'local>) -> Result<T>,
 ) -> T {
-    let mut jvm = Jvm(env);
+    let (mut jvm, _floats) = (Jvm(env), StandardFloats::enter());
     let outcome = catch_unwind(AssertUnwindSafe(|| body(&mut jvm)));
     outcome.unwrap_or_else(|payload| Err(from_panic(payload))).unwrap_or_else(|error| {
         throw(&mut jvm, &class, &error);
@@ -59,6 +61,9 @@ pub(crate) fn guard<'local, T: Default>(
 
 #[cold]
 fn from_panic(payload: Box<dyn Any + Send>) -> Error {
+    if payload.is::<Stopped>() {
+        return error!(Cancelled, "the call was cancelled");
+    }
     let text = payload.downcast_ref::<String>().map(String::as_str);
     let text = text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
     error!(Internal, "a bug in Tenure stopped this call, and nothing was lost: {text}")

@@ -24,4 +24,5 @@ mod scalars;
 mod symbols;
 mod transfers;
 mod unload;
+mod watch;
 mod words;

@@ -6,7 +6,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use jni::objects::{JLongArray, JObject};
 use jni_sys::{jarray, jsize};
 use smallvec::{SmallVec, smallvec};
-use tenure_ir::{DType, Layout, Result, Tuple, ensure, error, shape};
+use tenure_ir::{DType, Layout, Result, Tuple, cancel, ensure, error, shape};
 use tenure_memory::Array;
 
 use crate::boundary::{Jvm, natives};
@@ -112,6 +112,7 @@ natives!(
             Array::build(cx.allocator(), dtype, layout, |out| {
                 for (start, piece) in (0..).step_by(PIECE / dtype.size()).zip(out.chunks_mut(PIECE))
                 {
+                    cancel::poll(piece.len());
                     data.read(start, piece);
                 }
                 Ok(())
@@ -154,6 +155,7 @@ natives!(
             })?;
             for done in (0..count).step_by(PIECE / width) {
                 let bytes = PIECE.min((count - done) * width);
+                cancel::poll(bytes);
                 if let Some(ready) = ready {
                     target.write(offset + done, &ready[(first + done) * width..][..bytes]);
                 } else {

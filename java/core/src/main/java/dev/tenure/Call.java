@@ -50,6 +50,7 @@ final class Call {
     requireNonNull(a, "an operand is null");
     requireNonNull(b, "an operand is null");
     ScopeStack stack = ScopeStack.get();
+    stack.checkCancelled();
     Recording recording = stack.recording();
     Scope scope = stack.current();
     long arena = Scope.arenaOf(scope);
@@ -205,6 +206,7 @@ final class Call {
   /** Runs the operation, and gives its result to the current scope. */
   NDArray run() {
     ScopeStack stack = ScopeStack.get();
+    stack.checkCancelled();
     Recording recording = stack.recording();
     Scope scope = stack.current();
     long arena = Scope.arenaOf(scope);
@@ -236,7 +238,9 @@ final class Call {
 
   /** Makes the change that {@link #updating} began. */
   void set() {
-    Recording recording = Recording.current();
+    ScopeStack stack = ScopeStack.get();
+    stack.checkCancelled();
+    Recording recording = stack.recording();
     Batch.fenced(
         () -> {
           if (recording == null) {

@@ -7,6 +7,7 @@ import dev.tenure.internal.Native;
 import dev.tenure.internal.Pipe;
 import dev.tenure.internal.Recording;
 import dev.tenure.internal.Scope;
+import dev.tenure.internal.Watch;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
@@ -40,6 +41,7 @@ final class Transfers {
           "shape %s takes %s elements, but the buffer has %s of %s between its position and limit"
               .formatted(shape, shape.size(), rows.size(), dtype));
     }
+    Watch.check();
     long[] sizes = shape == null ? new long[] {rows.size()} : shape.toArray();
     Scope scope = Scope.current();
     return NDArray.adopt(
@@ -57,6 +59,7 @@ final class Transfers {
   }
 
   static void copyTo(NDArray array, long start, Object target, int offset, int count) {
+    Watch.check();
     try {
       long id = array.idForReading();
       requireNonNull(target, "the target is null");
@@ -116,6 +119,7 @@ final class Transfers {
 
   /** Casts {@code count} elements to {@code dtype}, and hands them to {@code rows}. */
   static void read(NDArray array, long start, long count, Rows rows, DType dtype) {
+    Watch.check();
     try {
       Pipe.once(
           () -> {
@@ -130,6 +134,7 @@ final class Transfers {
 
   private static NDArray write(NDArray array, long start, Rows rows, DType dtype) {
     Recording.refuseInTrace("copyFrom", "Pass the elements as an input, and use set.");
+    Watch.check();
     try {
       return Pipe.once(
           () -> {

@@ -63,8 +63,9 @@ public final class Batch {
     }
   }
 
-  /** As {@link #fenced}, for a call that gives new arrays. */
+  /** As {@link #fenced}, for a call that gives new arrays, and so can be cancelled. */
   public static List<NDArray> from(Body<long[], RuntimeException> call) {
+    Watch.check();
     return adopt(fenced(call));
   }
 }

@@ -30,6 +30,7 @@ final class Failures {
       case 9 -> new IOException(message);
       case 10 -> new TraceException(message);
       case 11 -> new DeviceException(message);
+      case 12 -> Watch.stopped();
       default -> new TenureException(message);
     };
   }

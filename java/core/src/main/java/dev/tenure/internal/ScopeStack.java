@@ -54,6 +54,9 @@ public sealed class ScopeStack implements Tracker.Target {
   /** The innermost mode, which is kept here so that an operation needs one thread-local only. */
   @Nullable Mode mode;
 
+  /** The innermost watch, which is kept here for the same reason. */
+  @Nullable Watch watch;
+
   private ScopeStack() {}
 
   /** Returns that of the calling thread. */
@@ -92,6 +95,13 @@ public sealed class ScopeStack implements Tracker.Target {
   /** Returns the recording that operations go to, or null if they run at once. */
   public @Nullable Recording recording() {
     return mode == null ? null : Mode.recordingOf(this);
+  }
+
+  /** Throws if the calls of its thread, which is the calling one, are to stop. */
+  public void checkCancelled() {
+    if (watch != null && watch.reason() != null) {
+      throw Watch.stopped();
+    }
   }
 
   /** Returns the innermost open scope. */
