@@ -5,6 +5,7 @@ Needs numpy, ml_dtypes and safetensors: python tests/files/write_fixtures.py
 
 import io
 import pickle
+import warnings
 import zipfile
 from pathlib import Path
 from typing import Any
@@ -76,6 +77,27 @@ def zip64_npz(arrays: Arrays) -> bytes:
         return npz(arrays)
 
 
+def zipped(members: list[tuple[str, bytes]], method: int = zipfile.ZIP_STORED) -> bytes:
+    """An archive that NumPy reads but does not write. A name may come twice."""
+    file = io.BytesIO()
+    with warnings.catch_warnings(action="ignore"), zipfile.ZipFile(file, "w") as archive:
+        for name, content in members:
+            archive.writestr(zipfile.ZipInfo(name), content, method)
+    return file.getvalue()
+
+
+def mixed_arrays() -> Arrays:
+    """Numbers among members that Tenure has no dtype for."""
+    return {
+        "words": np.array(["ash", "elm"]),
+        "x": sample("f4"),
+        "none": np.array(None),
+        "days": np.zeros(3, "M8[D]"),
+        "table": np.zeros(2, [("it's ]", "f4"), ("y", [("z", "i4", (2,))])]),
+        "y": np.asfortranarray(sample(">i2")),
+    }
+
+
 def fixtures() -> dict[str, bytes]:
     matrix = sample("f4")
     big_endian = {dtype.name: sample(dtype.newbyteorder(">")) for dtype in NUMPY_DTYPES}
@@ -90,6 +112,13 @@ def fixtures() -> dict[str, bytes]:
         "big_endian.npz": npz(big_endian, compressed=True),
         "zip64.npz": zip64_npz({"a": matrix, "b": sample("i8")}),
         "zeros.npz": npz({"zeros": np.zeros(1 << 20, np.uint8)}, compressed=True),
+        "bzip2.npz": zipped([("a.npy", npy(matrix))], zipfile.ZIP_BZIP2),
+        "lzma.npz": zipped([("a.npy", npy(matrix))], zipfile.ZIP_LZMA),
+        "appended.npz": zipped([("a.npy", npy(matrix)), ("a.npy", npy(sample("i8")))]),
+        "mixed.npz": npz(mixed_arrays(), compressed=True),
+        "mixed.safetensors": safetensors.numpy.save(
+            {"x": matrix, "w": sample(ml_dtypes.float8_e4m3fn, (4,)), "y": sample("u1")}
+        ),
         "nothing.npz": npz({}),
         "common.safetensors": safetensors.numpy.save(
             common_arrays() | {"bfloat16": sample(BFLOAT16)}, metadata={"format": "np"}

@@ -181,9 +181,30 @@
   (ND/load (files/->path "load" file)))
 
 (defn load-all
-  "Reads an `.npz` or safetensors file into a map of strings to arrays."
+  "Reads an `.npz` or safetensors file, an index of shards or a checkpoint's folder
+  into a map of strings to arrays. Given `names`, a collection of strings or
+  keywords, it reads only those arrays, and the other members may be of any type."
+  ([file]
+   (core/into {} (ND/loadAll (files/->path "load-all" file))))
+  ([file names]
+   (core/into {} (ND/loadAll (files/->path "load-all" file) (files/->names "load-all" names)))))
+
+(defn map-all
+  "As [[load-all]], but the elements of a safetensors file stay on disk until they
+  are used. The file must stay as it is until the arrays are closed: if it is
+  truncated or rewritten in place, using them can crash the JVM."
+  ([file]
+   (core/into {} (ND/mapAll (files/->path "map-all" file))))
+  ([file names]
+   (core/into {} (ND/mapAll (files/->path "map-all" file) (files/->names "map-all" names)))))
+
+(defn list-members
+  "Describes the members of a file that [[load-all]] takes, and reads no elements.
+  Returns a vector of maps with `:name`, `:stored-dtype` as the file spells it,
+  `:shape` and `:readable?`. A member that can be loaded also has `:dtype`, and any
+  other has `:problem`, which says why not."
   [file]
-  (core/into {} (ND/loadAll (files/->path "load-all" file))))
+  (core/mapv files/member->map (ND/listMembers (files/->path "list-members" file))))
 
 (defn save
   "Writes `x` as a NumPy `.npy` file, which replaces any other of its name atomically."

@@ -134,6 +134,18 @@
       (is (= {"w" expected "b" expected} (update-vals (nd/load-all file) contents)))
       (is (thrown? ArgumentException (nd/save-all file {:w x "w" x}))))))
 
+(deftest archives-list-their-members-and-load-by-name
+  (using
+    (let [file (str (System/getProperty "tenure.root") "/rust/formats/tests/fixtures/mixed.safetensors")
+          [x w] (nd/list-members file)]
+      (is (= {:name "x" :stored-dtype "F32" :shape [2 3] :readable? true :dtype :float32} x))
+      (is (= {:name "w" :stored-dtype "F8_E4M3" :shape [4] :readable? false} (dissoc w :problem)))
+      (is (str/includes? (:problem w) "8 bits"))
+      (doseq [load [nd/load-all nd/map-all]]
+        (is (= {"x" [[-1.5 -0.75 0.0] [0.75 1.5 2.25]]} (update-vals (load file #{:x}) nd/->clj)))
+        (is (thrown-with-msg? java.io.IOException #"array 'w'" (load file)))
+        (is (thrown? ArgumentException (load file "x")))))))
+
 (deftest arrays-print-as-tagged-data
   (are [x text] (= text (pr-str x))
     (nd/array [[0.1]] {:dtype :float32}) "#tenure/array {:dtype :float32, :shape [1 1], :data [[0.1]]}"

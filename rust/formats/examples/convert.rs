@@ -19,7 +19,7 @@ fn convert_file(allocator: Allocator, source: &Path, name: &str) -> Result<()> {
         return formats::save(allocator, target, &formats::load(allocator, source)?);
     }
     let (arrays, metadata) =
-        (formats::load_all(allocator, source)?, formats::load_metadata(source)?);
+        (formats::load_all(allocator, source)?, formats::load_metadata(allocator, source)?);
     if name.ends_with(".json") {
         formats::save_sharded(allocator, target, &arrays, &metadata, SHARD_BYTES)
     } else if name.ends_with(".safetensors") {

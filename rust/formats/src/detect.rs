@@ -6,48 +6,57 @@ use std::io::Read;
 use tenure_ir::{Error, Result, error};
 
 use crate::failure::unreadable;
-use crate::npy_header;
+use crate::{foreign, npy_header};
 
-const LFS_POINTER: &[u8] = b"version https://git-lfs";
+/// Enough to know .npy and safetensors by, and fewer bytes than either can have.
+const SHORT: u64 = 9;
+
+/// Enough to know the rest by.
+const LONG: u64 = 512;
 
 #[derive(Clone, Copy)]
 pub enum Format {
     Npy,
+    /// A zip archive. Only its directory shows whether it holds arrays.
     Npz,
     Safetensors,
-    /// The JSON that lists the shards of a checkpoint.
+    /// A JSON object. Only its keys show whether it lists the shards of a checkpoint.
     Index,
 }
 
-/// Consumes the first bytes: fewer than any .npy file has, and enough for [`detect`].
-pub fn signature(reader: impl Read) -> Result<Vec<u8>> {
+/// The format, and the bytes that were consumed to find it. None lies past the end of an array.
+pub fn detect(mut reader: impl Read) -> Result<(Format, Vec<u8>)> {
     let mut start = Vec::new();
-    reader.take(LFS_POINTER.len() as u64).read_to_end(&mut start).map_err(unreadable)?;
-    Ok(start)
+    reader.by_ref().take(SHORT).read_to_end(&mut start).map_err(unreadable)?;
+    let format = match start[..] {
+        _ if start.starts_with(npy_header::MAGIC) => Format::Npy,
+        // This starts with a length, whose low bytes can spell any other signature.
+        [_, _, _, _, 0, 0, 0, 0, b'{' | b' ' | b'\t' | b'\n' | b'\r'] => Format::Safetensors,
+        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Format::Npz,
+        _ => {
+            reader.take(LONG - SHORT).read_to_end(&mut start).map_err(unreadable)?;
+            detect_rest(&start)?
+        }
+    };
+    Ok((format, start))
 }
 
-/// The error names the files that are often mistaken for arrays.
-pub fn detect(start: &[u8]) -> Result<Format> {
-    match start {
-        _ if start.starts_with(npy_header::MAGIC) => Ok(Format::Npy),
-        // The length that starts safetensors may spell a brace, but has zeros, which JSON cannot.
-        _ if start.trim_ascii_start().starts_with(b"{") && !start.contains(&0) => Ok(Format::Index),
-        // Safetensors starts with a length, which can spell any of the signatures below.
-        [_, _, _, _, _, _, _, _, b'{', ..] => Ok(Format::Safetensors),
-        [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Ok(Format::Npz),
-        [0x80, 2..=5, ..] => Err(error!(
-            Format,
-            "this is a Python pickle, which only Python can read. Save it there as safetensors."
-        )),
-        _ if start == LFS_POINTER => Err(error!(
-            Format,
-            "this is a Git LFS pointer, not the file that it stands for. Run `git lfs pull`."
-        )),
-        [] => Err(error!(Format, "the file is empty")),
-        _ => Err(error!(
+fn detect_rest(start: &[u8]) -> Result<Format> {
+    let (text, ..) = encoding_rs::UTF_8.decode(start);
+    let is_text = !text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace())
+        && 2 * text.matches(char::REPLACEMENT_CHARACTER).count() < text.chars().count();
+    match foreign::by_signature(start) {
+        _ if start.is_empty() => Err(error!(Format, "the file is empty")),
+        // A damaged length may spell a brace too, but has zeros, which JSON cannot.
+        _ if text.trim_ascii_start().starts_with('{') && !text.contains('\0') => Ok(Format::Index),
+        Some(error) => Err(error),
+        None if is_text => Err(foreign::text(&text)),
+        // Its length is damaged, as the reader will say.
+        None if start.get(8) == Some(&b'{') => Ok(Format::Safetensors),
+        None => Err(error!(
             Format,
             "not a .npy, .npz or safetensors file: it starts with \"{}\"",
-            start.escape_ascii()
+            start[..start.len().min(24)].escape_ascii()
         )),
     }
 }
@@ -59,6 +68,11 @@ impl Format {
             Self::Npy => error!(Format, "this is {self}, which holds one array. Use load."),
             _ => error!(Format, "this is {self}, which holds named arrays. Use loadAll."),
         }
+    }
+
+    /// The error for finding this format in a shard or a symbol.
+    pub fn not_safetensors(self) -> Error {
+        error!(Format, "this is {self}, not safetensors")
     }
 }
 

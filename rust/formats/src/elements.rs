@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use tenure_ir::{DType, Layout, Result, error};
+use tenure_ir::{DType, Layout, Result, cancel, error};
 use tenure_memory::Array;
 
 use crate::Supply;
@@ -39,6 +39,7 @@ pub fn read(
 ) -> Result<Array> {
     let mut fill = |bytes: &mut [u8]| {
         for piece in bytes.chunks_mut(PIECE) {
+            cancel::poll(piece.len());
             reader.read_exact(piece).map_err(unreadable)?;
             match (dtype, order, dtype.size()) {
                 // NumPy takes any byte but 0 for true, and saves it as it is. Kernels need 1.
@@ -63,6 +64,7 @@ pub fn write(supply: Supply, writer: &mut dyn Write, array: &Array) -> Result<()
     if let Some(bytes) = array.contiguous_bytes() {
         return bytes
             .chunks(PIECE)
+            .inspect(|piece| cancel::poll(piece.len()))
             .try_for_each(|piece| writer.write_all(piece))
             .map_err(unwritable);
     }
@@ -71,6 +73,7 @@ pub fn write(supply: Supply, writer: &mut dyn Write, array: &Array) -> Result<()
     let mut scratch = supply.retrying(|allocator| allocator.scratch(len.min(PIECE)))?;
     for start in (0..len).step_by(PIECE) {
         let piece = &mut scratch[..PIECE.min(len - start)];
+        cancel::poll(piece.len());
         supply.retrying(|allocator| {
             tenure_cpu::read(allocator, array, array.dtype(), start / width, piece)
         })?;

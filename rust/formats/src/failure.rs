@@ -7,6 +7,10 @@ use tenure_ir::{Error, error};
 
 /// A failed read. Decompression and checksums report bad content this way too.
 pub fn unreadable(cause: io::Error) -> Error {
+    let cause = match cause.downcast::<Error>() {
+        Ok(ours) => return ours,
+        Err(cause) => cause,
+    };
     match cause.kind() {
         ErrorKind::UnexpectedEof => error!(Format, "truncated: {cause}"),
         ErrorKind::InvalidData | ErrorKind::InvalidInput => error!(Format, "corrupt: {cause}"),

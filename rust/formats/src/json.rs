@@ -8,16 +8,27 @@ use serde::{Deserialize, Deserializer, Serialize, Serializer};
 use tenure_ir::{Result, error};
 
 use crate::failure::unreadable;
+use crate::supply::{Metered, Supply};
 
 /// The most bytes in a document: the limit that the reference implementation sets for a header.
 pub const MAX_LEN: u64 = 100_000_000;
 
 /// Parses all of `reader` as it arrives, so that a false length allocates nothing. `serde_json`
 /// skips an unwanted value in a loop, however deeply it nests.
-pub fn parse<T: DeserializeOwned>(what: &str, reader: impl Read) -> Result<T> {
-    serde_json::from_reader(BufReader::new(reader)).map_err(|cause| {
+pub fn parse<T: DeserializeOwned>(supply: Supply, what: &str, reader: impl Read) -> Result<T> {
+    serde_json::from_reader(BufReader::new(Metered::new(supply, reader))).map_err(|cause| {
         if cause.is_io() { unreadable(cause.into()) } else { error!(Format, "bad {what}: {cause}") }
     })
+}
+
+/// The text that `write` gives, as long as it fits under the limit on memory.
+pub fn print(
+    supply: Supply,
+    write: impl FnOnce(Metered<&mut Vec<u8>>) -> serde_json::Result<()>,
+) -> Result<Vec<u8>> {
+    let mut text = Vec::new();
+    write(Metered::new(supply, &mut text)).map_err(|cause| unreadable(cause.into()))?;
+    Ok(text)
 }
 
 /// An object whose values are strings, in the order written.

@@ -20,34 +20,36 @@
 //! ```
 #![forbid(unsafe_code)]
 
+mod descr;
 mod detect;
 mod elements;
 mod failure;
+mod folder;
+mod foreign;
 mod json;
+mod member;
 mod npy;
 mod npy_header;
 mod npz;
+mod opened;
 mod replace;
 mod safetensors;
 mod shards;
 mod source;
 pub mod stream;
 mod supply;
+mod zip_directory;
 mod zip_writer;
 
-use std::collections::HashSet;
-use std::fs::File;
-use std::io::{BufReader, Read, Seek, SeekFrom};
 use std::path::Path;
 
-use tenure_ir::{Result, ensure, error};
-use tenure_memory::{Allocator, Array, Mapping};
+use tenure_ir::{ErrorKind, Result};
+use tenure_memory::{Allocator, Array};
 
-use crate::detect::{Format, detect, signature};
-use crate::failure::unreadable;
+use crate::member::Choice;
+pub use crate::member::Member;
+use crate::opened::{Access, Opened};
 use crate::replace::replace;
-use crate::shards::Index;
-use crate::source::{Bounded, Mapped, Source};
 pub use crate::supply::Supply;
 
 /// Arrays with their names, in a file's order.
@@ -58,48 +60,47 @@ pub type Metadata = Vec<(String, String)>;
 
 /// The array in a .npy file. One in Fortran order comes as a transposed view.
 pub fn load(allocator: Allocator, path: &Path) -> Result<Array> {
-    about(path, || one_array(allocator, path, Access::Read))
+    reading(allocator, path, |file| file.array(Access::Read))
 }
 
 /// The arrays in a .npz or safetensors file, or in the shards of an index, in the order listed.
 pub fn load_all(allocator: Allocator, path: &Path) -> Result<Named> {
-    about(path, || all_arrays(allocator, path, Access::Read))
+    reading(allocator, path, |file| file.arrays(Access::Read, Choice::All))
+}
+
+/// As [`load_all`], for the arrays with these names, in this order. No name may be given twice.
+pub fn load_named(allocator: Allocator, path: &Path, names: &[String]) -> Result<Named> {
+    reading(allocator, path, |file| file.arrays(Access::Read, Choice::Named(names)))
 }
 
 /// The arrays and the metadata of a file that must be safetensors.
 pub fn load_safetensors(allocator: Allocator, path: &Path) -> Result<(Named, Metadata)> {
-    about(path, || {
-        safetensors::read_with_metadata(
-            &mut *Opened::safetensors(path)?.source(allocator, Access::Read)?,
-        )
-    })
+    reading(allocator, path, Opened::arrays_and_metadata)
 }
 
-/// As [`load`], but the elements stay in the file if they can. [`Mapping::new`] has the risk.
+/// As [`load`], but the elements stay in the file if they can. [`tenure_memory::Mapping`] has the risk.
 pub fn map(allocator: Allocator, path: &Path) -> Result<Array> {
-    about(path, || one_array(allocator, path, Access::Map))
+    reading(allocator, path, |file| file.array(Access::Map))
 }
 
 /// As [`load_all`] and [`map`]. The members of a .npz file are always copied.
 pub fn map_all(allocator: Allocator, path: &Path) -> Result<Named> {
-    about(path, || all_arrays(allocator, path, Access::Map))
+    reading(allocator, path, |file| file.arrays(Access::Map, Choice::All))
+}
+
+/// As [`load_named`] and [`map_all`].
+pub fn map_named(allocator: Allocator, path: &Path, names: &[String]) -> Result<Named> {
+    reading(allocator, path, |file| file.arrays(Access::Map, Choice::Named(names)))
+}
+
+/// The members of what [`load_all`] takes, whether they can be loaded or not. No element is read.
+pub fn list(allocator: Allocator, path: &Path) -> Result<Vec<Member>> {
+    reading(allocator, path, Opened::members)
 }
 
 /// The metadata of a safetensors file, or of each shard in turn. NumPy's formats have none.
-pub fn load_metadata(path: &Path) -> Result<Metadata> {
-    let read = |mut file: Opened| safetensors::read_metadata(&mut file.reader, Some(file.len));
-    about(path, || {
-        let file = Opened::new(path)?;
-        match file.format {
-            Format::Npy | Format::Npz => Ok(Metadata::new()),
-            Format::Safetensors => read(file),
-            Format::Index => {
-                let index = Index::read(file.reader)?;
-                let shards = index.each_shard(path, |shard| read(Opened::safetensors(shard)?))?;
-                Ok(shards.into_values().flatten().collect())
-            }
-        }
-    })
+pub fn load_metadata(allocator: Allocator, path: &Path) -> Result<Metadata> {
+    reading(allocator, path, Opened::metadata)
 }
 
 /// Writes a .npy file. If this or any other save fails, whatever was at `path` is still there.
@@ -107,9 +108,9 @@ pub fn save(allocator: Allocator, path: &Path, array: &Array) -> Result<()> {
     about(path, || replace(path, |file| npy::write(allocator.into(), file, array)))
 }
 
-/// Writes a safetensors file if the name ends in `.safetensors`, and otherwise a .npz file.
+/// Writes a safetensors file if the name ends in `.safetensors` in any case, and otherwise .npz.
 pub fn save_all(allocator: Allocator, path: &Path, arrays: &[(String, Array)]) -> Result<()> {
-    if path.as_os_str().as_encoded_bytes().ends_with(b".safetensors") {
+    if stem(path, ".safetensors").is_some() {
         save_safetensors(allocator, path, arrays, &[])
     } else {
         save_npz(allocator, path, arrays)
@@ -119,7 +120,7 @@ pub fn save_all(allocator: Allocator, path: &Path, arrays: &[(String, Array)]) -
 /// Writes a .npz file.
 pub fn save_npz(allocator: Allocator, path: &Path, arrays: &[(String, Array)]) -> Result<()> {
     about(path, || {
-        check_names(arrays)?;
+        check_names(allocator.into(), arrays)?;
         replace(path, |file| npz::write(allocator.into(), file, arrays))
     })
 }
@@ -132,7 +133,7 @@ pub fn save_safetensors(
     metadata: &[(String, String)],
 ) -> Result<()> {
     about(path, || {
-        check_names(arrays)?;
+        check_names(allocator.into(), arrays)?;
         replace(path, |file| safetensors::write(allocator.into(), file, arrays, metadata))
     })
 }
@@ -147,70 +148,23 @@ pub fn save_sharded(
     shard_bytes: u64,
 ) -> Result<()> {
     about(index, || {
-        check_names(arrays)?;
+        check_names(allocator.into(), arrays)?;
         shards::write(allocator, index, arrays, metadata, shard_bytes)
     })
 }
 
-#[derive(Clone, Copy)]
-enum Access {
-    Read,
-    Map,
-}
-
-fn one_array(allocator: Allocator, path: &Path, access: Access) -> Result<Array> {
-    let file = Opened::new(path)?;
-    match file.format {
-        Format::Npy => npy::read(&mut *file.source(allocator, access)?),
-        other => Err(other.mistaken()),
-    }
-}
-
-fn all_arrays(allocator: Allocator, path: &Path, access: Access) -> Result<Named> {
-    let read = |file: Opened| safetensors::read(&mut *file.source(allocator, access)?);
-    let file = Opened::new(path)?;
-    match file.format {
-        Format::Npz => npz::read(allocator.into(), file.reader, file.len),
-        Format::Safetensors => read(file),
-        Format::Index => {
-            Index::read(file.reader)?.arrays(path, |shard| read(Opened::safetensors(shard)?))
-        }
-        Format::Npy => Err(file.format.mistaken()),
-    }
-}
-
-/// A file whose format is known, with a reader at its start.
-struct Opened {
-    format: Format,
-    reader: BufReader<File>,
-    len: u64,
-}
-
-impl Opened {
-    fn new(path: &Path) -> Result<Self> {
-        let mut file = File::open(path).map_err(|cause| error!(Io, "cannot open: {cause}"))?;
-        let format = detect(&signature(&mut file)?)?;
-        let len = file.seek(SeekFrom::End(0)).map_err(unreadable)?;
-        file.rewind().map_err(unreadable)?;
-        Ok(Self { format, reader: BufReader::new(file), len })
-    }
-
-    fn safetensors(path: &Path) -> Result<Self> {
-        let file @ Self { format, .. } = Self::new(path)?;
-        ensure!(matches!(format, Format::Safetensors), Format, "this is {format}, not safetensors");
-        Ok(file)
-    }
-
-    fn source<'a>(self, allocator: Allocator<'a>, access: Access) -> Result<Box<dyn Source + 'a>> {
-        Ok(match access {
-            Access::Read => Box::new(Bounded(allocator.into(), self.reader.take(self.len))),
-            Access::Map => {
-                let mapping = Mapping::new(self.reader.get_ref());
-                let mapping = mapping.map_err(|cause| error!(Io, "cannot map: {cause}"))?;
-                Box::new(Mapped::new(allocator, mapping))
-            }
-        })
-    }
+/// Has `read` read the file at `path`, or the one that stands for a checkpoint's folder.
+fn reading<'a, T>(
+    allocator: Allocator<'a>,
+    path: &Path,
+    read: impl FnOnce(Opened<'a>) -> Result<T>,
+) -> Result<T> {
+    let path = if path.is_dir() {
+        about(path, || folder::checkpoint_in(allocator.into(), path))?
+    } else {
+        path.to_owned()
+    };
+    about(&path, || read(Opened::new(allocator, &path)?))
 }
 
 /// Names the file in whatever error `work` gives.
@@ -218,12 +172,13 @@ fn about<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
     work().map_err(|error| error.about(path.display()))
 }
 
-fn check_names(arrays: &[(String, Array)]) -> Result<()> {
-    repeated_name(arrays)
-        .map_or(Ok(()), |name| Err(error!(Argument, "two arrays are named '{name}'")))
+fn check_names(supply: Supply, arrays: &[(String, Array)]) -> Result<()> {
+    member::positions_by_name(supply, arrays, ErrorKind::Argument).map(drop)
 }
 
-fn repeated_name<T>(named: &[(String, T)]) -> Option<&str> {
-    let mut seen = HashSet::new();
-    named.iter().map(|(name, _)| name.as_str()).find(|&name| !seen.insert(name))
+/// What comes before `suffix` in a file's name, if it ends so in any case of letters.
+fn stem<'a>(path: &'a Path, suffix: &str) -> Option<&'a [u8]> {
+    let name = path.file_name()?.as_encoded_bytes();
+    let (stem, end) = name.split_at(name.len().checked_sub(suffix.len())?);
+    end.eq_ignore_ascii_case(suffix.as_bytes()).then_some(stem)
 }

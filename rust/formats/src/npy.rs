@@ -2,20 +2,30 @@
 
 use std::io::Write;
 
-use tenure_ir::{Dims, Result, Tuple, ensure};
+use tenure_ir::{DType, Dims, Layout, Result, Tuple, ensure};
 use tenure_memory::Array;
 
-use crate::Supply;
 use crate::elements::{self, ByteOrder};
 use crate::failure::unwritable;
 use crate::npy_header::Header;
 use crate::source::Source;
+use crate::{Supply, descr};
 
 /// Reads the array that comes next. Like NumPy, it leaves what follows.
 pub fn read(source: &mut dyn Source) -> Result<Array> {
-    let Header { dtype, order, fortran_order, shape } = Header::read(source)?;
+    let header = Header::read(source)?;
+    read_after(header, source.left(), |dtype, order, layout| source.array(dtype, order, layout))
+}
+
+/// Has `read` read the elements that a header describes, if the `left` bytes are enough.
+pub fn read_after(
+    Header { descr, fortran_order, shape }: Header,
+    left: Option<u64>,
+    read: impl FnOnce(DType, ByteOrder, Layout) -> Result<Array>,
+) -> Result<Array> {
+    let (dtype, order) = descr::parse(&descr)?;
     let mut layout = elements::layout(&shape)?;
-    let (needed, left) = (elements::byte_len(dtype, &layout), source.left().unwrap_or(u64::MAX));
+    let (needed, left) = (elements::byte_len(dtype, &layout), left.unwrap_or(u64::MAX));
     ensure!(
         needed <= left,
         Format,
@@ -25,7 +35,7 @@ pub fn read(source: &mut dyn Source) -> Result<Array> {
     if fortran_order {
         layout = elements::layout(&shape.iter().rev().copied().collect::<Dims>())?;
     }
-    let stored = source.array(dtype, order, layout)?;
+    let stored = read(dtype, order, layout)?;
     Ok(if fortran_order { transpose(&stored) } else { stored })
 }
 
@@ -33,9 +43,9 @@ pub fn read(source: &mut dyn Source) -> Result<Array> {
 pub fn write(supply: Supply, writer: &mut dyn Write, array: &Array) -> Result<()> {
     let transposed = transpose(array);
     let fortran_order = !array.layout().is_contiguous() && transposed.layout().is_contiguous();
-    let (dtype, shape) = (array.dtype(), array.shape().into());
-    let header = Header { dtype, order: ByteOrder::Little, fortran_order, shape };
-    writer.write_all(&header.to_bytes()?).map_err(unwritable)?;
+    let header =
+        Header { descr: descr::of(array.dtype())?, fortran_order, shape: array.shape().into() };
+    writer.write_all(&header.to_bytes()).map_err(unwritable)?;
     elements::write(supply, writer, if fortran_order { &transposed } else { array })
 }
 

@@ -1,13 +1,12 @@
 //! The header of a .npy file: a signature, a version, a length and a Python dictionary.
 //!
-//! Only the dictionaries of structured dtypes nest, and those are refused at their first bracket,
-//! so the parser is a flat loop.
+//! Only structured dtypes nest, and those are passed over by counting brackets, so the parser is a
+//! flat loop.
 
 use std::io::Read;
 
-use tenure_ir::{DType, Dims, Error, Kind, Result, Tuple, ensure, error};
+use tenure_ir::{Dims, Error, Result, Tuple, ensure, error};
 
-use crate::elements::ByteOrder;
 use crate::failure::unreadable;
 
 pub const MAGIC: &[u8] = b"\x93NUMPY";
@@ -20,8 +19,8 @@ const ALIGN: usize = 64;
 
 #[derive(Debug, PartialEq, Eq)]
 pub struct Header {
-    pub dtype: DType,
-    pub order: ByteOrder,
+    /// The dtype as the file spells it, which [`crate::descr`] reads.
+    pub descr: String,
     pub fortran_order: bool,
     pub shape: Dims,
 }
@@ -53,63 +52,18 @@ impl Header {
     }
 
     /// The header in version 1, which every NumPy reads.
-    pub fn to_bytes(&self) -> Result<Vec<u8>> {
-        let code = type_code(self.dtype).ok_or_else(|| {
-            error!(
-                DType,
-                "NumPy's files cannot hold {}. Use saveAll with a name that ends in \
-                 .safetensors, or cast to float32.",
-                self.dtype
-            )
-        })?;
-        let order = match (self.dtype.size(), self.order) {
-            (1, _) => '|',
-            (_, ByteOrder::Little) => '<',
-            (_, ByteOrder::Big) => '>',
-        };
+    pub fn to_bytes(&self) -> Vec<u8> {
         let text = format!(
-            "{{'descr': '{order}{code}', 'fortran_order': {}, 'shape': {}, }}",
+            "{{'descr': '{}', 'fortran_order': {}, 'shape': {}, }}",
+            self.descr,
             if self.fortran_order { "True" } else { "False" },
             Tuple(&self.shape)
         );
         let before_text = MAGIC.len() + 4;
         let len = (before_text + text.len() + 1).next_multiple_of(ALIGN) - before_text;
         let padded = format!("{text:0$}\n", len - 1);
-        Ok([MAGIC, &[1, 0], &(len as u16).to_le_bytes(), padded.as_bytes()].concat())
+        [MAGIC, &[1, 0], &(len as u16).to_le_bytes(), padded.as_bytes()].concat()
     }
-}
-
-/// NumPy's code for a dtype, such as `f4`, if it has one.
-fn type_code(dtype: DType) -> Option<String> {
-    let letter = match dtype.kind() {
-        Kind::Bool => 'b',
-        Kind::Signed => 'i',
-        Kind::Unsigned => 'u',
-        Kind::Float if dtype == DType::BFloat16 => return None,
-        Kind::Float => 'f',
-    };
-    Some(format!("{letter}{}", dtype.size()))
-}
-
-fn parse_descr(descr: &[u8]) -> Result<(DType, ByteOrder)> {
-    let (order, code) = match descr {
-        [b'>', code @ ..] => (ByteOrder::Big, code),
-        [b'<' | b'|' | b'=', code @ ..] | code => (ByteOrder::Little, code),
-    };
-    let has_code = |&dtype: &DType| type_code(dtype).is_some_and(|known| known.as_bytes() == code);
-    if let Some(dtype) = DType::ALL.into_iter().find(has_code) {
-        return Ok((dtype, order));
-    }
-    let (what, way_out) = match code {
-        [b'O', ..] => ("pickled Python objects", "Save arrays of numbers instead."),
-        [b'c', ..] => ("complex numbers", "Save the real and imaginary parts as two arrays."),
-        [b'S' | b'U', ..] => ("strings", "Save arrays of numbers instead."),
-        [b'M' | b'm', ..] => ("dates or durations", "Cast them to int64 before saving."),
-        b"f12" | b"f16" => ("long doubles", "Cast them to float64 before saving."),
-        b"V2" => ("raw bytes", "If they are bfloat16, save them as safetensors."),
-        _ => ("elements of this type", "Use booleans, integers or floats."),
-    };
-    Err(error!(Format, "cannot load {what} (dtype '{}'). {way_out}", descr.escape_ascii()))
 }
 
 /// The part of the dictionary that is still to be read.
@@ -135,18 +89,38 @@ impl<'a> Parser<'a> {
             return Err(self.expected("the end"));
         }
         let missing = |key| error!(Format, "bad header: '{key}' is missing");
-        let (dtype, order) = descr.ok_or_else(|| missing("descr"))?;
+        let descr = descr.ok_or_else(|| missing("descr"))?;
         let fortran_order = fortran_order.ok_or_else(|| missing("fortran_order"))?;
-        Ok(Header { dtype, order, fortran_order, shape: shape.ok_or_else(|| missing("shape"))? })
+        Ok(Header { descr, fortran_order, shape: shape.ok_or_else(|| missing("shape"))? })
     }
 
-    fn descr(&mut self) -> Result<(DType, ByteOrder)> {
-        ensure!(
-            !self.accept("["),
-            Format,
-            "cannot load a structured dtype. Save each field as an array of its own."
-        );
-        parse_descr(self.string()?)
+    fn descr(&mut self) -> Result<String> {
+        let text = self.0.trim_ascii_start();
+        let is_structured = matches!(text, [b'[' | b'(', ..]);
+        let descr = if is_structured { self.bracketed()? } else { self.string()? };
+        Ok(String::from_utf8_lossy(descr).into_owned())
+    }
+
+    /// Everything from the bracket that comes next to its partner.
+    fn bracketed(&mut self) -> Result<&'a [u8]> {
+        let (text, mut depth) = (self.0.trim_ascii_start(), 0);
+        self.0 = text;
+        loop {
+            match self.0.first() {
+                None => return Err(self.expected("the end of a structured dtype")),
+                Some(b'\'' | b'"') => {
+                    self.string()?;
+                    continue;
+                }
+                Some(b'[' | b'(') => depth += 1,
+                Some(b']' | b')') => depth -= 1,
+                Some(_) => {}
+            }
+            self.0 = &self.0[1..];
+            if depth == 0 {
+                return Ok(&text[..text.len() - self.0.len()]);
+            }
+        }
     }
 
     fn shape(&mut self) -> Result<Dims> {
@@ -188,8 +162,14 @@ impl<'a> Parser<'a> {
     }
 
     fn string(&mut self) -> Result<&'a [u8]> {
-        if let [quote @ (b'\'' | b'"'), rest @ ..] = self.0.trim_ascii_start()
-            && let Some(len) = rest.iter().position(|c| c == quote)
+        let (text, mut escaped) = (self.0.trim_ascii_start(), false);
+        // Python 2 marked its Unicode strings.
+        if let [quote @ (b'\'' | b'"'), rest @ ..] = text.strip_prefix(b"u").unwrap_or(text)
+            && let Some(len) = rest.iter().position(|c| {
+                let ends = c == quote && !escaped;
+                escaped = *c == b'\\' && !escaped;
+                ends
+            })
         {
             self.0 = &rest[len + 1..];
             return Ok(&rest[..len]);

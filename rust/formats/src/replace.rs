@@ -3,18 +3,30 @@
 use std::fs::{self, File, Permissions};
 use std::io::{self, BufWriter};
 use std::path::{Path, PathBuf};
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
 
 use tempfile::{NamedTempFile, TempPath};
-use tenure_ir::Result;
+use tenure_ir::{Result, cancel};
 
 use crate::failure::unwritable;
 
 /// As many symbolic links as Linux follows.
 const MAX_LINKS: usize = 40;
 
+/// Deleting a file of more bytes than this can take the system several milliseconds.
+const SLOW_TO_DELETE: u64 = 16 << 20;
+
 /// Has `write` fill a draft beside `path`, then renames it.
 pub fn replace(path: &Path, write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>) -> Result<()> {
-    Draft::write(path, write)?.commit()
+    commit_all(vec![Draft::write(path, write)?])
+}
+
+/// Renames each draft to its target. A call that is cancelled stops before the first or not at all.
+pub fn commit_all(drafts: Vec<Draft>) -> Result<()> {
+    cancel::poll(cancel::STEP);
+    drafts.into_iter().try_for_each(Draft::commit)
 }
 
 /// A whole file on disk under a hidden name. It is deleted unless it is committed.
@@ -28,18 +40,78 @@ impl Draft {
         path: &Path,
         write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,
     ) -> Result<Self> {
+        cancel::poll(cancel::STEP);
         let target = follow_links(path);
-        let draft = draft_for(&target).map_err(unwritable)?;
-        let mut writer = BufWriter::new(draft.as_file());
+        let (file, hidden) = draft_for(&target).map_err(unwritable)?.into_parts();
+        // After a failure, the file is closed first and the draft is deleted next.
+        let (draft, file) = (Self { hidden, target }, file);
+        let mut writer = BufWriter::new(&file);
         write(&mut writer)?;
         // Without the sync, the new name could reach the disk before the content does.
-        writer.into_inner().map_err(unwritable)?.sync_all().map_err(unwritable)?;
-        Ok(Self { hidden: draft.into_temp_path(), target })
+        sync_unless_cancelled(writer.into_inner().map_err(unwritable)?).map_err(unwritable)?;
+        Ok(draft)
     }
 
-    pub fn commit(self) -> Result<()> {
-        self.hidden.persist(&self.target).map_err(|failure| unwritable(failure.error))
+    fn commit(mut self) -> Result<()> {
+        // On Windows, `TempPath::persist` fails if the target is open or its path is long.
+        fs::rename(&self.hidden, &self.target).map_err(unwritable)?;
+        self.hidden.disable_cleanup(true);
+        Ok(())
     }
+}
+
+impl Drop for Draft {
+    /// A deleted file's pages are freed when it is last closed, which a stopped call cannot wait for.
+    fn drop(&mut self) {
+        if cancel::is_in_use()
+            && let Ok(file) = File::open(&self.hidden)
+            && file.metadata().is_ok_and(|metadata| metadata.len() > SLOW_TO_DELETE)
+            && fs::remove_file(&self.hidden).is_ok()
+        {
+            self.hidden.disable_cleanup(true);
+            _ = thread::Builder::new().name("tenure-delete".into()).spawn(move || drop(file));
+        }
+    }
+}
+
+/// Nothing can interrupt a sync, so a call that can be cancelled leaves it to another thread.
+fn sync_unless_cancelled(file: &File) -> io::Result<()> {
+    if !cancel::can_stop() {
+        return sync(file);
+    }
+    let (copy, (sender, receiver)) = (file.try_clone()?, mpsc::channel());
+    let helper = thread::Builder::new().name("tenure-sync".into());
+    _ = helper.spawn(move || sender.send(sync(&copy)));
+    loop {
+        match receiver.recv_timeout(Duration::from_millis(2)) {
+            Ok(result) => return result,
+            Err(RecvTimeoutError::Timeout) => cancel::poll(cancel::STEP),
+            // No thread could be started.
+            Err(RecvTimeoutError::Disconnected) => return sync(file),
+        }
+    }
+}
+
+/// Flushes a file to its disk, as far as its file system can.
+fn sync(file: &File) -> io::Result<()> {
+    let result = file.sync_all();
+    #[cfg(unix)]
+    {
+        use rustix::io::Errno;
+
+        let is_refusal = |cause: Errno| {
+            [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY, Errno::NOSYS, Errno::INVAL]
+                .contains(&cause)
+        };
+        // On macOS that was F_FULLFSYNC, which network shares refuse. Some mounts have no sync at all.
+        if result.as_ref().err().and_then(Errno::from_io_error).is_some_and(is_refusal) {
+            return match rustix::fs::fsync(file) {
+                Err(cause) if !is_refusal(cause) => Err(cause.into()),
+                _ => Ok(()),
+            };
+        }
+    }
+    result
 }
 
 /// Where a plain write to `path` would go. Renaming onto a link would replace the link instead.
@@ -85,5 +157,17 @@ fn permissions_of(target: &Path) -> io::Result<Option<Permissions>> {
         Ok(_) => Err(io::Error::other("it is not a regular file")),
         Err(cause) if cause.kind() == io::ErrorKind::NotFound => Ok(None),
         Err(cause) => Err(cause),
+    }
+}
+
+#[cfg(all(test, target_os = "linux"))]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_system_that_refuses_to_sync_does_not_fail_the_save() {
+        let file = File::options().write(true).open("/dev/null").unwrap();
+        assert!(file.sync_all().is_err());
+        sync(&file).unwrap();
     }
 }

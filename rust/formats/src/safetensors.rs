@@ -10,14 +10,15 @@ use std::io::{Read, Write};
 use serde::de::{DeserializeOwned, IgnoredAny, MapAccess, Visitor};
 use serde::ser::SerializeMap;
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use tenure_ir::{DType, Layout, Result, Tuple, ensure, error};
+use tenure_ir::{DType, ErrorKind, Layout, Result, Tuple, cancel, ensure, error};
 use tenure_memory::Array;
 
 use crate::elements::{self, ByteOrder};
 use crate::failure::{in_array, unreadable, unwritable};
 use crate::json::{self, MAX_LEN, Strings};
+use crate::member::{Choice, Member, positions_by_name};
 use crate::source::Source;
-use crate::{Metadata, Named, Supply, repeated_name};
+use crate::{Metadata, Named, Supply};
 
 /// The one key of the header that is not an array.
 const METADATA: &str = "__metadata__";
@@ -46,57 +47,90 @@ struct Entry {
     data_offsets: (u64, u64),
 }
 
-/// Reads every array, from front to back.
-pub fn read(source: &mut dyn Source) -> Result<Named> {
-    Ok(read_all::<false>(source)?.0)
+/// Reads the chosen arrays from front to back, and goes to the end of the source.
+pub fn read(supply: Supply, source: &mut dyn Source, choice: Choice) -> Result<Named> {
+    Ok(read_chosen::<false>(supply, source, choice)?.0)
 }
 
-/// As [`read`], with the metadata.
-pub fn read_with_metadata(source: &mut dyn Source) -> Result<(Named, Metadata)> {
-    read_all::<true>(source)
+/// Reads every array, and the metadata.
+pub fn read_with_metadata(supply: Supply, source: &mut dyn Source) -> Result<(Named, Metadata)> {
+    read_chosen::<true>(supply, source, Choice::All)
 }
 
-fn read_all<const WANTED: bool>(source: &mut dyn Source) -> Result<(Named, Metadata)> {
+fn read_chosen<const WANTED: bool>(
+    supply: Supply,
+    source: &mut dyn Source,
+    choice: Choice,
+) -> Result<(Named, Metadata)> {
     let left = source.left();
-    let Header::<WANTED> { entries, metadata } = read_header(source, left)?;
-    if let Some(name) = repeated_name(&entries) {
-        return Err(error!(Format, "two arrays are named '{name}'"));
-    }
-    let mut by_offset: Vec<usize> = (0..entries.len()).collect();
-    by_offset.sort_by_key(|&index| entries[index].1.data_offsets);
+    let Header::<WANTED> { entries, metadata } = read_header(supply, source, left)?;
+    let chosen = choice.positions(supply, &entries)?;
+    let end = check_offsets(supply, &entries)?;
+    let mut by_offset = supply.collect(chosen.iter().enumerate().map(|(slot, &position)| {
+        let (name, entry) = &entries[position];
+        entry.describe().map_err(|cause| choice.refusal(name, cause))?;
+        Ok((entry.data_offsets, slot))
+    }))?;
+    check_length(end, source.left())?;
+    by_offset.sort_unstable();
 
-    let (mut checked, mut end) = (Vec::new(), 0);
-    for index in by_offset {
-        let (name, entry) = &entries[index];
-        checked.push((index, entry.check(end).map_err(in_array(name))?));
-        end = entry.data_offsets.1;
-    }
-    let left = source.left().unwrap_or(end);
-    let fault = if end > left { "truncated" } else { "corrupt" };
-    ensure!(
-        end == left,
-        Format,
-        "{fault}: the arrays take {end} bytes, but {left} follow the header"
-    );
-
-    let mut arrays = vec![None; entries.len()];
-    for (index, (dtype, layout)) in checked {
-        let array = source.array(dtype, ByteOrder::Little, layout);
-        arrays[index] = Some(array.map_err(in_array(&entries[index].0))?);
-    }
+    let mut reached = 0;
+    let mut arrays = supply.collect(by_offset.into_iter().map(|((start, end), slot)| {
+        let (name, entry) = &entries[chosen[slot]];
+        source.skip(start - reached)?;
+        reached = end;
+        let (dtype, layout) = entry.describe()?;
+        let array = source.array(dtype, ByteOrder::Little, layout).map_err(in_array(name))?;
+        Ok((slot, (name.clone(), array)))
+    }))?;
+    source.skip(end - reached)?;
     let excess = source.take(1).read_to_end(&mut Vec::new()).map_err(unreadable)?;
     ensure!(
         excess == 0,
         Format,
         "corrupt: the arrays take {end} bytes, but more follow the header"
     );
-    let named = entries.into_iter().map(|(name, _)| name).zip(arrays.into_iter().flatten());
-    Ok((named.collect(), metadata.0))
+    arrays.sort_unstable_by_key(|&(slot, _)| slot);
+    Ok((supply.collect(arrays.into_iter().map(|(_, named)| Ok(named)))?, metadata.0))
+}
+
+/// Describes every array, and reads only the header.
+pub fn list(supply: Supply, source: &mut dyn Source) -> Result<Vec<Member>> {
+    let left = source.left();
+    let Header::<false> { entries, .. } = read_header(supply, source, left)?;
+    positions_by_name(supply, &entries, ErrorKind::Format)?;
+    check_length(check_offsets(supply, &entries)?, source.left())?;
+    supply.collect(entries.into_iter().map(|(name, entry)| {
+        let dtype = entry.describe().map(|(dtype, _)| dtype);
+        Ok(Member { name, stored_dtype: entry.dtype, shape: Some(entry.shape), dtype })
+    }))
+}
+
+/// Requires the arrays to follow each other with no gap, and returns where the last one ends.
+fn check_offsets(supply: Supply, entries: &[(String, Entry)]) -> Result<u64> {
+    let mut by_offset = supply.collect(entries.iter().map(Ok))?;
+    by_offset.sort_by_key(|(_, entry)| entry.data_offsets);
+    by_offset.into_iter().try_fold(0, |end, (name, entry)| {
+        cancel::poll(64);
+        entry.check(end).map_err(in_array(name))?;
+        Ok(entry.data_offsets.1)
+    })
+}
+
+fn check_length(end: u64, left: Option<u64>) -> Result<()> {
+    let left = left.unwrap_or(end);
+    let fault = if end > left { "truncated" } else { "corrupt" };
+    ensure!(
+        end == left,
+        Format,
+        "{fault}: the arrays take {end} bytes, but {left} follow the header"
+    );
+    Ok(())
 }
 
 /// Reads the header that starts `len` bytes, or a stream, for its metadata alone.
-pub fn read_metadata(reader: &mut dyn Read, len: Option<u64>) -> Result<Metadata> {
-    Ok(read_header::<MetadataOnly>(reader, len)?.metadata.unwrap_or_default().0)
+pub fn read_metadata(supply: Supply, reader: &mut dyn Read, len: Option<u64>) -> Result<Metadata> {
+    Ok(read_header::<MetadataOnly>(supply, reader, len)?.metadata.unwrap_or_default().0)
 }
 
 /// Lists the arrays in the order given, and stores the widest dtypes first: the format allows no
@@ -112,10 +146,10 @@ pub fn write(
         Argument,
         "safetensors reserves the name '{METADATA}'. Give the array another."
     );
-    let mut by_width: Vec<usize> = (0..arrays.len()).collect();
+    let mut by_width = supply.collect((0..arrays.len()).map(Ok))?;
     by_width.sort_by_key(|&index| Reverse(arrays[index].1.dtype().size()));
 
-    let (mut offsets, mut end) = (vec![(0, 0); arrays.len()], 0u64);
+    let (mut offsets, mut end) = (supply.collect(arrays.iter().map(|_| Ok((0, 0))))?, 0u64);
     for &index in &by_width {
         let array = &arrays[index].1;
         let next = end.checked_add(elements::byte_len(array.dtype(), array.layout()));
@@ -124,10 +158,11 @@ pub fn write(
     }
     let entries = arrays.iter().zip(offsets).map(|((name, array), data_offsets)| {
         let (dtype, shape) = (type_code(array.dtype()).into(), array.shape().into());
-        (name.clone(), Entry { dtype, shape, data_offsets })
+        Ok((name.clone(), Entry { dtype, shape, data_offsets }))
     });
-    Header::<true> { entries: entries.collect(), metadata: Strings(metadata.into()) }
-        .write(writer)?;
+    supply.admit(metadata.iter().map(|(key, value)| 64 + key.len() + value.len()).sum())?;
+    Header::<true> { entries: supply.collect(entries)?, metadata: Strings(metadata.into()) }
+        .write(supply, writer)?;
     by_width.into_iter().try_for_each(|index| {
         let (name, array) = &arrays[index];
         elements::write(supply, writer, array).map_err(in_array(name))
@@ -135,7 +170,11 @@ pub fn write(
 }
 
 /// Parses the header that starts `len` bytes, or a stream.
-fn read_header<T: DeserializeOwned>(reader: &mut dyn Read, len: Option<u64>) -> Result<T> {
+fn read_header<T: DeserializeOwned>(
+    supply: Supply,
+    reader: &mut dyn Read,
+    len: Option<u64>,
+) -> Result<T> {
     let mut claim = [0; 8];
     reader.read_exact(&mut claim).map_err(unreadable)?;
     let claim = u64::from_le_bytes(claim);
@@ -150,13 +189,13 @@ fn read_header<T: DeserializeOwned>(reader: &mut dyn Read, len: Option<u64>) -> 
         return Err(truncated(left));
     }
     let mut text = reader.take(claim);
-    let header = json::parse("header", &mut text)?;
+    let header = json::parse(supply, "header", &mut text)?;
     if text.limit() == 0 { Ok(header) } else { Err(truncated(claim - text.limit())) }
 }
 
 impl Header {
-    fn write(&self, writer: &mut dyn Write) -> Result<()> {
-        let mut json = serde_json::to_vec(self).map_err(unwritable)?;
+    fn write(&self, supply: Supply, writer: &mut dyn Write) -> Result<()> {
+        let mut json = json::print(supply, |text| serde_json::to_writer(text, self))?;
         json.resize(json.len().next_multiple_of(8), b' ');
         let len = json.len() as u64;
         ensure!(
@@ -172,22 +211,30 @@ impl Header {
 }
 
 impl Entry {
-    /// Its dtype and layout, provided that its bytes are just enough and begin at `expected_start`.
-    fn check(&self, expected_start: u64) -> Result<(DType, Layout)> {
-        let (dtype, layout) = (parse_type_code(&self.dtype)?, elements::layout(&self.shape)?);
-        let ((start, end), needed) = (self.data_offsets, elements::byte_len(dtype, &layout));
-        ensure!(
-            end.checked_sub(start) == Some(needed),
-            Format,
-            "{dtype} {} takes {needed} bytes, but its offsets are {start} and {end}",
-            Tuple(&self.shape)
-        );
+    /// Its dtype and layout, if an array can have them.
+    fn describe(&self) -> Result<(DType, Layout)> {
+        Ok((parse_type_code(&self.dtype)?, elements::layout(&self.shape)?))
+    }
+
+    /// Requires its bytes to begin at `expected_start`, and to be just enough if that can be told.
+    fn check(&self, expected_start: u64) -> Result<()> {
+        let (start, end) = self.data_offsets;
+        if let Ok((dtype, layout)) = self.describe() {
+            let needed = elements::byte_len(dtype, &layout);
+            ensure!(
+                end.checked_sub(start) == Some(needed),
+                Format,
+                "{dtype} {} takes {needed} bytes, but its offsets are {start} and {end}",
+                Tuple(&self.shape)
+            );
+        }
+        ensure!(start <= end, Format, "it ends at {end}, before it starts at {start}");
         ensure!(
             start == expected_start,
             Format,
             "it starts at {start}, not {expected_start}: arrays may not overlap or leave gaps"
         );
-        Ok((dtype, layout))
+        Ok(())
     }
 }
 
@@ -211,8 +258,14 @@ fn type_code(dtype: DType) -> &'static str {
 
 fn parse_type_code(code: &str) -> Result<DType> {
     DType::ALL.into_iter().find(|&dtype| type_code(dtype) == code).ok_or_else(|| {
-        let what = if code == "C64" { "complex numbers" } else { "elements of this type" };
-        error!(Format, "cannot load {what} (dtype '{code}'). Use booleans, integers, or floats of 16 bits or more.")
+        let (what, way_out) = match code.split('_').next() {
+            Some("C64") => ("complex numbers", "Save the real and imaginary parts as two arrays."),
+            Some("F4" | "F6" | "F8") => {
+                ("floats of 8 bits or fewer", "Cast them to bfloat16 before saving.")
+            }
+            _ => ("elements of this type", "Use booleans, integers or floats."),
+        };
+        error!(Format, "cannot load {what} (dtype '{code}'). {way_out}")
     })
 }
 

@@ -1,8 +1,9 @@
 //! Where the formats get their bytes: from a file, a mapping or a stream.
 
-use std::io::{self, Cursor, Read, Take};
+use std::fs::File;
+use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, Take};
 
-use tenure_ir::{DType, Layout, Result, Tuple, error};
+use tenure_ir::{DType, Layout, Result, Tuple, cancel, ensure, error};
 use tenure_memory::{Allocator, Array, Mapping, Scratch};
 
 use crate::Supply;
@@ -20,24 +21,47 @@ pub trait Source: Read {
 
     /// The array that comes next. The caller has checked its size against [`Self::left`].
     fn array(&mut self, dtype: DType, order: ByteOrder, layout: Layout) -> Result<Array>;
+
+    /// Passes over `len` bytes, which the caller has checked likewise.
+    fn skip(&mut self, len: u64) -> Result<()>;
 }
 
-/// A known number of bytes, such as a file or a member of an archive.
-pub struct Bounded<'a, R>(pub Supply<'a>, pub Take<R>);
+/// Counts the rest of a reader's bytes, and keeps none.
+pub fn drain(reader: &mut dyn Read) -> Result<u64> {
+    // `io::copy` would put its buffers on the stack.
+    let (mut reader, mut len) = (BufReader::new(reader), 0);
+    loop {
+        match reader.fill_buf().map_err(unreadable)?.len() {
+            0 => return Ok(len),
+            filled => {
+                cancel::poll(filled);
+                reader.consume(filled);
+                len += filled as u64;
+            }
+        }
+    }
+}
 
-impl<R: Read> Read for Bounded<'_, R> {
+/// A file, up to the length that it had when it was opened.
+pub struct Bounded<'a>(pub Supply<'a>, pub Take<BufReader<File>>);
+
+impl Read for Bounded<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         self.1.read(out)
     }
 }
 
-impl<R: Read> Source for Bounded<'_, R> {
+impl Source for Bounded<'_> {
     fn left(&self) -> Option<u64> {
         Some(self.1.limit())
     }
 
     fn array(&mut self, dtype: DType, order: ByteOrder, layout: Layout) -> Result<Array> {
         elements::read(self.0, &mut self.1, dtype, order, layout)
+    }
+
+    fn skip(&mut self, len: u64) -> Result<()> {
+        self.1.seek_relative(len as i64).map_err(unreadable)
     }
 }
 
@@ -76,6 +100,11 @@ impl Source for Mapped<'_> {
         }
         elements::read(self.allocator.into(), self, dtype, order, layout)
     }
+
+    fn skip(&mut self, len: u64) -> Result<()> {
+        self.position += len as usize;
+        Ok(())
+    }
 }
 
 /// A stream, whose length shows only when it ends. No byte is read before it is needed.
@@ -95,6 +124,7 @@ impl<'a, R: Read> Unbounded<'a, R> {
         let mut pieces = Vec::new();
         // Whole pieces never pass the end of the array, as a fraction of it is enough.
         while len > (PIECE as u64).max(self.received.saturating_mul(TRUSTED_GROWTH)) {
+            cancel::poll(PIECE);
             let mut piece = self.supply.retrying(|allocator| allocator.scratch(PIECE))?;
             self.read_exact(&mut piece).map_err(unreadable)?;
             pieces.push(Cursor::new(Piece(piece)));
@@ -129,6 +159,12 @@ impl<R: Read> Source for Unbounded<'_, R> {
             ),
             _ => cause,
         })
+    }
+
+    fn skip(&mut self, len: u64) -> Result<()> {
+        let missing = if len == 0 { 0 } else { len - drain(&mut self.take(len))? };
+        ensure!(missing == 0, Format, "truncated: the stream ends at least {missing} bytes early");
+        Ok(())
     }
 }
 

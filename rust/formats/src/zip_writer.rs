@@ -6,16 +6,16 @@
 use std::io::{self, Write};
 
 use crc32fast::Hasher;
-use tenure_ir::Result;
+use tenure_ir::{Result, cancel};
 
 use crate::failure::unwritable;
 
 // The signatures that start each kind of record.
-const HEADER: u32 = u32::from_le_bytes(*b"PK\x03\x04");
+pub const HEADER: u32 = u32::from_le_bytes(*b"PK\x03\x04");
 pub const DIRECTORY_ENTRY: u32 = u32::from_le_bytes(*b"PK\x01\x02");
-const ZIP64_END: u32 = u32::from_le_bytes(*b"PK\x06\x06");
+pub const ZIP64_END: u32 = u32::from_le_bytes(*b"PK\x06\x06");
 const ZIP64_LOCATOR: u32 = u32::from_le_bytes(*b"PK\x06\x07");
-const END: u32 = u32::from_le_bytes(*b"PK\x05\x06");
+pub const END: u32 = u32::from_le_bytes(*b"PK\x05\x06");
 
 /// The edition of the format that brought zip64: 4.5.
 const VERSION: u16 = 45;
@@ -24,9 +24,9 @@ const STORED: u16 = 0;
 /// Midnight on 1 January 1980, so that equal arrays give equal files.
 const TIMESTAMP: u32 = 0x0021_0000;
 /// Stands in a 32-bit field for a value that a zip64 record holds.
-const SEE_ZIP64: u32 = u32::MAX;
+pub const SEE_ZIP64: u32 = u32::MAX;
 /// The tag of the extra field that is such a record.
-const ZIP64: u16 = 1;
+pub const ZIP64: u16 = 1;
 
 /// Integers one after another, in little-endian order.
 macro_rules! record {
@@ -79,6 +79,7 @@ impl<W: Write> ZipWriter<W> {
         }
         let (start, mut end) = (self.position, self.position);
         for entry in self.members.iter().map(Member::directory_entry) {
+            cancel::poll(entry.len());
             self.writer.write_all(&entry)?;
             end += entry.len() as u64;
         }

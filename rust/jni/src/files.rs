@@ -1,12 +1,13 @@
 //! Loading and saving arrays, by path or through a pipe that `name` stands for in errors.
 
-use std::path::PathBuf;
+mod text;
 
 use jni::objects::{JLongArray, JObject, JObjectArray, JString};
-use tenure_formats::{self as formats, Metadata, Named, stream};
-use tenure_ir::Result;
+use tenure_formats::{self as formats, Member, Metadata, Named, Supply, stream};
+use tenure_ir::{Result, cancel};
 use tenure_memory::{Allocator, Array};
 
+pub(crate) use self::text::{Strings, path, strings};
 use crate::boundary::{Jvm, natives};
 use crate::devices::fetch;
 use crate::memory::POOL;
@@ -14,13 +15,11 @@ use crate::pipe::through;
 use crate::resources::{self, Resource, Undelivered, on_host, publish};
 use crate::transfers;
 
-pub(crate) type Strings<'l> = JObjectArray<'l, JString<'l>>;
-
 natives!(
     in NativeFiles:
 
     fn load<'l>(jvm: &mut Jvm, workspace: i64, path: JString<'l>, map: bool) -> Result<i64> {
-        let path = PathBuf::from(jvm.string(&path)?);
+        let path = text::path(jvm, &path)?;
         let load = if map { formats::map } else { formats::load };
         publish(Resource::Array(on_host(workspace, |cx| load(cx.allocator(), &path))?))
     }
@@ -29,20 +28,31 @@ natives!(
         jvm: &mut Jvm,
         workspace: i64,
         path: JString<'l>,
+        names: Strings<'l>,
         map: bool,
     ) -> Result<JObjectArray<'l>> {
-        let path = PathBuf::from(jvm.string(&path)?);
-        let load = if map { formats::map_all } else { formats::load_all };
-        deliver(jvm, on_host(workspace, |cx| load(cx.allocator(), &path))?)
+        let (path, names) = (text::path(jvm, &path)?, names_if_any(jvm, &names)?);
+        let arrays = on_host(workspace, |cx| match (&names, map) {
+            (None, false) => formats::load_all(cx.allocator(), &path),
+            (None, true) => formats::map_all(cx.allocator(), &path),
+            (Some(names), false) => formats::load_named(cx.allocator(), &path, names),
+            (Some(names), true) => formats::map_named(cx.allocator(), &path, names),
+        });
+        deliver(jvm, arrays?)
+    }
+
+    fn list<'l>(jvm: &mut Jvm, path: JString<'l>) -> Result<JObjectArray<'l>> {
+        let path = text::path(jvm, &path)?;
+        describe(jvm, formats::list(Allocator::Pool(&POOL), &path)?)
     }
 
     fn loadMetadata<'l>(jvm: &mut Jvm, path: JString<'l>) -> Result<JObjectArray<'l>> {
-        let path = PathBuf::from(jvm.string(&path)?);
-        flatten(jvm, formats::load_metadata(&path)?)
+        let path = text::path(jvm, &path)?;
+        flatten(jvm, formats::load_metadata(Allocator::Pool(&POOL), &path)?)
     }
 
     fn save<'l>(jvm: &mut Jvm, path: JString<'l>, handle: i64) -> Result<()> {
-        let (path, array) = (PathBuf::from(jvm.string(&path)?), resources::array(handle)?);
+        let (path, array) = (text::path(jvm, &path)?, resources::array(handle)?);
         formats::save(Allocator::Pool(&POOL), &path, &fetch(&array)?)
     }
 
@@ -54,7 +64,7 @@ natives!(
         metadata: Strings<'l>,
     ) -> Result<()> {
         let (path, arrays) =
-            (PathBuf::from(jvm.string(&path)?), fetch_all(&named(jvm, &names, &handles)?)?);
+            (text::path(jvm, &path)?, fetch_all(&named(jvm, &names, &handles)?)?);
         let allocator = Allocator::Pool(&POOL);
         if metadata.is_null() {
             formats::save_npz(allocator, &path, &arrays)
@@ -72,7 +82,7 @@ natives!(
         shard_bytes: i64,
     ) -> Result<()> {
         let (path, arrays) =
-            (PathBuf::from(jvm.string(&path)?), fetch_all(&named(jvm, &names, &handles)?)?);
+            (text::path(jvm, &path)?, fetch_all(&named(jvm, &names, &handles)?)?);
         let metadata = pairs(jvm, &metadata)?;
         formats::save_sharded(Allocator::Pool(&POOL), &path, &arrays, &metadata, shard_bytes as u64)
     }
@@ -94,12 +104,24 @@ natives!(
         workspace: i64,
         name: JString<'l>,
         source: JObject<'l>,
+        names: Strings<'l>,
     ) -> Result<JObjectArray<'l>> {
-        let name = jvm.string(&name)?;
-        let arrays = through(jvm, &source, workspace, |supply, mut pipe| {
-            stream::load_all(supply, &mut pipe)
+        let (name, names) = (jvm.string(&name)?, names_if_any(jvm, &names)?);
+        let arrays = through(jvm, &source, workspace, |supply, mut pipe| match &names {
+            None => stream::load_all(supply, &mut pipe),
+            Some(names) => stream::load_named(supply, &mut pipe, names),
         });
         deliver(jvm, arrays.map_err(|error| error.about(name))?)
+    }
+
+    fn readList<'l>(
+        jvm: &mut Jvm,
+        name: JString<'l>,
+        source: JObject<'l>,
+    ) -> Result<JObjectArray<'l>> {
+        let name = jvm.string(&name)?;
+        let members = through(jvm, &source, 0, |supply, mut pipe| stream::list(supply, &mut pipe));
+        describe(jvm, members.map_err(|error| error.about(name))?)
     }
 
     fn readMetadata<'l>(
@@ -108,7 +130,8 @@ natives!(
         source: JObject<'l>,
     ) -> Result<JObjectArray<'l>> {
         let name = jvm.string(&name)?;
-        let metadata = through(jvm, &source, 0, |_, mut pipe| stream::load_metadata(&mut pipe));
+        let metadata =
+            through(jvm, &source, 0, |supply, mut pipe| stream::load_metadata(supply, &mut pipe));
         flatten(jvm, metadata.map_err(|error| error.about(name))?)
     }
 
@@ -141,12 +164,40 @@ natives!(
     }
 );
 
+/// For lists that no pipe can make room for.
+fn supply() -> Supply<'static> {
+    Allocator::Pool(&POOL).into()
+}
+
 fn fetch_all(arrays: &Named) -> Result<Named> {
-    arrays.iter().map(|(name, array)| Ok((name.clone(), fetch(array)?))).collect()
+    supply().collect(arrays.iter().map(|(name, array)| Ok((name.clone(), fetch(array)?))))
+}
+
+fn names_if_any(jvm: &mut Jvm, names: &Strings) -> Result<Option<Vec<String>>> {
+    (!names.is_null()).then(|| strings(jvm, names)).transpose()
+}
+
+/// A `long[]` with the dtype, the rank and the sizes of each member, where -1 stands for none.
+/// The name, the stored dtype and the problem of each follow it.
+fn describe<'l>(jvm: &mut Jvm<'l>, members: Vec<Member>) -> Result<JObjectArray<'l>> {
+    let count = |member: &Member| 2 + member.shape.as_ref().map_or(0, Vec::len);
+    let count = members.iter().map(count).sum();
+    supply().admit(count * size_of::<i64>())?;
+    let mut numbers = Vec::with_capacity(count);
+    let texts = supply().collect(members.into_iter().map(|member| {
+        numbers.push(member.dtype.as_ref().map_or(-1, |&dtype| dtype as i64));
+        numbers.push(member.shape.as_ref().map_or(-1, |shape| shape.len() as i64));
+        numbers.extend(member.shape.iter().flatten().map(|&size| size as i64));
+        let problem = member.dtype.err().map(|cause| cause.to_string()).unwrap_or_default();
+        Ok([member.name, member.stored_dtype, problem])
+    }))?;
+    let numbers = jvm.new_longs(&numbers)?;
+    longs_and_strings(jvm, &[numbers], texts.as_flattened())
 }
 
 /// A `long[]` of new handles, followed by the name of each.
 fn deliver<'l>(jvm: &mut Jvm<'l>, arrays: Named) -> Result<JObjectArray<'l>> {
+    supply().admit(size_of_val(&arrays[..]))?;
     let (names, arrays): (Vec<_>, Vec<_>) = arrays.into_iter().unzip();
     handles_and_strings(jvm, arrays, None, &names)
 }
@@ -165,8 +216,8 @@ pub(crate) fn handles_and_strings<'l>(
 
 /// Each key, followed by its value.
 fn flatten<'l>(jvm: &mut Jvm<'l>, metadata: Metadata) -> Result<JObjectArray<'l>> {
-    let strings: Vec<_> = metadata.into_iter().flat_map(<[String; 2]>::from).collect();
-    longs_and_strings(jvm, &[], &strings)
+    let pairs = supply().collect(metadata.into_iter().map(|pair| Ok(<[String; 2]>::from(pair))))?;
+    longs_and_strings(jvm, &[], pairs.as_flattened())
 }
 
 /// An `Object[]` of each `long[]`, followed by each string.
@@ -183,6 +234,7 @@ pub(crate) fn longs_and_strings<'l>(
             .enumerate()
             .try_for_each(|(slot, longs)| result.set_element(env, slot, longs))?;
         for (slot, string) in (numbers.len()..).zip(strings) {
+            cancel::poll(64 + string.len());
             let string = env.new_string(string)?;
             result.set_element(env, slot, &string)?;
             env.delete_local_ref(string);
@@ -191,22 +243,15 @@ pub(crate) fn longs_and_strings<'l>(
     })
 }
 
-pub(crate) fn strings(jvm: &mut Jvm, array: &Strings) -> Result<Vec<String>> {
-    jvm.with(|env| {
-        (0..array.len(env)?)
-            .map(|n| env.with_local_frame(2, |env| array.get_element(env, n)?.try_to_string(env)))
-            .collect()
-    })
-}
-
 fn named(jvm: &mut Jvm, names: &Strings, handles: &JLongArray) -> Result<Named> {
     let handles = transfers::longs(jvm, handles, i32::MAX)?;
-    (strings(jvm, names)?.into_iter().zip(handles))
-        .map(|(name, handle)| Ok((name, resources::array(handle)?)))
-        .collect()
+    let named = strings(jvm, names)?.into_iter().zip(handles);
+    supply().collect(named.map(|(name, handle)| Ok((name, resources::array(handle)?))))
 }
 
 /// Undoes [`flatten`].
 fn pairs(jvm: &mut Jvm, flat: &Strings) -> Result<Metadata> {
-    Ok(strings(jvm, flat)?.as_chunks::<2>().0.iter().cloned().map(Into::into).collect())
+    let mut flat = strings(jvm, flat)?;
+    let pairs = flat.as_chunks_mut::<2>().0.iter_mut();
+    supply().collect(pairs.map(|pair| Ok(std::mem::take(pair).into())))
 }

@@ -10,7 +10,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use jni::objects::{JByteArray, JObject};
 use jni::{Env, JValue, jni_sig, jni_str};
 use tenure_formats::Supply;
-use tenure_ir::Result;
+use tenure_ir::{Result, cancel};
 
 use crate::boundary::Jvm;
 use crate::resources::on_host;
@@ -83,6 +83,7 @@ impl Read for &Pipe<'_, '_> {
         if len == 0 {
             return Ok(0);
         }
+        cancel::poll(cancel::STEP);
         let count = self.call(len, |env, object, piece| {
             let count = call_move(env, object, piece, len)? as usize;
             if count <= len {
@@ -103,6 +104,7 @@ impl Write for &Pipe<'_, '_> {
         if len == 0 {
             return Ok(0);
         }
+        cancel::poll(cancel::STEP);
         let moved = self.call(len, |env, object, piece| {
             piece.set_region(env, 0, cast_slice(&bytes[..len]))?;
             call_move(env, object, piece, len)

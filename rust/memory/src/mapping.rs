@@ -1,7 +1,6 @@
 //! Read-only memory that no pool owns: a mapped file, or a buffer from another library.
 
 use std::fs::File;
-use std::io;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -26,12 +25,7 @@ impl Mapping {
     ///
     /// Nothing can enforce that. It is the one hazard that Tenure lets a user opt into, so call
     /// this only for a user who has.
-    pub fn new(file: &File) -> io::Result<Self> {
-        Self::of(file).map_err(io::Error::other)
-    }
-
-    /// As [`Self::new`].
-    pub fn of(file: &File) -> Result<Self> {
+    pub fn new(file: &File) -> Result<Self> {
         let _permit = MapPermit::take()?;
         // SAFETY: the user has vouched that the file stays as it is.
         let map = unsafe { MmapOptions::new().map_copy_read_only(file) };

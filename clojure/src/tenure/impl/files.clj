@@ -1,13 +1,15 @@
 (ns tenure.impl.files
-  "Converts the paths and the maps of arrays that loading and saving take."
+  "Converts the paths, names and maps of arrays that loading and saving take and give."
   {:no-doc true}
   (:require
    [tenure.impl.argument :as argument]
-   [tenure.impl.check :as check])
+   [tenure.impl.check :as check]
+   [tenure.impl.dtype :as dtype])
   (:import
+   (dev.tenure ArchiveMember)
    (java.io File)
    (java.nio.file Path)
-   (java.util LinkedHashMap Map)))
+   (java.util Collection LinkedHashMap Map)))
 
 (defn ->path ^Path [op file]
   (condp instance? file
@@ -27,3 +29,17 @@
       (when (.put named text (argument/->array op x))
         (check/fail op "two arrays have the name " (pr-str text))))
     named))
+
+(defn ->names ^Collection [op names]
+  (when-not (or (nil? names) (instance? Collection names))
+    (check/expected op "a collection of names" names))
+  (mapv #(argument/->name op %) names))
+
+(defn member->map [^ArchiveMember member]
+  (merge {:name (.name member)
+          :stored-dtype (.storedDtype member)
+          :shape (some-> (.shape member) .toArray vec)
+          :readable? (.isReadable member)}
+         (if (.isReadable member)
+           {:dtype (dtype/->keyword (.dtype member))}
+           {:problem (.problem member)})))

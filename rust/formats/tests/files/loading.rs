@@ -23,9 +23,72 @@ fn headers_of_other_writers_load() {
     for header in [
         "{'descr': '<i2', 'fortran_order': False, 'shape': (2L, 3L), }\n",
         r#"{"shape":(2,3,),"fortran_order":False,"descr":"=i2"}"#,
+        "{u'descr': u'<i2', u'fortran_order': False, u'shape': (2L, 3L)}",
         " { 'descr' : 'i2' ,\n 'fortran_order' : False , 'shape' : ( 2 , 3 ) } ",
     ] {
         assert_same(&Sandbox::new().load(&npy(header, &elements(&expected))).unwrap(), &expected);
+    }
+}
+
+#[test]
+fn a_dtype_may_be_spelled_as_a_letter_or_a_name() {
+    for (dtype, spellings) in [
+        (DType::Bool, ["|?", "bool"]),
+        (DType::Int8, ["|b", "int8"]),
+        (DType::UInt8, ["B", "ubyte"]),
+        (DType::Int16, ["<h", "short"]),
+        (DType::UInt16, ["=H", "uint16"]),
+        (DType::Int32, ["<i", "intc"]),
+        (DType::UInt32, ["<I", "uint32"]),
+        (DType::Int64, ["<q", "int"]),
+        (DType::UInt64, ["<Q", "uint64"]),
+        (DType::Float16, ["<e", "half"]),
+        (DType::Float32, ["<f", "float32"]),
+        (DType::Float64, ["<d", "float"]),
+    ] {
+        let expected = sample(dtype, &[3]);
+        for descr in spellings {
+            let header = format!("{{'descr': '{descr}', 'fortran_order': False, 'shape': (3,)}}");
+            assert_same(
+                &Sandbox::new().load(&npy(&header, &elements(&expected))).unwrap(),
+                &expected,
+            );
+        }
+    }
+}
+
+#[test]
+fn a_safetensors_header_may_start_with_white_space() {
+    for space in [" ", "\r\n", "\t"] {
+        let header = format!(r#"{space}{{"a":{{"dtype":"U8","shape":[],"data_offsets":[0,1]}}}}"#);
+        assert_eq!(
+            elements(&Sandbox::new().load_all(&safetensors(&header, &[7])).unwrap()[0].1),
+            [7]
+        );
+    }
+}
+
+#[test]
+fn members_that_are_plainly_no_arrays_are_passed_over() {
+    let array = fixture("version1.npy");
+    let content = zip(
+        Stored,
+        &[("meta.json", b"{}"), ("a.npy", &array), ("__MACOSX/._a.npy", b"\0\x05\x16\x07")],
+    );
+    assert_eq!(names(&Sandbox::new().load_all(&content).unwrap()), ["a"]);
+}
+
+#[test]
+fn the_last_of_members_with_one_name_loads() {
+    let arrays = Sandbox::new().load_all(&fixture("appended.npz")).unwrap();
+    assert_all_same(&arrays, &[("a".into(), sample(DType::Int64, &[2, 3]))]);
+}
+
+#[test]
+fn every_compression_that_python_reads_loads() {
+    for name in ["bzip2.npz", "lzma.npz"] {
+        let arrays = Sandbox::new().load_all(&fixture(name)).unwrap();
+        assert_all_same(&arrays, &[("a".into(), sample(DType::Float32, &[2, 3]))]);
     }
 }
 
@@ -149,6 +212,8 @@ fn little_stack_is_enough_however_deeply_a_header_nests() {
     let cases = [
         (fixture("deflated.npz"), true),
         (fixture("zeros.npz"), true),
+        (fixture("bzip2.npz"), true),
+        (fixture("lzma.npz"), true),
         (fixture("common.safetensors"), true),
         (
             safetensors(&format!(r#"{{"__metadata__":{nest},"a":{{{entry},"x":{nest}}}}}"#), b""),

@@ -1,6 +1,6 @@
 //! A bad file gives an error that names it and the cause, and costs no memory to speak of.
 
-use tenure_formats::load;
+use tenure_formats::{self as formats, load, stream};
 use tenure_ir::ErrorKind;
 use zip::CompressionMethod::{Deflated, Stored};
 
@@ -56,11 +56,52 @@ fn dtypes_that_have_no_counterpart_are_named() {
 #[test]
 fn files_of_other_kinds_are_named() {
     assert_refused(b"", "empty");
-    assert_refused(b"<!DOCTYPE html>", "starts with \"<!DOCTYPE html>\"");
+    assert_refused(b"<!DOCTYPE html>", "an HTML page that starts with \"<!DOCTYPE html>\"");
     assert_refused(b"version https://git-lfs.github.com/spec/v1\noid sha256:0\n", "git lfs pull");
     assert_refused(&fixture("refused/list.pickle"), "Python pickle");
     assert_refused(&zip(Stored, &[("model/data.pkl", b"\x80\x02")]), "PyTorch checkpoint");
-    assert_refused(&zip(Stored, &[("notes.txt", b"not an array")]), "'notes.txt': not in .npy");
+    assert_refused(&zip(Stored, &[("notes.txt", b"not an array")]), "zip archive of 'notes.txt'");
+    assert_refused(&zip(Stored, &[("a.npy", b"not an array")]), "array 'a': not in .npy format");
+    assert_refused(&zip(Stored, &[("xl/workbook.xml", b"<")]), "Excel workbook");
+    assert_refused(b"\x80\x02\x8a\x0a\x6c\xfc\x9c\x46\xf9\x20\x6a\xa8\x50\x19.", "PyTorch");
+    // Where safetensors would have its opening brace, these have one by chance.
+    assert_refused(b"GGUF\x03\0\0\0{\0\0\0\0\0\0\0", "GGUF model");
+    assert_refused(b"weights {1, 2}", "text that starts with");
+    assert_refused(b"\x08\x09\x12\x07pytorch\x1a\x052.1.0", "ONNX model");
+    assert_refused(b"\x89HDF\r\n\x1a\n\0\0\0\0", "HDF5");
+    assert_refused(b"PAR1\x15\x04\x15\x10", "Parquet");
+    assert_refused(b"\x1f\x8b\x08\0\0\0\0\0\0\x03", "gzip");
+    assert_refused(b"<?xml version=\"1.0\"?>\n<Error><Code>AccessDenied", "download failed");
+    assert_refused(b"x,y\r\n1,2\r\n", "text that starts with \"x,y 1,2\"");
+    assert_refused(b"\xff\xfex\0,\0y\0", "text that starts with \"x,y\"");
+    assert_refused(br#"{"error": "Entry not found"}"#, "Entry not found");
+    assert_refused(&[0; 600], "starts with zeros");
+    assert_refused(b"\x01\x02\x03", "starts with \"\\x01\\x02\\x03\"");
+}
+
+#[test]
+fn no_way_in_calls_a_file_what_it_is_not() {
+    let sandbox = Sandbox::new();
+    let (allocator, index) = (sandbox.allocator, sandbox.path("index.json"));
+    std::fs::write(&index, r#"{"weight_map": {"x": "input"}}"#).unwrap();
+    for (content, what) in [
+        (zip(Stored, &[("m/data/0", b"1234"), ("m/data.pkl", b"\x80\x02")]), "PyTorch"),
+        (br#"{"architectures": []}"#.to_vec(), "JSON with no \"weight_map\""),
+    ] {
+        let path = sandbox.file(&content);
+        for error in [
+            load(allocator, &path).unwrap_err(),
+            formats::list(allocator, &path).unwrap_err(),
+            formats::load_metadata(allocator, &path).unwrap_err(),
+            formats::load_safetensors(allocator, &path).unwrap_err(),
+            formats::load_all(allocator, &index).unwrap_err(),
+            stream::load(allocator.into(), &mut &content[..]).unwrap_err(),
+            stream::load_all(allocator.into(), &mut &content[..]).unwrap_err(),
+            stream::load_safetensors(allocator.into(), &mut &content[..]).unwrap_err(),
+        ] {
+            assert!(error.to_string().contains(what), "{error}");
+        }
+    }
 }
 
 #[test]
@@ -77,13 +118,12 @@ fn the_wrong_function_points_to_the_right_one() {
 }
 
 #[test]
-fn a_missing_file_or_a_directory_is_an_io_error() {
+fn a_missing_file_is_an_io_error() {
     let sandbox = Sandbox::new();
-    for path in [sandbox.path("missing.npy"), sandbox.path("")] {
-        let error = load(sandbox.allocator, &path).unwrap_err();
-        assert_eq!(error.kind(), ErrorKind::Io);
-        assert!(error.to_string().starts_with(path.to_str().unwrap()), "{error}");
-    }
+    let path = sandbox.path("missing.npy");
+    let error = load(sandbox.allocator, &path).unwrap_err();
+    assert_eq!(error.kind(), ErrorKind::Io);
+    assert!(error.to_string().starts_with(path.to_str().unwrap()), "{error}");
 }
 
 #[test]
@@ -108,6 +148,27 @@ fn an_archive_that_miscounts_its_members_does_not_lose_some() {
         archive[count] -= 1;
     }
     assert_refused(&archive, "corrupt");
+}
+
+#[test]
+fn a_damaged_name_neither_renames_a_member_nor_hides_one() {
+    let member = fixture("version1.npy");
+    let whole = zip(Stored, &[("a.npy", &member), ("b.npy", &member)]);
+    let name = find(&whole, DIRECTORY_ENTRY) + 46;
+    for (at, letter) in [(name + 3, b'P'), (name, b'b'), (30, b'c')] {
+        let mut archive = whole.clone();
+        archive[at] = letter;
+        assert_refused(&archive, "in the directory, but");
+    }
+}
+
+#[test]
+fn a_damaged_array_without_a_suffix_does_not_pass_for_another_kind_of_member() {
+    let member = fixture("version1.npy");
+    let mut archive = zip(Stored, &[("bare", &member), ("b.npy", &member)]);
+    let magic = find(&archive, &member);
+    archive[magic] ^= 1;
+    assert_refused(&archive, "array 'bare': corrupt");
 }
 
 #[test]
@@ -157,7 +218,7 @@ fn encrypted_and_otherwise_compressed_members_are_refused() {
     let archive = || zip(Stored, &[("a.npy", &fixture("version1.npy"))]);
     assert_refused(&with_directory_field(archive(), FLAGS, &[1]), "Password");
     assert_refused(
-        &with_directory_field(archive(), METHOD, &[12]),
+        &with_directory_field(archive(), METHOD, &[98]),
         "compression method not supported",
     );
 }

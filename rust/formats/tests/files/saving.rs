@@ -85,6 +85,24 @@ fn any_other_name_gives_a_npz_file() {
 }
 
 #[test]
+fn the_largest_names_and_shapes_that_can_be_saved_load() {
+    let (sandbox, empty) = (Sandbox::new(), sample(DType::Int64, &[0]));
+    let arrays = [
+        ("n".repeat(65_531), sample(DType::Int8, &[2])),
+        ("PK\x05\x06".repeat(8), view(&empty, &[1 << 58, 0], &[0, 1], 0)),
+        ("model/data.pkl".into(), sample(DType::Int8, &[1; 64])),
+        ("__MACOSX/a".into(), sample(DType::Int8, &[2])),
+        ("back\\".into(), sample(DType::Int8, &[2])),
+    ];
+    for path in ARCHIVES.map(|name| sandbox.path(name)) {
+        for arrays in arrays.chunks(1).chain([&arrays[..]]) {
+            save_all(sandbox.allocator, &path, arrays).unwrap();
+            assert_all_same(&load_all(sandbox.allocator, &path).unwrap(), arrays);
+        }
+    }
+}
+
+#[test]
 fn bfloat16_is_sent_to_safetensors() {
     let sandbox = Sandbox::new();
     let arrays = [("w".into(), sample(DType::BFloat16, &[2]))];

@@ -133,6 +133,10 @@ pub fn names(arrays: &[(String, Array)]) -> Vec<&str> {
     arrays.iter().map(|(name, _)| name.as_str()).collect()
 }
 
+pub fn strings(names: &[&str]) -> Vec<String> {
+    names.iter().map(|&name| name.into()).collect()
+}
+
 pub fn npy(header: &str, elements: &[u8]) -> Vec<u8> {
     let len = u16::try_from(header.len()).unwrap().to_le_bytes();
     [b"\x93NUMPY\x01\x00", &len[..], header.as_bytes(), elements].concat()

@@ -3,6 +3,10 @@ package dev.tenure;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenure.internal.Batch;
+import dev.tenure.internal.Native;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,6 +66,42 @@ final class Archive {
       arrays.put((String) loaded[arrays.size() + 1], array);
     }
     return arrays;
+  }
+
+  /** Returns each of the names that a load is for, once. */
+  static String[] distinct(Collection<String> names) {
+    return requireNonNull(names, "the collection of names is null").stream()
+        .map(name -> requireNonNull(name, "a name is null"))
+        .distinct()
+        .toArray(String[]::new);
+  }
+
+  /** Returns the members that {@link dev.tenure.internal.NativeFiles#list} describes. */
+  static List<ArchiveMember> members(Object[] listed) {
+    long[] numbers = (long[]) listed[0];
+    List<ArchiveMember> members = new ArrayList<>();
+    for (int text = 1, next = 0; text < listed.length; text += 3) {
+      long dtype = numbers[next++];
+      int rank = (int) numbers[next++];
+      long[] sizes = Arrays.copyOfRange(numbers, next, next + Math.max(rank, 0));
+      next += sizes.length;
+      members.add(
+          new ArchiveMember(
+              (String) listed[text],
+              (String) listed[text + 1],
+              rank < 0 ? null : shapeIfValid(sizes),
+              dtype < 0 ? null : Native.dtype(dtype),
+              dtype < 0 ? (String) listed[text + 2] : null));
+    }
+    return List.copyOf(members);
+  }
+
+  private static @Nullable Shape shapeIfValid(long[] sizes) {
+    try {
+      return Shape.of(sizes);
+    } catch (ShapeException tooLarge) {
+      return null; // The member's problem says so.
+    }
   }
 
   /** Pairs each key with the value that follows it. The last of equal keys wins. */

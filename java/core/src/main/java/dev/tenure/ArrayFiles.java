@@ -6,7 +6,9 @@ import dev.tenure.internal.PathAccess;
 import dev.tenure.internal.Scope;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Loading and saving arrays by path. */
 final class ArrayFiles {
@@ -24,19 +26,31 @@ final class ArrayFiles {
         ArrayStreams::load);
   }
 
-  static Map<String, NDArray> loadAll(Path file, boolean map) throws IOException {
+  /** Loads the arrays with these names, or all if that is null. */
+  static Map<String, NDArray> loadAll(Path file, String @Nullable [] names, boolean map)
+      throws IOException {
     Scope scope = Scope.current();
     return PathAccess.read(
         file,
         path ->
             Archive.adopt(
-                Collector.retrying(() -> NativeFiles.loadAll(Scope.arenaOf(scope), path, map))),
-        ArrayStreams::loadAll);
+                Collector.retrying(
+                    () -> NativeFiles.loadAll(Scope.arenaOf(scope), path, names, map))),
+        (name, in) -> ArrayStreams.loadAll(name, in, names));
+  }
+
+  static List<ArchiveMember> listMembers(Path file) throws IOException {
+    return PathAccess.read(
+        file,
+        path -> Archive.members(Collector.retrying(() -> NativeFiles.list(path))),
+        ArrayStreams::listMembers);
   }
 
   static Map<String, String> loadMetadata(Path file) throws IOException {
     return PathAccess.read(
-        file, path -> Archive.metadata(NativeFiles.loadMetadata(path)), ArrayStreams::loadMetadata);
+        file,
+        path -> Archive.metadata(Collector.retrying(() -> NativeFiles.loadMetadata(path))),
+        ArrayStreams::loadMetadata);
   }
 
   static void save(Path file, NDArray array) throws IOException {
@@ -45,17 +59,18 @@ final class ArrayFiles {
         array,
         path -> NativeFiles.save(path, array.idForReading()),
         out -> ArrayStreams.save(file.toString(), out, array));
+    Extensions.warnIfMisleading("ND.save", file, Extensions.NPY);
   }
 
   /** Returns the format that a file's name asks for. */
   static ArchiveFormat formatOf(Path file) {
-    return file.toString().endsWith(".safetensors") || isIndex(file)
+    return Extensions.has(file, Extensions.SAFETENSORS) || Extensions.isIndex(file)
         ? ArchiveFormat.SAFETENSORS
         : ArchiveFormat.NPZ;
   }
 
   static void saveAll(Path file, Archive archive) throws IOException {
-    if (isIndex(file)) {
+    if (Extensions.isIndex(file)) {
       saveSharded(file, archive, DEFAULT_SHARD_BYTES);
     } else {
       PathAccess.write(
@@ -63,6 +78,8 @@ final class ArrayFiles {
           archive,
           path -> NativeFiles.saveAll(path, archive.names, archive.ids(), archive.metadata),
           out -> ArrayStreams.saveAll(file.toString(), out, archive));
+      Extensions.warnIfMisleading(
+          "ND.saveAll", file, archive.metadata == null ? Extensions.NPZ : Extensions.SAFETENSORS);
     }
   }
 
@@ -78,9 +95,5 @@ final class ArrayFiles {
         index,
         archive,
         path -> NativeFiles.saveSharded(path, archive.names, archive.ids(), metadata, shardBytes));
-  }
-
-  private static boolean isIndex(Path file) {
-    return file.toString().endsWith(".safetensors.index.json");
   }
 }

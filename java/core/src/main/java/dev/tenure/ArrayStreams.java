@@ -7,7 +7,9 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.ref.Reference;
+import java.util.List;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /** Loading and saving through streams. A {@code name} stands for the stream in errors. */
 final class ArrayStreams {
@@ -21,14 +23,20 @@ final class ArrayStreams {
         Pipe.once(() -> NativeFiles.read(Scope.arenaOf(scope), name, Pipe.from(in))), scope);
   }
 
-  static Map<String, NDArray> loadAll(String name, InputStream in) throws IOException {
+  /** Loads the arrays with these names, or all if that is null. */
+  static Map<String, NDArray> loadAll(String name, InputStream in, String @Nullable [] names)
+      throws IOException {
     Scope scope = Scope.current();
     return Archive.adopt(
-        Pipe.once(() -> NativeFiles.readAll(Scope.arenaOf(scope), name, Pipe.from(in))));
+        Pipe.once(() -> NativeFiles.readAll(Scope.arenaOf(scope), name, Pipe.from(in), names)));
+  }
+
+  static List<ArchiveMember> listMembers(String name, InputStream in) throws IOException {
+    return Archive.members(Pipe.once(() -> NativeFiles.readList(name, Pipe.from(in))));
   }
 
   static Map<String, String> loadMetadata(String name, InputStream in) throws IOException {
-    return Archive.metadata(NativeFiles.readMetadata(name, Pipe.from(in)));
+    return Archive.metadata(Pipe.once(() -> NativeFiles.readMetadata(name, Pipe.from(in))));
   }
 
   static void save(String name, OutputStream out, NDArray array) throws IOException {

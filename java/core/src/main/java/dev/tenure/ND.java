@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tenure.internal.Collector;
 import dev.tenure.internal.Native;
 import dev.tenure.internal.Scope;
+import dev.tenure.internal.Watch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -12,6 +13,7 @@ import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
@@ -229,6 +231,7 @@ public final class ND {
 
   private static NDArray fromJava(Object data, long[] shape) {
     requireNonNull(data, "the data is null");
+    Watch.check();
     Scope scope = Scope.current();
     return NDArray.adopt(
         Collector.retrying(() -> Native.fromJava(Scope.arenaOf(scope), data, shape)), scope);
@@ -255,22 +258,61 @@ public final class ND {
 
   /**
    * Reads all the arrays of an {@code .npz} or safetensors file, or of the shards that a {@code
-   * .safetensors.index.json} file lists, in the file's order.
+   * .safetensors.index.json} file lists, in the file's order. A folder stands for its index, or
+   * else for its one model file.
    *
-   * @throws FormatException if a file is damaged, or holds anything but such arrays
+   * @throws FormatException if a file is damaged, or holds an array that Tenure cannot. {@link
+   *     #loadAll(Path, Collection)} still reads the others.
    */
   public static Map<String, NDArray> loadAll(Path file) throws IOException {
-    return ArrayFiles.loadAll(file, false);
+    return ArrayFiles.loadAll(file, null, false);
+  }
+
+  /**
+   * As {@link #loadAll(Path)}, but reads only the arrays with these names, and gives them in this
+   * order. The other members may be of any type. Only the shards that are needed are opened.
+   *
+   * @throws ArgumentException if the file has no array with one of the names
+   */
+  public static Map<String, NDArray> loadAll(Path file, Collection<String> names)
+      throws IOException {
+    return ArrayFiles.loadAll(file, Archive.distinct(names), false);
   }
 
   /**
    * Reads a stream in {@code .npz} or safetensors format to its end, and leaves it open. The former
    * passes through a temporary file.
    *
-   * @throws FormatException if the data is damaged, or holds anything but such arrays
+   * @throws FormatException if the data is damaged, or holds an array that Tenure cannot
    */
   public static Map<String, NDArray> loadAll(InputStream in) throws IOException {
-    return ArrayStreams.loadAll(ArrayStreams.UNNAMED, in);
+    return ArrayStreams.loadAll(ArrayStreams.UNNAMED, in, null);
+  }
+
+  /**
+   * As {@link #loadAll(Path, Collection)}, from a stream, which is read to its end and left open.
+   */
+  public static Map<String, NDArray> loadAll(InputStream in, Collection<String> names)
+      throws IOException {
+    return ArrayStreams.loadAll(ArrayStreams.UNNAMED, in, Archive.distinct(names));
+  }
+
+  /**
+   * Describes the members of any file that {@link #loadAll(Path)} takes, in the file's order, and
+   * reads none of their elements. Those that Tenure cannot load are listed too, with the reason.
+   *
+   * @throws FormatException if the file is in another format, or its list of members is damaged
+   */
+  public static List<ArchiveMember> listMembers(Path file) throws IOException {
+    return ArrayFiles.listMembers(file);
+  }
+
+  /**
+   * As {@link #listMembers(Path)}. It consumes the header of safetensors, or all of an {@code .npz}
+   * file, and leaves the stream open.
+   */
+  public static List<ArchiveMember> listMembers(InputStream in) throws IOException {
+    return ArrayStreams.listMembers(ArrayStreams.UNNAMED, in);
   }
 
   /**
@@ -302,10 +344,22 @@ public final class ND {
    * risk</b>. The arrays of an {@code .npz} file are copied.
    */
   public static Map<String, NDArray> mapAll(Path file) throws IOException {
-    return ArrayFiles.loadAll(file, true);
+    return ArrayFiles.loadAll(file, null, true);
   }
 
-  /** Writes a NumPy {@code .npy} file, which replaces any other of its name atomically. */
+  /**
+   * As {@link #loadAll(Path, Collection)}, but maps safetensors files as {@link #map} does, <b>with
+   * the same risk</b>.
+   */
+  public static Map<String, NDArray> mapAll(Path file, Collection<String> names)
+      throws IOException {
+    return ArrayFiles.loadAll(file, Archive.distinct(names), true);
+  }
+
+  /**
+   * Writes a NumPy {@code .npy} file, which replaces any other of its name atomically. It logs a
+   * warning if the name is that of another format, such as {@code .safetensors}.
+   */
   public static void save(Path file, NDArray array) throws IOException {
     ArrayFiles.save(file, array);
   }
@@ -318,7 +372,8 @@ public final class ND {
   /**
    * Writes a safetensors file if the name ends in {@code .safetensors}, {@linkplain #saveSharded
    * shards} of 5 GB if it ends in {@code .safetensors.index.json}, and an {@code .npz} file
-   * otherwise. It replaces any other of its name atomically.
+   * otherwise. The case of the letters does not matter. It replaces any other of its name
+   * atomically.
    */
   public static void saveAll(Path file, Map<String, NDArray> arrays) throws IOException {
     ArrayFiles.saveAll(file, Archive.of(arrays, ArrayFiles.formatOf(file)));

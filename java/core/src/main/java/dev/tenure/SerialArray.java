@@ -39,7 +39,8 @@ final class SerialArray implements Serializable {
   @Serial
   private void readObject(ObjectInputStream in) throws IOException, ClassNotFoundException {
     in.defaultReadObject();
-    Map<String, NDArray> content = SerialContent.read(in, () -> ArrayStreams.loadAll(NAME, in));
+    Map<String, NDArray> content =
+        SerialContent.read(in, () -> ArrayStreams.loadAll(NAME, in, null));
     if (content.size() != 1 || !content.containsKey(KEY)) {
       content.values().forEach(NDArray::close);
       throw new FormatException(NAME + ": expected one array, but found " + content.keySet());

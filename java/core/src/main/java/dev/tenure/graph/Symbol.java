@@ -10,6 +10,7 @@ import dev.tenure.NDArray;
 import dev.tenure.NativeResource;
 import dev.tenure.ShapeException;
 import dev.tenure.internal.Batch;
+import dev.tenure.internal.FieldCopies;
 import dev.tenure.internal.Handle;
 import dev.tenure.internal.Native;
 import dev.tenure.internal.Owned;
@@ -59,15 +60,19 @@ public final class Symbol extends Owned implements NativeResource, Serializable 
     return Handle.adopt(id, Symbol::new, symbol -> symbol.handle, Scope.current());
   }
 
+  private Handle handle() {
+    return FieldCopies.require(handle, this);
+  }
+
   /** Returns the names of its inputs. */
   public List<String> inputNames() {
-    handle.checkOpen();
+    handle().checkOpen();
     return inputNames;
   }
 
   /** Returns the names of its outputs. */
   public List<String> outputNames() {
-    handle.checkOpen();
+    handle().checkOpen();
     return outputNames;
   }
 
@@ -89,15 +94,15 @@ public final class Symbol extends Owned implements NativeResource, Serializable 
         Batch.from(
             () ->
                 recording == null
-                    ? Native.runSymbol(handle.id(), arena, Batch.ids(given))
-                    : Native.replaySymbol(handle.id(), recording.id(), Batch.ids(given)));
+                    ? Native.runSymbol(handle().id(), arena, Batch.ids(given))
+                    : Native.replaySymbol(handle().id(), recording.id(), Batch.ids(given)));
     Map<String, NDArray> outputs = new LinkedHashMap<>();
     outputNames.forEach(name -> outputs.put(name, results.get(outputs.size())));
     return outputs;
   }
 
   private List<NDArray> inOrder(Map<String, NDArray> inputs) {
-    handle.checkOpen();
+    handle().checkOpen();
     requireNonNull(inputs, "the map of inputs is null");
     if (inputs.size() != inputNames.size() || !inputs.keySet().containsAll(inputNames)) {
       throw new ArgumentException(
@@ -111,7 +116,7 @@ public final class Symbol extends Owned implements NativeResource, Serializable 
 
   /** Writes it to one safetensors file. If that fails, whatever was there is still whole. */
   public void save(Path file) throws IOException {
-    PathAccess.write(file, this, path -> Native.saveSymbol(handle.id(), path), this::save);
+    PathAccess.write(file, this, path -> Native.saveSymbol(handle().id(), path), this::save);
   }
 
   /** As {@link #save(Path)}, to a stream, which is flushed and left open. */
@@ -120,7 +125,7 @@ public final class Symbol extends Owned implements NativeResource, Serializable 
     try {
       Pipe.once(
           () -> {
-            Native.writeSymbol(handle.id(), target);
+            Native.writeSymbol(handle().id(), target);
             return out;
           });
     } finally {
@@ -150,29 +155,32 @@ public final class Symbol extends Owned implements NativeResource, Serializable 
 
   @Serial
   private Object writeReplace() {
-    handle.checkOpen();
+    handle().checkOpen();
     return new SerialSymbol(this);
   }
 
   /** Returns it as a diagram in Graphviz's language. */
   public String toDot() {
-    return Batch.fenced(() -> Native.symbolText(handle.id(), true));
+    return Batch.fenced(() -> Native.symbolText(handle().id(), true));
   }
 
   /** Takes this symbol out of its scope, and returns it. */
   public Symbol detach() {
+    var unused = handle();
     leaveScope();
     return this;
   }
 
   @Override
   public void close() {
-    handle.close();
+    if (handle != null) {
+      handle.close();
+    }
   }
 
   @Override
   public boolean isClosed() {
-    return handle.isClosed();
+    return handle == null || handle.isClosed();
   }
 
   /**
@@ -181,9 +189,9 @@ public final class Symbol extends Owned implements NativeResource, Serializable 
   @Override
   public String toString() {
     try {
-      return Batch.fenced(() -> Native.symbolText(handle.id(), false));
+      return Batch.fenced(() -> Native.symbolText(handle().id(), false));
     } catch (ClosedResourceException closed) {
-      return handle + " <closed>";
+      return FieldCopies.describeClosed(handle, this);
     }
   }
 }

@@ -3,7 +3,10 @@ package dev.tenure.internal;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
-/** The native methods that load and save arrays. What {@link Native} says of ids holds here. */
+/**
+ * The native methods that load and save arrays. What {@link Native} says of ids holds here. A path
+ * is one that {@link PathAccess#toNative} gave.
+ */
 public final class NativeFiles extends NativeMethods {
   static {
     Native.link();
@@ -13,8 +16,15 @@ public final class NativeFiles extends NativeMethods {
 
   public static native long load(long arena, String path, boolean map) throws IOException;
 
-  /** Returns a {@code long[]} of ids, followed by the name of each. */
-  public static native Object[] loadAll(long arena, String path, boolean map) throws IOException;
+  /** Returns a {@code long[]} of ids, followed by the name of each. Null names means all. */
+  public static native Object[] loadAll(
+      long arena, String path, String @Nullable [] names, boolean map) throws IOException;
+
+  /**
+   * Returns a {@code long[]} with the dtype, the rank and the sizes of each member, where -1 stands
+   * for none. The name, the stored dtype and the problem of each follow it.
+   */
+  public static native Object[] list(String path) throws IOException;
 
   /** Returns each key, followed by its value. */
   public static native Object[] loadMetadata(String path) throws IOException;
@@ -33,7 +43,11 @@ public final class NativeFiles extends NativeMethods {
   public static native long read(long arena, String name, Pipe source) throws IOException;
 
   /** As {@link #loadAll}. */
-  public static native Object[] readAll(long arena, String name, Pipe source) throws IOException;
+  public static native Object[] readAll(
+      long arena, String name, Pipe source, String @Nullable [] names) throws IOException;
+
+  /** As {@link #list}. */
+  public static native Object[] readList(String name, Pipe source) throws IOException;
 
   /** As {@link #loadMetadata}. */
   public static native Object[] readMetadata(String name, Pipe source) throws IOException;

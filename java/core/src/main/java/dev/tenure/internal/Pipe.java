@@ -41,6 +41,7 @@ public interface Pipe {
 
   /** Runs a native call on a pipe, which cannot be repeated as {@link Collector#retrying} would. */
   static <T, E extends Exception> T once(Body<T, E> call) throws E {
+    Watch.check();
     try {
       return call.run();
     } catch (Shortage shortage) {

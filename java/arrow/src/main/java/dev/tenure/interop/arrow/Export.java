@@ -3,6 +3,7 @@ package dev.tenure.interop.arrow;
 import dev.tenure.NDArray;
 import dev.tenure.Shape;
 import dev.tenure.ShapeException;
+import dev.tenure.internal.Watch;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ final class Export {
 
   static FieldVector toVector(
       NDArray array, String name, BufferAllocator allocator, boolean share, boolean tensor) {
+    Watch.check();
     long[] shape = array.shape().toArray();
     if (shape.length == 0) {
       throw new ShapeException("toVector: an array of shape () has no rows. Use reshape(1).");
@@ -62,7 +64,11 @@ final class Export {
     if (lists.length == 0) {
       return Field.nullable(name, element);
     }
-    Field item = field(ITEM, element, Arrays.copyOfRange(lists, 1, lists.length), Map.of());
+    // Only a tensor has metadata, and arrow-rs refuses one whose elements may be null.
+    Field item =
+        metadata.isEmpty()
+            ? field(ITEM, element, Arrays.copyOfRange(lists, 1, lists.length), Map.of())
+            : Field.notNullable(ITEM, element);
     ArrowType list = new ArrowType.FixedSizeList((int) lists[0]);
     return new Field(name, new FieldType(true, list, null, metadata), List.of(item));
   }

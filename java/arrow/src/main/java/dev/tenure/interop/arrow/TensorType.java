@@ -6,9 +6,11 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tenure.ArgumentException;
 import dev.tenure.NDArray;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
 import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.apache.arrow.vector.types.pojo.ArrowType.ExtensionType;
 import org.apache.arrow.vector.types.pojo.Field;
 import org.jspecify.annotations.Nullable;
@@ -63,7 +65,16 @@ final class TensorType {
       throw new IllegalArgumentException("a row has " + rowSize + " elements");
     }
     long[] identity = LongStream.range(0, shape.length).toArray();
-    long[] permutation = json.hasNonNull("permutation") ? naturals(json, "permutation") : identity;
+    // The specification has the singular, but arrow-rs writes the plural.
+    List<long[]> given =
+        Stream.of("permutation", "permutations")
+            .filter(json::hasNonNull)
+            .map(key -> naturals(json, key))
+            .toList();
+    long[] permutation = given.isEmpty() ? identity : given.get(0);
+    if (!given.stream().allMatch(other -> Arrays.equals(other, permutation))) {
+      throw new IllegalArgumentException("'permutation' and 'permutations' disagree");
+    }
     if (!Arrays.equals(identity, LongStream.of(permutation).sorted().toArray())) {
       throw new IllegalArgumentException("the permutation must name each axis once");
     }

@@ -129,6 +129,17 @@ class ConversionTest extends ArrowTest {
   }
 
   @Test
+  void tensorsAreReadAndWrittenAsArrowRsHasThem() {
+    String json = "{\"shape\":[2,3],\"dim_names\":null,\"permutations\":[1,0]}";
+    try (FieldVector theirs = lists(6, tensorMetadata(json), 1);
+        FieldVector ours = toVector(ND.ones(1, 2, 3), "x", allocator, TENSOR)) {
+      assertArray(toArray(theirs), INT32, Shape.of(1, 3, 2), 0, 3, 1, 4, 2, 5);
+      assertEquals(
+          List.of(false), ours.getField().getChildren().stream().map(Field::isNullable).toList());
+    }
+  }
+
+  @Test
   void invalidTensorMetadataIsRefused() {
     for (String json :
         List.of(
@@ -138,6 +149,7 @@ class ConversionTest extends ArrowTest {
             "{\"shape\": [4,2]}",
             "{\"shape\": [-2,-3]}",
             "{\"shape\": [2,3.5]}",
+            "{\"shape\": [2,3], \"permutation\": [0,1], \"permutations\": [1,0]}",
             "{\"shape\": [2,3], \"permutation\": [1,1]}")) {
       try (FieldVector vector = lists(6, tensorMetadata(json), 1)) {
         assertFails(ArgumentException.class, () -> moveToArray(vector), "tensor metadata", json);
