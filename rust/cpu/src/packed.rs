@@ -43,6 +43,11 @@ impl Packed {
         Ok(Self { panels: panels?, rows, columns })
     }
 
+    /// The array that holds them.
+    pub fn panels(&self) -> &Array {
+        &self.panels
+    }
+
     /// Multiplies the matrix `a`, which has this dtype, contiguous rows and at least one of them.
     pub fn multiply(
         &self,

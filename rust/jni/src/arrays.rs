@@ -3,19 +3,24 @@
 use std::sync::Arc;
 
 use jni::objects::{JLongArray, JString};
-use tenure_core::graph::Cell;
+use tenure_core::graph::{Cell, Lineage};
 use tenure_core::{Operand, ParamKind, Value};
-use tenure_ir::Result;
+use tenure_ir::{Result, cancel};
 use tenure_memory::{Allocator, Array};
 
-use crate::boundary::natives;
+use crate::boundary::{Jvm, natives};
+use crate::devices;
+use crate::lineage::stray;
 use crate::resources::{self, Resource, array, in_workspace, with_array, wrong_kind};
 use crate::words::{Eager, Words};
-use crate::{devices, transfers};
 
 natives!(
     fn describe<'l>(jvm: &mut Jvm, handle: i64) -> Result<JLongArray<'l>> {
-        let array = inspect(handle, |cell| Some(cell.describe()))?.ok_or_else(wrong_kind)?;
+        let array = resources::with(handle, |resource| match resource {
+            Resource::Array(array) => Ok(array.clone()),
+            Resource::Cell(cell) => Ok(cell.describe()),
+            _ => Err(wrong_kind()),
+        })?;
         let sizes = array.shape().iter().map(|&dim| dim as i64);
         jvm.new_longs(
             &sizes
@@ -24,20 +29,17 @@ natives!(
         )
     }
 
-    fn storage<'l>(jvm: &mut Jvm, handle: i64) -> Result<JLongArray<'l>> {
-        let place = |array: Array| [array.storage().address() as i64, array.storage().len() as i64];
-        jvm.new_longs(&inspect(handle, Cell::peek)?.map_or([0, 0], place))
-    }
-
     fn print<'l>(jvm: &mut Jvm, handle: i64) -> Result<JString<'l>> {
-        let text = tenure_core::print(&array(handle)?)?;
+        let array = array(handle)?;
+        // A cancelled thread may still want to log what it has.
+        let text = cancel::shielded(|| tenure_core::print(&array))?;
         jvm.with(|env| env.new_string(text))
     }
 
     fn set<'l>(jvm: &mut Jvm, words: JLongArray<'l>, count: i32) -> Result<()> {
-        let words = transfers::longs(jvm, &words, count)?;
+        let words = resources::operand_handles(jvm, &words, count)?;
         let (&target, rest) = words.split_first().ok_or_else(wrong_kind)?;
-        let mut words = Words(rest, Eager);
+        let mut words = Words(rest, Eager::default());
         let mut arguments = (Value::Absent, Value::Absent);
         words.read(ParamKind::Indices, false, &mut arguments.0)?;
         words.read(ParamKind::Operand, false, &mut arguments.1)?;
@@ -46,10 +48,18 @@ natives!(
             (Value::Indices(indices), Value::Number(number)) => (indices, Operand::Number(*number)),
             _ => return Err(wrong_kind()),
         };
+        let lineage = match Lineage::can_exist() {
+            true => Some(lineage_after_set(jvm, target, indices.is_empty(), words.1.0)?),
+            false => None,
+        };
         // The target may outlive the caller's workspace cycle, so new storage is the pool's.
         in_workspace(0, |cx| {
             with_array(target, |target| tenure_core::set_selected(cx, target, indices, value))
-        })
+        })?;
+        if let Some((cell, lineage)) = lineage {
+            cell.set_lineage(lineage);
+        }
+        Ok(())
     }
 
     fn relocate<'l>(_: &mut Jvm, handle: i64, workspace: i64) -> Result<()> {
@@ -66,18 +76,25 @@ natives!(
             };
             resources::with(handle, |resource| match resource {
                 Resource::Array(array) => relocate(array),
-                Resource::Cell(cell) => cell.modify_if_ready(relocate),
+                Resource::Cell(cell) => cell.relocate(relocate),
                 _ => Err(wrong_kind()),
             })
         })
     }
 );
 
-/// An array's value, or what `of_cell` makes of one that may be pending. Nothing is computed.
-fn inspect(handle: i64, of_cell: fn(&Cell) -> Option<Array>) -> Result<Option<Array>> {
-    resources::with(handle, |resource| match resource {
-        Resource::Array(array) => Ok(Some(array.clone())),
-        Resource::Cell(cell) => Ok(of_cell(cell)),
-        _ => Err(wrong_kind()),
-    })
+/// The target of an eager `set`, and what it will descend from once it has a value of this `lineage`.
+fn lineage_after_set(
+    jvm: &mut Jvm,
+    target: i64,
+    is_whole: bool,
+    mut lineage: Lineage,
+) -> Result<(Cell, Lineage)> {
+    let cell = resources::cell(target)?;
+    if !is_whole {
+        lineage.join(&cell.lineage());
+    }
+    stray(jvm, std::slice::from_mut(&mut lineage))?;
+    let lineage = lineage.in_result(&cell.describe());
+    Ok((cell, lineage))
 }

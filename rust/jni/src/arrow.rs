@@ -4,6 +4,7 @@
 //! tensors and nulls are Java's business.
 
 use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
 use jni::objects::JLongArray;
@@ -13,7 +14,7 @@ use tenure_memory::{Array, Mapping};
 
 use crate::boundary::natives;
 use crate::memory::POOL;
-use crate::resources::{self, Resource, on_host, publish};
+use crate::resources::{self, Resource, on_host, publish_admitted};
 use crate::{transfers, words};
 
 /// As Arrow's specification lays it out. Whoever holds it calls `release` once, unless it is null.
@@ -84,10 +85,12 @@ struct Exported {
 
 unsafe extern "C" fn release_exported(structure: *mut ArrowArray) {
     // SAFETY: the consumer calls this once, with a structure that `export` made.
-    unsafe {
-        drop(Box::from_raw((*structure).private_data.cast::<Exported>()));
+    let exported = unsafe {
         (*structure).release = None;
-    }
+        Box::from_raw((*structure).private_data.cast::<Exported>())
+    };
+    // A panic that left this function would abort the process. The panic hook has logged it.
+    let _ = catch_unwind(AssertUnwindSafe(|| drop(exported)));
 }
 
 fn export(array: Array) -> ArrowArray {
@@ -120,6 +123,7 @@ natives!(
         sizes: JLongArray<'l>,
         keep: bool,
     ) -> Result<i64> {
+        POOL.admit(0)?;
         let dtype = words::dtype(dtype.into())?;
         let shape = shape::from_sizes(&transfers::longs(jvm, &sizes, i32::MAX)?)?;
         let layout = Layout::contiguous(&shape)?;
@@ -141,7 +145,7 @@ natives!(
                 })
             })?
         };
-        publish(Resource::Array(array))
+        publish_admitted(Resource::Array(array))
     }
 
     fn exportArrow<'l>(_: &mut Jvm, handle: i64, address: i64, share: bool) -> Result<()> {

@@ -3,23 +3,28 @@
 use jni::objects::JLongArray;
 
 use tenure_core::catalogue::{self, Operation};
+use tenure_core::graph::Lineage;
 use tenure_core::{Context, Value};
 use tenure_ir::{Result, error};
 use tenure_memory::{Allocator, Array};
 
-use crate::boundary::natives;
-use crate::resources::{Resource, array, deliver, in_workspace, publish};
-use crate::transfers;
+use crate::boundary::{Jvm, natives};
+use crate::lineage::{descendant, stray};
+use crate::memory::POOL;
+use crate::resources::{
+    Resource, deliver, in_workspace, operand, operand_handles, publish_admitted,
+};
 use crate::words::{Eager, Words};
 
 natives!(
-    fn callOnTwo<'l>(_: &mut Jvm, op: i32, workspace: i64, a: i64, b: i64) -> Result<i64> {
-        let (a, b) = (array(a)?, array(b)?);
-        run(operation(op)?, workspace, &[Value::Array(a), Value::Array(b)])
+    fn callOnTwo<'l>(jvm: &mut Jvm, op: i32, workspace: i64, a: i64, b: i64) -> Result<i64> {
+        let mut lineage = Lineage::default();
+        let (a, b) = (operand(a, &mut lineage)?, operand(b, &mut lineage)?);
+        run(jvm, operation(op)?, workspace, &[Value::Array(a), Value::Array(b)], &lineage)
     }
 
     fn call<'l>(
-        _: &mut Jvm,
+        jvm: &mut Jvm,
         op: i32,
         workspace: i64,
         a: i64,
@@ -27,7 +32,7 @@ natives!(
         c: i64,
         d: i64,
     ) -> Result<i64> {
-        decode_and_run(op, workspace, Words(&[a, b, c, d], Eager))
+        decode_and_run(jvm, op, workspace, &[a, b, c, d])
     }
 
     fn callMany<'l>(
@@ -37,7 +42,8 @@ natives!(
         words: JLongArray<'l>,
         count: i32,
     ) -> Result<i64> {
-        decode_and_run(op, workspace, Words(&transfers::longs(jvm, &words, count)?, Eager))
+        let words = operand_handles(jvm, &words, count)?;
+        decode_and_run(jvm, op, workspace, &words)
     }
 
     fn callForList<'l>(
@@ -47,11 +53,13 @@ natives!(
         words: JLongArray<'l>,
         count: i32,
     ) -> Result<JLongArray<'l>> {
-        let words = transfers::longs(jvm, &words, count)?;
-        let results = decoded(op, Words(&words, Eager), |operation, arguments| {
-            in_workspace(workspace, |cx| settle_all(cx, operation.run_all(cx, arguments)?))
-        });
-        deliver(jvm, results?)
+        let words = operand_handles(jvm, &words, count)?;
+        decoded(op, &words, |operation, arguments, lineage| {
+            let lineage = passed_on(jvm, operation, lineage)?;
+            let results =
+                in_workspace(workspace, |cx| settle_all(cx, operation.run_all(cx, arguments)?))?;
+            deliver(jvm, results.into_iter().map(|result| descendant(result, &lineage)))
+        })
     }
 );
 
@@ -65,10 +73,10 @@ pub(crate) fn operation(number: i32) -> Result<&'static Operation> {
 #[inline(always)]
 fn decoded<T>(
     op: i32,
-    mut words: Words<Eager>,
-    then: impl FnOnce(&Operation, &[Value]) -> Result<T>,
+    words: &[i64],
+    then: impl FnOnce(&Operation, &[Value], &Lineage) -> Result<T>,
 ) -> Result<T> {
-    let operation = operation(op)?;
+    let (operation, mut words) = (operation(op)?, Words(words, Eager::default()));
     let mut few = [const { Value::Absent }; 4];
     let mut many = Vec::new();
     let arguments = few.get_mut(..operation.params.len()).unwrap_or_else(|| {
@@ -78,20 +86,44 @@ fn decoded<T>(
     for (slot, param) in arguments.iter_mut().zip(operation.params) {
         words.read(param.kind, param.optional, slot)?;
     }
-    then(operation, arguments)
+    then(operation, arguments, &words.1.0)
 }
 
-fn decode_and_run(op: i32, workspace: i64, words: Words<Eager>) -> Result<i64> {
-    decoded(op, words, |operation, arguments| run(operation, workspace, arguments))
+fn decode_and_run(jvm: &mut Jvm, op: i32, workspace: i64, words: &[i64]) -> Result<i64> {
+    decoded(op, words, |operation, arguments, lineage| {
+        run(jvm, operation, workspace, arguments, lineage)
+    })
 }
 
 #[inline(always)]
-fn run(operation: &Operation, workspace: i64, arguments: &[Value]) -> Result<i64> {
-    publish(Resource::Array(in_workspace(
+fn run(
+    jvm: &mut Jvm,
+    operation: &Operation,
+    workspace: i64,
+    arguments: &[Value],
+    lineage: &Lineage,
+) -> Result<i64> {
+    POOL.admit(0)?;
+    let result = in_workspace(
         workspace,
         #[inline(always)]
         |cx| settle(cx, operation.run(cx, arguments)?),
-    )?))
+    )?;
+    publish_admitted(match lineage.is_empty() {
+        true => Resource::Array(result),
+        false => descendant(result, &passed_on(jvm, operation, lineage)?),
+    })
+}
+
+/// What the results of an eager operation inherit from operands with this `lineage`.
+#[inline(never)]
+fn passed_on(jvm: &mut Jvm, operation: &Operation, lineage: &Lineage) -> Result<Lineage> {
+    let mut inherited = Lineage::default();
+    if !lineage.is_empty() && operation.passes_gradients() {
+        inherited.join(lineage);
+        stray(jvm, std::slice::from_mut(&mut inherited))?;
+    }
+    Ok(inherited)
 }
 
 /// A view made outside every workspace would outlive the cycle and pin its space, so it is copied.

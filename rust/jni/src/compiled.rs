@@ -3,16 +3,19 @@
 use std::sync::Arc;
 
 use jni::objects::{JLongArray, JObjectArray};
-use tenure_core::graph::{Cell, Compiled, Observation};
+use tenure_core::graph::{Cell, Compiled, HEADER_BYTES, Observation};
 use tenure_ir::Result;
 use tenure_memory::Allocator;
 
 use crate::boundary::natives;
 use crate::calls::settle_all;
 use crate::files::{handles_and_strings, longs_and_strings};
+use crate::lineage::{descendants, stray};
 use crate::memory::POOL;
 use crate::recordings::recording;
-use crate::resources::{self, Resource, cells, deliver, in_workspace, publish, wrong_kind};
+use crate::resources::{
+    self, Resource, cells, deliver, deliver_admitted, in_workspace, publish, wrong_kind,
+};
 
 natives!(
     fn newCompiled<'l>(_: &mut Jvm) -> Result<i64> {
@@ -24,8 +27,10 @@ natives!(
         trace: i64,
         inputs: JLongArray<'l>,
     ) -> Result<JLongArray<'l>> {
-        let values = cells(jvm, &inputs)?.iter().map(Cell::read).collect::<Result<_>>()?;
-        deliver(jvm, recording(trace)?.add_inputs(values))
+        let values = cells(jvm, &inputs)?.iter().map(Cell::read).collect::<Result<Vec<_>>>()?;
+        // Asked first, since a call that is repeated must not add them twice.
+        POOL.admit(values.len() * 4 * HEADER_BYTES)?;
+        deliver_admitted(jvm, recording(trace)?.add_inputs(values))
     }
 
     fn traceOutputs<'l>(jvm: &mut Jvm, trace: i64, outputs: JLongArray<'l>) -> Result<()> {
@@ -44,11 +49,14 @@ natives!(
     ) -> Result<JLongArray<'l>> {
         let (function, inputs) = (compiled(function)?, cells(jvm, &inputs)?);
         in_workspace(workspace, |cx| {
-            let Some((results, effects)) = function.call(cx.allocator(), &inputs)? else {
+            let Some((results, mut effects)) = function.call(cx.allocator(), &inputs)? else {
                 return Ok(JLongArray::default());
             };
+            stray(jvm, effects.lineages())?;
+            let handles = deliver(jvm, descendants(settle_all(cx, results)?, effects.lineages()))?;
             // Nothing can fail after this, so a call that is tried again has changed nothing.
-            deliver(jvm, settle_all(cx, results)?).inspect(|_| effects.commit())
+            effects.commit();
+            Ok(handles)
         })
     }
 

@@ -13,6 +13,7 @@ mod devices;
 mod faults;
 mod files;
 mod generators;
+mod lineage;
 mod memory;
 mod pipe;
 mod ranges;

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use jni::objects::{JLongArray, JString};
 use lazy_static::lazy_static;
+use tenure_core::graph::{Scales, Weight};
 use tenure_ir::error;
 use tenure_memory::{Arena, ArenaConfig, CountedHeap, MapPermit, Overflow, Pool, PoolStats};
 
@@ -50,6 +51,22 @@ natives!(
             pool.reserved_bytes.saturating_sub(pool.cached_bytes) + pool.bookkeeping_bytes
         };
         Ok((pools.map(used).sum::<usize>() + MapPermit::held() * MAPPING_WEIGHT) as i64)
+    }
+
+    fn weigh<'l>(jvm: &mut Jvm, handles: JLongArray<'l>) -> Result<JLongArray<'l>> {
+        let handles = transfers::longs(jvm, &handles, i32::MAX)?;
+        let (mut scales, mut weights) = (Scales::default(), vec![[0; 2]; handles.len()]);
+        // Arrays that have values go first, so that a graph is given only what nothing else holds.
+        for values in [true, false] {
+            for (&handle, weight) in handles.iter().zip(&mut weights) {
+                let resource = resources::with(handle, |resource| Ok(resource.clone())).ok();
+                if let Some(resource) = resource.filter(|resource| resource.has_value() == values) {
+                    let Weight { elements, bookkeeping } = resource.weigh(&mut scales);
+                    *weight = [elements as i64, bookkeeping as i64];
+                }
+            }
+        }
+        jvm.new_longs(weights.as_flattened())
     }
 
     fn setLimit<'l>(_: &mut Jvm, device: i32, bytes: i64) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use jni::objects::JLongArray;
+use jni::objects::{JLongArray, JString};
 use smallvec::SmallVec;
 use tenure_core::Value;
 use tenure_core::catalogue::{self, Operation};
@@ -12,16 +12,28 @@ use tenure_memory::Array;
 
 use crate::boundary::natives;
 use crate::calls::operation;
+use crate::lineage::descendants;
 use crate::memory::POOL;
-use crate::resources::{self, Resource, cell, cells, deliver, publish, wrong_kind};
-use crate::transfers;
+use crate::resources::{
+    self, Resource, cell, cells, deliver, deliver_admitted, operand_handles, publish,
+    publish_admitted, wrong_kind,
+};
 use crate::words::{Resolver, Words};
 
 natives!(
-    fn newRecording<'l>(_: &mut Jvm, mode: i32) -> Result<i64> {
+    fn newRecording<'l>(jvm: &mut Jvm, mode: i32, thread: JString<'l>) -> Result<i64> {
         let mode = [Mode::Deferred, Mode::Gradient, Mode::Trace].get(mode as usize).copied();
         let mode = mode.ok_or_else(|| error!(Argument, "there is no such mode"))?;
-        publish(Resource::Recording(Recording::new(&POOL, mode).into()))
+        let thread = (!thread.is_null()).then(|| jvm.string(&thread)).transpose()?;
+        publish(Resource::Recording(
+            Recording::on_thread(&POOL, mode, thread.map(Arc::from)).into(),
+        ))
+    }
+
+    fn setPaused<'l>(_: &mut Jvm, handle: i64, paused: bool) -> Result<()> {
+        // Another thread may have ended it, and then it does not matter.
+        recording(handle).iter().for_each(|recording| recording.set_paused(paused));
+        Ok(())
     }
 
     fn record<'l>(
@@ -31,9 +43,9 @@ natives!(
         words: JLongArray<'l>,
         count: i32,
     ) -> Result<i64> {
-        let words = transfers::longs(jvm, &words, count)?;
+        let words = operand_handles(jvm, &words, count)?;
         let result = record_call(&*recording(handle)?, operation(op)?, &words)?.pop();
-        publish(Resource::Cell(result.ok_or_else(wrong_kind)?))
+        publish_admitted(Resource::Cell(result.ok_or_else(wrong_kind)?))
     }
 
     fn recordOnTwo<'l>(_: &mut Jvm, op: i32, handle: i64, a: i64, b: i64) -> Result<i64> {
@@ -41,7 +53,7 @@ natives!(
         let mut call = recording.call(operation(op)?);
         let arguments =
             vec![Value::Array(call.array(&cell(a)?)?), Value::Array(call.array(&cell(b)?)?)];
-        publish(Resource::Cell(call.record(arguments)?.pop().ok_or_else(wrong_kind)?))
+        publish_admitted(Resource::Cell(call.record(arguments)?.pop().ok_or_else(wrong_kind)?))
     }
 
     fn recordForList<'l>(
@@ -51,15 +63,16 @@ natives!(
         words: JLongArray<'l>,
         count: i32,
     ) -> Result<JLongArray<'l>> {
-        let words = transfers::longs(jvm, &words, count)?;
+        let words = operand_handles(jvm, &words, count)?;
         deliver(jvm, record_call(&*recording(handle)?, operation(op)?, &words)?)
     }
 
     fn recordSet<'l>(jvm: &mut Jvm, handle: i64, words: JLongArray<'l>, count: i32) -> Result<()> {
-        let (recording, words) = (recording(handle)?, transfers::longs(jvm, &words, count)?);
+        let (recording, words) = (recording(handle)?, operand_handles(jvm, &words, count)?);
         let target = cell(*words.first().ok_or_else(wrong_kind)?)?;
         let set_at = catalogue::find("setAt").expect("it is in the catalogue");
-        recording.assign(&target, &record_call(&recording, set_at, &words)?[0])
+        let turn = target.turn();
+        recording.assign_in(&turn, &record_call(&recording, set_at, &words)?[0])
     }
 
     fn guard<'l>(_: &mut Jvm, handle: i64, array: i64, axes: i64, size: bool) -> Result<()> {
@@ -68,10 +81,12 @@ natives!(
     }
 
     fn watch<'l>(jvm: &mut Jvm, handle: i64, arrays: JLongArray<'l>) -> Result<JLongArray<'l>> {
-        let recording = recording(handle)?;
-        let watched =
-            cells(jvm, &arrays)?.iter().map(|x| recording.watch(x)).collect::<Result<Vec<_>>>()?;
-        deliver(jvm, watched)
+        let watched = recording(handle)?.watch_all(&cells(jvm, &arrays)?)?;
+        deliver_admitted(jvm, watched)
+    }
+
+    fn reaches<'l>(_: &mut Jvm, handle: i64, output: i64, input: i64) -> Result<bool> {
+        recording(handle)?.reaches(&cell(output)?, &cell(input)?)
     }
 
     fn gradients<'l>(
@@ -101,7 +116,7 @@ natives!(
     ) -> Result<JLongArray<'l>> {
         let (outputs, arguments) = (cells(jvm, &outputs)?, cells(jvm, &arguments)?);
         let (stand_ins, gradients) = (cells(jvm, &stand_ins)?, cells(jvm, &gradients)?);
-        deliver(
+        deliver_admitted(
             jvm,
             recording(handle)?.with_gradients(&outputs, &arguments, &stand_ins, &gradients)?,
         )
@@ -109,7 +124,8 @@ natives!(
 
     fn settle<'l>(jvm: &mut Jvm, handle: i64, results: JLongArray<'l>) -> Result<JLongArray<'l>> {
         let results = cells(jvm, &results)?;
-        deliver(jvm, recording(handle)?.settle(&results)?)
+        let lineages: Vec<_> = results.iter().map(Cell::lineage).collect();
+        deliver(jvm, descendants(recording(handle)?.settle(&results)?, &lineages))
     }
 );
 

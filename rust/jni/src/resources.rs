@@ -4,9 +4,12 @@ use std::sync::Arc;
 
 use jni::objects::JLongArray;
 use lazy_static::lazy_static;
-use tenure_core::graph::{Cell, Compiled, Recording, Scalar, Symbol};
+use smallvec::SmallVec;
+use tenure_core::graph::{
+    Cell, Compiled, HEADER_BYTES, Lineage, Recording, Scalar, Scales, Symbol, Weight,
+};
 use tenure_core::{Context, Generator};
-use tenure_ir::{Device, Error, Result, error};
+use tenure_ir::{Device, Error, Result, cancel, error};
 use tenure_memory::{Allocator, Arena, Array, HANDLE_BITS, HandleTable};
 
 use crate::boundary::{Jvm, natives};
@@ -38,10 +41,37 @@ impl Resource {
         self.clone()
     }
 
-    /// Roughly the bytes that freeing it would give back.
+    /// Whether it is an array that needs no computing.
+    pub(crate) fn has_value(&self) -> bool {
+        matches!(self, Self::Array(_)) || matches!(self, Self::Cell(cell) if cell.peek().is_some())
+    }
+
+    /// What it keeps alive that is not on the `scales` yet.
+    pub(crate) fn weigh(&self, scales: &mut Scales) -> Weight {
+        match self {
+            Self::Array(array) => scales.array(array),
+            Self::Cell(cell) => scales.cell(cell),
+            Self::Recording(recording) => scales.recording(recording),
+            Self::Symbol(symbol) => scales.symbol(symbol),
+            Self::Compiled(function) => scales.compiled(function),
+            Self::Arena(arena) => {
+                // What its arrays use is put down to them.
+                let stats = arena.stats();
+                let elements = stats.capacity.saturating_sub(stats.current_bytes);
+                return Weight { elements, bookkeeping: HEADER_BYTES };
+            }
+            Self::Scalar(_) | Self::Generator(_) => {
+                return Weight { elements: 0, bookkeeping: HEADER_BYTES / 2 };
+            }
+        }
+        scales.read()
+    }
+
+    /// Roughly the bytes that it has added to the memory in use.
     #[inline(always)]
     fn bytes(&self) -> usize {
         match self {
+            Self::Array(array) if array.is_second_view() => 0,
             Self::Array(array) => array.storage().len(),
             other => other.bytes_of_others(),
         }
@@ -79,15 +109,20 @@ lazy_static! {
     pub(crate) static ref TABLE: HandleTable<Resource> = HandleTable::default();
 }
 
-/// Roughly what a resource takes besides its data: its slot, its layout and their allocations.
-pub(crate) const OVERHEAD: usize = 320;
-
-/// Hands a resource to Java. The bits that the table leaves free hold the base-2 logarithm of its
-/// size, which tells the collector's backstop what it weighs without another call.
-#[inline(always)]
+/// Hands a resource to Java, unless its bookkeeping has passed the limit.
 pub(crate) fn publish(resource: Resource) -> Result<i64> {
-    let bytes = resource.bytes();
-    Ok((TABLE.insert(resource)? | u64::from((bytes + OVERHEAD).ilog2()) << HANDLE_BITS) as i64)
+    POOL.admit(0)?;
+    publish_admitted(resource)
+}
+
+/// As [`publish`], for a call that asked before it did something that a failure could not undo.
+///
+/// The bits that the table leaves free hold the base-2 logarithm of the resource's size, which tells
+/// the collector's backstop what it weighs without another call.
+#[inline(always)]
+pub(crate) fn publish_admitted(resource: Resource) -> Result<i64> {
+    let bytes = resource.bytes() + HEADER_BYTES;
+    Ok((TABLE.insert(resource)? | u64::from(bytes.ilog2()) << HANDLE_BITS) as i64)
 }
 
 /// Handles that Java does not have yet, and that are freed if it never gets them.
@@ -95,8 +130,16 @@ pub(crate) struct Undelivered(Vec<i64>);
 
 impl Undelivered {
     pub(crate) fn publish(arrays: impl IntoIterator<Item: Into<Resource>>) -> Result<Self> {
+        Self::each(arrays, publish)
+    }
+
+    fn each(
+        arrays: impl IntoIterator<Item: Into<Resource>>,
+        publish: fn(Resource) -> Result<i64>,
+    ) -> Result<Self> {
         let mut handles = Self(Vec::new());
         for array in arrays {
+            cancel::poll(50);
             handles.0.push(publish(array.into())?);
         }
         Ok(handles)
@@ -126,6 +169,15 @@ pub(crate) fn deliver<'l>(
     handles.to_java(jvm).inspect(|_| handles.delivered())
 }
 
+/// As [`deliver`], for a call that has asked whether they fit.
+pub(crate) fn deliver_admitted<'l>(
+    jvm: &mut Jvm<'l>,
+    arrays: impl IntoIterator<Item: Into<Resource>>,
+) -> Result<JLongArray<'l>> {
+    let handles = Undelivered::each(arrays, publish_admitted)?;
+    handles.to_java(jvm).inspect(|_| handles.delivered())
+}
+
 /// Runs `f` on a resource, while other users of the handle wait.
 #[inline(always)]
 pub(crate) fn with<T>(handle: i64, f: impl FnOnce(&mut Resource) -> Result<T>) -> Result<T> {
@@ -151,23 +203,28 @@ pub(crate) fn with_array<T>(handle: i64, f: impl FnOnce(&mut Array) -> Result<T>
 }
 
 /// The value of an array. One that is pending is computed first.
-#[inline(always)]
 pub(crate) fn array(handle: i64) -> Result<Array> {
+    operand(handle, &mut Lineage::default())
+}
+
+/// As [`array`], for computing another array, whose `lineage` this adds to.
+#[inline(always)]
+pub(crate) fn operand(handle: i64, lineage: &mut Lineage) -> Result<Array> {
     let plain = with(handle, |resource| {
         Ok(if let Resource::Array(array) = resource { Some(array.clone()) } else { None })
     });
-    plain?.map_or_else(|| read_cell(handle), Ok)
+    plain?.map_or_else(|| read_cell(handle, lineage), Ok)
 }
 
 #[inline(never)]
-fn read_cell(handle: i64) -> Result<Array> {
+fn read_cell(handle: i64, lineage: &mut Lineage) -> Result<Array> {
     let resource = with(handle, |resource| {
         leave_cell(resource);
         Ok(resource.clone())
     });
     match resource? {
         Resource::Array(array) => Ok(array),
-        Resource::Cell(cell) => cell.read(),
+        Resource::Cell(cell) => cell.read().inspect(|_| lineage.join(&cell.lineage())),
         _ => Err(wrong_kind()),
     }
 }
@@ -190,7 +247,21 @@ pub(crate) fn cell(handle: i64) -> Result<Cell> {
 }
 
 pub(crate) fn cells(jvm: &Jvm, handles: &JLongArray) -> Result<Vec<Cell>> {
-    transfers::longs(jvm, handles, i32::MAX)?.into_iter().map(cell).collect()
+    operand_handles(jvm, handles, i32::MAX)?.into_iter().map(cell).collect()
+}
+
+/// The first `count` of `words`, if there is room for the lists that a call makes of its operands.
+#[inline]
+pub(crate) fn operand_handles(
+    jvm: &Jvm,
+    words: &JLongArray,
+    count: i32,
+) -> Result<SmallVec<[i64; 16]>> {
+    let words = transfers::longs(jvm, words, count)?;
+    if words.spilled() {
+        POOL.admit(words.len() * HEADER_BYTES)?;
+    }
+    Ok(words)
 }
 
 #[inline]

@@ -1,10 +1,13 @@
 //! Starting up, and the settings of the whole process.
 
+use std::path::Path;
+
 use jni::objects::JString;
 use sysinfo::{MemoryRefreshKind, System};
 use tenure_core::catalogue;
 use tenure_cpu::threads::{self, MAX_THREADS};
 use tenure_ir::ensure;
+use tenure_memory::cgroup;
 
 use crate::boundary::natives;
 use crate::memory::POOL;
@@ -53,13 +56,13 @@ natives!(
     }
 );
 
-/// The container's memory, or else the machine's. 0 if the system does not say.
+/// What the process's control group allows, or else the machine's memory. 0 if the system does not say.
 fn available_memory() -> u64 {
     let mut system = System::new();
     system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
     match system.total_memory() {
         0 => 0,
-        total => system.cgroup_limits().map_or(total, |limits| limits.total_memory.min(total)),
+        total => cgroup::memory_limit(Path::new("/")).map_or(total, |limit| limit.min(total)),
     }
 }
 

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use jni::objects::{JLongArray, JObject, JObjectArray, JString};
-use tenure_core::graph::{Cell, Symbol};
+use tenure_core::graph::{Cell, Lineage, Symbol};
 use tenure_formats::{self as formats, stream};
 use tenure_ir::Result;
 use tenure_memory::Allocator;
@@ -12,11 +12,11 @@ use tenure_memory::Allocator;
 use crate::boundary::{Jvm, natives};
 use crate::calls::settle_all;
 use crate::files::{Strings, longs_and_strings, strings};
+use crate::lineage::{descendants, stray};
 use crate::memory::POOL;
 use crate::pipe::through;
 use crate::recordings::recording;
 use crate::resources::{self, Resource, cells, deliver, in_workspace, publish, wrong_kind};
-use crate::transfers;
 
 natives!(
     fn extract<'l>(
@@ -40,6 +40,7 @@ natives!(
 
     fn symbolText<'l>(jvm: &mut Jvm, handle: i64, dot: bool) -> Result<JString<'l>> {
         let symbol = symbol(handle)?;
+        POOL.admit(symbol.text_bytes())?;
         jvm.with(|env| env.new_string(if dot { symbol.to_dot() } else { symbol.to_string() }))
     }
 
@@ -49,15 +50,19 @@ natives!(
         workspace: i64,
         inputs: JLongArray<'l>,
     ) -> Result<JLongArray<'l>> {
-        let inputs = transfers::longs(jvm, &inputs, i32::MAX)?
-            .into_iter()
-            .map(resources::array)
+        let inputs = resources::operand_handles(jvm, &inputs, i32::MAX)?;
+        let mut lineages = vec![Lineage::default(); inputs.len()];
+        let inputs = (inputs.into_iter().zip(&mut lineages))
+            .map(|(input, lineage)| resources::operand(input, lineage))
             .collect::<Result<_>>()?;
         let symbol = symbol(handle)?;
-        deliver(
-            jvm,
-            in_workspace(workspace, |cx| settle_all(cx, symbol.run(cx.allocator(), inputs)?))?,
-        )
+        let results =
+            in_workspace(workspace, |cx| settle_all(cx, symbol.run(cx.allocator(), inputs)?))?;
+        if !lineages.iter().all(Lineage::is_empty) {
+            lineages = symbol.inherit(lineages);
+            stray(jvm, &mut lineages)?;
+        }
+        deliver(jvm, descendants(results, &lineages))
     }
 
     fn replaySymbol<'l>(

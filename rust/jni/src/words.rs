@@ -1,5 +1,6 @@
 //! Decoding arguments from the `long`s into which `dev.tenure.Call` packs them.
 
+use tenure_core::graph::Lineage;
 use tenure_core::{ParamKind, Selector, Value};
 use tenure_ir::{DType, Index, Number, Result, error};
 use tenure_memory::Array;
@@ -18,12 +19,14 @@ pub(crate) trait Resolver {
     fn resource(&mut self, handle: i64, slot: &mut Value) -> Result<()>;
 }
 
-/// Gives their present values.
-pub(crate) struct Eager;
+/// Gives their present values, and gathers what those descend from.
+#[derive(Default)]
+pub(crate) struct Eager(pub(crate) Lineage);
 
 impl Resolver for Eager {
+    #[inline(always)]
     fn array(&mut self, handle: i64) -> Result<Array> {
-        resources::array(handle)
+        resources::operand(handle, &mut self.0)
     }
 
     #[inline(always)]

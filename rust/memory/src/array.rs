@@ -108,6 +108,12 @@ impl Array {
         Self::new(self.dtype(), self.device(), layout, storage)
     }
 
+    /// Whether it is a view of storage that something else holds too.
+    #[inline]
+    pub fn is_second_view(&self) -> bool {
+        matches!(&self.0.storage, Storage::Shared(owner) if Arc::count(&owner.0) > 1)
+    }
+
     /// Whether one is a clone of the other, and so has the same value.
     pub fn is(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.0, &other.0)

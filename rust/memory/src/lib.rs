@@ -25,6 +25,7 @@ mod array;
 mod block;
 mod buffer;
 mod cache;
+pub mod cgroup;
 mod extents;
 mod family;
 mod handles;

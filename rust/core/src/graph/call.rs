@@ -100,6 +100,15 @@ impl Call {
         }
     }
 
+    /// Those of its `operands` to which a gradient can flow from its results.
+    pub(super) fn differentiated<'a, T>(&self, operands: &'a [T]) -> &'a [T] {
+        match *self {
+            Self::Operation(ref invocation) if !invocation.operation.passes_gradients() => &[],
+            Self::Custom { outputs, arguments, .. } => &operands[outputs..][..arguments],
+            _ => operands,
+        }
+    }
+
     /// As [`forecast`], for any call on these placeholders.
     pub(super) fn forecast(
         &self,

@@ -14,7 +14,7 @@ use super::flatten::{Flat, flatten};
 use super::function::{Failure, Function, Leaf};
 use super::node::Tensor;
 use super::recording::{Notes, Variable};
-use super::{Cell, PlanReport, Recent, Recording};
+use super::{Cell, Lineage, PlanReport, Recent, Recording, Turn};
 use crate::catalogue::camel_case;
 use crate::{Generator, locked};
 
@@ -41,7 +41,12 @@ enum Target {
 pub struct Effects {
     trace: Arc<Trace>,
     firsts: Vec<Option<Stream>>,
-    assignments: Vec<(Cell, Array)>,
+    /// With the position of its target. They are taken before the targets are read.
+    turns: Vec<(usize, Turn)>,
+    /// The new value of each target.
+    assigned: Vec<Array>,
+    /// That of each result and then of each new value. Empty unless a gradient is in progress.
+    lineages: Vec<Lineage>,
 }
 
 /// Every value of one call, and the operations that gave them.
@@ -91,28 +96,28 @@ impl Compiled {
     /// Keeps a finished trace. By now the caller has dropped whatever the function made: a captured
     /// cell that nothing else holds was one of its own, and so is a constant.
     pub fn install(&self, recording: &Recording) -> Result<()> {
-        let Notes { variables, generators, returned, guards, .. } =
-            std::mem::take(&mut *locked(&recording.notes));
-        let (mut inputs, mut outputs, mut targets) = (Vec::new(), returned, Vec::new());
+        // The notes stay as they are, since a call that runs short of memory is repeated.
+        let Notes { variables, generators, returned, guards, .. } = &mut *locked(&recording.notes);
+        let (mut inputs, mut outputs, mut targets) = (Vec::new(), returned.clone(), Vec::new());
         let (returned, mut captured) = (outputs.len(), HashMap::new());
-        for Variable { cell, leaf, assigned } in variables {
-            if let Some(last) = recording.own(&cell) {
+        for Variable { cell, leaf, assigned } in &*variables {
+            if let Some(last) = recording.own(cell) {
                 if last.key() != leaf.key() {
                     outputs.push(last);
                     targets.push(Target::Input(inputs.len()));
                 }
-                inputs.push(leaf);
+                inputs.push(leaf.clone());
             } else if !cell.is_abandoned() {
                 captured.insert(
                     leaf.key(),
                     Leaf::Captured { cell: cell.clone(), steady: assigned.is_none() },
                 );
-                targets.extend(assigned.is_some().then_some(Target::Captured(cell)));
-                outputs.extend(assigned);
+                targets.extend(assigned.is_some().then(|| Target::Captured(cell.clone())));
+                outputs.extend(assigned.clone());
             }
         }
-        let guards: Vec<_> = guards.into_values().collect();
-        let Flat { graph, others, .. } = flatten(&inputs, &outputs, &guards, |_| false);
+        let guards: Vec<_> = guards.values().cloned().collect();
+        let Flat { graph, others, .. } = flatten(&inputs, &outputs, &guards, |_| false)?;
         let escaped = || error!(Trace, "an array has escaped from a custom gradient");
         let leaf = |tensor: &Tensor| {
             captured
@@ -129,7 +134,7 @@ impl Compiled {
             inputs: inputs.len(),
             targets,
             generators: generators
-                .into_iter()
+                .drain(..)
                 .map(|known| Some(known).filter(|known| !known.0.is_abandoned()))
                 .collect(),
         });
@@ -144,17 +149,23 @@ impl Compiled {
         allocator: Allocator,
         inputs: &[Cell],
     ) -> Result<Option<(Vec<Array>, Effects)>> {
-        self.attempt(inputs, |mut effects, values| {
+        self.attempt(inputs, |mut effects, mut values| {
             let Trace { function, targets, .. } = &*effects.trace;
+            effects.turns = effects.trace.take_turns(inputs);
+            for target in targets {
+                if let &Target::Input(n) = target {
+                    values[n] = inputs[n].read()?;
+                }
+            }
+            effects.lineages = function.inherit(inputs);
             let (mut outputs, _) = function.run(allocator, values, &effects.firsts, None)?;
-            let cell = |target: &Target| match target {
-                Target::Input(n) => inputs[*n].clone(),
-                Target::Captured(cell) => cell.clone(),
-            };
-            effects.assignments =
-                targets.iter().map(cell).zip(outputs.drain(function.returned..)).collect();
+            effects.assigned = outputs.split_off(function.returned);
             Ok((outputs, effects))
         })
+    }
+
+    pub(super) fn for_each_function(&self, mut visit: impl FnMut(&Function)) {
+        self.0.all().iter().for_each(|trace| visit(&trace.function));
     }
 
     /// Runs the function `runs` times without its effects, and gives its plan with the least time
@@ -210,7 +221,8 @@ impl Compiled {
             known.as_ref().map(|(generator, count)| generator.reserve(*count))
         };
         let firsts = trace.generators.iter().map(reserve).collect();
-        match run(Effects { trace, firsts, assignments: Vec::new() }, values) {
+        let (turns, assigned, lineages) = Default::default();
+        match run(Effects { trace, firsts, turns, assigned, lineages }, values) {
             Ok(result) => Ok(Some(result)),
             Err(Failure::Guard(_)) => Ok(None),
             Err(Failure::Other(error)) => Err(error),
@@ -228,6 +240,16 @@ impl Trace {
             (a.dtype(), a.device(), a.shape()) == (b.dtype(), b.device(), b.shape())
         };
         inputs.len() == self.inputs && self.signature().iter().zip(inputs).all(alike)
+    }
+
+    fn take_turns(&self, inputs: &[Cell]) -> Vec<(usize, Turn)> {
+        let cells = self.targets.iter().map(|target| match target {
+            Target::Input(n) => &inputs[*n],
+            Target::Captured(cell) => cell,
+        });
+        let mut cells: Vec<_> = cells.enumerate().collect();
+        cells.sort_unstable_by_key(|(_, cell)| cell.address());
+        cells.into_iter().map(|(position, cell)| (position, cell.turn())).collect()
     }
 
     /// The trace took its inputs and what it captured to be different arrays, which shows if one changes.
@@ -251,10 +273,18 @@ impl Trace {
 }
 
 impl Effects {
+    /// The lineage of each result and then of each assigned value, or none if no value has one.
+    pub fn lineages(&mut self) -> &mut [Lineage] {
+        &mut self.lineages
+    }
+
     /// Makes the assignments, and lets the draws stand.
     pub fn commit(mut self) {
         self.firsts.clear();
-        self.assignments.drain(..).for_each(|(cell, value)| cell.replace(State::Ready(value)));
+        for (n, turn) in &self.turns {
+            let lineage = self.lineages.get(self.trace.function.returned + n).cloned();
+            turn.replace(State::Ready(self.assigned[*n].clone()), lineage.unwrap_or_default());
+        }
     }
 }
 

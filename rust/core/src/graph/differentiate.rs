@@ -1,22 +1,67 @@
 //! Recording gradients, and functions that bring their own.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
-use tenure_ir::{Result, Tuple, ensure};
+use smallvec::SmallVec;
+use tenure_ir::{Result, Tuple, cancel, ensure, error};
 use tenure_memory::Array;
 
 use super::call::{Call, Forecast};
 use super::cell::Watcher;
 use super::evaluate::evaluate;
 use super::flatten::{Flat, flatten};
+use super::lineage::Differentiation;
 use super::node::{History, Node, Tensor};
-use super::{Cell, Recording, spec};
+use super::scales::{HEADER_BYTES, NODE_BYTES};
+use super::{Cell, Lineage, Recording, spec};
 use crate::locked;
 
 impl Recording {
     /// The value of `cell`, as something that a gradient can be taken with respect to.
     pub fn watch(&self, cell: &Cell) -> Result<Cell> {
-        Ok(cells(&self.apply(Arc::new(Call::Watch), vec![self.tensor(cell)?])?).remove(0))
+        Ok(self.watch_all(std::slice::from_ref(cell))?.remove(0))
+    }
+
+    /// As [`Self::watch`], for all the inputs of one gradient.
+    pub fn watch_all(&self, inputs: &[Cell]) -> Result<Vec<Cell>> {
+        let inputs = self.tensors(inputs)?;
+        self.origin.pool.admit(inputs.len() * (NODE_BYTES + HEADER_BYTES))?;
+        let differentiation = Differentiation::begin(self.serial.load(Relaxed), &self.pauses);
+        let (call, lineage) = (Arc::new(Call::Watch), Lineage::beginning_at(&differentiation));
+        locked(&self.notes).differentiations.push(differentiation);
+        let watch = |input: Tensor| {
+            let forecast = Forecast { results: [spec(input.spec())].into(), costly: false };
+            let operands = SmallVec::from_iter([input]);
+            let history = History { call: call.clone(), operands, span: Vec::new() };
+            let node = self.descended_node(forecast, Some(history), lineage.clone());
+            Cell::recorded(Tensor { node, index: 0 })
+        };
+        Ok(inputs.into_iter().map(watch).collect())
+    }
+
+    /// Whether any gradient can flow from `output` to the inputs that were watched with `input`.
+    pub fn reaches(&self, output: &Cell, input: &Cell) -> Result<bool> {
+        let (lineage, serial) = (self.tensor(output)?.lineage(), self.tensor(input)?.node.serial);
+        let open = &locked(&self.notes).differentiations;
+        let own = open.iter().rfind(|differentiation| differentiation.first <= serial);
+        Ok(own.is_some_and(|differentiation| lineage.descends_from(differentiation)))
+    }
+
+    /// Ends the differentiation of `watched`, and those inside it that were given up. `check` sees it first.
+    fn end_differentiations(
+        &self,
+        watched: &[Tensor],
+        check: impl Fn(&Arc<Differentiation>) -> Result<()>,
+    ) -> Result<()> {
+        let Some(start) = watched.iter().map(|tensor| tensor.node.serial).min() else {
+            return Ok(());
+        };
+        let open = &mut locked(&self.notes).differentiations;
+        let own = open.partition_point(|differentiation| differentiation.first < start);
+        let verdict = open.get(own).map_or(Ok(()), check);
+        open.drain(own..).for_each(|differentiation| differentiation.end());
+        verdict
     }
 
     /// The gradient, with respect to each of `watched`, of the sum of `outputs` times `cotangents`.
@@ -34,6 +79,20 @@ impl Recording {
             cotangents.len()
         );
         let operands = self.tensors(&[outputs, cotangents, watched].concat())?;
+        self.end_differentiations(&operands[2 * outputs.len()..], |differentiation| {
+            let check = |output: &Tensor| match output.lineage().strayed_from(differentiation) {
+                None => Ok(()),
+                Some(thread) => Err(error!(
+                    Trace,
+                    "grad: thread '{thread}' computed an array from an input that is being \
+                     differentiated, and the result depends on that array. Only the calling \
+                     thread's operations are recorded, so part of the gradient would be missing. \
+                     Do that work on the calling thread, or call stopGradient() on the array if it \
+                     is meant to be a constant."
+                )),
+            };
+            operands[..outputs.len()].iter().try_for_each(check)
+        })?;
         Ok(cells(&self.apply(Arc::new(Call::Gradient { outputs: outputs.len() }), operands)?))
     }
 
@@ -55,6 +114,7 @@ impl Recording {
         let (inputs, gradients) = (self.tensors(stand_ins)?, self.tensors(gradients)?);
         let mut operands = self.tensors(&[outputs, arguments].concat())?;
         let arguments = &operands[outputs.len()..];
+        self.end_differentiations(arguments, |_| Ok(()))?;
         let Some(start) = inputs.first().map(|tensor| tensor.node.serial) else {
             return Ok(Vec::new());
         };
@@ -74,16 +134,19 @@ impl Recording {
             );
         }
         let guards: Vec<_> =
-            locked(&self.notes).guards.split_off(&(start, 0)).into_values().collect();
+            locked(&self.notes).guards.range((start, 0)..).map(|entry| entry.1.clone()).collect();
         let Flat { graph, others, .. } =
-            flatten(&inputs, &gradients, &guards, |node| node.serial < start);
+            flatten(&inputs, &gradients, &guards, |node| node.serial < start)?;
         let call = Call::Custom {
-            backward: graph.into(),
+            backward: graph.into_rule()?,
             outputs: outputs.len(),
             arguments: arguments.len(),
         };
         operands.extend(others);
-        Ok(cells(&self.apply(call.into(), operands)?))
+        let node = self.apply(call.into(), operands)?;
+        // They belong to the rule. They go last, since a call that runs short of memory is repeated.
+        locked(&self.notes).guards.split_off(&(start, 0));
+        Ok(cells(&node))
     }
 
     /// Computes `results` in one plan, together with whatever has been assigned during a gradient.
@@ -103,6 +166,8 @@ impl Recording {
 
     /// Records any call.
     pub(super) fn apply(&self, call: Arc<Call>, operands: Vec<Tensor>) -> Result<Arc<Node>> {
+        self.origin.pool.admit(0)?;
+        cancel::poll(1000);
         let specs: Vec<_> = operands.iter().map(|operand| operand.spec().clone()).collect();
         let forecast = call.forecast(self.origin.pool, &specs)?;
         let mut span = Vec::new();
@@ -114,7 +179,7 @@ impl Recording {
                 "a function cannot assign to an input that is being differentiated. Use setAt."
             );
             let start = watched.iter().map(|tensor| tensor.node.serial).min().unwrap_or(u64::MAX);
-            let flat = flatten(&[], &[outputs, watched].concat(), &[], |node| node.serial < start);
+            let flat = flatten(&[], &[outputs, watched].concat(), &[], |node| node.serial < start)?;
             span.extend(flat.nodes.into_iter().map(|visited| (visited.node, visited.history)));
         }
         self.record(History { call, operands: operands.into(), span }, forecast)

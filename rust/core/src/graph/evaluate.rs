@@ -3,20 +3,19 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
-use tenure_ir::{Result, error};
+use tenure_ir::{Result, cancel, error};
 use tenure_memory::{Allocator, Array};
 
 use super::flatten::{Flat, Visited, flatten};
 use super::lower::Lowering;
 use super::node::Tensor;
-use crate::locked;
 use crate::plan::Purpose;
 
 /// The values of `targets`, which belong to one recording. If it fails, all is as it was.
 pub(super) fn evaluate(targets: &[Tensor]) -> Result<Vec<Array>> {
     let is_pending = |tensor: &&Tensor| tensor.value().is_none();
     if let Some(first) = targets.iter().find(is_pending) {
-        let _alone = locked(&first.node.origin.evaluating);
+        let _alone = cancel::lock(&first.node.origin.evaluating);
         let pending: Vec<_> = targets.iter().filter(is_pending).cloned().collect();
         if !pending.is_empty() {
             compute(&pending)?;
@@ -28,7 +27,7 @@ pub(super) fn evaluate(targets: &[Tensor]) -> Result<Vec<Array>> {
 fn compute(targets: &[Tensor]) -> Result<()> {
     let pool = targets[0].node.origin.pool;
     let Flat { graph, others, nodes } =
-        flatten(&[], targets, &[], |node| node.values.get().is_some());
+        flatten(&[], targets, &[], |node| node.values.get().is_some())?;
     let mut wanted = vec![false; graph.values.len()];
     graph.outputs.iter().for_each(|&value| wanted[value] = true);
     let unknown =

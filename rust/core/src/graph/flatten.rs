@@ -3,8 +3,13 @@
 use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 
+use tenure_ir::{Result, cancel};
+
 use super::node::{History, Node, Tensor};
 use super::{Graph, Guard, Step};
+
+/// Roughly what flattening takes for each node, besides the list of the nodes.
+const BYTES_PER_NODE: usize = 128;
 
 pub(super) struct Flat {
     pub(super) graph: Graph,
@@ -30,7 +35,7 @@ pub(super) fn flatten(
     outputs: &[Tensor],
     guards: &[(Tensor, Guard)],
     is_leaf: impl Fn(&Node) -> bool,
-) -> Flat {
+) -> Result<Flat> {
     let positions: HashMap<_, _> = inputs.iter().map(Tensor::key).zip(0..).collect();
     let input = |tensor: &Tensor| {
         if inputs.is_empty() { None } else { positions.get(&tensor.key()).copied() }
@@ -50,6 +55,8 @@ pub(super) fn flatten(
     let mut spanned = HashMap::<u64, (Arc<History>, usize)>::new();
     let (mut leaves, mut nodes) = (Vec::new(), Vec::new());
     while let Some((serial, (node, uses))) = open.pop_last() {
+        node.origin.pool.admit(nodes.len() * BYTES_PER_NODE)?;
+        cancel::poll(200);
         let needed = if spanned.is_empty() { None } else { spanned.remove(&serial) };
         let Some((history, spans)) =
             needed.or_else(|| Some((node.history().filter(|_| !is_leaf(&node))?, 0)))
@@ -90,7 +97,8 @@ pub(super) fn flatten(
         outputs: outputs.iter().map(number).collect(),
         guards: guards.iter().map(|(tensor, guard)| (number(tensor), *guard)).collect(),
         values,
+        nesting: Default::default(),
     };
     graph.guards.sort_by_key(|&(value, _)| value);
-    Flat { graph, others, nodes }
+    Ok(Flat { graph, others, nodes })
 }

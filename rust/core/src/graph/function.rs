@@ -8,7 +8,7 @@ use tenure_ir::{DType, Error, Layout, Result};
 use tenure_memory::{Allocator, Array};
 
 use super::lower::{Bindings, Lowering};
-use super::{Cell, Graph, Recent};
+use super::{Cell, Graph, Lineage, Recent};
 use crate::plan::{Plan, Purpose};
 
 pub(super) struct Function {
@@ -17,7 +17,7 @@ pub(super) struct Function {
     pub(super) others: Vec<Leaf>,
     /// How many of the graph's outputs are returned. The rest are assigned.
     pub(super) returned: usize,
-    plans: Recent<Prepared, 16>,
+    pub(super) plans: Recent<Prepared, 16>,
 }
 
 pub(super) enum Leaf {
@@ -99,6 +99,19 @@ impl Function {
         let (lowering, values) = self.lower(allocator, &self.leaves(inputs)?, firsts)?;
         let (plan, leaves, streams) = lowering.builder.finish(&values, 0, Purpose::Once)?;
         Ok(plan.run(allocator, &leaves, &streams, None)?)
+    }
+
+    /// The lineage of each output, or none at all if no leaf has one.
+    pub(super) fn inherit(&self, inputs: &[Cell]) -> Vec<Lineage> {
+        if !Lineage::can_exist() {
+            return Vec::new();
+        }
+        let others = self.others.iter().map(|leaf| match leaf {
+            Leaf::Constant(_) => Lineage::default(),
+            Leaf::Captured { cell, .. } => cell.lineage(),
+        });
+        let leaves: Vec<_> = inputs.iter().map(Cell::lineage).chain(others).collect();
+        if leaves.iter().all(Lineage::is_empty) { Vec::new() } else { self.graph.inherit(leaves) }
     }
 
     /// The inputs, followed by the present values of the captured cells.

@@ -31,10 +31,13 @@ mod evaluate;
 mod file;
 mod flatten;
 mod function;
+mod lineage;
 mod lower;
+mod nesting;
 mod node;
 mod placement;
 mod recording;
+mod scales;
 mod symbol;
 mod text;
 
@@ -46,9 +49,12 @@ use tenure_ir::{Result, Tuple, ensure};
 use tenure_memory::Array;
 
 use self::call::Call;
-pub use self::cell::{Cell, Scalar};
+pub use self::cell::{Cell, Scalar, Turn};
 pub use self::compiled::{Compiled, Effects, Observation, ObservedStep};
+pub use self::lineage::Lineage;
+use self::nesting::Nesting;
 pub use self::recording::{Mode, Recorder, Recording};
+pub use self::scales::{HEADER_BYTES, Scales, Weight};
 pub use self::symbol::Symbol;
 pub use crate::plan::{KernelReport, PlanReport};
 
@@ -63,6 +69,8 @@ pub(crate) struct Graph {
     outputs: Vec<usize>,
     /// In the order of their values.
     guards: Vec<(usize, Guard)>,
+    /// Set if it is the rule of a custom gradient.
+    nesting: Nesting,
 }
 
 struct Step {
@@ -161,6 +169,10 @@ impl<T, const CAPACITY: usize> Recent<T, CAPACITY> {
         let position = items.iter().rposition(|item| matches(item))?;
         items[position..].rotate_left(1);
         items.last().cloned()
+    }
+
+    fn all(&self) -> Vec<Arc<T>> {
+        crate::locked(&self.0).clone()
     }
 
     /// Adds `item` in place of any that it `replaces`.

@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 use smallvec::SmallVec;
 use tenure_memory::{Array, Pool};
 
-use super::{Call, Mode};
+use super::{Call, Lineage, Mode};
 use crate::locked;
 use crate::primitive::Outputs;
 
@@ -28,6 +28,7 @@ pub(super) struct Node {
     /// A placeholder for each result.
     pub(super) specs: Outputs,
     pub(super) costly: bool,
+    pub(super) lineage: Lineage,
     /// How often later nodes have taken a result of it.
     pub(super) consumers: AtomicUsize,
     pub(super) values: OnceLock<Outputs>,
@@ -120,6 +121,10 @@ impl Tensor {
 
     pub(super) fn value(&self) -> Option<&Array> {
         self.node.values.get().map(|values| &values[self.index])
+    }
+
+    pub(super) fn lineage(&self) -> Lineage {
+        self.node.lineage.in_result(self.spec())
     }
 
     /// What tells it from the others of its recording.

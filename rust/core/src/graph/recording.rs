@@ -13,8 +13,9 @@ use tenure_memory::{Allocator, Array, Pool};
 use super::call::{Call, Draw, Forecast, Invocation, forecast};
 use super::cell::{State, Watcher};
 use super::evaluate::evaluate;
+use super::lineage::{Differentiation, Pauses};
 use super::node::{History, Node, Origin, Tensor};
-use super::{Cell, Guard, Scalar, spec};
+use super::{Cell, Guard, Lineage, Scalar, Turn, spec};
 use crate::catalogue::Operation;
 use crate::generator::later;
 use crate::primitive::Outputs;
@@ -34,7 +35,10 @@ pub enum Mode {
 /// Makes nodes of calls. Dropping it ends the recording; pending results stay usable.
 pub struct Recording {
     pub(super) origin: Arc<Origin>,
-    serial: AtomicU64,
+    pub(super) serial: AtomicU64,
+    /// The name of its thread, unless it began during a pause of another recording.
+    thread: Option<Arc<str>>,
+    pub(super) pauses: Pauses,
     pub(super) notes: Mutex<Notes>,
 }
 
@@ -45,6 +49,8 @@ pub(super) struct Notes {
     pub(super) guards: BTreeMap<(u64, usize), (Tensor, Guard)>,
     /// The cells that have been assigned, in [`Mode::Gradient`].
     pub(super) assigned: Vec<Watcher>,
+    /// The gradients that are being recorded, the outermost first.
+    pub(super) differentiations: Vec<Arc<Differentiation>>,
     /// In a trace: its inputs, and then the cells that it captured.
     pub(super) variables: Vec<Variable>,
     /// In a trace, the generators and how often each has drawn.
@@ -81,7 +87,23 @@ pub struct Recorder<'a> {
 impl Recording {
     /// Begins a recording, whose results will take their memory from `pool`.
     pub fn new(pool: &'static Pool, mode: Mode) -> Self {
-        Self { origin: Origin::new(pool, mode), serial: AtomicU64::new(0), notes: Mutex::default() }
+        Self::on_thread(pool, mode, None)
+    }
+
+    /// As [`Self::new`], where values may stray from other recordings to the thread of this name.
+    pub fn on_thread(pool: &'static Pool, mode: Mode, thread: Option<Arc<str>>) -> Self {
+        Self {
+            origin: Origin::new(pool, mode),
+            serial: AtomicU64::new(0),
+            thread,
+            pauses: Pauses::default(),
+            notes: Mutex::default(),
+        }
+    }
+
+    /// Notes that its thread begins a pause, or ends one.
+    pub fn set_paused(&self, paused: bool) {
+        self.pauses.fetch_add(if paused { 1 } else { usize::MAX }, Relaxed);
     }
 
     /// Begins a call.
@@ -91,17 +113,27 @@ impl Recording {
 
     /// Gives `target` the value of `source`, which has its dtype and shape.
     pub fn assign(&self, target: &Cell, source: &Cell) -> Result<()> {
-        let value = self.tensor(source)?;
+        self.assign_in(&target.turn(), source)
+    }
+
+    /// As [`Self::assign`], in a turn that began before `source` was computed from the target.
+    pub fn assign_in(&self, turn: &Turn, source: &Cell) -> Result<()> {
+        let (target, value) = (turn.cell(), self.tensor(source)?);
+        let lineage = value.lineage();
         match self.origin.mode {
             Mode::Trace if self.own(target).is_none() => {
                 let variable = self.capture(target)?;
                 locked(&self.notes).variables[variable].assigned = Some(value);
+                // Another thread still sees the old value, and takes it for the new one.
+                if !lineage.is_empty() {
+                    target.set_lineage(lineage);
+                }
                 return Ok(());
             }
             Mode::Gradient => locked(&self.notes).assigned.push(target.watcher()),
             Mode::Trace | Mode::Deferred => (),
         }
-        target.replace(State::Recorded(value));
+        turn.replace(State::Recorded(value), lineage);
         Ok(())
     }
 
@@ -142,14 +174,19 @@ impl Recording {
             let Variable { leaf, assigned, .. } = &locked(&self.notes).variables[variable];
             return Ok(assigned.as_ref().unwrap_or(leaf).clone());
         }
-        let value = cell.read_for_keeps(self.origin.pool)?;
+        let (value, lineage) = self.bring_in(cell)?;
         let mut notes = locked(&self.notes);
         let outsider = notes.outsider(cell);
         let known = outsider.leaf.upgrade().map(|node| Tensor { node, index: 0 });
         let current = known.filter(|leaf| leaf.value().is_some_and(|old| old.is(&value)));
-        let leaf = current.unwrap_or_else(|| self.leaf(value));
+        let leaf = current.unwrap_or_else(|| self.descended_leaf(value, lineage));
         outsider.leaf = Arc::downgrade(&leaf.node);
         Ok(leaf)
+    }
+
+    fn bring_in(&self, cell: &Cell) -> Result<(Array, Lineage)> {
+        let value = cell.read_for_keeps(self.origin.pool)?;
+        Ok((value, cell.lineage().entering(Some(&self.pauses), self.thread.as_ref())))
     }
 
     /// The position of an outside cell among a trace's variables.
@@ -157,7 +194,8 @@ impl Recording {
         if let Some(variable) = locked(&self.notes).outsider(cell).variable {
             return Ok(variable);
         }
-        let leaf = self.leaf(cell.read_for_keeps(self.origin.pool)?);
+        let (value, lineage) = self.bring_in(cell)?;
+        let leaf = self.descended_leaf(value, lineage);
         let mut notes = locked(&self.notes);
         let variable = notes.variables.len();
         notes.variables.push(Variable { cell: cell.clone(), leaf, assigned: None });
@@ -166,16 +204,34 @@ impl Recording {
     }
 
     pub(super) fn leaf(&self, value: Array) -> Tensor {
-        let node = self.node(Forecast { results: [spec(&value)].into(), costly: false }, None);
+        self.descended_leaf(value, Lineage::default())
+    }
+
+    fn descended_leaf(&self, value: Array, lineage: Lineage) -> Tensor {
+        let forecast = Forecast { results: [spec(&value)].into(), costly: false };
+        let node = self.descended_node(forecast, None, lineage);
         node.values.get_or_init(|| [value].into());
         Tensor { node, index: 0 }
     }
 
-    pub(super) fn node(
+    pub(super) fn node(&self, forecast: Forecast, history: Option<History>) -> Arc<Node> {
+        self.descended_node(forecast, history, Lineage::default())
+    }
+
+    /// A node with this lineage, and that of its operands.
+    pub(super) fn descended_node(
         &self,
         Forecast { results, costly }: Forecast,
         history: Option<History>,
+        mut lineage: Lineage,
     ) -> Arc<Node> {
+        if let Some(History { call, operands, .. }) =
+            history.as_ref().filter(|_| Lineage::can_exist())
+        {
+            call.differentiated(operands)
+                .iter()
+                .for_each(|operand| lineage.join(&operand.lineage()));
+        }
         for operand in history.iter().flat_map(|history| &history.operands) {
             operand.node.consumers.fetch_add(1, Relaxed);
         }
@@ -184,6 +240,7 @@ impl Recording {
             serial: self.serial.fetch_add(1, Relaxed),
             specs: results,
             costly,
+            lineage,
             consumers: AtomicUsize::new(0),
             values: OnceLock::new(),
             history: Mutex::new(history.map(Arc::new)),
@@ -227,11 +284,18 @@ impl Recording {
 
 impl Drop for Recording {
     fn drop(&mut self) {
+        locked(&self.notes).differentiations.iter().for_each(|open| open.end());
         self.origin.close();
     }
 }
 
 impl Notes {
+    /// The results that it keeps alive.
+    pub(super) fn tensors(&self) -> impl Iterator<Item = &Tensor> {
+        let variables = self.variables.iter().flat_map(|v| v.assigned.iter().chain([&v.leaf]));
+        self.guards.values().map(|guard| &guard.0).chain(variables).chain(&self.returned)
+    }
+
     fn outsider(&mut self, cell: &Cell) -> &mut Outsider {
         if self.outsiders.len() == self.outsiders.capacity() {
             self.outsiders.retain(|_, outsider| outsider.cell.cell().is_some());
@@ -267,6 +331,7 @@ impl Recorder<'_> {
     /// Records the call, and gives its results.
     pub fn record(self, mut arguments: Vec<Value>) -> Result<SmallVec<[Cell; 1]>> {
         let Self { recording, operation, operands, scalars } = self;
+        recording.origin.pool.admit(0)?;
         let generator = arguments.iter_mut().find_map(|argument| match argument {
             Value::Generator(generator) => Some(std::mem::replace(generator, Generator::new(0))),
             _ => None,

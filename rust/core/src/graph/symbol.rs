@@ -9,7 +9,7 @@ use tenure_memory::{Allocator, Array};
 use super::flatten::{Flat, flatten};
 use super::function::{Failure, Function, Leaf};
 use super::node::Tensor;
-use super::{Cell, Graph, Guard, Mode, Recording};
+use super::{Cell, Graph, Guard, Lineage, Mode, Recording};
 use crate::catalogue::camel_case;
 use crate::locked;
 
@@ -57,7 +57,7 @@ impl Symbol {
                 "output '{name}' was not recorded by this Deferred. Compute it while that is open and not paused."
             );
         }
-        let bare = flatten(&from, &to, &[], |_| false).graph;
+        let bare = flatten(&from, &to, &[], |_| false)?.graph;
         let read: HashSet<_> =
             bare.steps.iter().flat_map(|step| &step.operands).chain(&bare.outputs).collect();
         if let Some((_, (name, _))) = inputs.iter().enumerate().find(|(n, _)| !read.contains(n)) {
@@ -65,7 +65,7 @@ impl Symbol {
         }
 
         let Flat { graph, others, .. } =
-            flatten(&from, &to, &guards(recording, inputs, &from), |_| false);
+            flatten(&from, &to, &guards(recording, inputs, &from)?, |_| false)?;
         let names = |named: &[(String, Cell)]| named.iter().map(|(name, _)| name.clone()).collect();
         let unknown = || error!(Trace, "a symbol cannot be made inside a custom gradient");
         let constants = others.iter().map(|leaf| leaf.value().cloned().ok_or_else(unknown));
@@ -86,9 +86,25 @@ impl Symbol {
         constants(&self.function)
     }
 
-    /// The bytes of its constants.
+    /// Roughly the bytes of its constants and its graph.
     pub fn bytes(&self) -> usize {
-        self.constants().map(|value| value.storage().len()).sum()
+        let constants: usize = self.constants().map(|value| value.storage().len()).sum();
+        constants + self.function.graph.bookkeeping()
+    }
+
+    /// It as it was recorded, and on each device, unless another thread is moving it to one.
+    pub(super) fn functions(&self) -> Vec<Arc<Function>> {
+        let mut functions = vec![self.function.clone()];
+        if let Ok(placed) = self.placed.try_lock() {
+            functions.extend(placed.iter().map(|(_, function)| function.clone()));
+        }
+        functions
+    }
+
+    /// The lineage of each output, given that of each input.
+    pub fn inherit(&self, mut leaves: Vec<Lineage>) -> Vec<Lineage> {
+        leaves.resize(self.function.graph.leaves, Lineage::default());
+        self.function.graph.inherit(leaves)
     }
 
     /// Gives its outputs, on the device of the inputs.
@@ -167,7 +183,7 @@ fn guards(
     recording: &Recording,
     inputs: &[(String, Cell)],
     tensors: &[Tensor],
-) -> Vec<(Tensor, Guard)> {
+) -> Result<Vec<(Tensor, Guard)>> {
     let notes = locked(&recording.notes);
     let mut all = notes.guards.clone();
     for ((_, cell), tensor) in inputs.iter().zip(tensors) {
@@ -180,12 +196,10 @@ fn guards(
                 .join(outsider.guard);
         }
     }
+    drop(notes);
     let guarded: Vec<_> = all.values().map(|guard| guard.0.clone()).collect();
-    let graph = flatten(tensors, &guarded, &[], |_| false).graph;
+    let graph = flatten(tensors, &guarded, &[], |_| false)?.graph;
     let reached = graph.reached_from(tensors.len());
-    all.into_values()
-        .zip(&graph.outputs)
-        .filter(|&(_, &value)| reached[value])
-        .map(|(guard, _)| guard)
-        .collect()
+    let kept = all.into_values().zip(&graph.outputs).filter(|&(_, &value)| reached[value]);
+    Ok(kept.map(|(guard, _)| guard).collect())
 }

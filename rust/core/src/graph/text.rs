@@ -38,6 +38,14 @@ impl fmt::Display for Symbol {
 }
 
 impl Symbol {
+    /// Roughly the most bytes that it takes as either kind of text.
+    pub fn text_bytes(&self) -> usize {
+        let graph = &self.function.graph;
+        let name = |&value: &usize| self.inputs.get(value).map_or(32, |name| name.len() + 32);
+        let uses = graph.steps.iter().flat_map(|step| &step.operands);
+        uses.map(name).sum::<usize>() + graph.values.len() * 128
+    }
+
     /// It, in Graphviz's language.
     pub fn to_dot(&self) -> String {
         let mut text = String::new();

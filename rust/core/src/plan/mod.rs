@@ -8,6 +8,7 @@
 mod builder;
 mod constants;
 mod fuse;
+mod holdings;
 mod kernel;
 mod run;
 mod schedule;

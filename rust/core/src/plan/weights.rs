@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, Weak};
 
 use tenure_cpu::Packed;
-use tenure_ir::{DType, Layout, Result};
+use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::locked;
@@ -23,6 +23,13 @@ static ALL: Mutex<Vec<Weak<Weights>>> = Mutex::new(Vec::new());
 pub(super) struct LastWeights(Mutex<Option<Arc<Weights>>>);
 
 impl LastWeights {
+    /// The source and its packed form, which this keeps alive.
+    pub(super) fn arrays(&self) -> Option<[Array; 2]> {
+        // A report must not wait for a thread that is packing.
+        let last = self.0.try_lock().ok()?.clone()?;
+        Some([last.source.clone(), last.packed.panels().clone()])
+    }
+
     /// The packed form of `view`, which is a view of `source`, as `dtype`.
     pub(super) fn get(
         &self,
@@ -31,7 +38,7 @@ impl LastWeights {
         view: &Array,
         dtype: DType,
     ) -> Result<Arc<Weights>> {
-        let mut last = locked(&self.0);
+        let mut last = cancel::lock(&self.0);
         if let Some(weights) = last.as_ref().filter(|weights| weights.source.is(source)) {
             return Ok(weights.clone());
         }

@@ -5,8 +5,9 @@ mod read;
 mod schema;
 mod write;
 
-use tenure_ir::{Device, ErrorKind, Result, ensure, error};
-use tenure_memory::{Allocator, Array};
+use serde::de::DeserializeOwned;
+use tenure_ir::{Device, Error, ErrorKind, Result, cancel, ensure, error};
+use tenure_memory::{Allocator, Array, Pool};
 
 use super::Symbol;
 use crate::Context;
@@ -17,18 +18,32 @@ const CHECKSUM_KEY: &str = "tenure.crc32";
 /// The version that is written, and the newest that is read.
 const VERSION: u64 = 1;
 
+/// Roughly the most that the JSON of a step takes in memory, and that one character of it becomes.
+const BYTES_PER_STEP: usize = 1536;
+const BYTES_PER_CHARACTER: usize = 12;
+
 /// Named arrays, and keys with their values.
 type Contents = (Vec<(String, Array)>, Vec<(String, String)>);
 
 impl Symbol {
     /// What its file holds.
     pub fn to_contents(&self, allocator: Allocator) -> Result<Contents> {
+        let pool = allocator.pool();
+        pool.admit(self.function.graph.steps_written_out().saturating_mul(BYTES_PER_STEP))?;
         let document = write::document(self);
         let on_host = |x| Context::new(allocator).transfer(x, Device::Cpu);
         let arrays = self.constants().map(on_host).collect::<Result<Vec<_>>>()?;
         let text = serde_json::to_string(&document).expect("it has only strings as keys");
         let checksum = checksum(allocator, &text, arrays.iter())?;
-        let constants = document.constants.into_iter().zip(arrays).collect();
+        let schema::Document { constants, graph, .. } = document;
+        drop(graph);
+        let constants: Vec<_> = constants.into_iter().zip(arrays).collect();
+        // Reading it back is the one way to be sure that no file is written which cannot be read.
+        read::symbol(pool, parse(pool, &text)?, constants.clone()).map_err(|error| {
+            recast(error, |cause| {
+                error!(Argument, "this symbol could not be loaded again: {cause}")
+            })
+        })?;
         Ok((constants, vec![(GRAPH_KEY.into(), text), (CHECKSUM_KEY.into(), checksum)]))
     }
 
@@ -38,21 +53,16 @@ impl Symbol {
             |key: &str| metadata.iter().find(|entry| entry.0 == key).map(|entry| entry.1.as_str());
         let text = entry(GRAPH_KEY)
             .ok_or_else(|| error!(Format, "this is no symbol: its metadata has no {GRAPH_KEY}"))?;
-        let malformed = |cause| error!(Format, "the graph is malformed: {cause}");
         let schema::Header { version } = serde_json::from_str(text).map_err(malformed)?;
         ensure!(
             (1..=VERSION).contains(&version),
             Format,
             "the graph has format version {version}, and this Tenure reads 1 to {VERSION}. Use a newer one."
         );
-        let document = serde_json::from_str(text).map_err(malformed)?;
-        let symbol =
-            read::symbol(allocator.pool(), document, arrays).map_err(|error| {
-                match error.kind() {
-                    ErrorKind::Internal => error,
-                    _ => error!(Format, "the graph is invalid: {error}"),
-                }
-            })?;
+        let pool = allocator.pool();
+        let symbol = read::symbol(pool, parse(pool, text)?, arrays).map_err(|error| {
+            recast(error, |cause| error!(Format, "the graph is invalid: {cause}"))
+        })?;
         if let Some(stored) = entry(CHECKSUM_KEY) {
             let actual = checksum(allocator, text, symbol.constants())?;
             ensure!(
@@ -65,6 +75,23 @@ impl Symbol {
     }
 }
 
+fn parse<T: DeserializeOwned>(pool: &'static Pool, text: &str) -> Result<T> {
+    pool.admit(text.len() * BYTES_PER_CHARACTER)?;
+    serde_json::from_str(text).map_err(malformed)
+}
+
+fn malformed(cause: serde_json::Error) -> Error {
+    error!(Format, "the graph is malformed: {cause}")
+}
+
+/// Blames the graph for an error in reading it, unless that has another cause.
+fn recast(error: Error, blame: impl FnOnce(Error) -> Error) -> Error {
+    match error.kind() {
+        ErrorKind::Internal | ErrorKind::OutOfMemory => error,
+        _ => blame(error),
+    }
+}
+
 fn checksum<'a>(
     allocator: Allocator,
     graph: &str,
@@ -74,7 +101,8 @@ fn checksum<'a>(
     hasher.update(graph.as_bytes());
     for constant in constants {
         let dense = Context::new(allocator).dense(constant, constant.dtype())?;
-        hasher.update(dense.contiguous_bytes().expect("it is dense"));
+        let bytes = dense.contiguous_bytes().expect("it is dense");
+        cancel::chunks(bytes).for_each(|run| hasher.update(run));
     }
     Ok(format!("{:08x}", hasher.finalize()))
 }

@@ -4,17 +4,16 @@ use std::collections::{BTreeMap, HashMap, HashSet};
 
 use smallvec::SmallVec;
 use tenure_cpu::Stream;
-use tenure_ir::{DType, Device, Index, Layout, Number, Result, ensure, error};
+use tenure_ir::{DType, Device, Index, Layout, Number, Result, cancel, ensure, error};
 use tenure_memory::{Array, Pool};
 
+use super::parse;
 use super::schema::{self, Argument, Document, Item};
 use crate::catalogue::{self, camel_case};
 use crate::graph::call::{Call, Draw, Invocation};
-use crate::graph::{Graph, Guard, Step, Symbol};
+use crate::graph::nesting::{check_depth, deeper};
+use crate::graph::{Graph, Guard, HEADER_BYTES, Step, Symbol};
 use crate::{Generator, ParamKind, Selector, Value};
-
-/// How deep the graphs of custom gradients may nest, since they are walked by recursion.
-const MOST_NESTED: usize = 8;
 
 pub(super) fn symbol(
     pool: &'static Pool,
@@ -74,11 +73,13 @@ fn specs(specs: &[schema::Spec]) -> Result<Vec<Array>> {
 }
 
 fn graph(pool: &'static Pool, given: schema::Graph, depth: usize) -> Result<Graph> {
-    ensure!(depth <= MOST_NESTED, Format, "custom gradients nest more than {MOST_NESTED} deep");
-    let mut graph =
-        Graph { values: specs(&given.leaves)?, leaves: given.leaves.len(), ..Graph::default() };
+    pool.admit(given.leaves.len() * HEADER_BYTES)?;
+    let mut graph = Graph::default();
+    (graph.values, graph.leaves) = (specs(&given.leaves)?, given.leaves.len());
     let mut watched = HashSet::new();
     for (n, step) in given.steps.into_iter().enumerate() {
+        pool.admit(step.results.len() * HEADER_BYTES)?;
+        cancel::poll(2000);
         let reader = StepReader {
             pool,
             depth,
@@ -181,7 +182,9 @@ impl StepReader<'_> {
                 let Some(Argument::Graph(backward)) = arguments.remove("backward") else {
                     return Err(missing("backward"));
                 };
-                let backward = graph(self.pool, *backward, self.depth + 1)?.into();
+                check_depth(self.depth + 1)?;
+                let read = || graph(self.pool, parse(self.pool, backward.get())?, self.depth + 1);
+                let backward = deeper(read)?.into_rule()?;
                 Ok(Call::Custom { backward, outputs, arguments: inputs })
             }
             _ => {

@@ -3,6 +3,7 @@
 use std::collections::BTreeMap;
 
 use serde::{Deserialize, Serialize};
+use serde_json::value::RawValue;
 
 /// What every version has.
 #[derive(Deserialize)]
@@ -69,7 +70,8 @@ pub(super) enum Argument {
         seed: u64,
         draw: u64,
     },
-    Graph(Box<Graph>),
+    /// The text of a [`Graph`]. It is read by itself, so that its depth is known by then.
+    Graph(Box<RawValue>),
 }
 
 #[derive(Deserialize, Serialize)]

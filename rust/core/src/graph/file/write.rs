@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
-use tenure_ir::{Index, Number};
+use serde_json::value::{RawValue, to_raw_value};
+use tenure_ir::{Index, Number, cancel};
 use tenure_memory::Array;
 
 use super::VERSION;
 use super::schema::{self, Argument, Document, Item};
 use crate::catalogue::camel_case;
 use crate::graph::call::{Call, Invocation};
+use crate::graph::nesting::deeper;
 use crate::graph::{Graph, Step, Symbol};
 use crate::{Selector, Value};
 
@@ -42,7 +44,12 @@ fn graph(graph: &Graph) -> schema::Graph {
     }
 }
 
+fn rule(backward: &Graph) -> Box<RawValue> {
+    to_raw_value(&graph(backward)).expect("it has only strings as keys")
+}
+
 fn arguments(step: &Step) -> BTreeMap<String, Argument> {
+    cancel::poll(1000);
     let mut operands = step.operands.iter().copied();
     let mut take = |count: usize| Argument::Arrays(operands.by_ref().take(count).collect());
     let named = match *step.call {
@@ -59,7 +66,7 @@ fn arguments(step: &Step) -> BTreeMap<String, Argument> {
             ("outputs", take(outputs)),
             ("inputs", take(arguments)),
             ("captured", take(usize::MAX)),
-            ("backward", Argument::Graph(graph(backward).into())),
+            ("backward", Argument::Graph(deeper(|| rule(backward)))),
         ],
     };
     named.into_iter().map(|(name, argument)| (name.into(), argument)).collect()

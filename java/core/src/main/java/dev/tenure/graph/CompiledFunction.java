@@ -14,6 +14,7 @@ import dev.tenure.internal.Native;
 import dev.tenure.internal.Owned;
 import dev.tenure.internal.Recording;
 import dev.tenure.internal.Scope;
+import dev.tenure.internal.Watch;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.List;
@@ -130,11 +131,12 @@ public final class CompiledFunction extends Owned implements ArrayFunction, Nati
 
   /** Makes a native call that gives null until the function has been traced for these inputs. */
   private <T> T onceTraced(List<NDArray> inputs, Function<long[], @Nullable T> call) {
+    Watch.check();
     T result = Batch.<@Nullable T, RuntimeException>fenced(() -> call.apply(Batch.ids(inputs)));
     if (result != null) {
       return result;
     }
-    tracing.lock();
+    Watch.lock(tracing);
     try {
       for (int traces = 0; traces <= MOST_TRACES; traces++) {
         // The first time round, another thread may have traced it while this one waited.
@@ -158,18 +160,21 @@ public final class CompiledFunction extends Owned implements ArrayFunction, Nati
     try (Mode mode = Mode.begin(Recording.Purpose.TRACE)) {
       Recording trace = mode.recording();
       // Once its scope has closed, what the function made can be told from what it captured.
-      ResourceScope.run(
+      try (ResourceScope scope = Scope.openForTrace().facade()) {
+        List<NDArray> standIns =
+            Batch.from(() -> Native.traceInputs(trace.id(), Batch.ids(inputs)));
+        List<NDArray> outputs = Transforms.outputsOf(function, standIns);
+        Batch.fenced(
+            () -> {
+              Native.traceOutputs(trace.id(), Batch.ids(outputs));
+              return outputs;
+            });
+      }
+      Batch.fenced(
           () -> {
-            List<NDArray> standIns =
-                Batch.from(() -> Native.traceInputs(trace.id(), Batch.ids(inputs)));
-            List<NDArray> outputs = Transforms.outputsOf(function, standIns);
-            Batch.fenced(
-                () -> {
-                  Native.traceOutputs(trace.id(), Batch.ids(outputs));
-                  return outputs;
-                });
+            Native.install(handle.id(), trace.id());
+            return trace;
           });
-      Native.install(handle.id(), trace.id());
     } finally {
       Reference.reachabilityFence(this);
     }

@@ -14,6 +14,7 @@ import dev.tenure.internal.Recording;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Locale;
 import java.util.function.Function;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -54,6 +55,14 @@ final class Gradient implements ArrayFunction {
   }
 
   private List<NDArray> record(Recording recording, List<NDArray> inputs, int[] positions) {
+    IntStream.of(positions)
+        .forEach(
+            n ->
+                checkFloat(
+                    "grad",
+                    n,
+                    inputs.get(n),
+                    "Give the positions of the inputs to differentiate, as in grad(f, 0)."));
     List<NDArray> watched =
         watch(recording, IntStream.of(positions).mapToObj(inputs::get).toList());
     NDArray[] arguments = inputs.toArray(new NDArray[0]);
@@ -70,6 +79,20 @@ final class Gradient implements ArrayFunction {
       results.addAll(aliases.subList(1, aliases.size()));
     }
     return results;
+  }
+
+  private static void checkFloat(String transform, int position, NDArray input, String advice) {
+    Handle.Description description = Batch.handleOf(input).description();
+    if (!description.dtype().isFloat()) {
+      throw new DTypeException(
+          "%s: only floats have gradients, and input %s is %s %s. %s"
+              .formatted(
+                  transform,
+                  position,
+                  description.dtype().name().toLowerCase(Locale.ROOT),
+                  description.shape(),
+                  advice));
+    }
   }
 
   private static NDArray objective(List<NDArray> outputs) {
@@ -91,6 +114,9 @@ final class Gradient implements ArrayFunction {
   }
 
   static List<NDArray> vjp(ArrayFunction function, List<NDArray> inputs, List<NDArray> cotangents) {
+    for (int n = 0; n < inputs.size(); n++) {
+      checkFloat("vjp", n, inputs.get(n), "Let the function capture it instead.");
+    }
     return recorded(
         recording -> {
           // The function may assign to what was passed as a cotangent.

@@ -25,8 +25,8 @@ public final class Transforms {
    * its Java side effects are not repeated. These do hold on every call:
    *
    * <ul>
-   *   <li>A captured array or {@link Scalar} has its present value. Once it is closed, existing
-   *       plans keep its last value.
+   *   <li>A captured array or {@link Scalar} has its present value. If you close it, the plans that
+   *       exist go on using the value that it had, and tracing for new shapes throws.
    *   <li>{@link NDArray#assign} and {@code set}, on a captured array or an input, take effect.
    *   <li>A captured {@link Generator} makes the draws that it would have made without compiling.
    * </ul>

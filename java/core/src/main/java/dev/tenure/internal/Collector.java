@@ -20,6 +20,8 @@ public final class Collector {
   /** Collections that take longer than this earn a proportionally larger allowance. */
   private static final long QUICK_NANOS = 100_000_000;
 
+  private static final int MOST_RETRIES = 16;
+
   /** Held while collecting or reclaiming, so that what is measured afterwards is settled. */
   private static final ReentrantLock LOCK = new ReentrantLock();
 
@@ -39,6 +41,9 @@ public final class Collector {
   /** How long the last collection took. Guarded by {@link #LOCK}. */
   private static long lastNanos;
 
+  /** The resources that collections have freed. Guarded by {@link #LOCK}. */
+  private static long reclaimed;
+
   private Collector() {}
 
   /** Runs a native call that allocates, and {@linkplain #retry retries} it if memory is short. */
@@ -50,22 +55,37 @@ public final class Collector {
     }
   }
 
-  /** Frees what is unreachable, and runs a call that met a shortage once more. */
+  /**
+   * Frees what is unreachable, and runs a call that met a shortage again. Other threads' garbage
+   * may take the room first, so it goes on for as long as collections find some.
+   */
   public static <T, E extends Exception> T retry(Shortage shortage, Body<T, E> call) throws E {
-    if (shortage.curable) {
-      // Holding on until the call is done stops other threads' garbage from taking the room again.
-      LOCK.lock();
+    long reclaimedBefore = -1;
+    for (int attempt = 0; attempt < MOST_RETRIES && shortage.curable; attempt++) {
+      long reclaimedNow = makeRoom();
+      if (reclaimedNow == reclaimedBefore) {
+        break;
+      }
+      reclaimedBefore = reclaimedNow;
       try {
-        Census.scopes().forEach(Scope::trackAll);
-        collect("limit");
         return call.run();
       } catch (Shortage again) {
         shortage = again;
-      } finally {
-        LOCK.unlock();
       }
     }
     throw exhausted(shortage);
+  }
+
+  /** Collects all that can be, and returns how many resources have been reclaimed so far. */
+  private static long makeRoom() {
+    Watch.lock(LOCK);
+    try {
+      Census.scopes().forEach(Scope::trackAll);
+      collect("limit");
+      return reclaimed;
+    } finally {
+      LOCK.unlock();
+    }
   }
 
   /** Returns what the user sees of a shortage that will not be retried. */
@@ -133,7 +153,7 @@ public final class Collector {
     ignored = !canary.refersTo(null);
     long nanos = System.nanoTime() - start;
     // References are cleared by now, but reach the queue only later.
-    Tracker.all().forEach(Tracker::reclaimIfCollected);
+    Tracker.all().forEach(Collector::reclaim);
 
     long after = Native.footprint();
     long growth = Math.max(before - baseline, 0);
@@ -147,11 +167,11 @@ public final class Collector {
     Events.collection(reason, freed, nanos);
   }
 
-  /** Reclaims after a collection that the JVM made by itself. */
+  /** Frees what {@code tracker} stands for, if that has been collected. */
   static void reclaim(Tracker tracker) {
     LOCK.lock();
     try {
-      tracker.reclaimIfCollected();
+      reclaimed += tracker.reclaimIfCollected() ? 1 : 0;
     } finally {
       LOCK.unlock();
     }

@@ -75,6 +75,7 @@ public final class Events {
     @DataAmount long peakBytes;
     @DataAmount long cachedBytes;
     @DataAmount long reservedBytes;
+    @DataAmount long bookkeepingBytes;
 
     static void emit() {
       MemoryStats stats = Memory.stats();
@@ -84,6 +85,7 @@ public final class Events {
       event.peakBytes = stats.peakBytes();
       event.cachedBytes = stats.cachedBytes();
       event.reservedBytes = stats.reservedBytes();
+      event.bookkeepingBytes = stats.bookkeepingBytes();
       event.commit();
     }
   }

@@ -8,7 +8,6 @@ import dev.tenure.FormatException;
 import dev.tenure.IndexException;
 import dev.tenure.ShapeException;
 import dev.tenure.TenureException;
-import dev.tenure.TraceException;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -28,7 +27,7 @@ final class Failures {
       case 7 -> new Shortage(message, false);
       case 8 -> new FormatException(message);
       case 9 -> new IOException(message);
-      case 10 -> new TraceException(message);
+      case 10 -> Recording.traceError(message);
       case 11 -> new DeviceException(message);
       case 12 -> Watch.stopped();
       default -> new TenureException(message);

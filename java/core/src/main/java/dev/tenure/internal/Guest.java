@@ -61,8 +61,12 @@ final class Guest extends Member {
   @Nullable Throwable close() {
     orphan();
     try {
-      resource.close();
-      return null;
+      // It may compute, and closing must work in a cancelled thread too.
+      return Watch.<@Nullable Throwable, Exception>shielded(
+          () -> {
+            resource.close();
+            return null;
+          });
     } catch (RuntimeException | Error unchecked) {
       return unchecked;
     } catch (Throwable checked) {

@@ -24,6 +24,18 @@ public final class Handle extends Member implements Tracker.Target {
   /** The bits above these hold the base-2 logarithm of the resource's size. */
   private static final int WEIGHT_SHIFT = 58;
 
+  private static final String ADVICE =
+      "Return it from using(), or call detach(). If using() returned an object of your own class"
+          + " that holds it, let that class implement ResourceHolder. To fill a cache or a lazy"
+          + " field, make it inside ResourceScope.unscoped().";
+
+  private static final String ADVICE_FOR_TRACES =
+      "What a compiled function makes lasts only while it is traced. Return it from the function,"
+          + " assign it to an array that was made outside, or make it before the first call.";
+
+  private static final String WHERE =
+      " To see where it was made and closed, pass -Dtenure.tracing=true.";
+
   /** What a handle stands for. */
   public enum Kind {
     ARRAY,
@@ -208,10 +220,10 @@ public final class Handle extends Member implements Tracker.Target {
   public ClosedResourceException closedError() {
     String why =
         closer instanceof Scope scope
-            ? scope + " freed it. Return it from using(), or call detach()."
+            ? scope + " freed it. " + (scope.isTracing() ? ADVICE_FOR_TRACES : ADVICE)
             : "close() was called on it.";
     return trace == null
-        ? new ClosedResourceException(this + " is closed: " + why)
+        ? new ClosedResourceException(this + " is closed: " + why + WHERE)
         : trace.closedError(this + " is closed: " + why);
   }
 

@@ -44,6 +44,9 @@ public abstract sealed class Member permits Handle, Guest {
         throw from.closedError();
       }
       join(target);
+      if (from != null) {
+        from.passWeightTo(target);
+      }
     }
     Collector.checkGrowth();
   }

@@ -14,6 +14,12 @@ public final class Mode implements AutoCloseable {
   private final @Nullable Recording recording;
   private final boolean owner;
 
+  /** Whether it is a pause, or lies inside one. */
+  private final boolean paused;
+
+  /** The recording that it pauses, until it ends. */
+  private @Nullable Recording interrupted;
+
   /** Another thread may set it, and leave the mode for its own thread to step out of. */
   private volatile boolean closed;
 
@@ -22,6 +28,7 @@ public final class Mode implements AutoCloseable {
     this.outer = stack.mode;
     this.recording = recording;
     this.owner = owner;
+    this.paused = recording == null || (outer != null && outer.paused);
   }
 
   /** Enters a new recording. */
@@ -37,7 +44,27 @@ public final class Mode implements AutoCloseable {
 
   /** Enters a mode in which operations run at once. */
   public static Mode pause() {
-    return enter(null, false);
+    Recording current = Recording.current();
+    Mode pause = enter(null, false);
+    if (current != null) {
+      current.setPaused(true);
+      pause.interrupted = current;
+    }
+    return pause;
+  }
+
+  /**
+   * Returns the calling thread's name, or null during a pause. Native code asks when the thread
+   * computes with an array that another is differentiating.
+   */
+  static @Nullable String unpausedThread() {
+    ScopeStack stack = ScopeStack.get();
+    var unused = recordingOf(stack); // Steps out of the modes that have been closed.
+    if (stack.mode != null && stack.mode.paused) {
+      return null;
+    }
+    Thread thread = Thread.currentThread();
+    return thread.getName().isEmpty() ? thread.toString() : thread.getName();
   }
 
   private static Mode enter(@Nullable Recording recording, boolean owner) {
@@ -90,6 +117,10 @@ public final class Mode implements AutoCloseable {
 
   private void end() {
     closed = true;
+    if (interrupted != null) {
+      interrupted.setPaused(false);
+      interrupted = null;
+    }
     if (owner) {
       recording().end();
     }

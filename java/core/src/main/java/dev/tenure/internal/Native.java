@@ -97,8 +97,11 @@ public final class Native extends NativeMethods {
   /** Returns the sizes of an array's axes, followed by its dtype and its device. */
   static native long[] describe(long id);
 
-  /** Returns a number that identifies an array's storage, and the bytes of that storage. */
-  static native long[] storage(long id);
+  /**
+   * Returns two numbers for each resource: the bytes of elements and of bookkeeping that it keeps
+   * alive. What several share goes to the first.
+   */
+  static native long[] weigh(long[] ids);
 
   /** Copies an array's data to {@code arena} if it lies in another workspace. */
   static native void relocate(long id, long arena);
@@ -119,8 +122,14 @@ public final class Native extends NativeMethods {
   /** Returns the seed, and the number of draws. */
   public static native long[] generatorState(long id);
 
-  /** Begins a recording, for the code of a {@link Recording.Purpose}. */
-  static native long newRecording(int purpose);
+  /**
+   * Begins a recording, for the code of a {@link Recording.Purpose} and a {@link
+   * Mode#unpausedThread}.
+   */
+  static native long newRecording(int purpose, @Nullable String thread);
+
+  /** Notes that a recording's thread begins a pause, or ends one. */
+  static native void setPaused(long recording, boolean paused);
 
   /** As {@link #callMany}, but records the operation. */
   public static native long record(int operation, long recording, long[] words, int count);
@@ -139,6 +148,11 @@ public final class Native extends NativeMethods {
 
   /** Returns the same values, as arrays that a gradient can be taken with respect to. */
   public static native long[] watch(long recording, long[] arrays);
+
+  /**
+   * Returns whether a gradient can flow from an output to the arrays watched with {@code input}.
+   */
+  static native boolean reaches(long recording, long output, long input);
 
   public static native long[] gradients(
       long recording, long[] outputs, long[] cotangents, long[] watched);

@@ -1,10 +1,15 @@
 package dev.tenure.internal;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.NDArray;
 import dev.tenure.TraceException;
 import java.lang.ref.Reference;
 import java.util.Collections;
 import java.util.IdentityHashMap;
+import java.util.List;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.jspecify.annotations.Nullable;
 
 /** A native recording. It joins no scope, and the {@link Mode} that began it ends it. */
@@ -22,6 +27,9 @@ public final class Recording extends Owned {
     }
   }
 
+  /** The traces that are in progress, on all threads. */
+  private static final AtomicInteger TRACES = new AtomicInteger();
+
   private final Purpose purpose;
 
   /** The arrays that a trace has assigned to, which still hold their values from before it. */
@@ -33,8 +41,13 @@ public final class Recording extends Owned {
   }
 
   static Recording begin(Purpose purpose) {
-    long id = Collector.retrying(() -> Native.newRecording(purpose.code));
-    return Handle.adopt(id, made -> new Recording(made, purpose), made -> made.handle, null);
+    long id = Collector.retrying(() -> Native.newRecording(purpose.code, Mode.unpausedThread()));
+    Recording recording =
+        Handle.adopt(id, made -> new Recording(made, purpose), made -> made.handle, null);
+    if (purpose == Purpose.TRACE) {
+      TRACES.incrementAndGet();
+    }
+    return recording;
   }
 
   /** Returns the one that the calling thread's operations go to, or null if they run at once. */
@@ -46,11 +59,18 @@ public final class Recording extends Owned {
     return handle.id();
   }
 
+  void setPaused(boolean paused) {
+    Native.setPaused(handle.id, paused);
+  }
+
   boolean hasEnded() {
     return handle.isClosed();
   }
 
   void end() {
+    if (purpose == Purpose.TRACE && !hasEnded()) {
+      TRACES.decrementAndGet();
+    }
     handle.close();
   }
 
@@ -82,6 +102,30 @@ public final class Recording extends Owned {
               + " function has returned");
     }
     return array.id();
+  }
+
+  /**
+   * Returns whether {@code output} has a gradient for any of the arrays that are being
+   * differentiated.
+   */
+  public static boolean dependsOn(NDArray output, List<NDArray> watched) {
+    Recording recording = requireNonNull(current());
+    return !watched.isEmpty()
+        && Batch.fenced(
+            () ->
+                Native.reaches(
+                    recording.id(),
+                    Batch.handleOf(output).id(),
+                    Batch.handleOf(watched.get(0)).id()));
+  }
+
+  /**
+   * Makes the exception for a native error. During a trace, it names any other thread that meets
+   * one.
+   */
+  static TraceException traceError(String message) {
+    String thread = current() == null && TRACES.get() > 0 ? Mode.unpausedThread() : null;
+    return new TraceException(thread == null ? message : "on thread '" + thread + "': " + message);
   }
 
   /** Refuses, during a trace, a change that later calls of the function would not repeat. */

@@ -1,15 +1,12 @@
 package dev.tenure.internal;
 
-import dev.tenure.ClosedResourceException;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Function;
 
 /** Accounts of live resources, for people to read. */
@@ -18,10 +15,34 @@ public final class Report {
   private static final int GROUPS_IN_REPORT = 30;
   private static final int EXAMPLES = 3;
 
-  /** A handle and its bytes. Storage that several arrays share is put down to one of them. */
-  private record Item(Handle handle, long bytes) {}
+  /** Less than this is a few headers, which would only clutter a line. */
+  private static final int NOTABLE_BOOKKEEPING = 4096;
 
-  private record Group(String title, List<Item> items, long bytes) {}
+  /** A handle and what it keeps alive. What several share is put down to one of them. */
+  private record Item(Handle handle, long bytes, long bookkeeping) {
+    long total() {
+      return bytes + bookkeeping;
+    }
+
+    /** Returns whether it is an array that keeps recorded operations alive, and their inputs. */
+    boolean hasHistory() {
+      return handle.kind == Handle.Kind.ARRAY && bookkeeping >= NOTABLE_BOOKKEEPING;
+    }
+  }
+
+  private record Group(String title, List<Item> items, long bytes, long bookkeeping) {
+    static Group of(String title, List<Item> items) {
+      return new Group(
+          title,
+          items,
+          items.stream().mapToLong(Item::bytes).sum(),
+          items.stream().mapToLong(Item::bookkeeping).sum());
+    }
+
+    long total() {
+      return bytes + bookkeeping;
+    }
+  }
 
   private Report() {}
 
@@ -59,30 +80,17 @@ public final class Report {
     List<Handle> ordered = new ArrayList<>(handles);
     ordered.sort(
         Comparator.comparingLong(handle -> handle.trace == null ? 0 : handle.trace.serial));
-    Set<Long> counted = new HashSet<>();
+    long[] weights = Native.weigh(ordered.stream().mapToLong(handle -> handle.id).toArray());
     List<Item> items = new ArrayList<>();
-    for (Handle handle : ordered) {
-      items.add(new Item(handle, bytes(handle, counted)));
+    for (int i = 0; i < ordered.size(); i++) {
+      items.add(new Item(ordered.get(i), weights[2 * i], weights[2 * i + 1]));
     }
-    items.sort(Comparator.comparingLong(Item::bytes).reversed());
+    items.sort(Comparator.comparingLong(Item::total).reversed());
     return items;
   }
 
-  private static long bytes(Handle handle, Set<Long> counted) {
-    try {
-      if (handle.kind == Handle.Kind.ARRAY) {
-        long[] storage = Native.storage(handle.id);
-        return counted.add(storage[0]) ? storage[1] : 0;
-      }
-      if (handle.kind == Handle.Kind.WORKSPACE) {
-        // What its arrays use is put down to them.
-        long[] stats = Native.arenaStats(handle.id);
-        return Math.max(stats[0] - stats[1], 0);
-      }
-      return 0;
-    } catch (ClosedResourceException closedMeanwhile) {
-      return 0;
-    }
+  private static String bookkeeping(long bytes) {
+    return bytes < NOTABLE_BOOKKEEPING ? "" : ", and about " + bytes + " bytes of bookkeeping";
   }
 
   private static String table(List<Item> items, Function<Handle, String> title, int most) {
@@ -93,9 +101,8 @@ public final class Report {
                 .computeIfAbsent(title.apply(item.handle), unused -> new ArrayList<>())
                 .add(item));
     List<Group> groups = new ArrayList<>();
-    byTitle.forEach(
-        (name, its) -> groups.add(new Group(name, its, its.stream().mapToLong(Item::bytes).sum())));
-    groups.sort(Comparator.comparingLong(Group::bytes).reversed());
+    byTitle.forEach((name, its) -> groups.add(Group.of(name, its)));
+    groups.sort(Comparator.comparingLong(Group::total).reversed());
 
     StringBuilder text = new StringBuilder(groups.isEmpty() ? " none" : "");
     for (Group group : groups.subList(0, Math.min(most, groups.size()))) {
@@ -103,9 +110,12 @@ public final class Report {
           String.format(
               Locale.ROOT, "\n  %s: %d bytes in %d", group.title, group.bytes, group.items.size()));
       text.append(group.items.size() == 1 ? " resource" : " resources");
+      text.append(bookkeeping(group.bookkeeping));
       for (Item item : group.items.subList(0, Math.min(EXAMPLES, group.items.size()))) {
         item.handle.noteDescription();
         text.append(String.format(Locale.ROOT, "\n    %s: %d bytes", item.handle, item.bytes));
+        text.append(bookkeeping(item.bookkeeping));
+        text.append(item.hasHistory() ? ", with the Deferred work behind it" : "");
       }
     }
     return groups.size() > most

@@ -36,6 +36,9 @@ public final class Scope {
   private final long arena;
   private final ResourceScope facade;
 
+  /** Whether it is that of a trace. It is set once, before anything joins. */
+  private boolean tracing;
+
   // These change under this scope's lock. Others read `closed` without it, as a hint.
   private boolean closed;
   private boolean abandoned;
@@ -47,7 +50,15 @@ public final class Scope {
   private long firstYoung;
 
   private int young;
+
+  /**
+   * The bytes that have joined since all were last tracked. Closing an array takes nothing off,
+   * since a view or a pending result may keep its storage alive, and those weigh next to nothing.
+   */
   private long youngBytes;
+
+  /** Likewise, the bytes that have joined since a member last left for another owner. */
+  private long unclaimedBytes;
 
   private Scope(
       @Nullable ScopeStack stack,
@@ -73,6 +84,13 @@ public final class Scope {
     ScopeStack stack = ScopeStack.get();
     long arena = arenaOf(stack.current());
     return stack.push(new Scope(stack, stack.top(), name, null, arena));
+  }
+
+  /** Opens the scope of what a compiled function makes while it is traced. */
+  public static Scope openForTrace() {
+    Scope scope = open(null);
+    scope.tracing = true;
+    return scope;
   }
 
   /** Opens a scope that allocates in {@code arena}, and makes it current. */
@@ -105,6 +123,10 @@ public final class Scope {
 
   public ResourceScope facade() {
     return facade;
+  }
+
+  boolean isTracing() {
+    return tracing;
   }
 
   public boolean isClosed() {
@@ -140,12 +162,37 @@ public final class Scope {
     newest = member;
     size++;
     if (member instanceof Handle handle && !handle.isTracked()) {
-      youngBytes += handle.weight();
-      if (++young > MAX_YOUNG || youngBytes > MAX_YOUNG_BYTES || abandoned) {
-        trackAll();
-      }
+      young++;
+      addWeight(handle.weight());
     }
     return true;
+  }
+
+  private void addWeight(long bytes) {
+    youngBytes += bytes;
+    unclaimedBytes += bytes;
+    if (young > MAX_YOUNG || youngBytes > MAX_YOUNG_BYTES || abandoned) {
+      trackAll();
+    }
+  }
+
+  /** Notes that a member has left for {@code target}, and may keep alive whatever was made here. */
+  void passWeightTo(@Nullable Scope target) {
+    if (unclaimedBytes < MAX_YOUNG_BYTES / MAX_YOUNG) {
+      return; // The bound on the number of young handles covers this much, so it takes no lock.
+    }
+    long bytes;
+    synchronized (this) {
+      bytes = unclaimedBytes;
+      unclaimedBytes = 0;
+    }
+    if (target == null) {
+      Tracker.addWeight(bytes);
+    } else {
+      synchronized (target) {
+        target.addWeight(bytes);
+      }
+    }
   }
 
   /**
@@ -168,7 +215,6 @@ public final class Scope {
     size--;
     if (member instanceof Handle handle && !handle.isTracked()) {
       young--;
-      youngBytes -= handle.weight();
     }
     return true;
   }
@@ -185,6 +231,7 @@ public final class Scope {
         handle.track();
       }
     }
+    Tracker.addWeight(youngBytes);
     firstYoung = joined;
     young = 0;
     youngBytes = 0;
@@ -288,6 +335,9 @@ public final class Scope {
   public String toString() {
     if (cycle != null || stack == null) {
       return "a cycle of workspace '" + label + "'";
+    }
+    if (tracing) {
+      return "the trace of a compiled function";
     }
     return label == null ? "an unnamed scope" : "scope '" + label + "'";
   }

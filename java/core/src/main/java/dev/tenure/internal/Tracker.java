@@ -37,6 +37,14 @@ final class Tracker extends PhantomReference<Object> {
   private static final class Stripe {
     @Nullable Tracker head;
     long unchecked;
+
+    void add(long bytes) {
+      unchecked += bytes;
+      if (unchecked >= CHECK_EVERY) {
+        unchecked = 0;
+        Collector.requestCheck();
+      }
+    }
   }
 
   final Target target;
@@ -53,7 +61,7 @@ final class Tracker extends PhantomReference<Object> {
 
   /** Tracks {@code object}, which keeps about {@code bytes} of native memory alive. */
   static Tracker start(Object object, Target target, long bytes) {
-    Stripe stripe = STRIPES[System.identityHashCode(Thread.currentThread()) & (STRIPES.length - 1)];
+    Stripe stripe = ownStripe();
     Tracker tracker = new Tracker(object, target, stripe);
     synchronized (stripe) {
       tracker.next = stripe.head;
@@ -61,13 +69,21 @@ final class Tracker extends PhantomReference<Object> {
         stripe.head.previous = tracker;
       }
       stripe.head = tracker;
-      stripe.unchecked += bytes;
-      if (stripe.unchecked >= CHECK_EVERY) {
-        stripe.unchecked = 0;
-        Collector.requestCheck();
-      }
+      stripe.add(bytes);
     }
     return tracker;
+  }
+
+  /** Notes that what is tracked may keep about {@code bytes} more alive than it was said to. */
+  static void addWeight(long bytes) {
+    Stripe stripe = ownStripe();
+    synchronized (stripe) {
+      stripe.add(bytes);
+    }
+  }
+
+  private static Stripe ownStripe() {
+    return STRIPES[System.identityHashCode(Thread.currentThread()) & (STRIPES.length - 1)];
   }
 
   /** Returns every tracker that has not stopped. */
@@ -103,10 +119,12 @@ final class Tracker extends PhantomReference<Object> {
     }
   }
 
-  /** Reclaims the target if the object has been collected. */
-  void reclaimIfCollected() {
-    if (refersTo(null) && stop()) {
+  /** Reclaims the target if the object has been collected, and returns whether this call did. */
+  boolean reclaimIfCollected() {
+    boolean collected = refersTo(null) && stop();
+    if (collected) {
       target.reclaim();
     }
+    return collected;
   }
 }
