@@ -1,7 +1,5 @@
 //! The pools of the devices, and the arenas of workspaces.
 
-use std::path::PathBuf;
-
 use jni::objects::{JLongArray, JString};
 use lazy_static::lazy_static;
 use tenure_core::graph::{Scales, Weight};
@@ -110,9 +108,8 @@ natives!(
             shrink_after: shrink_after as u64,
             generations: generations as u64,
             directory: (!directory.is_null())
-                .then(|| jvm.string(&directory))
-                .transpose()?
-                .map(PathBuf::from),
+                .then(|| crate::files::path(jvm, &directory))
+                .transpose()?,
         };
         publish(Resource::Arena(Arena::new(devices::pool(device)?, config)?))
     }

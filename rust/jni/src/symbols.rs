@@ -1,6 +1,5 @@
 //! Symbols: making, running, printing, saving and loading them.
 
-use std::path::PathBuf;
 use std::sync::Arc;
 
 use jni::objects::{JLongArray, JObject, JObjectArray, JString};
@@ -11,7 +10,7 @@ use tenure_memory::Allocator;
 
 use crate::boundary::{Jvm, natives};
 use crate::calls::settle_all;
-use crate::files::{Strings, longs_and_strings, strings};
+use crate::files::{self, Strings, longs_and_strings, strings};
 use crate::lineage::{descendants, stray};
 use crate::memory::POOL;
 use crate::pipe::through;
@@ -76,13 +75,13 @@ natives!(
     }
 
     fn saveSymbol<'l>(jvm: &mut Jvm, handle: i64, path: JString<'l>) -> Result<()> {
-        let (path, allocator) = (PathBuf::from(jvm.string(&path)?), Allocator::Pool(&POOL));
+        let (path, allocator) = (files::path(jvm, &path)?, Allocator::Pool(&POOL));
         let (arrays, metadata) = symbol(handle)?.to_contents(allocator)?;
         formats::save_safetensors(allocator, &path, &arrays, &metadata)
     }
 
     fn loadSymbol<'l>(jvm: &mut Jvm, path: JString<'l>) -> Result<i64> {
-        let (path, allocator) = (PathBuf::from(jvm.string(&path)?), Allocator::Pool(&POOL));
+        let (path, allocator) = (files::path(jvm, &path)?, Allocator::Pool(&POOL));
         let symbol = Symbol::from_contents(allocator, formats::load_safetensors(allocator, &path)?);
         publish(Resource::Symbol(symbol.map_err(|error| error.about(path.display()))?.into()))
     }

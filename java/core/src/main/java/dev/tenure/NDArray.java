@@ -1,6 +1,7 @@
 package dev.tenure;
 
 import dev.tenure.internal.Collector;
+import dev.tenure.internal.FieldCopies;
 import dev.tenure.internal.Handle;
 import dev.tenure.internal.Native;
 import dev.tenure.internal.Recording;
@@ -90,7 +91,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
 
   private Handle.Description description() {
     try {
-      return handle.description();
+      return handle().description();
     } finally {
       Reference.reachabilityFence(this);
     }
@@ -430,12 +431,14 @@ public final class NDArray extends Resource implements NativeResource, Serializa
 
   @Override
   public void close() {
-    handle.close();
+    if (handle != null) {
+      handle.close();
+    }
   }
 
   @Override
   public boolean isClosed() {
-    return handle.isClosed();
+    return handle == null || handle.isClosed();
   }
 
   /**
@@ -445,10 +448,10 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   @Override
   public String toString() {
     try {
-      var unused = handle.description();
+      var unused = handle().description();
       return Collector.retrying(() -> Native.print(idForReading()));
     } catch (ClosedResourceException closed) {
-      return handle + " <closed>";
+      return FieldCopies.describeClosed(handle, this);
     } catch (TraceException traced) {
       return handle + " <traced>";
     } catch (TenureException failed) {
@@ -460,7 +463,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
 
   @Serial
   private Object writeReplace() {
-    handle.checkOpen();
+    handle().checkOpen();
     return new SerialArray(this);
   }
 

@@ -1,6 +1,5 @@
 package dev.tenure.internal;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.tenure.ArgumentException;
 import dev.tenure.DType;
@@ -48,7 +47,7 @@ public final class ArrowBridge {
   /** Fills an empty structure with the elements of an array, in row-major order. */
   public void exportArray(NDArray array, long structure, boolean share) {
     try {
-      long id = Recording.idForReading(requireNonNull(Access.get().handleOf(array)));
+      long id = Recording.idForReading(FieldCopies.require(Access.get().handleOf(array), array));
       Collector.retrying(
           () -> {
             if (share) {

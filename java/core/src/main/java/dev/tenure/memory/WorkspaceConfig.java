@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.tenure.ArgumentException;
 import dev.tenure.Device;
 import dev.tenure.internal.Native;
+import dev.tenure.internal.PathAccess;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;
@@ -78,7 +79,7 @@ public final class WorkspaceConfig {
         s.device.index(),
         numbers,
         s.overallocation,
-        s.mappedIn == null ? null : s.mappedIn.toString());
+        s.mappedIn == null ? null : PathAccess.toNative(s.mappedIn));
   }
 
   @Override
