@@ -126,6 +126,11 @@ impl Selection {
         self.order.len()
     }
 
+    /// The number of elements that it selects.
+    pub(crate) fn size(&self) -> usize {
+        self.offsets.size().saturating_mul(self.slab.size())
+    }
+
     /// `value`, broadcast and cast, in the order in which a scatter reads it.
     fn arrange(&self, cx: Context, dtype: DType, value: Operand) -> Result<Array> {
         let shape = [self.offsets.shape(), self.slab.shape()].concat();

@@ -1,15 +1,20 @@
 //! Changing the value of one array without any other seeing it.
 
-use tenure_ir::{DType, Dims, Index, Layout, Result};
+use tenure_ir::{DType, Device, Dims, ErrorKind, Index, Layout, Result, cancel};
 use tenure_memory::Array;
 
 use crate::selection::Selection;
 use crate::{Context, Operand, Selector, devices, primitive};
 
+/// The most elements that are written in about ten milliseconds: if they lie anywhere, and if they
+/// and their values are in order.
+const QUICK_SCATTERED: usize = 1 << 19;
+const QUICK_IN_ORDER: usize = 1 << 22;
+
 /// NumPy's `target[indices] = value`, for `target` alone: clones and views keep their values.
 ///
 /// It writes in place if nothing shares the storage, and otherwise replaces `target` with an array
-/// from `cx`. If it fails, `target` is as it was.
+/// from `cx`. If it fails or is cancelled, `target` is as it was.
 pub fn set(cx: Context, target: &mut Array, indices: &[Index], value: Operand) -> Result<()> {
     let cx = beside(cx, target, &[], value)?;
     let (dtype, part) = (target.dtype(), target.layout().index(indices)?);
@@ -29,7 +34,14 @@ pub fn set(cx: Context, target: &mut Array, indices: &[Index], value: Operand) -
         if let Operand::Number(number) = value {
             number.check_fits(dtype)?;
         }
-        return primitive::write(cx.allocator(), target, &part, value);
+        let is_long = part.size() > QUICK_IN_ORDER
+            || (part.size() > QUICK_SCATTERED && !is_in_order(&part, value));
+        return all_or_nothing(
+            target,
+            is_long,
+            |x| overwritten(cx, x, indices, value),
+            |x| primitive::write(cx.allocator(), x, &part, value),
+        );
     }
     *target = overwritten(cx, target, indices, value)?;
     Ok(())
@@ -49,7 +61,12 @@ pub fn set_selected(
     if !target.layout().repeats_elements() && target.storage_mut().is_some() {
         let selection = Selection::new(cx, target.layout(), items)?;
         let trimmed = without_extra_axes(value, selection.rank());
-        return selection.write(cx, target, trimmed.as_ref().map_or(value, Operand::Array));
+        return all_or_nothing(
+            target,
+            selection.size() > QUICK_SCATTERED,
+            |x| updated(cx, x, items, value),
+            |x| selection.write(cx, x, trimmed.as_ref().map_or(value, Operand::Array)),
+        );
     }
     *target = updated(cx, target, items, value)?;
     Ok(())
@@ -64,11 +81,39 @@ pub fn set_range(cx: Context, target: &mut Array, first: usize, values: &Array) 
         let part = Layout::contiguous(&[start + values.size()])?.narrow(0, start, values.size());
         primitive::write(cx.allocator(), x, &part, (&values).into())
     };
+    let copy = |x: &Array| {
+        let mut fresh = cx.fill(x.dtype(), x.shape(), Operand::Array(x))?;
+        write(&mut fresh).map(|()| fresh)
+    };
     if target.layout().is_contiguous() && target.storage_mut().is_some() {
-        return write(target);
+        return all_or_nothing(target, values.size() > QUICK_IN_ORDER, copy, write);
     }
-    let mut fresh = cx.fill(target.dtype(), target.shape(), Operand::Array(target))?;
-    write(&mut fresh).map(|()| *target = fresh)
+    copy(target).map(|fresh| *target = fresh)
+}
+
+/// Changes the unshared `target` with `write`, which cannot be stopped halfway. If that `is_long`
+/// and the call can be cancelled, it takes a changed `copy` instead, where there is room for one.
+fn all_or_nothing(
+    target: &mut Array,
+    is_long: bool,
+    copy: impl FnOnce(&Array) -> Result<Array>,
+    write: impl FnOnce(&mut Array) -> Result<()>,
+) -> Result<()> {
+    // A device's write is only queued here.
+    if is_long && target.device() == Device::Cpu && cancel::can_stop() {
+        match copy(target) {
+            Err(error) if matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::TooLarge) => {
+                ()
+            }
+            copied => return copied.map(|fresh| *target = fresh),
+        }
+    }
+    cancel::shielded(|| write(target))
+}
+
+/// Whether writing `value` to `part` goes straight through memory.
+fn is_in_order(part: &Layout, value: Operand) -> bool {
+    part.is_contiguous() && !matches!(value, Operand::Array(x) if !x.layout().is_contiguous())
 }
 
 /// `cx` on the device of `target`, where the other arrays must be too.

@@ -1,7 +1,7 @@
 //! Attention, for a block of queries at a time, so that the scores never leave the cache.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Layout, Result};
+use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_float;
@@ -13,7 +13,7 @@ use crate::real::Real;
 use crate::simd::vectorize;
 use crate::softmax;
 use crate::source::{Source, TILE};
-use crate::tasks::{self, Cost};
+use crate::tasks::{self, Cost, in_runs};
 
 /// The scores in a block, unless that leaves too few queries to pay for packing the keys.
 const BLOCK: usize = 64 * TILE;
@@ -143,8 +143,12 @@ impl Attention<'_> {
             |fused| {
                 for (query, row) in queries.clone().zip(scores.chunks_exact_mut(keys.len())) {
                     let (seen, future) = row.split_at_mut(seen_by(query));
-                    future.fill(T::LOWEST);
-                    softmax::scale(seen, T::of(self.scale));
+                    in_runs(
+                        future.len(),
+                        #[inline(always)]
+                        |run| future[run].fill(T::LOWEST),
+                    );
+                    scale(seen, T::of(self.scale));
                     if let Some(mask) = mask {
                         let start = first_row + (query - first) * self.key.rows;
                         seen.chunks_mut(TILE)
@@ -154,19 +158,34 @@ impl Attention<'_> {
                     // A query that sees no key has weights that stay zero.
                     let max = Max::row(seen);
                     let shift = if max == T::LOWEST { T::ZERO } else { max };
-                    seen.iter_mut().for_each(|score| *score = *score - shift);
+                    in_runs(
+                        seen.len(),
+                        #[inline(always)]
+                        |run| seen[run].iter_mut().for_each(|score| *score = *score - shift),
+                    );
                 }
                 // Rows shorter than a few vectors still fill them, since this runs over all at once.
-                scores.iter_mut().for_each(|score| *score = maths::exp(fused, *score));
+                for run in cancel::chunks_mut(scores) {
+                    run.iter_mut().for_each(|score| *score = maths::exp(fused, *score));
+                }
                 for row in scores.chunks_exact_mut(keys.len()) {
                     let sum = Sum::row(row);
-                    softmax::scale(row, if sum == T::ZERO { sum } else { T::of(1.0) / sum });
+                    scale(row, if sum == T::ZERO { sum } else { T::of(1.0) / sum });
                 }
             },
         );
         let value = self.value.block(batch, &keys, &(0..width));
         multiply(out, Matrix::dense(scores, keys.len()), Right::Plain(value, weighing), tile);
     }
+}
+
+#[inline(always)]
+fn scale<T: Real>(row: &mut [T], factor: T) {
+    in_runs(
+        row.len(),
+        #[inline(always)]
+        |run| softmax::scale(&mut row[run], factor),
+    );
 }
 
 impl Mask<'_> {

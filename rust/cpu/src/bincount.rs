@@ -1,11 +1,11 @@
 //! Counting how often each integer occurs.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Layout, Result};
+use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::fold::{Fold, Max, Min};
-use crate::refusals;
+use crate::{refusals, tasks};
 
 /// The `int64` count of each number in `x` from 0 on, in `least` bins or more; or the sum of the
 /// `weights` at its positions, in their order. These are contiguous `int64` and `float64`.
@@ -24,14 +24,17 @@ pub fn bincount(
     let needed = usize::try_from(Max::all(bins)).map_or(0, |highest| highest + 1);
     let dtype = weights.map_or(DType::Int64, Array::dtype);
     Array::build(allocator, dtype, Layout::contiguous(&[needed.max(least)])?, |out| {
-        out.fill(0);
+        tasks::set_all(out, 0);
         if let Some(weights) = weights {
             let (sums, weights) =
                 (cast_slice_mut::<_, f64>(out), cast_slice::<_, f64>(bytes(weights)));
-            bins.iter().zip(weights).for_each(|(&bin, weight)| sums[bin as usize] += weight);
+            for run in cancel::runs(bins.len()) {
+                let pairs = bins[run.clone()].iter().zip(&weights[run]);
+                pairs.for_each(|(&bin, weight)| sums[bin as usize] += weight);
+            }
         } else {
             let counts = cast_slice_mut::<_, i64>(out);
-            bins.iter().for_each(|&bin| counts[bin as usize] += 1);
+            cancel::chunks(bins).flatten().for_each(|&bin| counts[bin as usize] += 1);
         }
         Ok(())
     })

@@ -10,7 +10,7 @@ use std::array;
 use std::ops::Range;
 
 use bytemuck::cast_slice_mut;
-use tenure_ir::{Layout, Result, Window};
+use tenure_ir::{Layout, Result, Window, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_float;
@@ -30,6 +30,9 @@ const TASK_FILTERS: usize = 192;
 /// The most filters, and the most positions, whose sums are held in registers.
 const MOST_FILTERS: usize = 6;
 const MOST_LANES: usize = 64;
+
+/// A filter with more weights than this takes milliseconds for one position.
+const DEEP: usize = 1 << 19;
 
 /// Convolves `x`, shaped `[images, channels, height, width]`, with `weight`, shaped `[filters,
 /// channels / groups, height, width]`. All are contiguous, and all `float32` or all `float64`.
@@ -127,7 +130,7 @@ impl<T: Real> Convolution<'_, T> {
         let depth = self.weight.len() / (groups * filters);
         let [mut offsets] = allocator.grant([depth * size_of::<usize>()])?;
         let offsets = cast_slice_mut::<_, usize>(&mut offsets);
-        offsets.iter_mut().enumerate().for_each(|(n, offset)| *offset = self.offset(n));
+        cancel::runs(depth).flatten().for_each(|n| offsets[n] = self.offset(n));
 
         let (bands, batches) = (height.div_ceil(down.windows), filters.div_ceil(TASK_FILTERS));
         let tasks = 0..out.len() / (filters * height * width) * bands * batches;
@@ -150,8 +153,8 @@ impl<T: Real> Convolution<'_, T> {
                     let plane = group * filters + filter + n;
                     for (y, sums) in rows.clone().zip(sums.chunks(across.len)) {
                         // SAFETY: this row of this plane belongs to this task alone.
-                        unsafe { out.part((plane * height + y) * width, width) }
-                            .copy_from_slice(&sums[..width]);
+                        let out = unsafe { out.part((plane * height + y) * width, width) };
+                        tasks::in_runs(width, |run| out[run.clone()].copy_from_slice(&sums[run]));
                     }
                 }
                 filter += count;
@@ -173,9 +176,10 @@ impl<T: Real> Convolution<'_, T> {
         let Self { channels, down, across, .. } = *self;
         let (height, width) = (down.window.input, across.window.input);
         // This is the padding, and also the slack that the last vector of a run reads.
-        staged.fill(T::ZERO);
+        tasks::set_all(staged, T::ZERO);
         let copies = channels * down.copies * across.copies;
         for (n, copy) in staged.chunks_mut(down.len * across.len).take(copies).enumerate() {
+            cancel::poll(copy.len());
             let (n, x_tap) = (n / across.copies, n % across.copies);
             let (channel, y_tap) = (group * channels + n / down.copies, n % down.copies);
             let inside = across.window.windows_inside(x_tap, across.len);
@@ -185,7 +189,19 @@ impl<T: Real> Convolution<'_, T> {
                     let x = across.window.position(inside.start, x_tap);
                     let (first, stride) =
                         ((channel * height + y) * width + x, across.window.stride);
-                    gather_run(self.x, first, stride as isize, &mut line[inside.clone()]);
+                    let line = &mut line[inside.clone()];
+                    tasks::in_runs(
+                        line.len(),
+                        #[inline(always)]
+                        |run| {
+                            gather_run(
+                                self.x,
+                                first + run.start * stride,
+                                stride as isize,
+                                &mut line[run],
+                            );
+                        },
+                    );
                 }
             }
         }
@@ -196,19 +212,20 @@ impl<T: Real> Convolution<'_, T> {
         // Two vectors for each of several filters, or many for one, keep the multipliers busy.
         let (first, lanes) = (filters.start, 2 * simd::vector_bytes() / size_of::<T>());
         let block = match (filters.len(), lanes) {
-            (6.., 32) => Self::block::<6, 32>,
-            (6.., 16) => Self::block::<6, 16>,
-            (6.., _) => Self::block::<6, 8>,
-            (4.., 32) => Self::block::<4, 32>,
-            (4.., 16) => Self::block::<4, 16>,
-            (4.., _) => Self::block::<4, 8>,
-            (_, 16 | 32) => Self::block::<1, 64>,
-            _ => Self::block::<1, 32>,
+            _ if runs.offsets.len() > DEEP && cancel::is_in_use() => Self::block::<1, 32, true>,
+            (6.., 32) => Self::block::<6, 32, false>,
+            (6.., 16) => Self::block::<6, 16, false>,
+            (6.., _) => Self::block::<6, 8, false>,
+            (4.., 32) => Self::block::<4, 32, false>,
+            (4.., 16) => Self::block::<4, 16, false>,
+            (4.., _) => Self::block::<4, 8, false>,
+            (_, 16 | 32) => Self::block::<1, 64, false>,
+            _ => Self::block::<1, 32, false>,
         };
         block(self, first, runs, sums, strip)
     }
 
-    fn block<const FILTERS: usize, const LANES: usize>(
+    fn block<const FILTERS: usize, const LANES: usize, const POLLS: bool>(
         &self,
         first: usize,
         runs: Runs<T>,
@@ -221,7 +238,8 @@ impl<T: Real> Convolution<'_, T> {
             #[inline(always)]
             |fused| {
                 for at in (0..runs.len).step_by(LANES) {
-                    let block = runs.products::<FILTERS, LANES>(fused, weights, at);
+                    cancel::poll(FILTERS * depth);
+                    let block = runs.products::<FILTERS, LANES, POLLS>(fused, weights, at);
                     for (n, block) in block.iter().enumerate() {
                         let bias = self.bias.map_or(T::ZERO, |bias| bias[first + n]);
                         let sums = &mut sums[n * strip + at..][..LANES];
@@ -243,9 +261,9 @@ struct Runs<'a, T> {
 }
 
 impl<T: Real> Runs<'_, T> {
-    /// Each filter's sums for the positions from `at` on.
+    /// Each filter's sums for the positions from `at` on. If it `POLLS`, they leave the registers.
     #[inline(always)]
-    fn products<const FILTERS: usize, const LANES: usize>(
+    fn products<const FILTERS: usize, const LANES: usize, const POLLS: bool>(
         self,
         fused: Fused,
         mut weights: [&[T]; FILTERS],
@@ -259,6 +277,9 @@ impl<T: Real> Runs<'_, T> {
         let last = staged.len().checked_sub(LANES).expect("slack after the last run");
         let mut sums = [[T::ZERO; LANES]; FILTERS];
         for (k, &offset) in self.offsets.iter().enumerate() {
+            if POLLS && k.is_multiple_of(cancel::STEP) {
+                cancel::poll(cancel::STEP);
+            }
             assert!(offset <= last);
             let inputs: [T; LANES] = *staged[offset..].first_chunk().expect("it was just checked");
             for n in 0..FILTERS {

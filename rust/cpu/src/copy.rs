@@ -1,7 +1,7 @@
 //! Moving elements without computing on them: copies, casts, writes, joins and gathers.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Layout, Result};
+use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_width;
@@ -100,6 +100,7 @@ pub fn concat(
     Array::build(allocator, dtype, layout.clone(), |out| {
         let mut start = 0;
         for part in parts {
+            cancel::poll(100 + part.size());
             let target = layout.narrow(axis, start, part.shape()[axis]);
             write(allocator, out, dtype, &target, Operand::Array(part))?;
             start += part.shape()[axis];

@@ -1,9 +1,10 @@
-//! Factorizations of a stack of matrices, each on one thread.
+//! Factorizations of a stack of matrices, each on one thread. They can be cancelled only between
+//! matrices.
 
 use std::sync::Mutex;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Dims, Error, Layout, Result, Tuple, ensure, error};
+use tenure_ir::{DType, Dims, Error, Layout, Result, Tuple, cancel, ensure, error};
 use tenure_linalg::{Problem, Question, Refusal};
 use tenure_memory::{Allocator, Array};
 
@@ -73,6 +74,7 @@ pub fn factorize(
         let (a, scratch) = scratch.split_at_mut(a_bytes);
         let (b, scratch) = scratch.split_at_mut(b_bytes);
         for i in matrices {
+            cancel::poll(cost.0 / 1000);
             a_source.read_into(i * m * n, a, scratch);
             b_source.read_into(i * m * p, b, scratch);
             let answers = take(&mut answers, lens);

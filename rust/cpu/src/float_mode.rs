@@ -135,6 +135,7 @@ mod tests {
     }
 
     #[test]
+    #[serial_test::serial]
     fn workers_do_not_inherit_the_settings_of_the_thread_that_starts_them() {
         threads::set_count(2);
         on_hasty_thread(|| {

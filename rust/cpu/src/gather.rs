@@ -1,7 +1,7 @@
 //! Indexing by arrays: reading and writing *slabs*, each a layout shifted by an offset.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Layout, Result, shape};
+use tenure_ir::{DType, Layout, Result, cancel, shape};
 use tenure_memory::{Allocator, Array};
 
 use crate::copy::read;
@@ -21,11 +21,13 @@ pub(crate) fn resolve(
 ) -> Result<()> {
     read(allocator, indices, DType::Int64, 0, out)?;
     let unsigned = indices.dtype() == DType::UInt64;
-    for index in cast_slice_mut::<_, i64>(out) {
-        if unsigned && *index < 0 {
-            return Err(refusals::index(*index as u64, axis, dim));
+    for run in cancel::chunks_mut(cast_slice_mut::<_, i64>(out)) {
+        for index in run {
+            if unsigned && *index < 0 {
+                return Err(refusals::index(*index as u64, axis, dim));
+            }
+            *index = shape::position(*index, axis, dim)? as i64 * stride as i64;
         }
-        *index = shape::position(*index, axis, dim)? as i64 * stride as i64;
     }
     Ok(())
 }
@@ -101,39 +103,48 @@ fn for_each_piece(slab: &Layout, offsets: &[i64], mut visit: impl FnMut(usize, u
     if size == 0 {
         return;
     }
-    for &offset in offsets {
-        let shifted = |position: usize| position.wrapping_add_signed(offset as isize);
-        if slab.is_contiguous() {
-            visit(done, shifted(slab.offset()), size);
-            done += size;
-            continue;
-        }
-        for_each_run(slab, 0, size, |position, stride, len| {
-            match stride {
-                1 => visit(done, shifted(position), len),
-                _ => (0..len).for_each(|i| {
-                    visit(done + i, shifted(position.wrapping_add_signed(i as isize * stride)), 1)
-                }),
+    let at_once = slab.is_contiguous() && size <= cancel::STEP;
+    for offsets in offsets.chunks(cancel::STEP.div_ceil(size)) {
+        cancel::poll(offsets.len() * size);
+        for &offset in offsets {
+            let shifted = |position: usize| position.wrapping_add_signed(offset as isize);
+            if at_once {
+                visit(done, shifted(slab.offset()), size);
+                done += size;
+                continue;
             }
-            done += len;
-        });
+            for run in cancel::runs(size) {
+                for_each_run(slab, run.start, run.len(), |position, stride, len| {
+                    match stride {
+                        1 => visit(done, shifted(position), len),
+                        _ => (0..len).for_each(|i| {
+                            visit(
+                                done + i,
+                                shifted(position.wrapping_add_signed(i as isize * stride)),
+                                1,
+                            )
+                        }),
+                    }
+                    done += len;
+                });
+            }
+        }
     }
 }
 
 /// The coordinates of the true elements of the contiguous `mask`, as `int64`, a row for each axis.
 pub fn nonzero(allocator: Allocator, mask: &Array) -> Result<Array> {
     let flags = elements::<u8>(mask);
-    let count = flags.iter().map(|&flag| usize::from(flag)).sum();
+    let count = cancel::chunks(flags).flatten().map(|&flag| usize::from(flag)).sum();
     Array::build(allocator, DType::Int64, Layout::contiguous(&[mask.rank(), count])?, |out| {
         let out = cast_slice_mut::<_, u64>(out);
-        for (n, (mut rest, _)) in
-            flags.iter().enumerate().filter(|(_, flag)| **flag != 0).enumerate()
-        {
+        let flags = cancel::chunks(flags).flatten().enumerate();
+        flags.filter(|(_, flag)| **flag != 0).enumerate().for_each(|(n, (mut rest, _))| {
             for (axis, &dim) in mask.shape().iter().enumerate().skip(1).rev() {
                 (out[axis * count + n], rest) = ((rest % dim) as u64, rest / dim);
             }
             out[n] = rest as u64;
-        }
+        });
         Ok(())
     })
 }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Layout, Result};
+use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_float;
@@ -72,7 +72,7 @@ pub fn matmul(
     assert_eq!(a.columns, b.rows);
     Array::build(allocator, dtype, layout, |out| {
         if out.is_empty() || a.columns == 0 {
-            out.fill(0);
+            tasks::set_all(out, 0);
             return Ok(());
         }
         assert_eq!(out.len(), a.batches.size() * a.rows * b.columns * dtype.size());
@@ -172,22 +172,35 @@ fn integers(allocator: Allocator, a: &Stack, b: &Stack, out: &mut [u8]) -> Resul
     let (m, k, n) = (a.rows, a.columns, b.columns);
     let (left, right) = (cast_slice::<_, i64>(a.storage), cast_slice::<_, i64>(b.storage));
     let split = Split { width: 8, unit: n, cost: Cost(k * 300), scratch: 0 };
+    let depth = cancel::STEP.div_ceil(n);
     tasks::fill(allocator, out, split, |start, out, _| {
         for (row, sums) in (start / n..).zip(cast_slice_mut::<_, i64>(out).chunks_mut(n)) {
             let factors = &left[a.position(row / m, row % m, 0)..][..k];
             let first = b.position(row / m, 0, 0);
-            sums.fill(0);
-            vectorize(
-                #[inline(always)]
-                |_| {
-                    for (i, factor) in (0..).zip(factors) {
-                        let terms = &right[first.wrapping_add_signed(i * b.row_stride)..];
-                        for (sum, term) in sums.iter_mut().zip(terms) {
-                            *sum = sum.wrapping_add(factor.wrapping_mul(*term));
-                        }
-                    }
-                },
-            );
+            for (skip, sums) in (0..).step_by(cancel::STEP).zip(sums.chunks_mut(cancel::STEP)) {
+                sums.fill(0);
+                for (done, factors) in (0..).step_by(depth).zip(factors.chunks(depth)) {
+                    cancel::poll(factors.len() * sums.len());
+                    let first = (first + skip).wrapping_add_signed(done * b.row_stride);
+                    add_multiples(sums, factors, right, first, b.row_stride);
+                }
+            }
         }
     })
+}
+
+/// Adds to `sums` each of `factors` times a row of `terms`: from `first` on, and `stride` apart.
+#[inline(always)]
+fn add_multiples(sums: &mut [i64], factors: &[i64], terms: &[i64], first: usize, stride: isize) {
+    vectorize(
+        #[inline(always)]
+        |_| {
+            for (i, factor) in (0..).zip(factors) {
+                let terms = &terms[first.wrapping_add_signed(i * stride)..];
+                for (sum, term) in sums.iter_mut().zip(terms) {
+                    *sum = sum.wrapping_add(factor.wrapping_mul(*term));
+                }
+            }
+        },
+    );
 }

@@ -6,7 +6,7 @@
 use std::f64::consts::TAU;
 
 use bytemuck::cast_slice_mut;
-use tenure_ir::{DType, Distribution, Layout, Result};
+use tenure_ir::{DType, Distribution, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::generate::generate;
@@ -106,10 +106,10 @@ pub fn integers(
 pub fn permutation(allocator: Allocator, stream: Stream, len: usize) -> Result<Array> {
     Array::build(allocator, DType::Int64, Layout::contiguous(&[len])?, |out| {
         let out = cast_slice_mut::<_, u64>(out);
-        for i in 0..len {
+        cancel::runs(len).flatten().for_each(|i| {
             out[i] = i as u64;
             out.swap(i, stream.below(i, i as u64 + 1) as usize);
-        }
+        });
         Ok(())
     })
 }
@@ -125,7 +125,8 @@ pub fn categorical(
 ) -> Result<Array> {
     let classes = totals.shape()[totals.rank() - 1];
     let totals = elements::<f64>(totals);
-    if !totals.chunks(classes).all(|row| row[classes - 1] > 0.0) {
+    let mut rows = cancel::runs(totals.len() / classes).flatten();
+    if !rows.all(|row| totals[(row + 1) * classes - 1] > 0.0) {
         return Err(refusals::logits());
     }
     generate(allocator, (DType::Int64, DType::Int64), layout, Cost(30_000), |first, out| {

@@ -3,7 +3,7 @@
 //! This is why there is one kernel per operation and type, and none per layout or pair of types.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Layout, Number, Result};
+use tenure_ir::{DType, Layout, Number, Result, cancel};
 use tenure_memory::Array;
 
 use crate::cast::{self, Cast};
@@ -200,6 +200,7 @@ impl<'a> Source<'a> {
     /// Up to a [`TILE`] of elements: in place where possible, and otherwise in `scratch`.
     #[inline]
     pub(crate) fn read<'s>(&'s self, start: usize, len: usize, scratch: &'s mut [u8]) -> &'s [u8] {
+        cancel::poll(len);
         if let Some(run) = self.in_place(start, len) {
             return run;
         }
@@ -210,7 +211,32 @@ impl<'a> Source<'a> {
     }
 
     /// Fills `out`, of any length, with the elements from `start` on.
+    #[inline]
     pub(crate) fn read_into(&self, start: usize, out: &mut [u8], scratch: &mut [u8]) {
+        if out.len() > cancel::STEP * self.width && cancel::is_in_use() {
+            self.read_in_runs(start, out, scratch);
+        } else {
+            self.read_at_once(start, out, scratch);
+        }
+    }
+
+    #[inline(never)]
+    fn read_in_runs(&self, start: usize, out: &mut [u8], scratch: &mut [u8]) {
+        // Runs would cut across the bands of a transposed operand, which have polls of their own.
+        let done = match (&self.elements, self.cast) {
+            (Elements::Strided(bytes, layout), None) => with_width!(self.width, T => {
+                transpose::gather_rows::<T>(cast_slice(bytes), layout, start, cast_slice_mut(out))
+            }),
+            _ => 0,
+        };
+        let (start, out) = (start + done, &mut out[done * self.width..]);
+        for run in cancel::runs(out.len() / self.width) {
+            let bytes = run.start * self.width..run.end * self.width;
+            self.read_at_once(start + run.start, &mut out[bytes], scratch);
+        }
+    }
+
+    fn read_at_once(&self, start: usize, out: &mut [u8], scratch: &mut [u8]) {
         let Some(cast) = self.cast else { return self.gather(start, out, scratch) };
         for (start, out) in (start..).step_by(TILE).zip(out.chunks_mut(TILE * self.width)) {
             let len = out.len() / self.width;

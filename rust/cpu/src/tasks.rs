@@ -1,5 +1,6 @@
 //! Splitting an operation into tasks, and deciding whether it is worth threads.
 
+use std::ops::Range;
 use std::sync::Mutex;
 
 use tenure_ir::{Result, cancel};
@@ -138,7 +139,9 @@ pub(crate) fn fill(
     let elements = out.len() / width;
     let crew @ Crew { threads, .. } = cost.crew(elements, out.len());
     let len = match threads {
-        1 if cancel::is_in_use() => (TASKS_IN_A_PIECE * cost.task_len(1)).next_multiple_of(unit),
+        1 if cancel::is_in_use() => {
+            (TASKS_IN_A_PIECE * cost.task_len(1)).next_multiple_of(unit.max(1)).min(elements.max(1))
+        }
         1 => elements.max(1),
         _ => cost.stretch(elements, threads, unit),
     };
@@ -152,4 +155,26 @@ pub(crate) struct Split {
     pub(crate) unit: usize,
     pub(crate) cost: Cost,
     pub(crate) scratch: usize,
+}
+
+/// Calls `visit` on `0..len`: at once if that is short, and otherwise in runs with polls between
+/// them. It is for rows that are nearly always too short to bear a poll each.
+#[inline(always)]
+pub(crate) fn in_runs(len: usize, mut visit: impl FnMut(Range<usize>)) {
+    if len <= cancel::STEP {
+        return visit(0..len);
+    }
+    for run in cancel::runs(len) {
+        visit(run);
+    }
+}
+
+/// Sets any number of elements to one `value`.
+#[inline(always)]
+pub(crate) fn set_all<T: Copy>(out: &mut [T], value: T) {
+    if cancel::is_in_use() {
+        cancel::chunks_mut(out).for_each(|run| run.fill(value));
+    } else {
+        out.fill(value);
+    }
 }

@@ -234,3 +234,63 @@ fn pause(spins: &mut u32) {
     *spins = spins.wrapping_add(1);
     if spins.is_multiple_of(64) { thread::yield_now() } else { std::hint::spin_loop() }
 }
+
+#[cfg(test)]
+mod tests {
+    use serial_test::serial;
+    use tenure_ir::cancel::Watcher;
+
+    use super::*;
+
+    thread_local!(static CANCELLED: Cell<bool> = const { Cell::new(false) });
+
+    struct ByThread;
+
+    impl Watcher for ByThread {
+        fn is_watching(&self) -> bool {
+            true
+        }
+
+        fn has_fired(&self) -> bool {
+            CANCELLED.get()
+        }
+    }
+
+    /// Shares a job until a worker has run `theirs`. The caller's part is then to run `mine`.
+    fn with_a_worker(mine: fn(), theirs: fn()) -> thread::Result<()> {
+        let (caller, joined) = (thread::current().id(), AtomicBool::new(false));
+        let work = || {
+            if thread::current().id() != caller {
+                joined.store(true, SeqCst);
+                return theirs();
+            }
+            thread::sleep(Duration::from_millis(1));
+            if joined.load(SeqCst) {
+                mine();
+            }
+        };
+        set_count(2);
+        while !joined.load(SeqCst) {
+            panic::catch_unwind(|| share(2, &work))?;
+        }
+        Ok(())
+    }
+
+    #[test]
+    #[serial]
+    fn a_cancelled_caller_stops_its_workers_whether_it_is_working_or_waiting() {
+        fn endless() {
+            loop {
+                cancel::poll(1);
+            }
+        }
+        cancel::watch(&ByThread);
+        CANCELLED.set(true);
+        for mine in [|| (), endless] {
+            assert!(with_a_worker(mine, endless).unwrap_err().is::<Stopped>());
+        }
+        CANCELLED.set(false);
+        assert!(with_a_worker(|| (), || cancel::poll(cancel::STEP)).is_ok());
+        cancel::unwatch();
+    }
+}

@@ -1,7 +1,7 @@
 //! Copying a transposed operand in blocks, so that each cache line is fetched once.
 
 use bytemuck::{Pod, cast_slice_mut};
-use tenure_ir::Layout;
+use tenure_ir::{Layout, cancel};
 
 use crate::simd::vectorize;
 
@@ -49,6 +49,7 @@ pub(crate) fn gather_rows<T: Pod>(
             staged(source, across, band, [height, columns]);
         }
         done += height * columns;
+        cancel::poll(height * columns);
     }
     done
 }
@@ -62,6 +63,7 @@ fn staged<T: Pod>(source: &[T], across: usize, out: &mut [T], [rows, columns]: [
     let breadth = stage.len() / BAND;
     for left in (0..columns).step_by(breadth) {
         let breadth = breadth.min(columns - left);
+        cancel::poll(rows * breadth);
         vectorize(
             #[inline(always)]
             |_| {
@@ -93,6 +95,9 @@ pub(crate) fn block<T: Pod>(
     assert!(
         (columns - 1) * across + rows <= source.len() && (rows - 1) * down + columns <= out.len()
     );
+    if rows * columns > cancel::STEP && cancel::is_in_use() {
+        return block_in_pieces(source, across, out, down, [rows, columns]);
+    }
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_mut))]
     let mut done = [0, 0];
     #[cfg(target_arch = "x86_64")]
@@ -114,6 +119,31 @@ pub(crate) fn block<T: Pod>(
                     .zip(run)
                     .for_each(|(out, column)| *out = source[column * across + row]);
             }
+        }
+    }
+}
+
+/// As [`block`], with a poll before each piece.
+#[inline(never)]
+fn block_in_pieces<T: Pod>(
+    source: &[T],
+    across: usize,
+    out: &mut [T],
+    down: usize,
+    [rows, columns]: [usize; 2],
+) {
+    const BREADTH: usize = cancel::STEP / BAND;
+    for top in (0..rows).step_by(BAND) {
+        for left in (0..columns).step_by(BREADTH) {
+            let size = [BAND.min(rows - top), BREADTH.min(columns - left)];
+            cancel::poll(size[0] * size[1]);
+            block(
+                &source[left * across + top..],
+                across,
+                &mut out[top * down + left..],
+                down,
+                size,
+            );
         }
     }
 }

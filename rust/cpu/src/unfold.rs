@@ -2,7 +2,7 @@
 //! matrix products and reductions over these.
 
 use bytemuck::cast_slice_mut;
-use tenure_ir::{Layout, Result, Window};
+use tenure_ir::{Layout, Result, Window, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_float;
@@ -21,7 +21,7 @@ pub fn unfold(
 ) -> Result<Array> {
     let (plane, spread) = sizes(windows);
     with_float!(x.dtype(), T => each_plane::<T>(allocator, x, [plane, spread], layout, |out, image| {
-        out.fill(T::of(outside));
+        tasks::set_all(out, T::of(outside));
         for_each_line(windows, |at, from, len, stride| {
             let values = image[from..].iter().step_by(stride);
             out[at..at + len].iter_mut().zip(values).for_each(|(out, &x)| *out = x);
@@ -38,7 +38,7 @@ pub fn fold(
 ) -> Result<Array> {
     let (plane, spread) = sizes(windows);
     with_float!(x.dtype(), T => each_plane::<T>(allocator, x, [spread, plane], layout, |image, taps| {
-        image.fill(0.0);
+        tasks::set_all(image, 0.0);
         for_each_line(windows, |at, from, len, stride| {
             let sums = image[from..].iter_mut().step_by(stride);
             sums.zip(&taps[at..at + len]).for_each(|(sum, &x)| *sum += x);
@@ -79,12 +79,16 @@ fn each_plane<T: Real>(
 /// position among the unfolded elements, the one in the image, the count and the image's stride.
 fn for_each_line([down, across]: [Window; 2], mut visit: impl FnMut(usize, usize, usize, usize)) {
     for (y_tap, x_tap) in (0..down.taps).flat_map(|y| (0..across.taps).map(move |x| (y, x))) {
+        cancel::poll(10);
         let inside = across.windows_inside(x_tap, across.output);
         for row in down.windows_inside(y_tap, down.output).filter(|_| !inside.is_empty()) {
             let at = ((y_tap * across.taps + x_tap) * down.output + row) * across.output;
             let from =
                 down.position(row, y_tap) * across.input + across.position(inside.start, x_tap);
-            visit(at + inside.start, from, inside.len(), across.stride);
+            for run in cancel::runs(inside.len()) {
+                let from = from + run.start * across.stride;
+                visit(at + inside.start + run.start, from, run.len(), across.stride);
+            }
         }
     }
 }

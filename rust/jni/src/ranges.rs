@@ -8,7 +8,7 @@ use std::io::{Read, Write};
 use jni::objects::{JLongArray, JObject};
 use tenure_core::{Context, set_range};
 use tenure_formats::Supply;
-use tenure_ir::{DType, Layout, Result, error, shape};
+use tenure_ir::{DType, Layout, Result, cancel, error, shape};
 use tenure_memory::Array;
 
 use crate::boundary::natives;
@@ -98,7 +98,7 @@ fn receive(supply: Supply, mut pipe: &Pipe, dtype: DType, shape: &[usize]) -> Re
         Array::build(allocator, dtype, layout.clone(), |bytes| {
             pipe.read_exact(bytes).map_err(broken)?;
             if dtype == DType::Bool {
-                bytes.iter_mut().for_each(|byte| *byte = (*byte).min(1));
+                cancel::chunks_mut(bytes).flatten().for_each(|byte| *byte = (*byte).min(1));
             }
             Ok(())
         })

@@ -5,7 +5,7 @@
 use bytemuck::{cast_slice, cast_slice_mut};
 use jni::objects::{JLongArray, JObject};
 use jni_sys::{jarray, jsize};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use tenure_ir::{DType, Layout, Result, Tuple, cancel, ensure, error, shape};
 use tenure_memory::Array;
 
@@ -83,7 +83,11 @@ impl JavaArray {
 pub(crate) fn longs(jvm: &Jvm, array: &JLongArray, count: i32) -> Result<SmallVec<[i64; 16]>> {
     // SAFETY: the JVM has checked the type.
     let array = unsafe { JavaArray::new(jvm, array, DType::Int64) }?;
-    let mut values = smallvec![0; (count as usize).min(array.len)];
+    let (len, mut values) = ((count as usize).min(array.len), SmallVec::new());
+    values.try_reserve_exact(len).map_err(|_| {
+        error!(OutOfMemory, "the system has no memory for a list of {len} arguments")
+    })?;
+    values.resize(len, 0);
     array.read(0, cast_slice_mut(&mut values));
     Ok(values)
 }

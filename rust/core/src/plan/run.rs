@@ -5,7 +5,7 @@ use std::time::{Duration, Instant};
 
 use smallvec::{SmallVec, smallvec};
 use tenure_cpu::Stream;
-use tenure_ir::{Device, Layout, MapOp, Result, Tuple};
+use tenure_ir::{Device, Layout, MapOp, Result, Tuple, cancel};
 use tenure_memory::{Allocator, Array, Frame, ScratchSlots};
 
 use super::kernel::Kernel;
@@ -89,6 +89,8 @@ impl Plan {
         };
         let frames = allocators(Device::Cpu)?.map(|arrays| Frame { arrays, scratch: &scratch });
         for step in &self.steps {
+            // A small kernel has no poll of its own, and neither has a launch on a device.
+            cancel::poll(2000);
             let start = times.is_some().then(Instant::now);
             // A device's pool reuses scratch in the order of its stream, and so needs no slots.
             let allocators = match step.device {

@@ -10,6 +10,7 @@ mod thin;
 use std::ops::Range;
 
 use bytemuck::cast_slice_mut;
+use tenure_ir::cancel;
 
 use self::kernel::{Kernel, Next, ROWS, WIDEST, Work};
 use self::thin::Results;
@@ -17,6 +18,7 @@ use crate::matrix::Matrix;
 use crate::real::Real;
 use crate::simd::vectorize;
 use crate::streaming::prefetch;
+use crate::tasks;
 
 /// The most rows in a block. Two thirds of it are best, where the depth has to be cut anyway.
 const DEPTH: usize = 384;
@@ -93,7 +95,7 @@ pub(crate) fn pack<T: Real>(panels: &mut [T], b: Matrix<T>) {
     let (lanes, [depth, columns]) = (lanes::<T>(), b.shape());
     let whole = columns / lanes * lanes;
     if whole < columns {
-        panels[whole * depth..][..depth * lanes].fill(T::ZERO);
+        tasks::set_all(&mut panels[whole * depth..][..depth * lanes], T::ZERO);
     }
     let done = if b.strides()[1] == 1 && whole > 0 {
         let b = b.part(0..depth, 0..whole);
@@ -107,8 +109,10 @@ pub(crate) fn pack<T: Real>(panels: &mut [T], b: Matrix<T>) {
         0
     };
     for start in (done..columns).step_by(lanes) {
-        b.part(0..depth, start..columns.min(start + lanes))
-            .copy_to(&mut panels[start * depth..], lanes);
+        tasks::in_runs(depth, |rows| {
+            let out = &mut panels[start * depth + rows.start * lanes..];
+            b.part(rows, start..columns.min(start + lanes)).copy_to(out, lanes);
+        });
     }
 }
 
@@ -121,6 +125,7 @@ fn pack_rows<T: Real, const BYTES: usize>(panels: &mut [T], b: Matrix<T>) {
         #[inline(always)]
         |_| {
             for rows in parts(depth, AT_ONCE) {
+                cancel::poll(AT_ONCE * b.shape()[1]);
                 let mut lines = [&[][..]; AT_ONCE];
                 for (line, row) in lines.iter_mut().zip(rows.clone()) {
                     *line = bytemuck::cast_slice::<_, u8>(b.row(row)).as_chunks::<BYTES>().0;
@@ -230,6 +235,7 @@ unsafe fn by_panels<T: Real>(
             }
         };
         for rows in parts(m, STRIP) {
+            cancel::poll(rows.len() * ks.len() * columns.len().div_ceil(lanes));
             let mut left = a.part(rows.clone(), ks.clone());
             if method == Method::CopiedStrips {
                 left.copy_to(strip, ks.len());

@@ -3,6 +3,8 @@
 use std::array;
 use std::ops::Range;
 
+use tenure_ir::cancel;
+
 use super::parts;
 use crate::matrix::Matrix;
 use crate::real::Real;
@@ -49,6 +51,7 @@ pub(super) unsafe fn by_rows<T: Real>(
 ) {
     let ([rows, depth], count) = (matrix.shape(), vectors.shape()[0]);
     for ks in parts(depth, RUN) {
+        cancel::poll(ks.len());
         let (matrix, mut vectors) =
             (matrix.part(0..rows, ks.clone()), vectors.part(0..count, ks.clone()));
         if vectors.strides()[1] != 1 {
@@ -63,6 +66,7 @@ pub(super) unsafe fn by_rows<T: Real>(
                 // Rows that lie far apart make long runs of memory, which are fetched side by side.
                 let each = rows / WAYS;
                 for first in 0..each {
+                    cancel::poll(WAYS * ks.len());
                     let mut lines = [&[][..]; WAYS];
                     for (n, line) in lines.iter_mut().enumerate() {
                         *line = matrix.row(first + n * each);
@@ -136,6 +140,7 @@ pub(super) unsafe fn by_columns<T: Real>(
     for (rows, ks) in
         parts(len, RUN).flat_map(|rows| parts(depth, 512).map(move |ks| (rows.clone(), ks)))
     {
+        cancel::poll(rows.len() * ks.len());
         let (columns, depth) = (matrix.part(rows.clone(), ks.clone()).transposed(), ks.len());
         let vectors = vectors.part(0..count, ks.clone());
         let sums = &mut scratch[..count * rows.len()];

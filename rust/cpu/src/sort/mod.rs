@@ -12,7 +12,7 @@ mod short;
 mod top;
 
 use bytemuck::cast_slice_mut;
-use tenure_ir::{DType, Result};
+use tenure_ir::{DType, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use self::key::{Order, Word};
@@ -72,7 +72,7 @@ fn restore_ties<T: Word>(order: Order<T>, row: &[T], sorted: &mut [T]) {
         let len = sorted[start..].partition_point(|&bits| order.rank(bits) == rank);
         let tied = &mut sorted[start..][..len];
         if tied.first() != tied.last() {
-            let original = row.iter().filter(|&&bits| order.rank(bits) == rank);
+            let original = cancel::chunks(row).flatten().filter(|&&bits| order.rank(bits) == rank);
             tied.iter_mut().zip(original).for_each(|(out, &bits)| *out = bits);
         }
     }

@@ -5,7 +5,7 @@
 //! Each thread groups its own part by bucket; each bucket then collects its pieces and is sorted.
 
 use bytemuck::cast_slice_mut;
-use tenure_ir::Result;
+use tenure_ir::{Result, cancel};
 use tenure_memory::Allocator;
 
 use super::key::Word;
@@ -54,7 +54,8 @@ pub(super) fn sort<K: Word>(allocator: Allocator, keys: &mut [K], spare: &mut [K
         let mut rest = &mut *keys;
         for piece in pieces(bucket) {
             let place = rest.split_off_mut(..piece.len()).expect("pieces add up to the bucket");
-            place.copy_from_slice(&spare[piece]);
+            let piece = &spare[piece];
+            tasks::in_runs(piece.len(), |run| place[run.clone()].copy_from_slice(&piece[run]));
         }
         if keys.len() <= short::MOST {
             short::sort(keys, scratch);
@@ -79,8 +80,10 @@ impl<K: Word> Bins<K> {
             #[inline(always)]
             |_| {
                 let (mut least, mut greatest) = (K::MAX, K::ZERO);
-                for &key in keys {
-                    (least, greatest) = (least.min(key), greatest.max(key));
+                for run in cancel::chunks(keys) {
+                    for &key in run {
+                        (least, greatest) = (least.min(key), greatest.max(key));
+                    }
                 }
                 (least, greatest)
             },
@@ -98,16 +101,16 @@ impl<K: Word> Bins<K> {
 
     fn tally(self, keys: &[K], counts: &mut [u32]) {
         counts.fill(0);
-        keys.iter().for_each(|&key| counts[self.of(key)] += 1);
+        cancel::chunks(keys).flatten().for_each(|&key| counts[self.of(key)] += 1);
     }
 
     fn group(self, keys: &[K], bucket_of: &[u16], cursors: &mut [u32], grouped: &mut [K]) {
-        for &key in keys {
+        cancel::chunks(keys).flatten().for_each(|&key| {
             let cursor = &mut cursors[usize::from(bucket_of[self.of(key)])];
             let place = *cursor;
             *cursor = place + 1;
             grouped[place as usize] = key;
-        }
+        });
     }
 }
 

@@ -1,9 +1,7 @@
 //! Finding places, and runs of equal elements, in a sorted vector.
 
-use std::iter;
-
 use bytemuck::cast_slice_mut;
-use tenure_ir::{DType, Layout, Result};
+use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use super::elements;
@@ -44,14 +42,13 @@ pub fn search_sorted(
 pub fn run_bounds(allocator: Allocator, sorted: &Array) -> Result<Array> {
     with_width!(sorted.dtype().size(), T => {
         let order = Order::<T>::new(sorted.dtype(), false);
-        let equal = |&a: &T, &b: &T| order.rank(a) == order.rank(b) && !order.is_nan(a);
-        let lengths = || elements(sorted).chunk_by(equal).map(<[T]>::len);
-        Array::build(allocator, DType::Int64, Layout::contiguous(&[lengths().count() + 1])?, |out| {
-            let mut bound = 0;
-            for (out, len) in cast_slice_mut::<_, u64>(out).iter_mut().zip(iter::once(0).chain(lengths())) {
-                bound += len as u64;
-                *out = bound;
-            }
+        let values = elements::<T>(sorted);
+        let equal = |a: T, b: T| order.rank(a) == order.rank(b) && !order.is_nan(a);
+        let is_start = |&i: &usize| i == 0 || !equal(values[i - 1], values[i]);
+        let starts = || cancel::runs(values.len()).flatten().filter(is_start);
+        Array::build(allocator, DType::Int64, Layout::contiguous(&[starts().count() + 1])?, |out| {
+            let out = cast_slice_mut::<_, u64>(out);
+            starts().chain([values.len()]).enumerate().for_each(|(n, bound)| out[n] = bound as u64);
             Ok(())
         })
     })
@@ -69,8 +66,8 @@ pub fn run_numbers(
     Array::build(allocator, DType::Int64, layout, |out| {
         let out = cast_slice_mut::<_, u64>(out);
         for (number, run) in (0..).zip(bounds.windows(2)) {
-            positions[run[0] as usize..run[1] as usize]
-                .iter()
+            cancel::chunks(&positions[run[0] as usize..run[1] as usize])
+                .flatten()
                 .for_each(|&i| out[i as usize] = number);
         }
         Ok(())

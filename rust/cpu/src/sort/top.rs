@@ -1,7 +1,9 @@
 //! Picking the few greatest or least elements of each row, in one pass over it.
 
+use std::cmp::Ordering;
+
 use bytemuck::cast_slice_mut;
-use tenure_ir::{DType, Extremum, Layout, Result};
+use tenure_ir::{DType, Extremum, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use super::key::{Order, Word};
@@ -35,10 +37,9 @@ pub fn top_k(allocator: Allocator, end: Extremum, x: &Array, layout: Layout) -> 
             })
         })?;
         let picked = Array::build(allocator, x.dtype(), layout, |out| {
-            let sources = elements::<u64>(&positions).iter().enumerate();
-            for (out, (n, &i)) in cast_slice_mut::<_, T>(out).iter_mut().zip(sources) {
-                *out = values[n / k * len + i as usize];
-            }
+            let (out, sources) = (cast_slice_mut::<_, T>(out), elements::<u64>(&positions));
+            let picks = cancel::runs(out.len()).flatten();
+            picks.for_each(|n| out[n] = values[n / k * len + sources[n] as usize]);
             Ok(())
         })?;
         Ok([picked, positions])
@@ -52,16 +53,18 @@ pub fn top_k(allocator: Allocator, end: Extremum, x: &Array, layout: Layout) -> 
 fn select<T: Word>(row: &[T], order: Order<T>, flip: T, candidates: &mut [u128], out: &mut [u64]) {
     let k = out.len();
     let candidate = move |i: usize| (order.rank(row[i]) ^ flip).into() << 64 | i as u128;
-    let keep_best =
-        |candidates: &mut [u128]| T::truncate(*candidates.select_nth_unstable(k - 1).1 >> 64);
+    let keep_best = |candidates: &mut [u128]| T::truncate(nth(candidates, k - 1) >> 64);
 
     // The rest of the row is then whole groups.
     let head = k + (row.len() - k) % GROUP;
-    candidates[..head].iter_mut().enumerate().for_each(|(i, slot)| *slot = candidate(i));
+    cancel::runs(head).flatten().for_each(|i| candidates[i] = candidate(i));
     let (mut bar, mut count) = (keep_best(&mut candidates[..head]), k);
     let groups = row[head..].as_chunks().0;
     let mut next = 0;
-    while let Some((skipped, mut hits)) = screen(&groups[next..], order, flip, bar) {
+    while next < groups.len() {
+        let ahead = &groups[next..groups.len().min(next + cancel::STEP / GROUP)];
+        let (skipped, mut hits) = screen(ahead, order, flip, bar).unwrap_or((ahead.len() - 1, 0));
+        cancel::poll((skipped + 1) * GROUP);
         let start = head + (next + skipped) * GROUP;
         while hits != 0 {
             candidates[count] = candidate(start + hits.trailing_zeros() as usize);
@@ -73,8 +76,35 @@ fn select<T: Word>(row: &[T], order: Order<T>, flip: T, candidates: &mut [u128],
         next += skipped + 1;
     }
     keep_best(&mut candidates[..count]);
-    candidates[..k].sort_unstable();
-    out.iter_mut().zip(candidates).for_each(|(out, best)| *out = *best as u64);
+    sort(&mut candidates[..k]);
+    cancel::runs(k).flatten().for_each(|n| out[n] = candidates[n] as u64);
+}
+
+/// Moves the `n + 1` least of `keys` to the front, and gives the greatest of them.
+fn nth(keys: &mut [u128], n: usize) -> u128 {
+    match keys.len() > cancel::STEP && cancel::is_in_use() {
+        true => *keys.select_nth_unstable_by(n, polling_order()).1,
+        false => *keys.select_nth_unstable(n).1,
+    }
+}
+
+fn sort(keys: &mut [u128]) {
+    match keys.len() > cancel::STEP && cancel::is_in_use() {
+        true => keys.sort_unstable_by(polling_order()),
+        false => keys.sort_unstable(),
+    }
+}
+
+/// The usual order. Comparing is the only way into the standard library's loops.
+fn polling_order() -> impl FnMut(&u128, &u128) -> Ordering {
+    let mut comparisons = 0usize;
+    move |a, b| {
+        comparisons += 1;
+        if comparisons.is_multiple_of(cancel::STEP) {
+            cancel::poll(cancel::STEP);
+        }
+        a.cmp(b)
+    }
 }
 
 /// The first of `groups` in which any element beats `bar`, and a bit for each one that does.
