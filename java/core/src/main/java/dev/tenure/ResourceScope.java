@@ -175,9 +175,10 @@ public final class ResourceScope implements AutoCloseable {
    * Hands the resources in {@code result} that this scope owns to the enclosing scope, or to the
    * collector if there is none, and returns {@code result}.
    *
-   * <p>It finds them in collections, maps, arrays, {@code Optional}s, records, and Clojure and
-   * Scala data, however nested or cyclic. Lazy sequences are realised, up to a million elements in
-   * all. Other objects are opaque, so call this on each resource that one of them holds.
+   * <p>It finds them in collections, maps, arrays, {@code Optional}s, records, {@link
+   * ResourceHolder}s, and Clojure and Scala data, however nested or cyclic. Lazy sequences are
+   * realised, up to a million elements in all. Other objects are opaque, so have your own classes
+   * implement {@code ResourceHolder}.
    */
   public <T extends @Nullable Object> T moveToOuter(T result) {
     scope.checkOpen();

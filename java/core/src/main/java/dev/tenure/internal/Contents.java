@@ -1,5 +1,6 @@
 package dev.tenure.internal;
 
+import dev.tenure.ResourceHolder;
 import dev.tenure.TenureException;
 import java.lang.ref.WeakReference;
 import java.lang.reflect.Field;
@@ -14,8 +15,10 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.Spliterators;
 import java.util.function.Function;
 import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +57,28 @@ record Contents(Function<Object, Iterator<?>> reader, boolean isLazy) {
   }
 
   private static @Nullable Contents classify(Class<?> type) {
+    Contents data = ofData(type);
+    if (!ResourceHolder.class.isAssignableFrom(type)) {
+      return data;
+    }
+    // The holder's collection is a container in its turn, since it may be lazy.
+    Function<Object, Stream<?>> declared =
+        holder -> Stream.ofNullable(((ResourceHolder) holder).resources());
+    if (data == null) {
+      return eager(holder -> declared.apply(holder).iterator());
+    }
+    return new Contents(
+        holder -> Stream.concat(declared.apply(holder), data.stream(holder)).iterator(),
+        data.isLazy);
+  }
+
+  private Stream<?> stream(Object container) {
+    return StreamSupport.stream(
+        Spliterators.spliteratorUnknownSize(reader.apply(container), 0), false);
+  }
+
+  /** Returns how to look inside a collection, a record or the like. */
+  private static @Nullable Contents ofData(Class<?> type) {
     Map<String, Class<?>> supertypes = new HashMap<>();
     addSupertypes(type, supertypes);
     if (OPAQUE.stream().anyMatch(supertypes::containsKey)) {
