@@ -59,11 +59,11 @@ final class Call {
       id =
           recording != null
               ? recordOnTwo(operation, recording, a, b)
-              : Native.callOnTwo(operation, arena, a.handle.id(), b.handle.id());
+              : Native.callOnTwo(operation, arena, a.handle().id(), b.handle().id());
     } catch (Shortage shortage) {
       id =
           Collector.retry(
-              shortage, () -> Native.callOnTwo(operation, arena, a.handle.id(), b.handle.id()));
+              shortage, () -> Native.callOnTwo(operation, arena, a.handle().id(), b.handle().id()));
     } finally {
       Reference.reachabilityFence(a);
       Reference.reachabilityFence(b);
@@ -79,7 +79,7 @@ final class Call {
 
   private static long recordOnTwo(int operation, Recording recording, NDArray a, NDArray b) {
     return Batch.fenced(
-        () -> Native.recordOnTwo(operation, recording.id(), a.handle.id(), b.handle.id()));
+        () -> Native.recordOnTwo(operation, recording.id(), a.handle().id(), b.handle().id()));
   }
 
   /** Begins a change to {@code target}: an index and an operand follow, and then {@link #set}. */
@@ -116,7 +116,7 @@ final class Call {
   }
 
   Call put(Resource resource) {
-    long id = requireNonNull(resource, "an operand is null").handle.id();
+    long id = requireNonNull(resource, "an operand is null").handle().id();
     if (first == null) {
       first = resource;
     } else if (second == null) {

@@ -100,7 +100,7 @@ final class Transfers {
   }
 
   static NDArray copyFrom(NDArray array, long start, Object source, int offset, int count) {
-    array.handle.checkOpen();
+    array.handle().checkOpen();
     int length = Array.getLength(requireNonNull(source, "the source is null"));
     if (offset < 0 || count < 0 || count > length - offset) {
       throw new IndexException(
@@ -139,7 +139,7 @@ final class Transfers {
       return Pipe.once(
           () -> {
             Native.writeRange(
-                array.handle.id(), start, rows.size(), rows.asSource(), Native.code(dtype));
+                array.handle().id(), start, rows.size(), rows.asSource(), Native.code(dtype));
             return array;
           });
     } finally {
