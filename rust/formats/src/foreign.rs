@@ -81,6 +81,8 @@ pub fn text(start: &str) -> Error {
         ("an HTML page", DOWNLOAD)
     } else if is_markup {
         ("XML", DOWNLOAD)
+    } else if start.contains("\"weight_map\"") {
+        ("an index of shards inside other text", "Remove whatever is outside its outer braces.")
     } else {
         (
             "text",
@@ -115,7 +117,7 @@ pub fn zip(first_member: &str) -> Error {
 }
 
 /// The first few words, on one line.
-fn excerpt(text: &str) -> String {
+pub fn excerpt(text: &str) -> String {
     let words = text.split_ascii_whitespace().flat_map(|word| " ".chars().chain(word.chars()));
     words.skip(1).take(48).collect()
 }

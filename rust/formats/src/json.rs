@@ -5,7 +5,7 @@ use std::io::{BufReader, Read};
 
 use serde::de::{DeserializeOwned, MapAccess, Visitor};
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
-use tenure_ir::{Result, error};
+use tenure_ir::{Error, Result};
 
 use crate::failure::unreadable;
 use crate::supply::{Metered, Supply};
@@ -15,10 +15,13 @@ pub const MAX_LEN: u64 = 100_000_000;
 
 /// Parses all of `reader` as it arrives, so that a false length allocates nothing. `serde_json`
 /// skips an unwanted value in a loop, however deeply it nests.
-pub fn parse<T: DeserializeOwned>(supply: Supply, what: &str, reader: impl Read) -> Result<T> {
-    serde_json::from_reader(BufReader::new(Metered::new(supply, reader))).map_err(|cause| {
-        if cause.is_io() { unreadable(cause.into()) } else { error!(Format, "bad {what}: {cause}") }
-    })
+pub fn parse<T: DeserializeOwned>(
+    supply: Supply,
+    reader: impl Read,
+    malformed: impl FnOnce(serde_json::Error) -> Error,
+) -> Result<T> {
+    serde_json::from_reader(BufReader::new(Metered::new(supply, reader)))
+        .map_err(|cause| if cause.is_io() { unreadable(cause.into()) } else { malformed(cause) })
 }
 
 /// The text that `write` gives, as long as it fits under the limit on memory.

@@ -189,7 +189,7 @@ fn read_header<T: DeserializeOwned>(
         return Err(truncated(left));
     }
     let mut text = reader.take(claim);
-    let header = json::parse(supply, "header", &mut text)?;
+    let header = json::parse(supply, &mut text, |cause| error!(Format, "bad header: {cause}"))?;
     if text.limit() == 0 { Ok(header) } else { Err(truncated(claim - text.limit())) }
 }
 

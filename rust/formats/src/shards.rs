@@ -45,8 +45,12 @@ impl Index {
             "this is JSON of more than {limit} bytes, which is the limit for an index of shards"
         );
         let (text, _, is_garbled) = encoding_rs::UTF_8.decode(&bytes);
-        let document: Document =
-            json::parse(supply, "JSON for an index of shards", text.as_bytes())?;
+        let document: Document = json::parse(supply, text.as_bytes(), |cause| {
+            let line = text.lines().nth(cause.line().saturating_sub(1)).unwrap_or_default();
+            let near = &line[line.floor_char_boundary(cause.column().saturating_sub(24))..];
+            let near = foreign::excerpt(near);
+            error!(Format, "bad JSON for an index of shards: {cause}, near `{near}`")
+        })?;
         let Strings(places) = document.weight_map.ok_or_else(|| foreign::json(&text))?;
         for (name, shard) in &places {
             cancel::poll(256);

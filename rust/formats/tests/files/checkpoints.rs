@@ -60,6 +60,13 @@ fn an_index_loads_however_an_editor_saved_it() {
     ] {
         assert_all_same(&sandbox.load_all(&content).unwrap(), &arrays());
     }
+    for (content, cause) in [
+        (format!("// Exported.\n{text}"), "outside its outer braces"),
+        (text.replace("48", "NaN"), "near `\"total_size\": NaN`"),
+    ] {
+        let message = sandbox.load_all(content.as_bytes()).unwrap_err().to_string();
+        assert!(message.contains(cause), "{message}");
+    }
     let latin1: Vec<u8> = text.chars().map(|c| c as u8).collect();
     assert!(sandbox.load_all(&latin1).unwrap_err().to_string().contains("Save the index as UTF-8"));
 }

@@ -233,6 +233,7 @@ fn little_stack_is_enough_however_deeply_a_header_nests() {
         }
     };
     // Frames are several times larger without optimisation, which is not how the library ships.
-    let stack = if cfg!(debug_assertions) { 248 << 10 } else { 48 << 10 };
+    let is_optimised = !cfg!(debug_assertions) || option_env!("TENURE_OPTIMISED").is_some();
+    let stack = if is_optimised { 48 << 10 } else { 248 << 10 };
     std::thread::Builder::new().stack_size(stack).spawn(body).unwrap().join().unwrap();
 }
