@@ -78,7 +78,8 @@ pub fn load_safetensors(allocator: Allocator, path: &Path) -> Result<(Named, Met
     reading(allocator, path, Opened::arrays_and_metadata)
 }
 
-/// As [`load`], but the elements stay in the file if they can. [`tenure_memory::Mapping`] has the risk.
+/// As [`load`], but the elements stay in the file if they can.
+/// [`tenure_memory::Mapping::new`] has the risk.
 pub fn map(allocator: Allocator, path: &Path) -> Result<Array> {
     reading(allocator, path, |file| file.array(Access::Map))
 }

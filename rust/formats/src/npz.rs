@@ -109,7 +109,7 @@ impl<'a> Npz<'a> {
 
     fn read_member(&mut self, entry: Entry) -> Result<Option<Array>> {
         let (supply, size) = (self.supply, entry.size);
-        // Only inflating a member proves its size, so a bold claim is first tried without keeping it.
+        // Only inflating a member proves its size, so a bold claim is first tried and not kept.
         if size / TRUSTED_GROWTH > entry.compressed_size {
             let found = self.with_content(entry, drain)?;
             ensure!(

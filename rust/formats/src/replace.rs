@@ -61,7 +61,7 @@ impl Draft {
 }
 
 impl Drop for Draft {
-    /// A deleted file's pages are freed when it is last closed, which a stopped call cannot wait for.
+    /// A deleted file's pages are freed at its last close, which a stopped call cannot wait for.
     fn drop(&mut self) {
         if cancel::is_in_use()
             && let Ok(file) = File::open(&self.hidden)
@@ -103,7 +103,7 @@ fn sync(file: &File) -> io::Result<()> {
             [Errno::NOTSUP, Errno::OPNOTSUPP, Errno::NOTTY, Errno::NOSYS, Errno::INVAL]
                 .contains(&cause)
         };
-        // On macOS that was F_FULLFSYNC, which network shares refuse. Some mounts have no sync at all.
+        // On macOS that was F_FULLFSYNC, which network shares refuse. Some mounts have no sync.
         if result.as_ref().err().and_then(Errno::from_io_error).is_some_and(is_refusal) {
             return match rustix::fs::fsync(file) {
                 Err(cause) if !is_refusal(cause) => Err(cause.into()),
