@@ -1,10 +1,13 @@
 (ns tenure.core
-  "Scopes, which own arrays and free them at a known point.
+  "Scopes, which own arrays and free them at a known point, and
+  cancellations, which stop calls.
 
-  These are Java's `ResourceScope`s, so Clojure and Java code nest freely."
+  These are Java's `ResourceScope`s and `Cancellation`s, so Clojure and Java
+  code nest freely."
   (:import
-   (dev.tenure ArgumentException Body ResourceScope)
-   (dev.tenure.memory Workspace WorkspaceManager)))
+   (dev.tenure ArgumentException Body Cancellation ResourceScope)
+   (dev.tenure.memory Workspace WorkspaceManager)
+   (java.time Duration)))
 
 (defn- as-body [forms]
   `(reify Body (~'run [_#] ~@forms)))
@@ -15,9 +18,10 @@
   scope, or to the garbage collector if there is none. If the body throws,
   everything is freed.
 
-  Resources are found in collections and records, however nested. Lazy
-  sequences are realised first, and more than 1,000,000 lazy elements are an
-  error. Functions, delays, atoms, eductions and metadata are not searched."
+  Resources are found in collections, records and whatever implements
+  `dev.tenure.ResourceHolder`, however nested. Lazy sequences are realised
+  first, and more than 1,000,000 lazy elements are an error. Functions, delays,
+  atoms, eductions and metadata are not searched."
   [& body]
   `(ResourceScope/using ~(as-body body)))
 
@@ -84,3 +88,42 @@
   cycle reuses. `id` is whatever [[workspace]] takes."
   [id & body]
   `(.using (workspace ~id) ~(as-body body)))
+
+(defn cancellation
+  "Returns a `Cancellation`, for [[with-cancellation]]. It cancels itself once
+  `limit` has passed, which is a number of milliseconds or a
+  `java.time.Duration`. With no limit, or nil, only [[cancel!]] cancels it.
+  Given a `Cancellation`, returns it."
+  (^Cancellation [] (Cancellation/create))
+  (^Cancellation [limit]
+   (cond
+     (nil? limit) (Cancellation/create)
+     (instance? Cancellation limit) limit
+     (instance? Duration limit) (Cancellation/after limit)
+     ;; The conversion saturates, so that ##Inf is no limit.
+     (and (number? limit) (not (NaN? limit)))
+     (Cancellation/after (Duration/ofNanos (Math/round (* 1e6 (double limit)))))
+     :else (throw (ArgumentException.
+                    (str "cancellation: expected milliseconds, a Duration or a Cancellation, not "
+                         (pr-str limit)))))))
+
+(defn cancel!
+  "Cancels `c` for good, from any thread, and returns nil. It does not wait for
+  calls to stop."
+  [^Cancellation c]
+  (.cancel c))
+
+(defn cancelled?
+  "Returns whether `c` has been cancelled, or its limit has passed."
+  [^Cancellation c]
+  (.isCancelled c))
+
+(defmacro with-cancellation
+  "Evaluates `body` and returns its value. Once `c` is cancelled or this thread
+  is interrupted, as by `future-cancel`, the body's calls into Tenure throw
+  `dev.tenure.CancelledException`. `c` is whatever [[cancellation]] takes.
+
+  It opens no scope, and realises no lazy sequence. Put a [[using]] inside it
+  for both."
+  [c & body]
+  `(.within (cancellation ~c) ~(as-body body)))

@@ -1,20 +1,31 @@
 (ns tenure.core-test
-  "Scopes, threads and workspaces."
+  "Scopes, threads, workspaces and cancellations."
   (:require
    [clojure.test :refer [are deftest is testing use-fixtures]]
    [tenure.array :as nd]
-   [tenure.core :refer [bind-scope current-scope unscoped using with-do with-let with-workspace within workspace]]
+   [tenure.core :refer [bind-scope cancel! cancellation cancelled? current-scope unscoped using
+                        with-cancellation with-do with-let with-workspace within workspace]]
    [tenure.support :refer [in-scope resources-left-by]])
   (:import
    (clojure.lang Compiler$CompilerException PersistentQueue)
-   (dev.tenure ArgumentException ClosedResourceException NDArray ResourceScope)
+   (dev.tenure ArgumentException CancelledException ClosedResourceException NDArray ResourceHolder
+               ResourceScope)
    (dev.tenure.memory WorkspaceConfig WorkspaceManager)
-   (java.io IOException)))
+   (java.io IOException)
+   (java.time Duration)))
 
 (use-fixtures :each in-scope)
 
 (defrecord Layer [weights more])
 (defrecord Blank [])
+
+(deftype Holder [held]
+  ResourceHolder
+  (resources [_] held))
+
+(defrecord Cached [weights cache]
+  ResourceHolder
+  (resources [_] [@cache]))
 
 (defn- fresh [] (nd/array [1 2]))
 
@@ -58,6 +69,11 @@
     #{x}
     (sorted-set-by #(compare (hash %1) (hash %2)) x)
     (->Layer x nil)
+    (->Holder [x])
+    (->Holder (map identity [nil (->Holder #{x})]))
+    [(->Holder nil) x]
+    (->Cached x (atom nil))
+    (->Cached nil (atom x))
     (assoc (->Layer nil nil) :extra x)
     [(->Blank) x]
     (conj PersistentQueue/EMPTY 1 x)
@@ -127,3 +143,39 @@
   (is (= 1 (.cycles (.stats (workspace "test/step")))))
   (is (WorkspaceManager/destroy "test/step"))
   (is (thrown? ArgumentException (with-workspace 1))))
+
+(deftest a-holder-of-an-endless-sequence-is-an-error
+  (is (thrown? ArgumentException (using (->Holder (repeat 1))))))
+
+(defn- long-sum []
+  (using (nd/sum (nd/broadcast-to (nd/ones 1000) [300000000 1000]))))
+
+(deftest a-limit-is-milliseconds-or-a-duration
+  (doseq [limit [0 -1 ##-Inf Duration/ZERO]]
+    (is (cancelled? (cancellation limit))))
+  (doseq [limit [nil 3600000 3.6e6 ##Inf Long/MAX_VALUE 100000000000000000000N (Duration/ofHours 1)]]
+    (is (= [1 2] (with-cancellation limit (nd/->clj (fresh))))))
+  (doseq [limit [20 20.0 40/2 (Duration/ofMillis 20)]]
+    (is (thrown-with-msg? CancelledException #"deadline of 20 ms" (with-cancellation limit (long-sum)))))
+  (doseq [limit [:soon "20" ##NaN]]
+    (is (thrown-with-msg? ArgumentException #"milliseconds" (cancellation limit)))))
+
+(deftest a-cancelled-body-is-stopped-and-leaves-nothing
+  (let [c (cancellation)]
+    (is (not (cancelled? c)))
+    (is (zero? (resources-left-by
+                 #(is (thrown? CancelledException
+                               (with-cancellation c (using (fresh) (cancel! c) (fresh))))))))
+    (is (cancelled? c))
+    (is (= [1 2] (nd/->clj (fresh))))))
+
+(deftest future-cancel-stops-a-call
+  (let [started (promise)
+        outcome (promise)
+        task (future
+               (deliver outcome
+                        (try (with-cancellation nil (deliver started true) (long-sum))
+                             (catch CancelledException e (ex-message e)))))]
+    @started
+    (future-cancel task)
+    (is (re-find #"interrupted" @outcome))))

@@ -1,7 +1,7 @@
 package dev.tenure.tests
 
 import dev.tenure.syntax._
-import dev.tenure.{ND, NDArray, ResourceScope}
+import dev.tenure.{ND, NDArray, ResourceHolder, ResourceScope}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertFalse, assertSame, assertTrue}
 import org.junit.jupiter.api.DynamicTest.dynamicTest
 import org.junit.jupiter.api.{DynamicTest, Test, TestFactory}
@@ -13,6 +13,14 @@ import scala.util.{Failure, Success, Try, Using}
 
 final case class Layer(weights: NDArray, name: String)
 final case class Model(layers: List[Layer], bias: Option[NDArray])
+
+final class Holder(held: Any) extends ResourceHolder {
+  def resources(): java.util.Collection[Any] = java.util.Collections.singleton(held)
+}
+
+final case class Cached(weights: Option[NDArray], cache: () => Any) extends ResourceHolder {
+  def resources(): java.util.Collection[Any] = java.util.Collections.singleton(cache())
+}
 
 /** What a scope frees and what it hands on, when Scala code opens it or Scala data leaves it. */
 class ScopedTest {
@@ -46,6 +54,13 @@ class ScopedTest {
     survivesIn("Right")(Right(_)),
     survivesIn("Success")(Success(_)),
     survivesIn("a case class")(Layer(_, "dense"))
+  )
+
+  @TestFactory def arraysSurviveInHolders(): Array[DynamicTest] = Array(
+    survivesIn("a holder")(new Holder(_)),
+    survivesIn("holders among Scala data")(x => List(new Holder(Some(new Holder(Vector(x)))))),
+    survivesIn("a field of a case class that is a holder")(x => Cached(Some(x), () => None)),
+    survivesIn("what such a case class declares")(x => Cached(None, () => x))
   )
 
   @TestFactory def arraysSurviveInImmutableCollections(): Array[DynamicTest] = Array(
