@@ -1,7 +1,11 @@
 //! The processor's rounding, and its treatment of subnormal numbers.
 //!
 //! These are settings of a thread, which a new thread inherits, and which any library that was built
-//! with fast maths changes as it loads. Every kernel assumes the standard ones of IEEE 754.
+//! with fast maths changes as it loads. Compute threads, and callers while they run tasks or a plan,
+//! use the standard ones of IEEE 754, so that it does not matter which of them does what.
+//!
+//! The smallest calls never share their work, and keep their thread's settings as Java's own
+//! arithmetic does. Reading them takes 4 ns on some processors, which such a call would feel.
 
 /// Gives its thread the standard settings, and puts back the old ones when it is dropped.
 pub struct StandardFloats(Option<arch::Control>);
@@ -59,7 +63,7 @@ mod arch {
     #[cold]
     #[inline(never)]
     pub(super) fn write(control: Control) {
-        // SAFETY: no reserved bit is set. No arithmetic of Tenure's runs under other settings.
+        // SAFETY: no reserved bit is set. The settings become the standard ones, or are put back.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &control, options(nostack)) };
     }
 }
@@ -90,7 +94,7 @@ mod arch {
     #[cold]
     #[inline(never)]
     pub(super) fn write(control: Control) {
-        // SAFETY: no reserved bit is set. No arithmetic of Tenure's runs under other settings.
+        // SAFETY: no reserved bit is set. The settings become the standard ones, or are put back.
         unsafe { asm!("msr fpcr, {}", in(reg) control, options(nostack)) };
     }
 }
@@ -101,8 +105,10 @@ mod tests {
     use std::sync::Mutex;
     use std::thread;
 
+    use tenure_memory::{Allocator, Pool};
+
     use super::*;
-    use crate::threads;
+    use crate::{tasks, threads};
 
     /// A subnormal result, a subnormal operand, and a quotient that rounds up.
     #[inline(never)]
@@ -125,11 +131,10 @@ mod tests {
     }
 
     #[test]
-    fn the_settings_are_standard_inside_and_as_they_were_afterwards() {
+    fn a_caller_has_the_standard_settings_for_its_tasks_and_its_own_afterwards() {
         on_hasty_thread(|| {
-            let standard = StandardFloats::enter();
-            assert_eq!(telltales(), RIGHT);
-            drop(standard);
+            let task = |_, _: &mut [u8]| assert_eq!(telltales(), RIGHT);
+            tasks::for_each(Allocator::Pool(Pool::host()), 1, 0, 0..1, task).unwrap();
             assert_eq!(arch::read() & arch::SETTINGS, arch::HASTY);
         });
     }
@@ -138,6 +143,7 @@ mod tests {
     #[serial_test::serial]
     fn workers_do_not_inherit_the_settings_of_the_thread_that_starts_them() {
         threads::set_count(2);
+        threads::stop();
         on_hasty_thread(|| {
             let (caller, answer) = (thread::current().id(), Mutex::new(None));
             while threads::lock(&answer).is_none() {

@@ -6,6 +6,7 @@ use std::sync::Mutex;
 use tenure_ir::{Result, cancel};
 use tenure_memory::Allocator;
 
+use crate::StandardFloats;
 use crate::threads::{self, lock};
 
 /// Below this much work, in nanoseconds on one core, waking a worker costs more than it saves.
@@ -93,7 +94,7 @@ pub(crate) fn for_each<T>(
 ) -> Result<()> {
     let Crew { threads, only_in_burst } = crew.into();
     let threads = threads.min(tasks.size_hint().1.unwrap_or(usize::MAX)).max(1);
-    let share = scratch.next_multiple_of(64);
+    let (share, _floats) = (scratch.next_multiple_of(64), StandardFloats::enter());
     let mut buffer = allocator.scratch(share.saturating_mul(threads).min(isize::MAX as usize))?;
     if threads == 1 || (only_in_burst && !threads::in_burst()) {
         for (n, task) in tasks.enumerate() {

@@ -5,7 +5,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use jni::objects::{JClass, JLongArray, JString};
 use jni::{Env, EnvUnowned, JValue, jni_sig, jni_str};
-use tenure_cpu::StandardFloats;
 use tenure_ir::cancel::Stopped;
 use tenure_ir::{Error, Result, error};
 
@@ -51,7 +50,7 @@ pub(crate) fn guard<'local, T: Default>(
     class: JClass<'local>,
     body: impl FnOnce(&mut Jvm<'local>) -> Result<T>,
 ) -> T {
-    let (mut jvm, _floats) = (Jvm(env), StandardFloats::enter());
+    let mut jvm = Jvm(env);
     let outcome = catch_unwind(AssertUnwindSafe(|| body(&mut jvm)));
     outcome.unwrap_or_else(|payload| Err(from_panic(payload))).unwrap_or_else(|error| {
         throw(&mut jvm, &class, &error);

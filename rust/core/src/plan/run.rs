@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
 use smallvec::{SmallVec, smallvec};
-use tenure_cpu::Stream;
+use tenure_cpu::{StandardFloats, Stream};
 use tenure_ir::{Device, Layout, MapOp, Result, Tuple, cancel};
 use tenure_memory::{Allocator, Array, Frame, ScratchSlots};
 
@@ -88,6 +88,7 @@ impl Plan {
             allocator_on(allocator, device).map(|given| [Allocator::Pool(given.pool()), given])
         };
         let frames = allocators(Device::Cpu)?.map(|arrays| Frame { arrays, scratch: &scratch });
+        let _floats = StandardFloats::enter();
         for step in &self.steps {
             // A small kernel has no poll of its own, and neither has a launch on a device.
             cancel::poll(2000);
