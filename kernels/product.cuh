@@ -55,6 +55,27 @@ template <class T, class Operands> struct DirectProduct {
   }
 };
 
+// Makes a product that of the chain rule, in which zero times anything is zero. Only NaN can change.
+// Kernel: mend_product
+template <class T> struct MendProduct {
+  Stacks<T> operands;
+  i64 batches, m, n, k;
+  T* out;
+
+  __forceinline__ void run() const {
+    for_each(batches * m * n, [&](i64 index) {
+      T plain = out[index];
+      if (plain == plain) return;
+      i64 batch = index / n / m, row = index / n % m, column = index % n;
+      auto a = operands.left(batch);
+      auto b = operands.right(batch);
+      f64 sum = 0;
+      for (i64 i = 0; i < k && sum == sum; i++) sum += op::Chain<f64>(a(row, i), b(i, column));
+      out[index] = T(sum);
+    });
+  }
+};
+
 // A block for each tile of results, and a thread for each PART by PART of those.
 // Kernel: tiled_product
 template <class T, class Operands> struct TiledProduct {

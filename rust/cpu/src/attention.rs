@@ -176,6 +176,33 @@ impl Attention<'_> {
         );
         let value = self.value.block(batch, &keys, &(0..width));
         multiply(out, Matrix::dense(scores, keys.len()), Right::Plain(value, weighing), tile);
+        if self.causal || self.mask.is_some() {
+            leave_out_hidden(out, scores, value);
+        }
+    }
+}
+
+/// Weighs the values again for each query that got NaN, without those whose weight is zero.
+fn leave_out_hidden<T: Real>(out: &mut [T], weights: &[T], value: Matrix<T>) {
+    let has_nan = |answers: &[T]| answers.iter().fold(false, |any, x| any | x.is_nan());
+    if !vectorize(
+        #[inline(always)]
+        |_| has_nan(out),
+    ) {
+        return;
+    }
+    let [keys, width] = value.shape();
+    for (answers, weights) in out.chunks_exact_mut(width).zip(weights.chunks_exact(keys)) {
+        if !has_nan(answers) || has_nan(weights) {
+            continue;
+        }
+        cancel::poll(keys * width);
+        answers.fill(T::ZERO);
+        for (key, &weight) in weights.iter().enumerate().filter(|(_, weight)| **weight != T::ZERO) {
+            for (column, answer) in answers.iter_mut().enumerate() {
+                *answer = *answer + weight * value.element(key, column);
+            }
+        }
     }
 }
 
@@ -213,7 +240,11 @@ impl Mask<'_> {
             }
             Self::Add(mask) => {
                 let terms = cast_slice::<_, T>(mask.read(start, len, tile));
-                scores.iter_mut().zip(terms).for_each(|(score, &term)| *score = *score + term);
+                for (score, &term) in scores.iter_mut().zip(terms) {
+                    // Minus infinity hides even a score that is not finite.
+                    *score =
+                        std::hint::select_unpredictable(term == T::LOWEST, term, *score + term);
+                }
             }
         }
     }

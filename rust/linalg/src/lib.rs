@@ -14,6 +14,7 @@
 //! # Ok::<(), tenure_linalg::Refusal>(())
 //! ```
 
+mod cofactors;
 mod lu;
 mod matrix;
 mod qr;
@@ -39,6 +40,8 @@ pub enum Question {
     Determinant,
     /// The sign of that, and the logarithm of its magnitude.
     LogDeterminant,
+    /// The cofactors of a square `A` of any rank. They are NaN if it is not finite.
+    Cofactors,
     /// The lower Cholesky factor, from the lower triangle of a square `A`.
     Cholesky,
     /// The `n` eigenvalues in ascending order, from the lower triangle of a square `A`.
@@ -99,6 +102,7 @@ impl Problem {
         match self.question {
             Question::Solve => vec![vec![n, p]],
             Question::Inverse | Question::Cholesky | Question::Pseudoinverse(_) => vec![vec![n, m]],
+            Question::Cofactors => vec![vec![n, n]],
             Question::Determinant => vec![vec![]],
             Question::LogDeterminant => vec![vec![], vec![]],
             Question::Eigenvalues | Question::SingularValues => vec![vec![k]],
@@ -119,6 +123,7 @@ impl Problem {
             Question::Solve => lu::room(n, p),
             Question::Inverse => lu::room(n, n),
             Question::Determinant | Question::LogDeterminant => lu::room(n, 0),
+            Question::Cofactors => cofactors::room(n),
             Question::Cholesky => symmetric::cholesky_room(n),
             Question::Eigenvalues => symmetric::eigen_room(n, false),
             Question::Eigenvectors => symmetric::eigen_room(n, true),
@@ -155,6 +160,7 @@ impl Problem {
             Question::Inverse => lu::solve(a, None, output(first, n, n), stack)?,
             Question::Determinant => first[0] = lu::determinant(a, stack),
             Question::LogDeterminant => (first[0], second[0]) = lu::log_determinant(a, stack),
+            Question::Cofactors => cofactors::cofactors(a, output(first, n, n), stack),
             Question::Cholesky => symmetric::cholesky(a, output(first, n, n), stack)?,
             Question::Eigenvalues => symmetric::eigen(a, first, None, stack)?,
             Question::Eigenvectors => {

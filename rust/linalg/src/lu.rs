@@ -23,8 +23,24 @@ pub(crate) fn solve(
     out: MatMut<f64>,
     stack: Stack,
 ) -> Result<(), Refusal> {
+    solve_then(a, b, out, stack, |_, _| ())
+}
+
+/// Writes the inverse, and gives the determinant.
+pub(crate) fn invert(a: MatRef<f64>, out: MatMut<f64>, stack: Stack) -> Result<Product, Refusal> {
+    solve_then(a, None, out, stack, |lu, sign| Product::of(sign, pivots(lu)))
+}
+
+/// As [`solve`], and calls `then` with the factors and the sign of the rows' order.
+fn solve_then<T>(
+    a: MatRef<f64>,
+    b: Option<MatRef<f64>>,
+    out: MatMut<f64>,
+    stack: Stack,
+    then: fn(MatRef<f64>, f64) -> T,
+) -> Result<T, Refusal> {
     zeros!(x, out.nrows(), out.ncols(), stack);
-    factor(a, stack, |lu, order, _| {
+    let found = factor(a, stack, |lu, order, sign| {
         for (i, &row) in order.iter().enumerate() {
             match b {
                 Some(b) => x.rb_mut().row_mut(i).copy_from(b.row(row)),
@@ -33,32 +49,50 @@ pub(crate) fn solve(
         }
         solve_unit_lower_triangular_in_place(lu, x.rb_mut(), Par::Seq);
         solve_upper_triangular_in_place(lu, x.rb_mut(), Par::Seq);
+        then(lu, sign)
     })?;
     copy(out, x.rb());
-    Ok(())
+    Ok(found)
 }
 
 pub(crate) fn determinant(a: MatRef<f64>, stack: Stack) -> f64 {
-    let product = factor(a, stack, |lu, _, sign| {
-        // The plain product is the more accurate, as long as it stays in range on the way.
-        let times = |product: f64, pivot| Some(product * pivot).filter(|x: &f64| x.is_normal());
-        pivots(lu).try_fold(sign, times).unwrap_or_else(|| {
-            let (sign, log) = log_product(lu, sign);
-            sign * log.exp()
-        })
-    });
-    product.unwrap_or(0.0)
+    factor(a, stack, |lu, _, sign| Product::of(sign, pivots(lu)).times(1.0)).unwrap_or(0.0)
 }
 
 pub(crate) fn log_determinant(a: MatRef<f64>, stack: Stack) -> (f64, f64) {
-    factor(a, stack, |lu, _, sign| log_product(lu, sign)).unwrap_or((0.0, f64::NEG_INFINITY))
+    factor(a, stack, |lu, _, sign| log_product(sign, pivots(lu)))
+        .unwrap_or((0.0, f64::NEG_INFINITY))
 }
 
-fn log_product(lu: MatRef<f64>, sign: f64) -> (f64, f64) {
-    pivots(lu).fold((sign, 0.0), |(sign, log), x| (sign * x.signum(), log + x.abs().ln()))
+/// A product of pivots, which may be out of range.
+#[derive(Clone, Copy)]
+pub(crate) enum Product {
+    Plain(f64),
+    /// Its sign, and the logarithm of its magnitude.
+    Logarithmic((f64, f64)),
 }
 
-fn pivots(lu: MatRef<f64>) -> impl Iterator<Item = f64> {
+impl Product {
+    pub(crate) fn of(sign: f64, factors: impl Iterator<Item = f64> + Clone) -> Self {
+        // The plain product is the more accurate, as long as it stays in range on the way.
+        let times = |product: f64, factor| Some(product * factor).filter(|x: &f64| x.is_normal());
+        (factors.clone().try_fold(sign, times))
+            .map_or_else(|| Self::Logarithmic(log_product(sign, factors)), Self::Plain)
+    }
+
+    pub(crate) fn times(self, x: f64) -> f64 {
+        match self {
+            Self::Plain(product) => product * x,
+            Self::Logarithmic((sign, log)) => sign * x.signum() * (log + x.abs().ln()).exp(),
+        }
+    }
+}
+
+fn log_product(sign: f64, factors: impl Iterator<Item = f64>) -> (f64, f64) {
+    factors.fold((sign, 0.0), |(sign, log), x| (sign * x.signum(), log + x.abs().ln()))
+}
+
+fn pivots(lu: MatRef<f64>) -> impl Iterator<Item = f64> + Clone {
     (0..lu.nrows()).map(move |i| lu[(i, i)])
 }
 

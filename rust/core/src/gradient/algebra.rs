@@ -4,15 +4,19 @@ use std::cell::{Cell, RefCell};
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use tenure_ir::{
-    BinaryOp, CompareOp, DType, Dims, Error, Number, ReduceOp, Result, UnaryOp, error,
+    BinaryOp, CompareOp, DType, Dims, Error, Layout, Number, ReduceOp, Result, UnaryOp, error,
+    shape,
 };
 use tenure_memory::Array;
 
 use crate::ops::{linalg, manipulation};
+use crate::plan::Builder;
+use crate::primitive::Primitive;
 use crate::{Context, Operand};
 
 /// Holds the arrays of one rule, which all compute in one dtype, and the first error.
 pub(super) struct Algebra<'a> {
+    builder: &'a Builder,
     pub(super) cx: Context<'a>,
     pub(super) dtype: DType,
     arrays: RefCell<Vec<Array>>,
@@ -21,7 +25,7 @@ pub(super) struct Algebra<'a> {
 
 /// An array or a number. An error stays hidden in it until [`Term::finish`].
 ///
-/// `*` is [`BinaryOp::Chain`]: zero times anything is zero.
+/// `*` is [`BinaryOp::Chain`]: zero times anything is zero. The same holds in [`Term::matmul`].
 #[derive(Clone, Copy)]
 pub(super) struct Term<'a> {
     algebra: &'a Algebra<'a>,
@@ -39,8 +43,8 @@ enum Value {
 pub(super) type Cotangents<'a> = Vec<Option<Term<'a>>>;
 
 impl<'a> Algebra<'a> {
-    pub(super) fn new(cx: Context<'a>, dtype: DType) -> Self {
-        Self { cx, dtype, arrays: RefCell::default(), error: Cell::new(None) }
+    pub(super) fn new(builder: &'a Builder, cx: Context<'a>, dtype: DType) -> Self {
+        Self { builder, cx, dtype, arrays: RefCell::default(), error: Cell::new(None) }
     }
 
     pub(super) fn array(&'a self, array: &Array) -> Term<'a> {
@@ -105,7 +109,7 @@ impl<'a> Lift<'a> for f64 {
 impl<'a> Term<'a> {
     /// The array, or the first error of the rule.
     pub(super) fn finish(self) -> Result<Array> {
-        let Algebra { cx, dtype, arrays, error } = self.algebra;
+        let Algebra { cx, dtype, arrays, error, .. } = self.algebra;
         match self.value {
             Value::Array(n) => Ok(arrays.borrow()[n].clone()),
             Value::Number(number) => cx.fill(*dtype, &[], number.into()),
@@ -170,6 +174,11 @@ impl<'a> Term<'a> {
         self.then(|cx, condition| yes.lend(|a| no.lend(|b| cx.select(dtype, condition, a, b))))
     }
 
+    /// Itself, with `other` in place of NaN.
+    pub(super) fn unless_nan(self, other: Self) -> Self {
+        self.equal(self).pick(self, other)
+    }
+
     pub(super) fn square(self) -> Self {
         self.combine(BinaryOp::Multiply, self)
     }
@@ -217,9 +226,23 @@ impl<'a> Term<'a> {
         self.then(linalg::matrix_transpose)
     }
 
+    /// Multiplies stacks of matrices, whose leading axes broadcast.
     pub(super) fn matmul(self, other: Self) -> Self {
-        let dtype = self.algebra.dtype;
-        self.with(other, |cx, a, b| linalg::matmul(cx, &cx.cast(a, dtype)?, &cx.cast(b, dtype)?))
+        let Algebra { builder, dtype, .. } = *self.algebra;
+        self.with(other, |cx, a, b| {
+            let [(a_batch, a_sides), (b_batch, b_sides)] =
+                [a, b].map(|x| x.shape().split_at(x.rank() - 2));
+            let batch = shape::broadcast(a_batch, b_batch)?;
+            let stacked = |sides: &[usize]| [&batch[..], sides].concat();
+            let operand = |(x, sides)| {
+                let x = cx.cast(x, dtype)?;
+                Ok(x.view(x.layout().broadcast_to(&stacked(sides))?))
+            };
+            let inputs =
+                [(a, a_sides), (b, b_sides)].into_iter().map(operand).collect::<Result<_>>()?;
+            let result = (dtype, Layout::contiguous(&stacked(&[a_sides[0], b_sides[1]]))?);
+            Ok(builder.launch(cx.device(), Primitive::ChainMatmul, inputs, &[result])?.remove(0))
+        })
     }
 }
 

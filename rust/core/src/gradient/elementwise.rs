@@ -22,6 +22,8 @@ fn derivative<'a>(op: UnaryOp, x: Term<'a>, y: Term<'a>) -> Option<Term<'a>> {
     use UnaryOp::*;
     // Unlike `s * (1 - s)`, this keeps its digits where `s` is nearly 1.
     let bell = |x: Term<'a>| x.apply(Sigmoid) * (-x).apply(Sigmoid);
+    // Likewise `1 - x * x`.
+    let one_less_square = || (1.0 - x) * (x + 1.0);
     Some(match op {
         Sign | Floor | Ceil | Trunc | Round => return None,
         Negative | Invert => {
@@ -30,7 +32,7 @@ fn derivative<'a>(op: UnaryOp, x: Term<'a>, y: Term<'a>) -> Option<Term<'a>> {
         Abs => x.apply(Sign),
         Relu => y.apply(Sign),
         Exp => y,
-        Expm1 => y + 1.0,
+        Expm1 => x.apply(Exp),
         Log => 1.0 / x,
         Log1p => 1.0 / (x + 1.0),
         Log2 => LN_2.recip() / x,
@@ -53,14 +55,14 @@ fn derivative<'a>(op: UnaryOp, x: Term<'a>, y: Term<'a>) -> Option<Term<'a>> {
         Sin => x.apply(Cos),
         Cos => -x.apply(Sin),
         Tan => y.square() + 1.0,
-        Asin => 1.0 / (1.0 - x.square()).apply(Sqrt),
-        Acos => -1.0 / (1.0 - x.square()).apply(Sqrt),
+        Asin => 1.0 / one_less_square().apply(Sqrt),
+        Acos => -1.0 / one_less_square().apply(Sqrt),
         Atan => 1.0 / (x.square() + 1.0),
         Sinh => x.apply(Cosh),
         Cosh => x.apply(Sinh),
         Asinh => 1.0 / x.combine(BinaryOp::Hypot, 1.0),
         Acosh => 1.0 / ((x - 1.0).apply(Sqrt) * (x + 1.0).apply(Sqrt)),
-        Atanh => 1.0 / (1.0 - x.square()),
+        Atanh => 1.0 / one_less_square(),
     })
 }
 
@@ -84,19 +86,36 @@ fn binary<'a>(
         Multiply | Chain => [g * b, g * a],
         Divide => [g * (1.0 / b), -(g * (y / b))],
         Remainder => [g, -(g * a.combine(FloorDivide, b))],
-        Power => [g * (b * a.combine(Power, b - 1.0)), g * (y * a.apply(UnaryOp::Log))],
+        Power => {
+            // As in PyTorch, the jump at zero to the power of zero has no slope.
+            let base = a.equal(0.0).pick(b.equal(0.0).pick(1.0, a), a);
+            [g * (b * a.combine(Power, b - 1.0)), g * (y * base.apply(UnaryOp::Log))]
+        }
         Maximum => [unless_less(a, b), unless_less(b, a)],
         Minimum => [unless_less(b, a), unless_less(a, b)],
         Atan2 => {
-            let scaled = g * (1.0 / (a.square() + b.square()));
-            [scaled * b, -(scaled * a)]
+            // A sum of squares would leave the range long before the slopes do.
+            let radius = a.combine(Hypot, b);
+            let slope = |side: Term<'a>| cosine(side, radius) * (1.0 / radius);
+            [g * slope(b), -(g * slope(a))]
         }
-        Hypot => [g * (a * (1.0 / y)), g * (b * (1.0 / y))],
+        Hypot => {
+            // If only the result has overflowed, half of it has not.
+            let scale = y.equal(f64::INFINITY).pick(0.5, 1.0);
+            let radius = (a * scale).combine(Hypot, b * scale);
+            [a, b].map(|side| g * cosine(side * scale, radius))
+        }
         LogAddExp => {
             // Equal infinities would give NaN as their difference.
-            let lead = (a - b).equal(a - b).pick(a - b, a.equal(b).pick(0.0, f64::NAN));
+            let lead = (a - b).unless_nan(a.equal(b).pick(0.0, f64::NAN));
             [g * lead.apply(UnaryOp::Sigmoid), g * (-lead).apply(UnaryOp::Sigmoid)]
         }
     }
     .map(Some)
+}
+
+/// `side / radius`, which is zero at the origin, and the sign of an infinite side.
+fn cosine<'a>(side: Term<'a>, radius: Term<'a>) -> Term<'a> {
+    let limit = radius.equal(radius).pick(side.apply(UnaryOp::Sign), f64::NAN);
+    (side / radius).unless_nan(limit)
 }

@@ -2,10 +2,15 @@
 //! with `g` is a cotangent.
 
 use tenure_cpu::Question;
-use tenure_ir::{Result, ensure};
+use tenure_ir::{BinaryOp, Extremum, ReduceOp, Result, UnaryOp, ensure};
 use tenure_memory::Array;
 
 use super::algebra::{Algebra, Cotangents, Term};
+use super::structure::products_of_others;
+use crate::ops::logic;
+
+/// The condition number beyond which a formula with an inverse loses too many digits.
+const ILL_CONDITIONED: f64 = 1e6;
 
 pub(super) fn rule<'a>(
     m: &'a Algebra<'a>,
@@ -21,17 +26,20 @@ pub(super) fn rule<'a>(
     let k = rows.min(columns);
     let of_a = match question {
         Question::Solve => {
-            let of_b = solve(of.a.t(), g(0));
+            let of_b = of.solve(of.a.t(), g(0));
             return Ok(vec![Some(-of_b.matmul(y(0).t())), Some(of_b)]);
         }
         Question::Inverse => -y(0).t().matmul(g(0)).matmul(y(0).t()),
-        Question::Determinant => {
-            (g(0) * y(0)).expand(-1).expand(-1) * of.ask(Question::Inverse, 0).t()
+        Question::Determinant => g(0).expand(-1).expand(-1) * of.ask(Question::Cofactors, 0),
+        Question::Cofactors => of.cofactors(y(0), g(0), x[0].shape()),
+        Question::LogDeterminant => {
+            // A singular matrix would be refused, even if it is left out. NaN is not.
+            let a = y(0).expand(-1).expand(-1).equal(0.0).pick(f64::NAN, of.a);
+            g(1).expand(-1).expand(-1) * Matrices { a, ..of }.ask(Question::Inverse, 0).t()
         }
-        Question::LogDeterminant => g(1).expand(-1).expand(-1) * of.ask(Question::Inverse, 0).t(),
         Question::Cholesky => {
-            let inner = solve(y(0).t(), of.lower_half(y(0).t().matmul(g(0))));
-            of.onto_lower(solve(y(0).t(), inner.t()))
+            let inner = of.solve(y(0).t(), of.lower_half(y(0).t().matmul(g(0))));
+            of.onto_lower(of.solve(y(0).t(), inner.t()))
         }
         Question::Eigenvalues => {
             let vectors = of.ask(Question::Eigenvectors, 1);
@@ -80,10 +88,6 @@ pub(super) fn rule<'a>(
     Ok(vec![Some(of_a)])
 }
 
-fn solve<'a>(a: Term<'a>, b: Term<'a>) -> Term<'a> {
-    a.with(b, |cx, a, b| Ok(cx.factorize(Question::Solve, a, Some(b))?.remove(0)))
-}
-
 /// A stack of matrices, whose columns are the axis `last`.
 struct Matrices<'a> {
     m: &'a Algebra<'a>,
@@ -96,6 +100,13 @@ struct Matrices<'a> {
 impl<'a> Matrices<'a> {
     fn ask(&self, question: Question, answer: usize) -> Term<'a> {
         self.a.then(|cx, a| Ok(cx.factorize(question, a, None)?.remove(answer)))
+    }
+
+    /// A column of zeros in `b` gives zeros, whatever is in `a`.
+    fn solve(&self, a: Term<'a>, b: Term<'a>) -> Term<'a> {
+        let x = a.with(b, |cx, a, b| Ok(cx.factorize(Question::Solve, a, Some(b))?.remove(0)));
+        let unused = b.apply(UnaryOp::Abs).sum(&[self.last - 1]).equal(0.0);
+        x.unless_nan(unused.pick(0.0, x))
     }
 
     /// The row and the column of each element of a square matrix of the shorter side.
@@ -126,6 +137,35 @@ impl<'a> Matrices<'a> {
         row.equal(column).pick(0.0, 1.0 / (values.expand(-2) - values.expand(-1)))
     }
 
+    /// The slope of the cofactors `c`, of this `shape`, along `g`. It is their gradient too, since
+    /// second derivatives are symmetric.
+    fn cofactors(&self, c: Term<'a>, g: Term<'a>, shape: &[usize]) -> Term<'a> {
+        let (axes, (row, column)) = ([self.last - 1, self.last], self.places());
+        let determinant = self.ask(Question::Determinant, 0).expand(-1).expand(-1);
+        let inverse = c / determinant;
+        let regular = (inverse * g).sum(&axes) * c - inverse.matmul(g.t()).matmul(c);
+
+        // That cancels near a singular matrix. Between its singular vectors it is diagonal, and each
+        // second derivative is a product of all its values but two.
+        let greatest =
+            |x: Term<'a>| x.apply(UnaryOp::Abs).reduce(ReduceOp::Extreme(Extremum::Max), &axes);
+        let condition = greatest(self.a).combine(BinaryOp::Multiply, greatest(inverse));
+        // What is not finite has no singular vectors.
+        let is_singular = (greatest(self.a).less(f64::INFINITY))
+            .with(condition.less(ILL_CONDITIONED), |cx, finite, sound| {
+                logic::logical_and(cx, finite, &logic::logical_not(cx, sound)?)
+            });
+        let singular = Self { a: is_singular.pick(self.a, 0.0), ..*self };
+        let [u, s, vt] = [0, 1, 2].map(|n| singular.ask(Question::Svd { full: false }, n));
+        let sign = Self { a: u.matmul(vt), ..*self }.ask(Question::Determinant, 0);
+        let (on_diagonal, turned) = (row.equal(column), u.t().matmul(g).matmul(vt.t()));
+        let pairs = products_of_others(self.m, on_diagonal.pick(1.0, s.expand(-2)), shape);
+        let pairs = on_diagonal.pick(0.0, pairs);
+        let along = (pairs * on_diagonal.pick(turned, 0.0).sum(&axes[..1])).sum(&axes[1..]);
+        let inside = on_diagonal.pick(along, -(pairs * turned.t()));
+        is_singular.pick(u.matmul(inside).matmul(vt) * sign.expand(-1).expand(-1), regular)
+    }
+
     fn qr(&self, [q, r]: [Term<'a>; 2], [gq, gr]: [Term<'a>; 2]) -> Term<'a> {
         let k = self.rows.min(self.columns);
         // Of a wide matrix, the square part alone decides `q`.
@@ -134,7 +174,11 @@ impl<'a> Matrices<'a> {
         let ((r, _), (gr, g_rest), (_, rest)) = (split(r), split(gr), split(self.a));
         let gq = gq + rest.matmul(g_rest.t());
         let half = self.lower_half(r.matmul(gr.t()) - gq.t().matmul(q));
-        solve(r, (gq + q.matmul(half + half.t())).t()).t().concat(q.matmul(g_rest), self.last)
+        // A zero on the diagonal would be refused, even in a matrix that is left out. NaN is not.
+        let (row, column) = self.places();
+        let r = row.equal(column).pick(r.equal(0.0).pick(f64::NAN, r), r);
+        let of_square = self.solve(r, (gq + q.matmul(half + half.t())).t()).t();
+        of_square.concat(q.matmul(g_rest), self.last)
     }
 
     fn singular_values(&self, g: Term<'a>) -> Term<'a> {
@@ -143,9 +187,11 @@ impl<'a> Matrices<'a> {
     }
 
     fn svd(&self, [u, s, v]: [Term<'a>; 3], [gu, gs, gv]: [Term<'a>; 3]) -> Term<'a> {
-        let (gaps, ugu, vgv) = (self.inverse_gaps(s.square()), u.t().matmul(gu), v.t().matmul(gv));
+        let (gaps, ugu, vgv) = (self.inverse_gaps(s), u.t().matmul(gu), v.t().matmul(gv));
         let turn = |x: Term<'a>| gaps * (x - x.t());
-        let inside = self.diagonal(gs) + turn(ugu) * s.expand(-2) + turn(vgv) * s.expand(-1);
+        // The differences of squares are taken in two factors, which stay in range.
+        let share = s.expand(-2) / (s.expand(-2) + s.expand(-1));
+        let inside = self.diagonal(gs) + turn(ugu) * share + turn(vgv) * share.t();
         let within = u.matmul(inside).matmul(v.t());
         let per_value = (1.0 / s).expand(-2);
         match self.rows.cmp(&self.columns) {

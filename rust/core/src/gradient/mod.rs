@@ -9,7 +9,9 @@ mod factorization;
 mod network;
 mod structure;
 
-use tenure_ir::{BinaryOp, Dims, Index, Number, ReduceOp, Result, Tuple, ensure, error};
+use tenure_ir::{
+    BinaryOp, DType, Dims, Index, MapOp, Number, ReduceOp, Result, Tuple, cancel, ensure, error,
+};
 use tenure_memory::Array;
 
 use self::algebra::Algebra;
@@ -36,6 +38,7 @@ pub(crate) fn gradients(
         pass.add(output, cotangent)?;
     }
     for n in (first..end).rev() {
+        cancel::poll(1000);
         let instruction = builder.listing().instructions[n].clone();
         if instruction.results.clone().any(|buffer| watched.iter().any(|x| x.buffer() == buffer)) {
             continue;
@@ -45,6 +48,11 @@ pub(crate) fn gradients(
             .map_err(|error| error.about(camel_case(instruction.origin)))?;
     }
     watched.iter().map(|x| pass.cotangent(x)).collect()
+}
+
+fn multiplies_all(primitive: &Primitive) -> bool {
+    use Primitive::{Reduce, Scan};
+    matches!(primitive, Reduce { op: ReduceOp::Product, .. } | Scan { op: ReduceOp::Product, .. })
 }
 
 struct Backward<'a> {
@@ -128,7 +136,12 @@ impl<'a> Backward<'a> {
         let results: Vec<_> =
             instruction.results.clone().map(|buffer| self.whole(buffer)).collect();
         let views: Vec<_> = instruction.inputs.iter().filter_map(Input::view).cloned().collect();
-        let algebra = Algebra::new(self.cx.on(results[0].device())?, dtype);
+        // A product of some of the factors can be out of range where that of all is not.
+        let dtype = match &instruction.kind {
+            Kind::Launch(primitive, _) if multiplies_all(primitive) => DType::Float64,
+            _ => dtype,
+        };
+        let algebra = Algebra::new(self.builder, self.cx.on(results[0].device())?, dtype);
         let terms = match &instruction.kind {
             Kind::Map(op, _) => {
                 let x: Vec<_> = instruction
@@ -136,10 +149,16 @@ impl<'a> Backward<'a> {
                     .iter()
                     .map(|input| algebra.operand(input.operand()))
                     .collect();
+                // A result in 16 bits has too few digits for a slope such as `1 - y * y`.
+                let y = match (*op, results[0].dtype() == dtype) {
+                    (MapOp::Unary(op), false) => x[0].apply(op),
+                    (MapOp::Binary(op), false) => x[0].combine(op, x[1]),
+                    _ => algebra.array(&results[0]),
+                };
                 elementwise::rule(
                     *op,
                     &x,
-                    algebra.array(&results[0]),
+                    y,
                     algebra.array(given[0].as_ref().expect("it is the one")),
                 )
             }

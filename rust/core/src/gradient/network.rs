@@ -1,9 +1,10 @@
 //! Gradients of the primitives of neural networks. `g` is the cotangent of the result.
 
-use tenure_ir::{DType, Dims, Extremum, Number, Pooling, ReduceOp, UnaryOp, Window};
+use tenure_ir::{BinaryOp, DType, Dims, Extremum, Number, Pooling, ReduceOp, UnaryOp, Window};
 use tenure_memory::Array;
 
 use super::algebra::{Algebra, Cotangents, Term};
+use crate::ops::linalg;
 use crate::primitive::{Primitive, optional};
 
 pub(super) fn rule<'a>(
@@ -54,7 +55,11 @@ fn normalization<'a>(
     let mean = |term: Term<'a>| term.sum(&[last]) / x.shape()[last] as f64;
     let centered = |term: Term<'a>| if center { term - mean(term) } else { term };
     let unit = m.result(m.cx.normalize(m.dtype, x, [None; 2], center, eps));
-    let factor = 1.0 / (mean(centered(values).square()) + eps).apply(UnaryOp::Sqrt);
+    // The divisor `d` comes from `mean(unit * x) = (d * d - eps) / d`, since squares could overflow.
+    // Centred units add up to zero, so any one element can stand for the mean of `x`.
+    let offsets = if center { values - values.narrow(last, 0, 1) } else { values };
+    let half = (unit * (offsets * (0.5 / x.shape()[last] as f64))).sum(&[last]);
+    let factor = 1.0 / (half + half.combine(BinaryOp::Hypot, eps.sqrt()));
     let weighted = weight.map_or(g, |weight| g * m.array(weight));
     let of_x = (centered(weighted) - unit * mean(weighted * unit)) * factor;
     let over_rows =
@@ -72,10 +77,13 @@ fn attention<'a>(
     g: Term<'a>,
 ) -> Cotangents<'a> {
     let ([query, key, value], last) = ([0, 1, 2].map(|n| m.array(&x[n])), x[0].rank() - 1);
-    let mut scores = query.matmul(key.t()) * scale;
+    let mut scores = query.with(key.t(), linalg::matmul) * scale;
     scores = match x.get(3) {
         Some(mask) if mask.dtype() == DType::Bool => m.array(mask).pick(scores, f64::NEG_INFINITY),
-        Some(mask) => scores + m.array(mask),
+        Some(mask) => {
+            let mask = m.array(mask);
+            mask.equal(f64::NEG_INFINITY).pick(f64::NEG_INFINITY, scores + mask)
+        }
         None => scores,
     };
     if causal {
@@ -148,7 +156,13 @@ fn pool<'a>(
             let first = |cx: crate::Context, all: &Array| {
                 cx.arg_reduce(Extremum::Max, all, &[planes.len()], &one_tap)
             };
-            unfold(m.array(x), windows, f64::NEG_INFINITY)
+            // Padding must lose even to minus infinity.
+            let lowest = if m.dtype == DType::Float32 { f32::MIN.into() } else { f64::MIN };
+            let values = match down.padding + across.padding {
+                0 => m.array(x),
+                _ => m.array(x).combine(BinaryOp::Maximum, lowest),
+            };
+            unfold(values, windows, f64::NEG_INFINITY)
                 .then(first)
                 .equal(m.positions(taps, 1))
                 .pick(g, 0.0)

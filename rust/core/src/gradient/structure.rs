@@ -30,7 +30,7 @@ pub(super) fn rule<'a>(
             vec![Some(flip(sums, axis))]
         }
         Scan { axis, .. } => vec![Some(running_product(m, &x[0], axis, g))],
-        Matmul => {
+        Matmul | ChainMatmul => {
             let (a, b, rank) = (m.array(&x[0]), m.array(&x[1]), x[0].rank());
             let g = g.reshape(&[&x[0].shape()[..rank - 1], &x[1].shape()[rank - 1..]].concat());
             // A gradient that lies as its operand does is read in order by whatever updates that.
@@ -106,8 +106,7 @@ fn reduction<'a>(
             let (outer, arranged) = (kept.iter().product(), x.layout().permute(&order));
             let rows = [outer, x.size() / usize::max(outer, 1)];
             let line = values.permute(&order).reshape(&rows);
-            let others = products_before(m, line, &rows, 1)
-                * flip(products_before(m, flip(line, 1), &rows, 1), 1);
+            let others = products_of_others(m, line, &rows);
             let mut back = order.clone();
             order.iter().enumerate().for_each(|(n, &axis)| back[axis] = n);
             g * others.reshape(arranged.shape()).permute(&back)
@@ -125,6 +124,12 @@ fn products_before<'a>(m: &'a Algebra<'a>, x: Term<'a>, shape: &[usize], axis: u
     one[axis] = 1;
     let products = x.then(|cx, x| cx.scan(ReduceOp::Product, m.dtype, x, axis));
     m.full(&one, 1.0).concat(products, axis).narrow(axis, 0, shape[axis])
+}
+
+/// The product of all the elements but each, along the last axis.
+pub(super) fn products_of_others<'a>(m: &'a Algebra<'a>, x: Term<'a>, shape: &[usize]) -> Term<'a> {
+    let axis = shape.len() - 1;
+    products_before(m, x, shape, axis) * flip(products_before(m, flip(x, axis), shape, axis), axis)
 }
 
 /// Solves `r[i] = g[i] + x[i + 1] * r[i + 1]` by doubling, since dividing by `x` fails at a zero.

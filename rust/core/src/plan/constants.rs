@@ -35,8 +35,8 @@ pub(super) fn worth_folding(listing: &Listing, outputs: &[Array]) -> Vec<usize> 
             continue;
         }
         instruction.reads().for_each(|x| needed[x.buffer()] = true);
-        if let (Some(Primitive::Matmul), Some(weights)) =
-            (instruction.primitive(), instruction.reads().nth(1))
+        if let (true, Some(weights)) =
+            (instruction.primitive().is_some_and(Primitive::is_product), instruction.reads().nth(1))
         {
             packed[weights.buffer()] = true;
         }

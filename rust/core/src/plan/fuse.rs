@@ -165,7 +165,7 @@ impl Fusion<'_> {
     /// The position of the one group that reads a matrix product, if it can work on that in place.
     fn epilogue_of(&self, n: usize) -> Option<usize> {
         let instruction = &self.instructions[n];
-        (instruction.primitive() == Some(&Primitive::Matmul)).then_some(())?;
+        instruction.primitive().filter(|primitive| primitive.is_product())?;
         let product = &self.buffers[instruction.results.start].whole;
         let reading = self.readings[product.buffer()].as_ref().filter(|reading| !reading.later)?;
         let group = self.groups[reading.position].as_ref().filter(|group| group.head.is_none())?;

@@ -7,7 +7,10 @@ use tenure_ir::{Device, Layout, Program, ReduceOp, Result};
 use tenure_memory::{Allocator, Array};
 
 use super::weights::LastWeights;
-use crate::primitive::Primitive;
+use crate::primitive::{Primitive, chain};
+
+/// A product of fewer elements than this is still in the cache when it is complete.
+const LEAST_UNCACHED: usize = 1 << 15;
 
 pub(super) enum Kernel {
     /// With the number of its stream.
@@ -23,6 +26,8 @@ pub(super) enum Kernel {
 pub(super) struct Product {
     pub(super) epilogue: Option<Fused>,
     pub(super) weights: Option<LastWeights>,
+    /// Whether zero times anything is zero.
+    pub(super) is_chain: bool,
 }
 
 /// A program, as its device takes it.
@@ -87,22 +92,44 @@ impl Product {
         layout: Layout,
     ) -> Result<Array> {
         let ([a, b], rest) = inputs.split_first_chunk().expect("two operands");
-        if allocator.device() != Device::Cpu {
-            let mut product = [cuda::matmul(allocator, a, b, layout)?];
-            self.epilogue
-                .iter()
-                .try_for_each(|epilogue| epilogue.run(allocator, rest, &mut product))?;
-            let [product] = product;
-            return Ok(product);
-        }
-        let epilogue = Epilogue(match &self.epilogue {
-            Some(Fused::Cpu(pipeline)) => Some((pipeline, rest)),
-            _ => None,
-        });
-        let Some((last, source)) = self.weights.as_ref().zip(source) else {
-            return cpu::matmul(allocator, a, b, epilogue, layout);
+        let on_cpu = |epilogue, layout| {
+            let Some((last, source)) = self.weights.as_ref().zip(source) else {
+                return cpu::matmul(allocator, a, b, epilogue, layout);
+            };
+            let weights = last.get(Allocator::Pool(allocator.pool()), source, b, a.dtype())?;
+            weights.packed.multiply(allocator, a, epilogue, layout)
         };
-        let weights = last.get(Allocator::Pool(allocator.pool()), source, b, a.dtype())?;
-        weights.packed.multiply(allocator, a, epilogue, layout)
+        let mut product = [match allocator.device() {
+            Device::Cuda(_) if self.is_chain => cuda::chain_matmul(allocator, a, b, layout)?,
+            Device::Cuda(_) => cuda::matmul(allocator, a, b, layout)?,
+            Device::Cpu if self.may_need_mending(allocator, [a, b], layout.size())? => {
+                chain::mend(allocator, [a, b], on_cpu(Epilogue::default(), layout)?)?
+            }
+            Device::Cpu => {
+                let epilogue = Epilogue(match &self.epilogue {
+                    Some(Fused::Cpu(pipeline)) => Some((pipeline, rest)),
+                    _ => None,
+                });
+                return on_cpu(epilogue, layout);
+            }
+        }];
+        self.epilogue
+            .iter()
+            .try_for_each(|epilogue| epilogue.run(allocator, rest, &mut product))?;
+        let [product] = product;
+        Ok(product)
+    }
+
+    /// A product is mended before its epilogue, which then takes a pass of its own. Where that would
+    /// cost more than a pass over the operands, they are asked first.
+    fn may_need_mending(
+        &self,
+        allocator: Allocator,
+        [a, b]: [&Array; 2],
+        size: usize,
+    ) -> Result<bool> {
+        let is_finite = |x| chain::is_surely_finite(allocator, x);
+        let asks = self.epilogue.is_some() && size >= LEAST_UNCACHED.max(a.size().max(b.size()));
+        Ok(self.is_chain && !(asks && is_finite(a)? && is_finite(b)?))
     }
 }

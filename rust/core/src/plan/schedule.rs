@@ -1,7 +1,7 @@
 //! Making kernels of groups, and deciding where each result goes and when each buffer is freed.
 
 use smallvec::{SmallVec, smallvec};
-use tenure_ir::{Access, Argument, Device, MapOp, Program};
+use tenure_ir::{Access, Argument, Device, MapOp, Program, cancel};
 use tenure_memory::Array;
 
 use super::fuse::{Group, fuse, reduced_block, same_elements};
@@ -74,7 +74,7 @@ fn choose_packed(buffers: &[Buffer], instructions: &mut [Instruction]) -> Vec<us
                 let exact = widens == buffers[instruction.results.start].whole.dtype();
                 copied[instruction.results.start] = exact.then(|| x.clone());
             }
-            ([Input::View(a), Input::View(b)], Some(Primitive::Matmul)) => {
+            ([Input::View(a), Input::View(b)], Some(primitive)) if primitive.is_product() => {
                 let source = copied[b.buffer()]
                     .as_ref()
                     .and_then(|x| Some(x.view(x.layout().compose(b.layout())?)));
@@ -115,6 +115,7 @@ struct Scheduler<'a> {
 
 impl Scheduler<'_> {
     fn add(&mut self, group: &Group) {
+        cancel::poll(1000 * (1 + group.members.len()));
         let (instructions, position) = (self.instructions, self.plan.steps.len());
         let head = group.head.map(|head| &instructions[head]);
         let stored = group.members.iter().filter(|(_, stored)| *stored);
@@ -131,7 +132,7 @@ impl Scheduler<'_> {
         let mut reused = SmallVec::<[Option<usize>; 2]>::new();
 
         let kernel = match (head, &group.members[..]) {
-            (Some(head), members) if head.primitive() == Some(&Primitive::Matmul) => {
+            (Some(head), members) if head.primitive().is_some_and(Primitive::is_product) => {
                 let epilogue = (!members.is_empty()).then(|| {
                     Fused::new(
                         device,
@@ -141,9 +142,9 @@ impl Scheduler<'_> {
                 inputs.splice(0..0, head.reads().cloned());
                 let is_packed =
                     group.head.is_some_and(|head| self.packed.binary_search(&head).is_ok());
-                Kernel::Product(
-                    Product { epilogue, weights: is_packed.then(Default::default) }.into(),
-                )
+                let weights = is_packed.then(Default::default);
+                let is_chain = head.primitive() == Some(&Primitive::ChainMatmul);
+                Kernel::Product(Product { epilogue, weights, is_chain }.into())
             }
             (Some(head), []) => {
                 let Kind::Launch(primitive, stream) = &head.kind else {

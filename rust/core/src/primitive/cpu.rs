@@ -5,7 +5,7 @@ use tenure_cpu::{self as cpu, Epilogue, Stream};
 use tenure_ir::Result;
 use tenure_memory::{Allocator, Array};
 
-use super::{Outputs, Primitive, Spec, optional};
+use super::{Outputs, Primitive, Spec, chain, optional};
 
 impl Primitive {
     pub(super) fn run_on_cpu(
@@ -27,6 +27,8 @@ impl Primitive {
             ArgReduce { end, ref axes } => cpu::arg_reduce(allocator, end, &x[0], axes, layout),
             Scan { op, axis } => cpu::scan(allocator, op, dtype, &x[0], axis),
             Matmul => cpu::matmul(allocator, &x[0], &x[1], Epilogue::default(), layout),
+            ChainMatmul => cpu::matmul(allocator, &x[0], &x[1], Epilogue::default(), layout)
+                .and_then(|plain| chain::mend(allocator, [&x[0], &x[1]], plain)),
             Concat { axis } => cpu::concat(allocator, dtype, x, axis, layout),
             Take { axis } => cpu::take(allocator, &x[0], axis, &x[1], layout),
             Offsets { axis, along } => cpu::offsets(allocator, &x[0], axis, along),

@@ -28,6 +28,7 @@ impl Primitive {
             ArgReduce { end, ref axes } => cuda::arg_reduce(allocator, end, &x[0], axes, layout),
             Scan { op, axis } => cuda::scan(allocator, op, dtype, &x[0], axis),
             Matmul => cuda::matmul(allocator, &x[0], &x[1], layout),
+            ChainMatmul => cuda::chain_matmul(allocator, &x[0], &x[1], layout),
             Concat { axis } => cuda::concat(allocator, dtype, x, axis, layout),
             Take { axis } => cuda::take(allocator, &x[0], axis, &x[1], layout),
             Offsets { axis, along } => cuda::offsets(allocator, &x[0], axis, along),

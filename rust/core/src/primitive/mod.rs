@@ -1,5 +1,6 @@
 //! The primitives that are not elementwise, as values that a plan can hold.
 
+pub(crate) mod chain;
 mod cpu;
 mod cuda;
 mod in_place;
@@ -10,7 +11,7 @@ use smallvec::{SmallVec, smallvec};
 use tenure_cpu::{Question, Stream};
 use tenure_ir::{
     DType, Device, Dims, Distribution, Error, Extremum, Layout, Number, Pooling, ReduceOp, Result,
-    Window,
+    Window, cancel,
 };
 use tenure_memory::{Allocator, Array};
 
@@ -55,6 +56,8 @@ pub(crate) enum Primitive {
         axis: usize,
     },
     Matmul,
+    /// A product of floats in which zero times anything is zero.
+    ChainMatmul,
     Concat {
         axis: usize,
     },
@@ -141,7 +144,7 @@ impl Rule {
             return found.map_or(Ok(()), |value| self.apply(value));
         }
         let values = bytemuck::cast_slice::<_, f64>(x.contiguous_bytes().expect("it is dense"));
-        values.iter().try_for_each(|&value| self.apply(value))
+        cancel::chunks(values).flatten().try_for_each(|&value| self.apply(value))
     }
 }
 
@@ -158,6 +161,11 @@ impl Primitive {
     pub(crate) fn is_random(&self) -> bool {
         use Primitive::*;
         matches!(self, Random(_) | Integers { .. } | Permutation | Categorical { .. })
+    }
+
+    /// Whether it is a matrix product, which can have packed weights and an epilogue.
+    pub(crate) fn is_product(&self) -> bool {
+        matches!(self, Self::Matmul | Self::ChainMatmul)
     }
 
     /// A short name, for listings.

@@ -41,13 +41,30 @@ pub fn matmul(allocator: Allocator, a: &Array, b: &Array, layout: Layout) -> Res
         return by_reduction(allocator, a, b, layout);
     }
     build(allocator, dtype, layout, |out| {
-        product(allocator, "product", "Stacks", sizes, out, |launch| {
-            for x in [a, b] {
-                let [(_, down), (_, across)] = matrix_axes(x);
-                launch.pointer(x).layout(&batch_layout(x)).word(down as u64).word(across as u64);
-            }
-        })
+        product(allocator, "product", "Stacks", sizes, out, |launch| add_stacks(launch, [a, b]))
     })
+}
+
+/// As [`matmul`] for floats, but zero times anything is zero. The host does not wait to learn whether
+/// that makes a difference.
+pub fn chain_matmul(allocator: Allocator, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
+    let out = matmul(allocator, a, b, layout)?;
+    let ([(m, _), (k, _)], [_, (n, _)]) = (matrix_axes(a), matrix_axes(b));
+    if out.size() > 0 && k > 0 {
+        let kernel = format!("MendProduct<{}>", type_name(out.dtype()));
+        let mut launch = Launch::new(allocator, "product", kernel);
+        add_stacks(&mut launch, [a, b]);
+        launch.sizes([out.size() / (m * n), m, n, k]).pointer(&out).run(out.size())?;
+    }
+    Ok(out)
+}
+
+/// Adds the fields of `Stacks`.
+fn add_stacks(launch: &mut Launch, operands: [&Array; 2]) {
+    for x in operands {
+        let [(_, down), (_, across)] = matrix_axes(x);
+        launch.pointer(x).layout(&batch_layout(x)).word(down as u64).word(across as u64);
+    }
 }
 
 /// Launches a product of the C++ struct `operands` in `file`, whose fields `describe` adds.

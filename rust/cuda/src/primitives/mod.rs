@@ -19,7 +19,7 @@ pub use self::generate::{categorical, integers, permutation, ramp, random};
 pub use self::index::{
     bincount, first_outside, gather, label_losses, nonzero, offsets, scatter, take,
 };
-pub use self::matmul::matmul;
+pub use self::matmul::{chain_matmul, matmul};
 pub use self::network::{
     attention, convolve, fold, log_softmax, normalize, pool as pool_windows, softmax, unfold,
 };

@@ -7,7 +7,7 @@ use tenure_ir::{
 use tenure_memory::{Allocator, Array};
 
 use super::elementwise::evaluate;
-use super::matmul::{matmul, product};
+use super::matmul::{chain_matmul, matmul, product};
 use super::reduce::fold_name;
 use super::{build, ramp, row_len};
 use crate::launch::{Launch, PACK_BYTES, address, type_name};
@@ -103,7 +103,12 @@ pub fn attention(
         let given = formula.input(mask.clone());
         score = match mask.dtype() {
             DType::Bool => formula.step(MapOp::Select, dtype, [given, score, hidden]),
-            _ => formula.step(MapOp::Binary(BinaryOp::Add), dtype, [score, given]),
+            _ => {
+                let sum = formula.step(MapOp::Binary(BinaryOp::Add), dtype, [score, given]);
+                let seen =
+                    formula.step(MapOp::Compare(CompareOp::NotEqual), dtype, [given, hidden]);
+                formula.step(MapOp::Select, dtype, [seen, sum, hidden])
+            }
         };
     }
     if causal {
@@ -118,7 +123,9 @@ pub fn attention(
     }
     evaluate(allocator, &formula, &scores)?;
     softmax_into(allocator, "Masked", &scores, &scores)?;
-    matmul(allocator, &scores, value, layout)
+    // A hidden value adds nothing, even if it is not finite.
+    let weigh = if causal || mask.is_some() { chain_matmul } else { matmul };
+    weigh(allocator, &scores, value, layout)
 }
 
 /// See [`tenure_cpu::convolve`].
