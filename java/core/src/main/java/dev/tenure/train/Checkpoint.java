@@ -2,13 +2,17 @@ package dev.tenure.train;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenure.DType;
 import dev.tenure.FormatException;
 import dev.tenure.Generator;
+import dev.tenure.Index;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.graph.Transforms;
+import dev.tenure.internal.Watch;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +28,7 @@ final class Checkpoint {
 
   private static final String STEPS = PREFIX + "steps";
   private static final String RATE = PREFIX + "learningRate";
+  private static final String MASTER = PREFIX + "master.";
 
   private final Path file;
   private final State state;
@@ -36,14 +41,25 @@ final class Checkpoint {
   }
 
   void save() throws IOException {
-    ND.saveAll(file, contents(), Map.of());
+    Map<String, NDArray> contents = contents();
+    for (State.Parameter parameter : state.parameters()) {
+      contents.computeIfPresent(MASTER + parameter.name(), (name, stale) -> parameter.precise());
+    }
+    // Views keep their values, so that what is written is what was summed.
+    contents.replaceAll((name, array) -> array.get(Index.ellipsis()));
+    ND.saveAll(file, contents, Checksum.metadataOf(contents));
   }
 
   void restore() throws IOException {
-    Map<String, NDArray> found = ND.loadAll(file);
+    Map<String, NDArray> found = new LinkedHashMap<>(ND.loadAll(file));
+    Checksum.verify(file, found, ND.loadMetadata(file));
+    addMissingMasters(found);
     check(found);
     Map<String, NDArray> targets = variables();
-    // A compiled function makes all of its assignments or none.
+    double rate = array(found, RATE).toDouble();
+    long[][] positions = new long[generators.size()][];
+    Arrays.setAll(positions, i -> array(found, generatorName(i)).toLongArray());
+    // A compiled function makes all of its assignments or none, and what follows cannot fail.
     Transforms.compile(
             none -> {
               targets.forEach(
@@ -51,10 +67,22 @@ final class Checkpoint {
               return List.of();
             })
         .call();
-    state.rate().set(array(found, RATE).toDouble());
-    for (int i = 0; i < generators.size(); i++) {
-      long[] position = array(found, generatorName(i)).toLongArray();
-      generators.get(i).setState(position[0], position[1]);
+    Watch.shielded(
+        () -> {
+          for (int i = 0; i < positions.length; i++) {
+            generators.get(i).setState(positions[i][0], positions[i][1]);
+          }
+          return state.rate().set(rate);
+        });
+  }
+
+  /** A file from before there were masters has only the parameters themselves. */
+  private void addMissingMasters(Map<String, NDArray> found) {
+    for (State.Parameter parameter : state.parameters()) {
+      NDArray saved = found.get(parameter.name());
+      if (parameter.master() != null && saved != null) {
+        found.computeIfAbsent(MASTER + parameter.name(), name -> saved.astype(DType.FLOAT32));
+      }
     }
   }
 
@@ -76,6 +104,10 @@ final class Checkpoint {
     variables.put(STEPS, state.steps());
     List<String> kinds = state.rule().moments();
     for (State.Parameter parameter : state.parameters()) {
+      NDArray master = parameter.master();
+      if (master != null) {
+        variables.put(MASTER + parameter.name(), master);
+      }
       for (int i = 0; i < kinds.size(); i++) {
         variables.put(PREFIX + kinds.get(i) + "." + parameter.name(), parameter.moments().get(i));
       }

@@ -19,7 +19,9 @@ import dev.tenure.graph.ArrayFunction;
 import dev.tenure.graph.CompiledFunction;
 import dev.tenure.graph.Deferred;
 import dev.tenure.graph.Transforms;
+import dev.tenure.internal.Recording;
 import java.io.IOException;
+import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.IdentityHashMap;
@@ -39,13 +41,17 @@ import java.util.function.Supplier;
  * }</pre>
  *
  * <p>It assigns to the parameters, which keep their owners. Its own state lies in no workspace, and
- * is freed when it is closed. One thread at a time may train with it.
+ * is freed when it is closed. That includes a {@code FLOAT32} copy of each 16-bit parameter, in
+ * which small steps add up, and which follows whatever else is written to the parameter. One thread
+ * at a time may train with it.
  */
 public final class Optimizer implements NativeResource {
   private final State state;
 
   /** Fuses the update, and makes it all or nothing, where the caller has not compiled it. */
   private final CompiledFunction advance;
+
+  private boolean hasWarned;
 
   private Optimizer(State state, CompiledFunction advance) {
     this.state = state;
@@ -67,26 +73,43 @@ public final class Optimizer implements NativeResource {
    * it was before the step. Everything else that {@code loss} makes is freed.
    *
    * <p>The loss is a float array of one element. Arrays that were computed before this call are
-   * constants to it, and a parameter that it does not use has a gradient of zero.
+   * constants to it, and a parameter that it does not use has a gradient of zero. The first loss
+   * that uses none at all logs a warning to the {@link System.Logger} {@code dev.tenure}.
    */
   public NDArray minimize(Supplier<NDArray> loss) {
     requireNonNull(loss, "the loss is null");
     checkOpen();
-    List<NDArray> parameters = state.values();
+    List<State.Parameter> parameters = state.parameters();
     ArrayFunction objective =
         watched -> {
           // This changes no value, but lets the loss reach its parameters however it likes.
           for (int i = 0; i < watched.size(); i++) {
-            parameters.get(i).assign(watched.get(i));
+            parameters.get(i).value().assign(watched.get(i));
           }
-          return List.of(requireNonNull(loss.get(), "the loss gave null"));
+          NDArray value = requireNonNull(loss.get(), "the loss gave null");
+          warnIfConstant(value, watched);
+          return List.of(value);
         };
     return ResourceScope.using(
         () -> {
-          List<NDArray> results = Transforms.valueAndGrad(objective).apply(parameters);
+          // A gradient has the dtype of its input, and could overflow or vanish in 16 bits.
+          List<NDArray> inputs = parameters.stream().map(State.Parameter::widened).toList();
+          List<NDArray> results = Transforms.valueAndGrad(objective).apply(inputs);
           advance.apply(results.subList(1, results.size()));
           return results.get(0);
         });
+  }
+
+  private void warnIfConstant(NDArray loss, List<NDArray> watched) {
+    if (!hasWarned && !Recording.dependsOn(loss, watched)) {
+      hasWarned = true;
+      System.getLogger("dev.tenure")
+          .log(
+              Level.WARNING,
+              "minimize: the loss uses no parameter of this optimiser, so every gradient is zero"
+                  + " and nothing is learnt. Compute the whole loss inside the function that"
+                  + " minimize is given, from the same arrays that the optimiser was built with.");
+    }
   }
 
   /**
@@ -117,28 +140,47 @@ public final class Optimizer implements NativeResource {
         () -> advance.apply(ordered.stream().map(g -> g.get(Index.ellipsis())).toList()));
   }
 
-  /** Returns the learning rate of the next step. */
+  /**
+   * Returns the learning rate of the next step. Inside a compiled function it is read only once,
+   * when that is traced.
+   */
   public double learningRate() {
     checkOpen();
     return state.rate().toDouble();
   }
 
-  /** Changes the learning rate, and returns this optimiser. A compiled step needs no new trace. */
+  /**
+   * Changes the learning rate, and returns this optimiser. A compiled step needs no new trace.
+   *
+   * @throws TraceException inside a compiled function. Call it between steps.
+   */
   public Optimizer setLearningRate(double learningRate) {
     checkOpen();
+    Recording.refuseInTrace(
+        "setLearningRate",
+        "Call it between the calls of the compiled step, which then uses the new rate.");
     state.rate().set(nonNegative("the learning rate", learningRate));
     return this;
   }
 
-  /** Returns how many steps it has taken, those before a restored checkpoint included. */
+  /**
+   * Returns how many steps it has taken, those before a restored checkpoint included. Call it
+   * between steps: inside a compiled function it is read only once, or refused after a step.
+   */
   public long steps() {
     checkOpen();
-    return state.steps().toLong();
+    try {
+      return state.steps().toLong();
+    } catch (TraceException traced) {
+      throw new TraceException(
+          "steps: the count is not known inside a compiled function that takes a step. Call it"
+              + " between the calls of the compiled step.");
+    }
   }
 
   /**
    * Writes one safetensors file with the parameters under their names, this optimiser's state and
-   * learning rate, and the positions of any generators that the run draws from.
+   * learning rate, the positions of any generators that the run draws from, and a checksum.
    */
   public void save(Path file, Generator... generators) throws IOException {
     onFile("save", () -> new Checkpoint(file, state, List.of(generators)).save());
@@ -158,7 +200,10 @@ public final class Optimizer implements NativeResource {
   private void onFile(String what, Action<IOException> action) throws IOException {
     checkOpen();
     if (Deferred.isActive()) {
-      throw new TraceException(what + " cannot be recorded. Call it between steps.");
+      throw new TraceException(
+          what
+              + " cannot be recorded. Call it between steps, outside compile, grad, minimize and"
+              + " Deferred.");
     }
     // A checkpoint would overflow a workspace that was sized for a step.
     ResourceScope.unscoped(

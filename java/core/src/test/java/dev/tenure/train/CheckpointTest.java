@@ -4,6 +4,7 @@ import static dev.tenure.Checks.assertFails;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tenure.ClosedResourceException;
 import dev.tenure.DType;
@@ -68,7 +69,7 @@ class CheckpointTest {
     Path file = folder.resolve("any.name");
     Optimizer.sgd(0.1).momentum(0.5).build(Map.of("w", w)).save(file, Generator.of(3));
     Map<String, NDArray> saved = ND.loadAll(file);
-    assertEquals(Map.of(), ND.loadMetadata(file));
+    assertEquals(Set.of("optimizer.checksum"), ND.loadMetadata(file).keySet());
     assertArrayEquals(new float[] {1, 2}, saved.get("w").toFloatArray());
     assertEquals(
         Set.of(
@@ -116,6 +117,44 @@ class CheckpointTest {
     assertFails(ClosedResourceException.class, () -> target.optimizer.restore(good, closed));
 
     assertArrayEquals(before, everythingOf(target));
+  }
+
+  @Test
+  void damageToAnyByteIsRefusedAndChangesNothing() throws IOException {
+    NDArray w = ND.ones(DType.BFLOAT16, 3);
+    Generator random = Generator.of(1);
+    Optimizer optimizer = Optimizer.sgd(0.1).momentum(0.5).build(Map.of("w", w));
+    Path file = folder.resolve("run.safetensors");
+    optimizer.save(file, random);
+    byte[] good = Files.readAllBytes(file);
+    optimizer.minimize(() -> w.mul(random.normal(3)).sum());
+    optimizer.setLearningRate(1).save(file, random);
+    byte[] before = Files.readAllBytes(file);
+    for (int i = 0; i < good.length; i++) {
+      byte[] bad = good.clone();
+      bad[i] ^= (byte) (1 << i % 8);
+      Files.write(file, bad);
+      assertThrows(FormatException.class, () -> optimizer.restore(file, random), "byte " + i);
+    }
+    optimizer.save(file, random);
+    assertArrayEquals(before, Files.readAllBytes(file));
+  }
+
+  @Test
+  void theChecksumReachesTheEndOfALongArrayInAnyLayout() throws IOException {
+    NDArray w = Generator.of(1).normal(170, 200).transpose();
+    Optimizer optimizer = Optimizer.sgd(0.1).build(Map.of("w", w));
+    Path file = folder.resolve("run.safetensors");
+    optimizer.save(file);
+    optimizer.restore(file);
+    Map<String, NDArray> arrays = ND.loadAll(file);
+    arrays.get("w").set("-1, -1", 7);
+    ND.saveAll(file, arrays, ND.loadMetadata(file));
+    assertFails(FormatException.class, () -> optimizer.restore(file), "damaged", "checksum");
+
+    ND.saveAll(file, arrays);
+    optimizer.restore(file);
+    assertEquals(7, w.get("-1, -1").toDouble());
   }
 
   private static void assertRefused(Learner learner, Path file, String reason) {

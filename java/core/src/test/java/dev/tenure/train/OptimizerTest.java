@@ -23,6 +23,7 @@ import dev.tenure.ResourceScope;
 import dev.tenure.Shape;
 import dev.tenure.ShapeException;
 import dev.tenure.TraceException;
+import dev.tenure.graph.ArrayFunction;
 import dev.tenure.graph.Deferred;
 import dev.tenure.graph.Plan;
 import dev.tenure.graph.Transforms;
@@ -31,9 +32,11 @@ import dev.tenure.memory.MemoryStats;
 import dev.tenure.memory.Workspace;
 import dev.tenure.memory.WorkspaceConfig;
 import dev.tenure.memory.WorkspaceManager;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
+import java.util.logging.Logger;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -72,6 +75,61 @@ class OptimizerTest {
     }
     assertValues(used, 0.5);
     assertValues(unused, 5);
+  }
+
+  @Test
+  void aLossThatUsesNoParameterIsWarnedOfOnce() {
+    List<String> warnings = new ArrayList<>();
+    Logger logger = Logger.getLogger("dev.tenure");
+    logger.setFilter(
+        entry -> !entry.getMessage().startsWith("minimize") || !warnings.add(entry.getMessage()));
+    try {
+      for (boolean compiled : new boolean[] {false, true}) {
+        NDArray w = of(3);
+        NDArray early = w.square();
+        Optimizer optimizer = Optimizer.sgd(0.25).build(Map.of("w", w, "unused", of(1)));
+        // A zero gradient, and a loss that has been read, are no cause.
+        optimizer.minimize(() -> w.mul(0));
+        optimizer.minimize(
+            () -> {
+              NDArray loss = w.square();
+              assertEquals(9, loss.toDouble());
+              return loss;
+            });
+        assertEquals(List.of(), warnings);
+
+        ArrayFunction plain = none -> List.of(optimizer.minimize(early::sum));
+        for (int i = 0; i < 2; i++) {
+          assertValues((compiled ? Transforms.compile(plain) : plain).call().get(0), 9);
+        }
+        assertEquals(1, warnings.size());
+        assertTrue(warnings.remove(0).contains("no parameter"));
+        assertValues(w, 1.5);
+      }
+    } finally {
+      logger.setFilter(null);
+    }
+  }
+
+  @Test
+  void whatACompiledStepCannotDoIsNamed() {
+    NDArray w = of(3);
+    Optimizer optimizer = Optimizer.sgd(1).build(Map.of("w", w));
+    Map<String, Runnable> calls =
+        Map.of(
+            "setLearningRate: ", () -> optimizer.setLearningRate(2), "steps: ", optimizer::steps);
+    calls.forEach(
+        (name, call) -> {
+          ArrayFunction step =
+              none -> {
+                NDArray loss = optimizer.minimize(w::square);
+                call.run();
+                return List.of(loss);
+              };
+          assertFails(TraceException.class, () -> Transforms.compile(step).call(), name, "between");
+        });
+    assertEquals(1, optimizer.learningRate());
+    assertValues(w, 3);
   }
 
   @Test
