@@ -115,7 +115,7 @@ public final class Snippets {
     StringBuilder code = new StringBuilder();
     int end = 0;
     for (MatchResult snippet : SNIPPET.matcher(page).results().toList()) {
-      code.append(page.substring(end, snippet.start(1)).replaceAll(".", ""))
+      code.append(page.substring(end, snippet.start(1)).replaceAll(".+", ""))
           .append(snippet.group(1));
       end = snippet.end(1);
     }
