@@ -6,9 +6,3 @@ conformance() {
   TENURE_TEST_CUDA=0 "$1" --include-ignored --skip huge:: --skip instruction_sets:: --skip thread_counts:: \
     --skip properties::factorization:: "${@:2}"
 }
-
-# Builds the tests and the timing program, and prints the path of each.
-build_programs() {
-  cargo test --release --locked --workspace --no-run --message-format json-render-diagnostics |
-    sed -n 's/.*"executable":"\([^"]*\/\(conformance-[0-9a-f]*\|speed\)\)".*/\1/p' | sort
-}
