@@ -1,5 +1,5 @@
 // Associative ways to combine elements. Each turns an element and its position into a State, combines
-// states, and makes a Result of the last.
+// states, and makes a Result of the last and of a divisor, which is 1 for all but a mean.
 
 #include "arithmetic.cuh"
 #include "grid.cuh"
@@ -9,7 +9,7 @@ template <class T> struct OfValues {
   using Result = T;
 
   static __forceinline__ T state(T x, i64) { return x; }
-  static __forceinline__ T result(T x) { return x; }
+  static __forceinline__ T result(T x, i64) { return x; }
 };
 
 template <class T> struct Sum : OfValues<T> {
@@ -32,6 +32,62 @@ template <class T> struct Min : OfValues<T> {
   static __forceinline__ T combine(T a, T b) { return op::Minimum(a, b); }
 };
 
+template <class T> struct TwoSums {
+  T plain, shrunk;
+};
+
+template <class T> __forceinline__ TwoSums<T> exchange(TwoSums<T> x, int lanes) {
+  return {exchange(x.plain, lanes), exchange(x.shrunk, lanes)};
+}
+
+// A sum of floats, beside one of much smaller terms that stands in if it overflows.
+template <class T> struct WideSum {
+  using State = TwoSums<T>;
+  using Result = T;
+
+  static __forceinline__ State identity() { return {0, 0}; }
+  static __forceinline__ State state(T x, i64) { return {x, x * T(0x1p-64)}; }
+  static __forceinline__ State state(State partial, i64) { return partial; }
+  static __forceinline__ State combine(State a, State b) { return {a.plain + b.plain, a.shrunk + b.shrunk}; }
+
+  static __forceinline__ T result(State x, i64 divisor) {
+    return fabs(x.plain) < highest<T>() ? x.plain / T(divisor) : x.shrunk / T(divisor) * T(0x1p64);
+  }
+};
+
+// The number factor * 2^(600 * steps). Any two factors have a normal product.
+template <class T> struct Stepped {
+  T factor;
+  i64 steps;
+};
+
+template <class T> __forceinline__ Stepped<T> exchange(Stepped<T> x, int lanes) {
+  return {exchange(x.factor, lanes), exchange(x.steps, lanes)};
+}
+
+// A product of floats that cannot leave the range on the way.
+template <class T> struct WideProduct {
+  using State = Stepped<f64>;
+  using Result = T;
+
+  static __forceinline__ State stepped(f64 factor, i64 steps) {
+    if (fabs(factor) > 0x1p400) return {factor * 0x1p-600, steps + 1};
+    if (fabs(factor) < 0x1p-400) return {factor * 0x1p600, steps - 1};
+    return {factor, steps};
+  }
+
+  static __forceinline__ State identity() { return {1, 0}; }
+  static __forceinline__ State state(T x, i64) { return stepped(x, 0); }
+  static __forceinline__ State state(State partial, i64) { return partial; }
+  static __forceinline__ State combine(State a, State b) { return stepped(a.factor * b.factor, a.steps + b.steps); }
+
+  // Three steps take any factor out of range.
+  static __forceinline__ T result(State x, i64) {
+    for (int n = 0; n < 3; n++) x.factor *= x.steps > n ? 0x1p600 : x.steps < -n ? 0x1p-600 : 1;
+    return T(x.factor);
+  }
+};
+
 template <class T> struct Located {
   T value;
   i64 position;
@@ -50,7 +106,7 @@ template <class Extreme> struct Where {
   static __forceinline__ State identity() { return {Extreme::identity(), highest<i64>()}; }
   static __forceinline__ State state(T x, i64 position) { return {x, position}; }
   static __forceinline__ State state(State partial, i64) { return partial; }
-  static __forceinline__ i64 result(State x) { return x.position; }
+  static __forceinline__ i64 result(State x, i64) { return x.position; }
 
   static __forceinline__ State combine(State a, State b) {
     T best = Extreme::combine(a.value, b.value);

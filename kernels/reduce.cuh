@@ -12,12 +12,12 @@ template <class Fold> struct Partials {
 };
 
 template <class Fold> struct Pass {
-  i64 outer, len, segment;
+  i64 outer, len, segment, divisor;
   Divisor segments;
   void* out;
 
   __forceinline__ void put(i64 index, typename Fold::State state) const {
-    if (segments.value == 1) static_cast<typename Fold::Result*>(out)[index] = Fold::result(state);
+    if (segments.value == 1) static_cast<typename Fold::Result*>(out)[index] = Fold::result(state, divisor);
     else static_cast<typename Fold::State*>(out)[index] = state;
   }
 };

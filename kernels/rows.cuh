@@ -103,19 +103,30 @@ template <class T, int LANES, int HELD> struct Normalize {
 
   __forceinline__ void run() const {
     rows.each([&](Row<T, LANES, HELD>& row, T* out) {
-      auto mean = [&](auto term) { return row.template total<Sum<T>>(term) / T(rows.len); };
+      // A row whose squares may be out of range is multiplied by a power of two, as on the CPU.
+      constexpr bool WIDE = sizeof(T) == 8;
+      T largest = op::Maximum(row.template total<Max<T>>([](T x) { return fabs(x); }), sqrt(T(eps)));
+      T scale = 1, scaled_eps = T(eps);
+      if (largest > T(WIDE ? 0x1p400 : 0x1p44)) scale = T(WIDE ? 0x1p-600 : 0x1p-80);
+      if (largest < T(WIDE ? 0x1p-400 : 0x1p-36)) scale = T(WIDE ? 0x1p600 : 0x1p84);
+      // However small it becomes, it must keep a constant row from dividing zero by zero.
+      if (scale != 1 && eps > 0) scaled_eps = op::Maximum(T(eps * scale * scale), from_bits<T>(1));
+
+      auto mean = [&](auto term) {
+        return row.template total<Sum<T>>([&](T x) { return term(x * scale); }) / T(rows.len);
+      };
       // The mean is in two parts, or its rounding would swamp a spread that is small beside it.
       T high = center ? mean([](T x) { return x; }) : 0;
       T low = center ? mean([&](T x) { return x - high; }) : 0;
       T square = mean([&](T x) { return (x - high) * (x - high); });
-      T factor = 1 / sqrt(op::Maximum<T>(square - low * low, 0) + T(eps));
+      T factor = 1 / sqrt(op::Maximum<T>(square - low * low, 0) + scaled_eps);
       row.each([&](Pack<T, LANES> values, i64 i, bool) {
         Pack<T, LANES> weights, biases;
         if (weight) weights = pack_at<LANES>(weight + i);
         if (bias) biases = pack_at<LANES>(bias + i);
 #pragma unroll
         for (int n = 0; n < LANES; n++) {
-          values[n] = ((values[n] - high) - low) * factor;
+          values[n] = ((values[n] * scale - high) - low) * factor;
           if (weight) values[n] *= weights[n];
           if (bias) values[n] += biases[n];
         }

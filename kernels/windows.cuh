@@ -121,16 +121,25 @@ template <class Fold, class T = typename Fold::State> struct Pool {
       i64 plane = i, x = p.across.output.split(plane), y = p.down.output.split(plane);
       i64 top = p.down.taps_before(y, 0), bottom = p.down.taps_before(y, p.down.input);
       i64 end = p.across.taps_before(x, p.across.input);
-      T total = Fold::identity();
-      for (i64 x_tap = p.across.taps_before(x, 0); x_tap < end; x_tap++) {
-        T column = Fold::identity();
-        for (i64 y_tap = top; y_tap < bottom; y_tap++) {
-          i64 line = plane * p.down.input + p.down.position(y, y_tap);
-          column = Fold::combine(column, p.x[line * p.across.input + p.across.position(x, x_tap)]);
+      auto fold_window = [&](auto term) {
+        T total = Fold::identity();
+        for (i64 x_tap = p.across.taps_before(x, 0); x_tap < end; x_tap++) {
+          T column = Fold::identity();
+          for (i64 y_tap = top; y_tap < bottom; y_tap++) {
+            i64 line = plane * p.down.input + p.down.position(y, y_tap);
+            column = Fold::combine(column, term(p.x[line * p.across.input + p.across.position(x, x_tap)]));
+          }
+          total = Fold::combine(total, column);
         }
-        total = Fold::combine(total, column);
+        return total;
+      };
+      T total = fold_window([](T value) { return value; });
+      if constexpr (same<Fold, Sum<T>>) {
+        T size = T(p.down.size(y, count_padding)) * T(p.across.size(x, count_padding));
+        // A sum may overflow where its mean does not.
+        if (fabs(total) < highest<T>()) total /= size;
+        else total = fold_window([](T value) { return value * T(0x1p-64); }) / size * T(0x1p64);
       }
-      if constexpr (same<Fold, Sum<T>>) total /= T(p.down.size(y, count_padding)) * T(p.across.size(x, count_padding));
       p.out[i] = total;
     });
   }

@@ -97,6 +97,45 @@ fn step(param: &Param, argument: Argument) -> String {
     format!("{}.{encoder}({value})", if param.optional { ".present()" } else { "" })
 }
 
+/// The mistakes that this signature invites, and that no exception can reveal.
+fn warnings(overload: &Overload) -> Vec<String> {
+    let names = |chosen: fn(&Param, Argument) -> bool| -> Vec<String> {
+        (overload.arguments.iter().filter(|&&(param, argument)| chosen(param, argument)))
+            .map(|(param, _)| format!("`{}`", param.name.to_lower_camel_case()))
+            .collect()
+    };
+    let mut warnings = Vec::new();
+    let nullable = names(|param, argument| param.is_nullable() && argument != Argument::Omitted);
+    if !nullable.is_empty() {
+        warnings.push(format!(
+            "Take care: a null {} is left out, and is no error. `Map.get` gives null for a \
+             misspelt name, so pass such a result through `Objects.requireNonNull`.",
+            nullable.join(" or ")
+        ));
+    }
+    for axes in names(|param, argument| param.optional && argument == Argument::Given("int...")) {
+        let way_out = match names(|param, _| param.name == "keep_dims").first() {
+            Some(flag) => format!(" In the form that also takes {flag}, it means none."),
+            None => String::new(),
+        };
+        warnings.push(format!(
+            "Take care: an empty array of {axes} is the same call as giving none, so it means all \
+             axes.{way_out}"
+        ));
+    }
+    let numbers = names(|param, _| param.kind == ParamKind::Double && param.default.is_some());
+    if !numbers.is_empty()
+        && !names(|_, argument| argument == Argument::Given("long...")).is_empty()
+    {
+        warnings.push(format!(
+            "Take care: these numbers are sizes, so `(0, 1)` gives an empty array of that shape. \
+             To choose {}, pass a `Shape` before them.",
+            numbers.join(" and ")
+        ));
+    }
+    warnings
+}
+
 fn javadoc(operation: &Operation, overload: &Overload) -> String {
     let mut paragraphs = overloads::paragraphs(operation, ToLowerCamelCase::to_lower_camel_case);
     let defaults: Vec<String> = (overload.arguments.iter())
@@ -108,6 +147,7 @@ fn javadoc(operation: &Operation, overload: &Overload) -> String {
     if !defaults.is_empty() {
         paragraphs.push(format!("Here {}.", defaults.join(" and ")));
     }
+    paragraphs.extend(warnings(overload));
     let markdown = paragraphs.join("\n *\n * <p>");
     let is_code = [false, true].into_iter().cycle();
     let spans = markdown.split('`').zip(is_code);

@@ -148,8 +148,19 @@ impl Selection {
         value: Operand,
         add: bool,
     ) -> Result<Array> {
+        if add && x.dtype() == DType::Float32 && self.is_crowded(&x) {
+            let sums = self.written(cx, cx.cast(&x, DType::Float64)?, value, add)?;
+            return cx.cast(&sums, DType::Float32);
+        }
         let values = self.arrange(cx, x.dtype(), value)?;
         cx.scatter(x, &self.slab, &self.offsets, &values, add)
+    }
+
+    /// Whether so many terms may meet in one element of `x` that a sum in `float32` would drift:
+    /// a thousand on average, or a million if all go to one place.
+    fn is_crowded(&self, x: &Array) -> bool {
+        let places = x.size() / self.slab.size().max(1);
+        self.offsets.size() >= places.clamp(1, 1 << 10) << 10
     }
 
     /// Writes `value` to the unshared `x`, whose layout this was resolved against. If it fails, it
@@ -172,8 +183,9 @@ fn positions(cx: Context, array: &Array, sizes: &[usize]) -> Result<Vec<Array>> 
         return Ok(vec![array.clone()]);
     }
     let masked = &sizes[..array.rank()];
+    // As in NumPy, an empty axis of a mask picks nothing from an axis of any size.
     ensure!(
-        array.shape() == masked,
+        array.shape().iter().zip(masked).all(|(&own, &size)| own == size || own == 0),
         Index,
         "a mask of shape {} does not match axes of sizes {}",
         Tuple(array.shape()),

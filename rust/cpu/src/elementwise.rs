@@ -6,7 +6,7 @@ use std::cmp::Ordering;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use half::{bf16, f16};
-use tenure_ir::{BinaryOp, CompareOp, DType, Layout, Result, UnaryOp};
+use tenure_ir::{BinaryOp, CompareOp, DType, Layout, MapOp, Result, UnaryOp};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::{Element, with_element, with_float, with_integer, with_width};
@@ -83,11 +83,19 @@ pub fn binary(
     operands: &[Operand; 2],
     layout: Layout,
 ) -> Result<Array> {
-    let kernel = match (dtype != dtype.widened()).then(|| halves::arithmetic(op, dtype)).flatten() {
+    let (mut dtypes, mut quick) = ([dtype; 2], None);
+    if dtype != dtype.widened() {
+        let is_number = operands.map(|operand| matches!(operand, Operand::Number(_)));
+        for n in (0..2).filter(|&n| is_number[n]) {
+            dtypes[n] = MapOp::Binary(op).reads(n, dtype).0;
+        }
+        quick = halves::arithmetic(op, dtype, is_number);
+    }
+    let kernel = match quick {
         Some(run) => Kernel { run, cost: 100, widens: false },
         None => binary_kernel(op, dtype),
     };
-    map(allocator, kernel, operands, [dtype; 2], dtype, layout)
+    map(allocator, kernel, operands, dtypes, dtype, layout)
 }
 
 pub(crate) fn binary_kernel(op: BinaryOp, dtype: DType) -> Kernel<2> {

@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use tenure_ir::cancel;
+
 use crate::element::Element;
 use crate::simd::vectorize;
 use crate::source::TILE;
@@ -85,6 +87,9 @@ pub(crate) trait Fold<T: Element> {
     fn pairwise(range: Range<usize>, leaf: &mut impl FnMut(Range<usize>) -> T) -> T {
         if range.len() <= TILE {
             return leaf(range);
+        }
+        if range.len() > SEGMENT_TILES * TILE {
+            cancel::poll(cancel::STEP);
         }
         let middle = range.start + (range.len() / 2).next_multiple_of(TILE);
         let left = Self::pairwise(range.start..middle, leaf);

@@ -2,6 +2,8 @@
 //!
 //! Other kernels get them widened a tile at a time, which for one cheap step triples the work.
 
+use std::ops::{Add, Div, Mul, Sub};
+
 use bytemuck::{cast_slice, cast_slice_mut};
 use tenure_ir::{BinaryOp, DType};
 
@@ -41,28 +43,47 @@ pub(crate) fn cast(from: DType, to: DType) -> Option<Cast> {
     })
 }
 
-/// A kernel for `op` that reads and writes `dtype` as it is stored, if there is one.
-pub(crate) fn arithmetic(op: BinaryOp, dtype: DType) -> Option<Run<2>> {
+/// A kernel for `op` that reads and writes `dtype` as it is stored, if there is one. An operand that
+/// `is_number` is read as `float32`.
+pub(crate) fn arithmetic(op: BinaryOp, dtype: DType, is_number: [bool; 2]) -> Option<Run<2>> {
     macro_rules! built {
         ($f:expr) => {
+            match is_number {
+                [false, false] => in_dtype!(both => both, $f),
+                [false, true] => in_dtype!([a, b] => [a, a], with_number(b, |n, x| $f(x, n))),
+                [true, false] => in_dtype!([a, b] => [b, b], with_number(a, $f)),
+                [true, true] => return None,
+            }
+        };
+    }
+    macro_rules! in_dtype {
+        ($given:pat => $arrays:expr, $f:expr) => {
             match dtype {
-                DType::BFloat16 => |out, operands| in_bfloat16(out, operands, $f),
+                DType::BFloat16 => |out, $given| in_bfloat16(out, $arrays, $f),
                 #[cfg(target_arch = "x86_64")]
                 DType::Float16 if crate::simd::has_avx2() => {
                     // SAFETY: as in `cast`.
-                    |out, operands| unsafe { f16c::combine(out, operands, $f) }
+                    |out, $given| unsafe { f16c::combine(out, $arrays, $f) }
                 }
                 _ => return None,
             }
         };
     }
     Some(match op {
-        BinaryOp::Add => built!(|a, b| a + b),
-        BinaryOp::Subtract => built!(|a, b| a - b),
-        BinaryOp::Multiply => built!(|a, b| a * b),
-        BinaryOp::Divide => built!(|a, b| a / b),
+        BinaryOp::Add => built!(f32::add),
+        BinaryOp::Subtract => built!(f32::sub),
+        BinaryOp::Multiply => built!(f32::mul),
+        BinaryOp::Divide => built!(f32::div),
         _ => return None,
     })
+}
+
+/// `f` of the number that `repeated` holds, and of the first of two elements.
+#[inline(always)]
+fn with_number<F: Fn(f32, f32) -> f32>(repeated: &[u8], f: F) -> impl Fn(f32, f32) -> f32 + use<F> {
+    let number = repeated.first_chunk().map_or(0.0, |&bytes| f32::from_ne_bytes(bytes));
+    #[inline(always)]
+    move |x, _| f(number, x)
 }
 
 #[inline(always)]
@@ -159,7 +180,7 @@ mod tests {
             (0..65_543u32).map(|i| (i as u16, (i * 40_503) as u16)).unzip();
         for (dtype, widen, narrow) in formats {
             let (Some(divide), Some(up), Some(down)) = (
-                arithmetic(BinaryOp::Divide, dtype),
+                arithmetic(BinaryOp::Divide, dtype, [false; 2]),
                 cast(dtype, DType::Float32),
                 cast(DType::Float32, dtype),
             ) else {

@@ -1,7 +1,7 @@
 //! Picking each sample's loss from its log-probabilities.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use tenure_ir::Result;
+use tenure_ir::{Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_float;
@@ -28,7 +28,8 @@ pub fn label_losses(
     Array::build(allocator, dtype, layout, |out| {
         with_float!(dtype, T => {
             let (rows, out) = (cast_slice::<_, T>(rows), cast_slice_mut::<_, T>(out));
-            for (n, (loss, &label)) in out.iter_mut().zip(cast_slice::<_, i64>(labels)).enumerate() {
+            let labels = cancel::chunks(cast_slice::<_, i64>(labels)).flatten();
+            for (n, (loss, &label)) in out.iter_mut().zip(labels).enumerate() {
                 *loss = if label == ignored { 0.0 } else { -rows[n * classes + class(label)?] };
             }
         });

@@ -1,12 +1,12 @@
 //! Pooling over the last two axes: first down the rows of a window, which vectorises, then across.
 
 use bytemuck::cast_slice_mut;
-use tenure_ir::{Layout, Pooling, Result, Window};
+use tenure_ir::{Layout, Pooling, Result, Window, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::{Element, with_element, with_float};
 use crate::fold::{Fold, Max, Sum};
-use crate::real::Real;
+use crate::real::{Real, two_to};
 use crate::simd::vectorize;
 use crate::source::elements;
 use crate::tasks::{self, Cost, Split};
@@ -24,14 +24,15 @@ pub fn pool(
             with_element!(x.dtype(), T => fold::<T, Max>(allocator, x, windows, out, |_, _| ()))
         }
         Pooling::Average { count_padding } => with_float!(x.dtype(), T => {
-            fold::<T, Sum>(allocator, x, windows, out, |y, sums| {
-                average(sums, y, windows, count_padding);
+            fold::<T, Sum>(allocator, x, windows, out, |row, sums| {
+                average(sums, row, elements(x), windows, count_padding);
             })
         }),
     })
 }
 
-/// Folds each window, and then hands each row of results to `finish`, with its number.
+/// Folds each window, and then hands each row of results to `finish`, with its number among
+/// those of all planes.
 fn fold<T: Element, F: Fold<T>>(
     allocator: Allocator,
     x: &Array,
@@ -39,6 +40,9 @@ fn fold<T: Element, F: Fold<T>>(
     out: &mut [u8],
     finish: impl Fn(usize, &mut [T]) + Sync,
 ) -> Result<()> {
+    if out.is_empty() {
+        return Ok(());
+    }
     let values = elements::<T>(x);
     let (width, unit) = (size_of::<T>(), across.output);
     let cost = 1000 + 500 * across.taps + 100 * down.taps.min(down.input) * (across.input / unit);
@@ -54,9 +58,11 @@ fn fold<T: Element, F: Fold<T>>(
             columns.fill(F::IDENTITY);
             for tap in down.taps_inside(y) {
                 let line = plane * down.input + down.position(y, tap);
+                cancel::poll(across.input);
                 F::rows(columns, &values[line * across.input..][..across.input]);
             }
             for n in (0..start).chain(end..unit) {
+                cancel::poll(across.taps.min(across.input));
                 let taps = across.taps_inside(n).map(|tap| columns[across.position(n, tap)]);
                 out[n] = taps.fold(F::IDENTITY, F::combine);
             }
@@ -64,7 +70,7 @@ fn fold<T: Element, F: Fold<T>>(
                 let columns = &columns[across.position(start, 0)..];
                 fold_whole_windows::<T, F>(&mut out[start..end], columns, across);
             }
-            finish(y, out);
+            finish(row, out);
         }
     })
 }
@@ -83,6 +89,7 @@ fn fold_whole_windows<T: Element, F: Fold<T>>(out: &mut [T], columns: &[T], acro
         #[inline(always)]
         |_| {
             for taps in (0..across.taps).map(|tap| &columns[tap * across.dilation..]) {
+                cancel::poll(out.len());
                 // The usual strides vectorise once they are constants.
                 match across.stride {
                     1 => combine::<T, F>(out, taps, 1),
@@ -94,13 +101,40 @@ fn fold_whole_windows<T: Element, F: Fold<T>>(out: &mut [T], columns: &[T], acro
     );
 }
 
-/// Divides the sums of the `y`th row of windows, which have no dilation, by their sizes.
-fn average<T: Real>(sums: &mut [T], y: usize, [down, across]: [Window; 2], count_padding: bool) {
+/// Divides the sums of a `row` of windows over `values`, which have no dilation, by their sizes.
+fn average<T: Real>(
+    sums: &mut [T],
+    row: usize,
+    values: &[T],
+    [down, across]: [Window; 2],
+    count_padding: bool,
+) {
+    let (plane, y) = (row / down.output, row % down.output);
     let size = |window: Window, n: usize| {
         let Window { input, taps, stride, padding, .. } = window;
         let (low, high) = if count_padding { (0, 2 * padding) } else { (padding, padding) };
         T::of(((n * stride + taps).min(input + high) - (n * stride).max(low)) as i64 as f64)
     };
     let height = size(down, y);
-    sums.iter_mut().enumerate().for_each(|(n, sum)| *sum = *sum / (height * size(across, n)));
+    let is_lost = |sum: T| sum.is_nan() | (sum.magnitude() == T::HIGHEST);
+    let mut any_lost = false;
+    for (n, sum) in sums.iter_mut().enumerate() {
+        any_lost |= is_lost(*sum);
+        *sum = *sum / (height * size(across, n));
+    }
+    if !any_lost {
+        return;
+    }
+    // A sum may overflow where its mean does not.
+    for (n, mean) in sums.iter_mut().enumerate().filter(|(_, mean)| is_lost(**mean)) {
+        let mut shrunk = 0.0;
+        for line in down.taps_inside(y).map(|tap| plane * down.input + down.position(y, tap)) {
+            cancel::poll(across.taps.min(across.input));
+            for tap in across.taps_inside(n) {
+                let value = values[line * across.input + across.position(n, tap)];
+                shrunk += value.to_f64() * two_to(-64);
+            }
+        }
+        *mean = T::of(shrunk / (height * size(across, n)).to_f64() * two_to(64));
+    }
 }

@@ -115,6 +115,12 @@ macro_rules! real {
 real!(f32, u32, 105.0, (6, 4), (0.693_145_751_953_125, 1.428_606_820_309_417_3e-6));
 real!(f64, u64, 746.0, (12, 10), (0.693_147_180_369_123_8, 1.908_214_929_270_587_7e-10));
 
+/// 2 to a `power` from -1022 to 1023.
+#[inline(always)]
+pub(crate) const fn two_to(power: i32) -> f64 {
+    f64::from_bits(((1023 + power) as u64) << 52)
+}
+
 /// A number so large that adding it rounds to an integer, which then sits in the low bits.
 #[inline(always)]
 pub(crate) fn rounder<T: Real>() -> T {

@@ -1,15 +1,18 @@
 //! Running sums and products along one axis.
 
 use bytemuck::cast_slice_mut;
-use tenure_ir::{DType, ReduceOp, Result};
+use tenure_ir::{DType, ReduceOp, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::{Element, with_type};
 use crate::fold::{Fold, Product, Sum};
-use crate::source::Source;
+use crate::simd::vectorize;
+use crate::source::{Source, TILE, TILE_BYTES};
 use crate::tasks::{self, Cost, Split};
 
-/// Accumulates along `axis` in order, in `dtype`: `float32`, `float64` or a 64-bit integer.
+/// Accumulates along `axis` in order, into `dtype`: `float32`, `float64` or a 64-bit integer.
+///
+/// The running total of floats is always `float64`. In `float32`, a million terms drift by 1%.
 pub fn scan(
     allocator: Allocator,
     op: ReduceOp,
@@ -18,10 +21,10 @@ pub fn scan(
     axis: usize,
 ) -> Result<Array> {
     use DType::*;
-    let accumulate: fn(&mut [u8], usize) = with_type!(dtype, T => match op {
+    let accumulate: fn(&mut [u8], usize, &mut [u8]) = with_type!(dtype, T => match op {
         ReduceOp::Sum => accumulate::<T, Sum>,
         ReduceOp::Product => accumulate::<T, Product>,
-        ReduceOp::Extreme(_) => unreachable!("no operation scans for extremes"),
+        ReduceOp::Mean | ReduceOp::Extreme(_) => unreachable!("no operation scans for {op:?}"),
     }; Int64 | UInt64 => u64, Float32 => f32, Float64 => f64);
     let source = Source::new(x, x.layout(), dtype);
     let columns: usize = x.shape()[axis + 1..].iter().product();
@@ -30,29 +33,69 @@ pub fn scan(
         width,
         unit: block,
         cost: Cost(source.cost() + 800),
-        scratch: source.scratch_into(),
+        scratch: source.scratch_into().max(if columns > 1 { TILE_BYTES } else { 0 }),
     };
     Array::build(allocator, dtype, x.layout().dense()?, |out| {
         tasks::fill(allocator, out, split, |start, out, scratch| {
             source.read_into(start, out, scratch);
-            out.chunks_mut(block * width).for_each(|block| accumulate(block, columns));
+            out.chunks_mut(block * width).for_each(|block| accumulate(block, columns, scratch));
         })
     })
 }
 
-fn accumulate<T: Element, F: Fold<T>>(block: &mut [u8], columns: usize) {
-    let values = cast_slice_mut::<_, T>(block);
-    if let ([first, rest @ ..], 1) = (&mut *values, columns) {
-        let mut total = *first;
-        return rest.iter_mut().for_each(|x| {
-            total = F::combine(total, *x);
-            *x = total;
-        });
+/// An element, and the type of a running total of such.
+trait Term: Element {
+    type Total: Element;
+
+    fn widen(self) -> Self::Total;
+    fn narrow(total: Self::Total) -> Self;
+}
+
+macro_rules! terms {
+    ($($type:ty => $total:ty),+) => {$(
+        #[allow(clippy::unnecessary_cast, reason = "some types are their own totals")]
+        impl Term for $type {
+            type Total = $total;
+
+            #[inline(always)]
+            fn widen(self) -> $total { self as $total }
+            #[inline(always)]
+            fn narrow(total: $total) -> Self { total as Self }
+        }
+    )+};
+}
+
+terms!(u64 => u64, f32 => f64, f64 => f64);
+
+/// With several `columns`, the totals of a tile of them at a time are kept in `scratch`.
+fn accumulate<T: Term, F: Fold<T::Total>>(block: &mut [u8], columns: usize, scratch: &mut [u8]) {
+    let (first, rest) = cast_slice_mut::<_, T>(block).split_at_mut(columns);
+    if let [first] = first {
+        let mut total = first.widen();
+        for run in cancel::chunks_mut(rest) {
+            run.iter_mut().for_each(|x| advance::<T, F>(&mut total, x));
+        }
+        return;
     }
-    let mut rows = values.chunks_exact_mut(columns);
-    let Some(mut above) = rows.next() else { return };
-    for row in rows {
-        row.iter_mut().zip(&*above).for_each(|(x, &total)| *x = F::combine(total, *x));
-        above = row;
+    for (start, first) in (0..).step_by(TILE).zip(first.chunks(TILE)) {
+        let totals = &mut cast_slice_mut::<_, T::Total>(scratch)[..first.len()];
+        vectorize(
+            #[inline(always)]
+            |_| {
+                totals.iter_mut().zip(first).for_each(|(total, x)| *total = x.widen());
+                for row in rest.chunks_exact_mut(columns) {
+                    cancel::poll(first.len());
+                    for (total, x) in totals.iter_mut().zip(&mut row[start..]) {
+                        advance::<T, F>(total, x);
+                    }
+                }
+            },
+        );
     }
+}
+
+#[inline(always)]
+fn advance<T: Term, F: Fold<T::Total>>(total: &mut T::Total, x: &mut T) {
+    *total = F::combine(*total, x.widen());
+    *x = T::narrow(*total);
 }

@@ -68,6 +68,14 @@ pub enum BinaryOp {
     Chain,
 }
 
+impl BinaryOp {
+    /// Whether it computes with its operands, and does not only compare them.
+    #[inline]
+    pub fn is_arithmetic(self) -> bool {
+        !matches!(self, Self::Maximum | Self::Minimum | Self::NextAfter)
+    }
+}
+
 /// An elementwise test of two operands of one type. Swapping the operands gives the other two.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum CompareOp {
@@ -81,6 +89,8 @@ pub enum CompareOp {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ReduceOp {
     Sum,
+    /// A sum of floats over their count, which is in range even where the sum is not.
+    Mean,
     Product,
     Extreme(Extremum),
 }

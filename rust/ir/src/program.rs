@@ -27,10 +27,14 @@ impl MapOp {
 
     /// The dtype to which a number at `position` among its arguments is rounded, and the one in
     /// which any argument there is read.
+    ///
+    /// Beside a 16-bit float, a number stays in `float32` for arithmetic. It is rounded to 16 bits
+    /// where it is compared with the elements, or may take the place of one.
     pub fn reads(self, position: usize, dtype: DType) -> (DType, DType) {
         match (self, position) {
             (Self::Copy, _) => (dtype, dtype),
             (Self::Select, 0) => (DType::Bool, DType::Bool),
+            (Self::Binary(op), _) if op.is_arithmetic() => (dtype.widened(), dtype.widened()),
             _ => (dtype, dtype.widened()),
         }
     }

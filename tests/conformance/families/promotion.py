@@ -1,15 +1,38 @@
 """The dtype in which two arrays, or an array and a plain number, meet."""
 
 from itertools import product
+from typing import Any
 
-from reference import Cases, Failure
-from samples import BOOL, DTYPES, FLOAT32, FLOAT64, INT8, NAN, NUMPY_DTYPES, ends, of
+import numpy as np
+from reference import Case, Cases, Failure, Op
+from samples import (
+    BFLOAT16,
+    BOOL,
+    DTYPES,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    INT8,
+    NAN,
+    NUMPY_DTYPES,
+    ends,
+    of,
+)
 
 from families.arithmetic import add, div, floor_divide, maximum, mul, power, sub
 from families.logic import equal, less, where
 from families.manipulation import concat
 
 NUMBERS = [True, 3, -1, 300, 2**63 - 1, 0.1, 1e300, NAN]
+
+
+def computed(op: Op, a: Any, b: Any) -> Case:
+    """NumPy rounds a number to the 16 bits of the array beside it. Tenure keeps it in float32."""
+    x = a if isinstance(a, np.ndarray) else b
+    if x.dtype not in (FLOAT16, BFLOAT16):
+        return op(a, b)
+    wide = op(*(operand.astype(FLOAT32) if operand is x else operand for operand in (a, b)))
+    return op(a, b).instead(wide.want.astype(x.dtype))
 
 
 def cases() -> Cases:
@@ -23,9 +46,10 @@ def cases() -> Cases:
 
     for dtype, number in product(DTYPES, NUMBERS):
         x = ends(dtype)
-        for op in (sub, div, floor_divide, less):
-            yield from (op(x, number), op(number, x))
-        yield from (op(x, number) for op in (mul, maximum, equal))
+        for op in (sub, div, floor_divide):
+            yield from (computed(op, x, number), computed(op, number, x))
+        yield from (less(x, number), less(number, x), computed(mul, x, number))
+        yield from (op(x, number) for op in (maximum, equal))
     for dtype in NUMPY_DTYPES:
         yield from (where(mask, ends(dtype), 3), where(mask, 0.1, ends(dtype)))
         yield power(2, of(dtype, [0, 1, 7])).within(1)

@@ -82,6 +82,9 @@ def cases() -> Cases:
         at[i, 3],
     ]
     indices += [at[..., ..., i]]
+    # An empty axis of a mask matches any size.
+    indices += [at[np.zeros(shape, BOOL)] for shape in [(0,), (0, 3), (2, 0), (0, 2), (0, 0, 0)]]
+    indices += [at[:, of(BOOL, [])]]
     add_at = Op("add_at", added)
     for index in indices:
         yield from (get(x, index), set_(x, index, -1), add_at(x, index, 100))

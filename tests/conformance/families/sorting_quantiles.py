@@ -36,7 +36,16 @@ def reference(
         return wide.astype(x.dtype) if wide.dtype == FLOAT32 else wide
     if x.dtype not in FLOATS and method not in PICKS:
         x = x.astype(FLOAT64)
-    return np.quantile(x, q, axes, keepdims=keep_dims, method=method)
+
+    def by(name: Any) -> Any:
+        return np.quantile(x, q, axes, keepdims=keep_dims, method=name)
+
+    answer = by(method)
+    if x.dtype not in FLOATS or np.isfinite(x).all():
+        return answer
+    # NumPy subtracts the neighbours, which beside an infinity can give NaN for a plain answer.
+    low, high = by("lower"), by("higher")
+    return np.where(np.isnan(answer), np.where(low == high, low, low + high), answer)
 
 
 median = reduction("median", np.median)

@@ -37,7 +37,7 @@ def logsumexp(x: Array, axes: Axes, keepdims: bool) -> Any:
 
 def running(function: Callable[..., Any]) -> Callable[..., Any]:
     def reference(x: Array, axis: int | None = None, include_initial: bool = False) -> Any:
-        wide = x.astype(FLOAT32) if x.dtype in (FLOAT16, BFLOAT16) else x
+        wide = x.astype(FLOAT64) if x.dtype in (FLOAT16, BFLOAT16, FLOAT32) else x
         line, axis = (wide.ravel(), 0) if axis is None else (wide, axis)
         totals = function(line, axis=axis, include_initial=include_initial)
         return totals if wide is x else totals.astype(x.dtype)

@@ -879,7 +879,8 @@
      [keep-dims :flag :default false])))
 
 (defn prod
-  "Multiplies the elements, in the dtype that `sum` gives.
+  "Multiplies the elements, in the dtype that `sum` gives. Floats are multiplied
+  in `float64`, and the product is rounded once.
 
   It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
 
@@ -1068,6 +1069,8 @@
   in the dtype that `sum` gives. With `include-initial` the result starts with
   0, and is one longer.
 
+  Floats are summed in `float64`, so a long sum does not drift.
+
   Options: `:axis`, `:include-initial` (default false)."
   {:arglists '([x options?] [x axis options?])}
   ([x]
@@ -1086,6 +1089,8 @@
   "Gives the running products along `axis`, or by default along the flattened
   array, in the dtype that `sum` gives. With `include-initial` the result starts
   with 1, and is one longer.
+
+  Floats are multiplied in `float64`.
 
   Options: `:axis`, `:include-initial` (default false)."
   {:arglists '([x options?] [x axis options?])}
@@ -1154,6 +1159,9 @@
   Between two elements, `method` decides: `\"linear\"` interpolates and
   `\"midpoint\"` averages, which gives `float64` for integers; `\"lower\"`,
   `\"higher\"` and `\"nearest\"` pick one.
+
+  A quantile that falls on an element is that element. One that falls between a
+  number and an infinity is that infinity.
 
   Options: `:axes`, `:keep-dims` (default false), `:method` (default \"linear\")."
   {:arglists '([x q options?] [x q axes options?] [x q axes method options?])}
@@ -2048,8 +2056,9 @@
   values.
 
   Singular values up to `rcond` times the greatest count as zero. By default
-  that is 2⁻⁵² times the longer side, and a negative one stands for
-  2⁻⁵³. NaN or an infinity in `x` is an error.
+  that is 2⁻⁵² times the longer side, or what `pinv` uses if `x` has a
+  narrower float dtype than `float64`. A negative one stands for half the gap
+  after 1 in the dtype. NaN or an infinity in `x` is an error.
 
   Options: `:rcond`."
   {:arglists '([x b options?] [x b rcond options?])}
@@ -2070,7 +2079,12 @@
   Singular values up to `rcond` times the greatest count as zero. NaN or an
   infinity is an error.
 
-  Options: `:rcond` (default 1e-15)."
+  By default `rcond` is just above what rounding the elements can cause. For
+  `float32` it is 2⁻²³ times the square root of the shorter side. It is
+  2⁻¹⁰ for `float16`, 2⁻⁷ for `bfloat16`, and 1e-15 for any other
+  dtype.
+
+  Options: `:rcond`."
   {:arglists '([x options?] [x rcond options?])}
   ([x]
    (pinv x nil nil))
@@ -2081,7 +2095,7 @@
   ([x rcond options]
    (call/operation "pinv" .pinv options
      [x :array]
-     [rcond :double :default 1e-15])))
+     [rcond :double :optional])))
 
 ;;; Neural networks
 

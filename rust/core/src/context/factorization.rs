@@ -1,11 +1,11 @@
 //! The primitive behind every factorization.
 
 use tenure_cpu::{Problem, Question};
-use tenure_ir::{DType, Layout, Result};
+use tenure_ir::{DType, Layout, Number, Result};
 use tenure_memory::Array;
 
 use super::Context;
-use crate::primitive::{NO_STREAM, Primitive};
+use crate::primitive::{NO_STREAM, Primitive, Spec};
 
 impl Context<'_> {
     /// See [`tenure_cpu::factorize`].
@@ -22,6 +22,12 @@ impl Context<'_> {
         };
         let shapes = Problem { question, rows, columns, sides }.shapes();
         let results = shapes.iter().map(spec).collect::<Result<Vec<_>>>()?;
+        // An empty batch has its answers, even if no memory could hold one of its matrices.
+        if batch.contains(&0) {
+            let empty =
+                |(dtype, layout): &Spec| self.fill(*dtype, layout.shape(), Number::Int(0).into());
+            return results.iter().map(empty).collect();
+        }
         let inputs = [a].into_iter().chain(b).cloned().collect();
         Ok(self.launch(Primitive::Factorize(question), inputs, &results, NO_STREAM)?.into_vec())
     }

@@ -13,8 +13,8 @@ use std::slice;
 
 use tenure_cpu::{self as cpu, Epilogue, Stream};
 use tenure_ir::{
-    BinaryOp, CompareOp, DType, Device, Distribution, Extremum, Layout, MapOp, Number, ReduceOp,
-    Result, UnaryOp, shape,
+    BinaryOp, CompareOp, DType, Device, Dims, Distribution, Extremum, Layout, MapOp, Number,
+    ReduceOp, Result, UnaryOp, shape,
 };
 use tenure_memory::{Allocator, Array};
 
@@ -54,6 +54,24 @@ impl<'a> Context<'a> {
     /// Whether looking at a result's elements costs nothing.
     pub(crate) fn can_peek(self) -> bool {
         matches!(self.0, Cpu(_))
+    }
+
+    /// The elements of `x`, each a `T`, if they are in row-major order and cost nothing to look at.
+    pub(crate) fn peek<T: bytemuck::Pod>(self, x: &Array) -> Option<&[T]> {
+        self.can_peek().then(|| x.contiguous_bytes()).flatten().map(bytemuck::cast_slice)
+    }
+
+    /// Whether a look at the `float32` or `float64` array `x` shows that it is all finite. An
+    /// operation can then skip steps that would change none of its elements.
+    pub(crate) fn sees_finite(self, x: &Array) -> Result<bool> {
+        if !self.can_peek() {
+            return Ok(false);
+        }
+        let mean = self.reduce(ReduceOp::Mean, x.dtype(), x, &Dims::from_iter(0..x.rank()), &[])?;
+        Ok(match x.dtype() {
+            DType::Float32 => matches!(self.peek::<f32>(&mean), Some([mean]) if mean.is_finite()),
+            _ => matches!(self.peek::<f64>(&mean), Some([mean]) if mean.is_finite()),
+        })
     }
 
     /// Where new arrays come from.

@@ -1,7 +1,7 @@
 //! The primitives behind indexing by arrays, running totals and random choices.
 
 use tenure_cpu::{self as cpu, Stream};
-use tenure_ir::{DType, Device, Layout, ReduceOp, Result};
+use tenure_ir::{DType, Device, Layout, ReduceOp, Result, cancel};
 use tenure_memory::Array;
 
 use super::{Context, Mode};
@@ -20,8 +20,8 @@ impl Context<'_> {
         }
         let cx = self.eager()?;
         let array = Array::build(cx.on(Device::Cpu)?.allocator(), DType::Int64, layout, |out| {
-            bytemuck::cast_slice_mut(out)
-                .iter_mut()
+            cancel::chunks_mut(bytemuck::cast_slice_mut(out))
+                .flatten()
                 .zip(positions)
                 .for_each(|(out, position)| *out = position as u64);
             Ok(())

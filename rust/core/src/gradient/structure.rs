@@ -90,6 +90,8 @@ fn reduction<'a>(
     let (g, y, values) = (g.reshape(&kept), m.array(y).reshape(&kept), m.array(x));
     match op {
         ReduceOp::Sum => g.broadcast(x.shape()),
+        ReduceOp::Mean => (g / axes.iter().map(|&axis| x.shape()[axis] as f64).product::<f64>())
+            .broadcast(x.shape()),
         // Elements that tie share evenly, as in PyTorch's `amax`.
         ReduceOp::Extreme(_) => {
             let wins = values

@@ -4,7 +4,7 @@ use std::cell::{Cell, RefCell};
 
 use smallvec::SmallVec;
 use tenure_cpu::Stream;
-use tenure_ir::{DType, Device, Number, Result};
+use tenure_ir::{DType, Device, Number, Result, cancel};
 use tenure_memory::{Allocator, Array, Pool};
 
 use super::call::{Call, Draw, Invocation};
@@ -74,8 +74,12 @@ impl<'a> Lowering<'a> {
             graph.admits(expected, actual).inspect_err(|_| self.broke_guard.set(true))
         };
         admit(0..graph.leaves, &values)?;
+        self.builder.pool.admit(size_of_val(&graph.values[..]))?;
         values.reserve(graph.values.len() - graph.leaves);
         for step in &graph.steps {
+            // A step that only makes views lists nothing, and yet takes time and memory.
+            cancel::poll(1000);
+            self.builder.pool.admit(0)?;
             let operands: SmallVec<[Array; 4]> =
                 step.operands.iter().map(|&value| values[value].clone()).collect();
             self.builder.begin(step.call.name(), operands.iter());
@@ -117,8 +121,8 @@ impl<'a> Lowering<'a> {
             self.bindings.borrow_mut().draws.push(draw);
         }
         for (position, scalar) in invocation.scalars.iter().filter(|_| self.firsts.is_some()) {
-            let is_operand = operation.params[*position].kind == ParamKind::Operand;
-            arguments[*position] = self.scalar(scalar, is_operand, operands)?;
+            let may_vary = always_fits(invocation, *position, scalar.get().dtype(), operands);
+            arguments[*position] = self.scalar(scalar, may_vary, operands)?;
         }
         let cx = Context::planning(&self.builder);
         match operation.gives_list() {
@@ -129,11 +133,9 @@ impl<'a> Lowering<'a> {
 
     /// A scalar is a leaf where any value of it would do. Where its value might be out of range, or
     /// decide a shape, the plan is for that value alone.
-    fn scalar(&self, scalar: &Scalar, is_operand: bool, operands: &[Array]) -> Result<Value> {
+    fn scalar(&self, scalar: &Scalar, may_vary: bool, operands: &[Array]) -> Result<Value> {
         let (number, bindings) = (scalar.get(), &mut *self.bindings.borrow_mut());
-        let beside = operands.iter().map(Array::dtype).find(|&dtype| dtype != DType::Bool);
-        let always_fits = beside.is_some_and(|dtype| dtype.is_float() || dtype == number.dtype());
-        if !is_operand || !always_fits || number.dtype() == DType::Bool {
+        if !may_vary {
             bindings.assumed.push((scalar.clone(), number));
             return Ok(Value::Number(number));
         }
@@ -148,4 +150,20 @@ impl<'a> Lowering<'a> {
         numbers.push(leaf.clone());
         Ok(Value::Array(leaf))
     }
+}
+
+/// Whether every number of `dtype` is in range as the argument at `position`.
+fn always_fits(invocation: &Invocation, position: usize, dtype: DType, operands: &[Array]) -> bool {
+    let params = invocation.operation.params;
+    let holds = |x: &Array| x.dtype().is_float() || x.dtype() == dtype;
+    let is_numeric = |x: &&Array| x.dtype() != DType::Bool;
+    // The first array need not be the one that it meets: in `where`, that is the condition.
+    let mut fellows = params.iter().zip(&invocation.arguments).filter_map(|pair| match pair {
+        (param, Value::Array(x)) if param.kind == ParamKind::Operand => Some(x).filter(is_numeric),
+        _ => None,
+    });
+    params[position].kind == ParamKind::Operand
+        && dtype != DType::Bool
+        && operands.iter().find(is_numeric).is_some_and(holds)
+        && fellows.all(holds)
 }

@@ -3,6 +3,7 @@
 use tenure_ir::{BinaryOp, DType, Kind, Number, Result, UnaryOp, ensure, error};
 use tenure_memory::Array;
 
+use super::logic::{equal, isfinite};
 use super::{common_dtype, reduction};
 use crate::catalogue::operations;
 use crate::primitive::Rule;
@@ -65,18 +66,34 @@ operations!(
     pub fn pow(cx: Context, x: Operand, exponent: Operand) -> Result<Array> {
         let dtype = numeric_dtype(x, exponent);
         // NumPy's shortcuts. The root shows in the answers, since that of -inf is NaN.
-        match (x, exponent) {
-            (_, Operand::Number(Number::Int(2) | Number::Float(2.0))) => {
-                return cx.binary(BinaryOp::Multiply, dtype, x, x);
-            }
-            (Operand::Array(x), Operand::Number(Number::Float(0.5)))
-                if dtype == dtype.widened() =>
-            {
+        let square = || cx.binary(BinaryOp::Multiply, dtype, x, x);
+        let base = match x {
+            Operand::Array(x) if dtype == dtype.widened() => Some(x),
+            _ => None,
+        };
+        match (base, exponent) {
+            (_, Operand::Number(Number::Int(2) | Number::Float(2.0))) => return square(),
+            (Some(x), Operand::Number(Number::Float(0.5))) => {
                 return cx.unary(UnaryOp::Sqrt, dtype, x);
             }
             _ => (),
         }
-        let power = cx.binary(BinaryOp::Power, dtype, x, exponent)?;
+        let mut power = cx.binary(BinaryOp::Power, dtype, x, exponent)?;
+        // A scalar's value is known only when the plan runs, so the plan chooses among them.
+        if let Operand::Array(scalar) = exponent
+            && scalar.is_weak()
+            && dtype.is_float()
+        {
+            let mut prefer = |value: f64, shortcut: Array| -> Result<()> {
+                let applies = equal(cx, exponent, Number::Float(value).into())?;
+                power = cx.select(dtype, &applies, (&shortcut).into(), (&power).into())?;
+                Ok(())
+            };
+            prefer(2.0, square()?)?;
+            if let Some(x) = base.filter(|_| scalar.dtype().is_float()) {
+                prefer(0.5, cx.unary(UnaryOp::Sqrt, dtype, x)?)?;
+            }
+        }
         if dtype.kind() == Kind::Signed && power.size() > 0 {
             match exponent {
                 Operand::Number(number) => INTEGER_POWER.apply(number.to_f64())?,
@@ -163,15 +180,23 @@ operations!(
         if decimals == 0 || (decimals > 0 && !x.dtype().is_float()) {
             return rounded(cx, UnaryOp::Round, x);
         }
-        let dtype = if x.dtype().is_float() { x.dtype().widened() } else { DType::Float64 };
-        let scale = Number::Float(10f64.powf(decimals.unsigned_abs().into())).into();
+        let scale = 10f64.powf(decimals.unsigned_abs().into());
+        let is_narrow = x.dtype().is_float() && scale <= f32::MAX.into();
+        let dtype = if is_narrow { x.dtype().widened() } else { DType::Float64 };
         let (there, back) = if decimals > 0 {
             (BinaryOp::Multiply, BinaryOp::Divide)
         } else {
             (BinaryOp::Divide, BinaryOp::Multiply)
         };
-        let whole = rounded(cx, UnaryOp::Round, &cx.binary(there, dtype, x.into(), scale)?)?;
-        cx.cast(&cx.binary(back, dtype, (&whole).into(), scale)?, x.dtype())
+        let by = |op, x: &Array, scale| cx.binary(op, dtype, x.into(), Number::Float(scale).into());
+        let whole = rounded(cx, UnaryOp::Round, &by(there, x, scale)?)?;
+        let mut result = by(back, &whole, scale.min(f64::MAX))?;
+        // An element that overflows when it is scaled has no such decimals to lose.
+        if (decimals > 0 || scale.is_infinite()) && !cx.sees_finite(&whole)? {
+            let (fits, same) = (isfinite(cx, &whole)?, cx.stop_gradient(x)?);
+            result = cx.select(dtype, &fits, (&result).into(), (&same).into())?;
+        }
+        cx.cast(&result, x.dtype())
     }
 
     /// Limits each element to the range from `min` to `max`. NaN stays.

@@ -1,6 +1,6 @@
 //! Summing a product of arrays with labelled axes, two arrays at a time.
 
-use tenure_ir::{DType, Dims, Layout, Number, Result, Strides, ensure};
+use tenure_ir::{DType, Dims, Layout, Number, Result, Strides, cancel, ensure};
 use tenure_memory::Array;
 
 use super::arithmetic::mul;
@@ -38,6 +38,7 @@ pub(super) fn contract(cx: Context, subscripts: &Subscripts, arrays: &[Array]) -
     let mut terms: Vec<_> = arrays.iter().zip(&subscripts.inputs).map(Term::new).collect();
     let output = set(&subscripts.output);
     while terms.len() > 1 {
+        cancel::poll(1000 + terms.len());
         let (i, j, kept) = work.cheapest_pair(&terms, output);
         let b = terms.remove(j);
         terms[i] = work.multiply(&terms[i], &b, kept)?;

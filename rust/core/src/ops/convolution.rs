@@ -8,6 +8,9 @@ use super::network::float_dtype_of;
 use crate::catalogue::operations;
 use crate::{Context, Pair};
 
+/// The side of a window is summed in turn, which in `float32` drifts if it is longer than this.
+const LONG_WINDOW: usize = 256;
+
 operations!(
     /// Slides the filters in `weight`, shaped `(filters, channels / groups, height, width)`, over
     /// images shaped `(batch, channels, height, width)`, and adds each filter's `bias`. The batch
@@ -130,7 +133,9 @@ fn pool(
     let dilation = pair("dilation", dilation, 1)?;
     let windows = windows([height, width], kernel, [stride, padding], dilation, round_up)?;
     let sizes = [batch, &[channels], &windows.map(|window| window.output)].concat();
-    cx.cast(&cx.pool(pooling, dtype, x, windows, &sizes)?, dtype)
+    let is_long = (0..2).any(|i| kernel[i].min(windows[i].input) > LONG_WINDOW);
+    let wide = if is_long && pooling != Pooling::Max { DType::Float64 } else { dtype };
+    cx.cast(&cx.pool(pooling, wide, x, windows, &sizes)?, dtype)
 }
 
 /// The batch axis, if there is one, and then the channels, the height and the width.

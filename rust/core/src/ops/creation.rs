@@ -3,6 +3,7 @@
 use tenure_ir::{DType, Device, Number, Result, ensure, shape};
 use tenure_memory::Array;
 
+use super::arithmetic::add;
 use crate::catalogue::operations;
 use crate::{Context, Sizes};
 
@@ -109,8 +110,16 @@ operations!(
     ) -> Result<Array> {
         let cx = cx.placed(device)?;
         let (dtype, len) = (float_dtype(dtype)?, shape::from_sizes(&[count])?[0]);
-        let step = (stop - start) / (len.max(2) - 1) as f64;
-        let points = cx.ramp(dtype, len, Number::Float(start), Number::Float(step))?;
+        let points = |dtype, start: f64, stop: f64| {
+            let step = (stop - start) / (len.max(2) - 1) as f64;
+            cx.ramp(dtype, len, Number::Float(start), Number::Float(step))
+        };
+        let points = if (stop - start).is_infinite() && start.is_finite() && stop.is_finite() {
+            let halves = points(DType::Float64, start / 2.0, stop / 2.0)?;
+            cx.cast(&add(cx, (&halves).into(), (&halves).into())?, dtype)?
+        } else {
+            points(dtype, start, stop)?
+        };
         if len < 2 {
             return Ok(points);
         }

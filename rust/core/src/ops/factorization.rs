@@ -3,7 +3,7 @@
 //! As in NumPy, they compute in `float64` whatever the dtype, and round once.
 
 use tenure_cpu::Question;
-use tenure_ir::{DType, Dims, Result, Tuple, ensure, error, shape};
+use tenure_ir::{DType, Dims, Error, ErrorKind, Result, Tuple, ensure, error, shape};
 use tenure_memory::Array;
 
 use super::linalg::{matrix_size, matrix_transpose, with_batch};
@@ -72,7 +72,10 @@ operations!(
             "r" => Question::Triangle,
             _ => return Err(error!(Argument, "mode {mode:?} is not reduced, complete or r")),
         };
-        ask(cx, question, x)
+        ask(cx, question, x).map_err(|error| match mode {
+            "complete" if m > n => suggest(error, r#"Use qr("reduced")"#, m, n),
+            _ => error,
+        })
     }
 
     /// Decomposes each `m` by `n` matrix in the last two axes, and gives `U`, the singular values
@@ -83,7 +86,11 @@ operations!(
     /// infinity is an error.
     #[java(method)]
     pub fn svd(cx: Context, x: &Array, #[default(true)] full_matrices: bool) -> Result<Arrays> {
-        ask(cx, Question::Svd { full: full_matrices }, x)
+        let (m, n) = matrix_size(x)?;
+        ask(cx, Question::Svd { full: full_matrices }, x).map_err(|error| match full_matrices {
+            true if m != n => suggest(error, "Use svd(false)", m.max(n), m.min(n)),
+            _ => error,
+        })
     }
 
     /// Gives the singular values of each matrix in the last two axes, in descending order. NaN or
@@ -115,14 +122,15 @@ operations!(
     /// the rank as `int32`, and the singular values.
     ///
     /// Singular values up to `rcond` times the greatest count as zero. By default that is 2⁻⁵²
-    /// times the longer side, and a negative one stands for 2⁻⁵³. NaN or an infinity in `x` is an
-    /// error.
+    /// times the longer side, or what `pinv` uses if `x` has a narrower float dtype than `float64`.
+    /// A negative one stands for half the gap after 1 in the dtype. NaN or an infinity in `x` is
+    /// an error.
     #[java(method)]
     pub fn lstsq(cx: Context, x: &Array, b: &Array, rcond: Option<f64>) -> Result<Arrays> {
         let (m, n) = matrix_size(x)?;
         let cutoff = match rcond {
-            None => f64::EPSILON * m.max(n) as f64,
-            Some(..0.0) => f64::EPSILON / 2.0,
+            None => noise(x, m.min(n)).max(f64::EPSILON * m.max(n) as f64),
+            Some(..0.0) => epsilon(x) / 2.0,
             Some(rcond) => checked_cutoff(rcond)?,
         };
         let answers = with_sides(cx, Question::LeastSquares(cutoff), x, b)?;
@@ -133,9 +141,15 @@ operations!(
 
     /// Gives the Moore-Penrose pseudoinverse of each matrix in the last two axes. Singular values
     /// up to `rcond` times the greatest count as zero. NaN or an infinity is an error.
+    ///
+    /// By default `rcond` is just above what rounding the elements can cause. For `float32` it is
+    /// 2⁻²³ times the square root of the shorter side. It is 2⁻¹⁰ for `float16`, 2⁻⁷ for `bfloat16`,
+    /// and 1e-15 for any other dtype.
     #[java(method)]
-    pub fn pinv(cx: Context, x: &Array, #[default(1e-15)] rcond: f64) -> Result<Array> {
-        Ok(ask(cx, Question::Pseudoinverse(checked_cutoff(rcond)?), x)?.remove(0))
+    pub fn pinv(cx: Context, x: &Array, rcond: Option<f64>) -> Result<Array> {
+        let (m, n) = matrix_size(x)?;
+        let cutoff = rcond.map_or(Ok(noise(x, m.min(n)).max(1e-15)), checked_cutoff)?;
+        Ok(ask(cx, Question::Pseudoinverse(cutoff), x)?.remove(0))
     }
 );
 
@@ -180,6 +194,41 @@ fn check_square(x: &Array) -> Result<()> {
     let (m, n) = matrix_size(x)?;
     ensure!(m == n, Shape, "the last two axes of shape {} are not square", Tuple(x.shape()));
     Ok(())
+}
+
+/// Adds the `way_out` to a shortage of memory for a square factor of side `long`.
+fn suggest(error: Error, way_out: &str, long: usize, short: usize) -> Error {
+    if !matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::TooLarge | ErrorKind::Shape) {
+        return error;
+    }
+    let cause = error.to_string();
+    let message = format!(
+        "{}. One factor is ({long}, {long}). {way_out}, which keeps {short} of its vectors.",
+        cause.trim_end_matches('.')
+    );
+    Error::new(error.kind(), message)
+}
+
+/// The gap after 1 in the float dtype of `x`.
+fn epsilon(x: &Array) -> f64 {
+    match x.dtype() {
+        DType::BFloat16 => 1.0 / 128.0,
+        DType::Float16 => 1.0 / 1024.0,
+        DType::Float32 => f32::EPSILON.into(),
+        _ => f64::EPSILON,
+    }
+}
+
+/// The singular value, as a fraction of the greatest, that narrow elements can owe to rounding.
+///
+/// The decomposition is in `float64`, so this need not grow with the longer side as PyTorch's does,
+/// which for a million rows of `float32` drops everything below a tenth. The root is twice the
+/// worst case for one rounding. For 16 bits it would drop too much, so they get twice the usual one.
+fn noise(x: &Array, shorter_side: usize) -> f64 {
+    match x.dtype() {
+        DType::Float32 => epsilon(x) * (shorter_side as f64).sqrt(),
+        _ => epsilon(x),
+    }
 }
 
 fn checked_cutoff(rcond: f64) -> Result<f64> {

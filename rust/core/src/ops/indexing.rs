@@ -110,11 +110,16 @@ fn along_axis(cx: Context, x: &Array, indices: &Array, axis: i32) -> Result<Vec<
         Tuple(indices.shape()),
         Tuple(x.shape())
     );
+    let selects_nothing =
+        indices.size() == 0 || (0..x.rank()).any(|n| n != axis && x.shape()[n] == 0);
     let item = |n: usize| {
         let mut sizes = Dims::from_elem(1, x.rank());
         sizes[n] = x.shape()[n];
         if n == axis {
             Ok(indices.clone())
+        } else if selects_nothing {
+            let zero = cx.fill(DType::Int64, &[], Number::Int(0).into())?;
+            Ok(zero.view(zero.layout().broadcast_to(&sizes)?))
         } else {
             reshaped(cx, &cx.ramp(DType::Int64, sizes[n], Number::Int(0), Number::Int(1))?, &sizes)
         }

@@ -5,7 +5,7 @@ use tenure_memory::Array;
 
 use super::arithmetic::mul;
 use super::contraction::contract;
-use super::manipulation::{expand_dims, flatten, moveaxis, reshaped, swapaxes};
+use super::manipulation::{admit_views, expand_dims, flatten, moveaxis, reshaped, swapaxes};
 use super::norm::vector_norm;
 use super::reduction::sum;
 use super::subscripts::Subscripts;
@@ -44,6 +44,7 @@ operations!(
     /// results small. The 16-bit floats are accumulated in `float32`.
     #[java(function)]
     pub fn einsum(cx: Context, subscripts: &str, operands: &[Array]) -> Result<Array> {
+        admit_views(cx, operands.len())?;
         let ranks: Vec<_> = operands.iter().map(Array::rank).collect();
         Subscripts::parse(subscripts, &ranks)
             .and_then(|parsed| contract(cx, &parsed, operands))

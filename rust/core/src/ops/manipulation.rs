@@ -1,10 +1,13 @@
 //! Changing shapes and dtypes, and joining arrays.
 
-use tenure_ir::{DType, Device, Dims, Index, Layout, Result, Tuple, ensure, error, shape};
+use tenure_ir::{DType, Device, Dims, Index, Layout, Result, Tuple, cancel, ensure, error, shape};
 use tenure_memory::Array;
 
 use crate::catalogue::{Arrays, operations};
 use crate::{Axes, Context, Sizes};
+
+/// About what the header and the layout of one view take.
+const VIEW_BYTES: usize = 250;
 
 operations!(
     /// Gives the same elements, in row-major order, another `shape`. One size may be -1, to be
@@ -24,9 +27,13 @@ operations!(
         ensure!(
             order.len() == x.rank(),
             Shape,
-            "{} does not list every axis of shape {}",
+            "{} does not list every axis of shape {}{}",
             Tuple(&order),
-            Tuple(x.shape())
+            Tuple(x.shape()),
+            match axes {
+                Some(Axes([a, b])) => format!(". To exchange two axes, use swapaxes({a}, {b})."),
+                _ => String::new(),
+            }
         );
         Ok(x.view(x.layout().permute(&order)))
     }
@@ -89,6 +96,7 @@ operations!(
         let axis = shape::axis(axis.into(), first.rank())?;
         let (mut sizes, mut dtype) = (Dims::from_slice(first.shape()), first.dtype());
         for (n, part) in arrays.iter().enumerate().skip(1) {
+            cancel::poll(20);
             ensure!(
                 part.rank() == first.rank()
                     && (0..first.rank()).all(|i| i == axis || part.shape()[i] == sizes[i]),
@@ -104,13 +112,15 @@ operations!(
         if let Some(float) = arrays.iter().map(Array::dtype).find(|dtype| dtype.is_float()) {
             dtype = arrays.iter().map(Array::dtype).fold(float, DType::promote);
         }
+        cx.allocator().pool().admit(3 * size_of_val(arrays))?;
         cx.concat(dtype, arrays, axis, &sizes)
     }
 
     /// Joins `arrays`, which must have equal shapes, along a new `axis`.
     #[java(function)]
     pub fn stack(cx: Context, arrays: &[Array], #[default(0)] axis: i32) -> Result<Array> {
-        let expand = |(n, part): (usize, &Array)| {
+        let expand = |n: usize| {
+            let part = &arrays[n];
             let (own, first) = (Tuple(part.shape()), Tuple(arrays[0].shape()));
             ensure!(
                 own.0 == first.0,
@@ -119,7 +129,7 @@ operations!(
             );
             expand_dims(cx, part, axis)
         };
-        concat(cx, &arrays.iter().enumerate().map(expand).collect::<Result<Vec<_>>>()?, axis)
+        concat(cx, &views(cx, arrays.len(), expand)?, axis)
     }
 
     /// Gives the elements in row-major order, along one axis. It shares storage where it can.
@@ -159,16 +169,16 @@ operations!(
 
     /// Gives a list of `arrays`, each broadcast to their common shape. They share storage.
     #[java(function)]
-    pub fn broadcast_arrays(_: Context, arrays: &[Array]) -> Result<Arrays> {
+    pub fn broadcast_arrays(cx: Context, arrays: &[Array]) -> Result<Arrays> {
         let common = arrays
             .iter()
             .try_fold(Dims::new(), |common, x| shape::broadcast(&common, x.shape()))?;
-        arrays.iter().map(|x| Ok(x.view(x.layout().broadcast_to(&common)?))).collect()
+        views(cx, arrays.len(), |n| Ok(arrays[n].view(arrays[n].layout().broadcast_to(&common)?)))
     }
 
     /// Cuts `axis` into so many equal `sections`, and gives a list of them. They share storage.
     #[java(method)]
-    pub fn split(_: Context, x: &Array, sections: i32, #[default(0)] axis: i32) -> Result<Arrays> {
+    pub fn split(cx: Context, x: &Array, sections: i32, #[default(0)] axis: i32) -> Result<Arrays> {
         let axis = shape::axis(axis.into(), x.rank())?;
         let (dim, count) = (x.shape()[axis], sections as usize);
         ensure!(
@@ -177,9 +187,7 @@ operations!(
             "cannot cut a size of {dim} into {sections} equal sections"
         );
         check_count(count)?;
-        Ok((0..count)
-            .map(|n| x.view(x.layout().narrow(axis, n * (dim / count), dim / count)))
-            .collect())
+        views(cx, count, |n| Ok(x.view(x.layout().narrow(axis, n * (dim / count), dim / count))))
     }
 
     /// Gives a list of the parts at each position of `axis`, without that axis. They share storage.
@@ -187,7 +195,7 @@ operations!(
     pub fn unstack(cx: Context, x: &Array, #[default(0)] axis: i32) -> Result<Arrays> {
         let x = moveaxis(cx, x, axis, 0)?;
         check_count(x.shape()[0])?;
-        (0..x.shape()[0] as i64).map(|n| Ok(x.view(x.layout().index(&[Index::At(n)])?))).collect()
+        views(cx, x.shape()[0], |n| Ok(x.view(x.layout().index(&[Index::At(n as i64)])?)))
     }
 );
 
@@ -218,7 +226,25 @@ pub(super) fn along(cx: Context, x: &Array, axis: Option<i32>) -> Result<(Array,
     }
 }
 
-/// A broadcast axis can be of any length, and views take memory that no limit counts.
+/// Fails unless the headers of so many arrays of low rank fit under the limit.
+pub(super) fn admit_views(cx: Context, count: usize) -> Result<()> {
+    cx.allocator().pool().admit(count.saturating_mul(VIEW_BYTES))
+}
+
+/// The list of each `view` up to `count`, if it fits under the limit.
+fn views(cx: Context, count: usize, view: impl Fn(usize) -> Result<Array>) -> Result<Arrays> {
+    admit_views(cx, count)?;
+    let mut list = Vec::with_capacity(count);
+    for n in 0..count {
+        cancel::poll(200);
+        // A view of many axes takes more than was foreseen.
+        cx.allocator().pool().admit(0)?;
+        list.push(view(n)?);
+    }
+    Ok(list)
+}
+
+/// A broadcast axis can be of any length, and a list that long is surely a mistake.
 fn check_count(count: usize) -> Result<()> {
     ensure!(
         count <= 1 << 22,

@@ -23,6 +23,7 @@ pub mod sets;
 pub mod sorting;
 pub mod statistics;
 mod subscripts;
+mod variance;
 
 use tenure_ir::{DType, Number};
 use tenure_memory::Array;

@@ -178,7 +178,8 @@ operations!(
             _ => {
                 let ignored = Number::Int(ignore_index).into();
                 let kept = cx.compare(CompareOp::NotEqual, DType::Int64, labels.into(), ignored)?;
-                let (sum, count) = (total(&losses, losses.dtype())?, total(&kept, DType::Int64)?);
+                // The sum may be out of range for a dtype that holds the mean.
+                let (sum, count) = (total(&losses, DType::Float64)?, total(&kept, DType::Int64)?);
                 cx.binary(BinaryOp::Divide, sum.dtype(), (&sum).into(), (&count).into())?
             }
         };
@@ -296,6 +297,14 @@ fn classes_last(logits: &Array, labels: &Array) -> Result<Array> {
     let order: Dims = (0..logits.rank()).filter(|&axis| axis != classes).chain([classes]).collect();
     let moved = logits.layout().permute(&order);
     let samples = &moved.shape()[..logits.rank() - 1];
+    ensure!(
+        labels.shape() == samples || labels.shape() != &logits.shape()[..logits.rank() - 1],
+        Shape,
+        "logits {} seem to have their classes last, since the labels are {}. The classes must be \
+         on axis 1: call moveaxis(-1, 1) on the logits first.",
+        Tuple(logits.shape()),
+        Tuple(labels.shape())
+    );
     ensure!(
         labels.shape() == samples,
         Shape,

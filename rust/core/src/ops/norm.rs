@@ -23,7 +23,9 @@ pub(super) fn vector_norm(
     if over.count == 0 && ord != f64::NEG_INFINITY {
         return cx.fill(dtype, &over.shape, float(if ord < 0.0 { f64::INFINITY } else { 0.0 }));
     }
-    let x = &cx.cast(x, dtype.widened())?;
+    // Below order 1, a ratio too small for `float32` still has a power that matters.
+    let x =
+        &cx.cast(x, if ord != 0.0 && ord.abs() < 1.0 { DType::Float64 } else { dtype.widened() })?;
     let norm = match ord {
         0.0 => count_nonzero(cx, x, axes, true)?,
         1.0 => sum(cx, &abs(cx, x)?, axes, true)?,

@@ -70,6 +70,9 @@ operations!(
             sizes[axis]
         );
         sizes[axis] = counts.iter().fold(0usize, |total, &count| total.saturating_add(count));
+        if sizes.contains(&0) {
+            return cx.fill(x.dtype(), &sizes, Number::Bool(false).into());
+        }
         let positions =
             counts.iter().enumerate().flat_map(|(position, &count)| repeat_n(position, count));
         cx.take(&x, axis, &cx.positions(sizes[axis], positions)?, &sizes)
@@ -111,8 +114,8 @@ operations!(
         let widths =
             shape::from_sizes(widths.0).map_err(|_| error!(Argument, "a width is negative"))?;
         let before = |axis: usize| widths[2 * axis % widths.len()];
-        let grown =
-            |axis: usize| x.shape()[axis] + before(axis) + widths[(2 * axis + 1) % widths.len()];
+        let after = |axis: usize| widths[(2 * axis + 1) % widths.len()];
+        let grown = |axis: usize| (x.shape()[axis] + before(axis)).saturating_add(after(axis));
 
         let source: fn(i64, i64) -> i64 = match mode {
             "constant" => {
@@ -146,6 +149,9 @@ operations!(
                     Argument,
                     "axis {axis} is empty, so only a constant can extend it"
                 );
+                if sizes.contains(&0) {
+                    return cx.fill(x.dtype(), &sizes, Number::Bool(false).into());
+                }
                 let positions = (-(before(axis) as i64)..).map(|i| source(i, dim) as usize);
                 cx.take(&padded, axis, &cx.positions(sizes[axis], positions)?, &sizes)
             },
@@ -196,6 +202,9 @@ fn triangle(
     let &[.., rows, columns] = x.shape() else {
         return Err(error!(Shape, "shape {} does not have two axes", Tuple(x.shape())));
     };
+    if x.size() == 0 {
+        return Ok(x.clone());
+    }
     let count = |len, start| cx.ramp(DType::Int64, len, Number::Int(start), Number::Int(1));
     let diagonals = with_copies(&count(rows, k.clamp(-(rows as i64), columns as i64))?, 1, 1)?;
     let mask = keep(cx, (&count(columns, 0)?).into(), (&diagonals).into())?;

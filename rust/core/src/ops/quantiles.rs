@@ -1,13 +1,13 @@
 //! Statistics that are read off the sorted elements.
 
-use tenure_ir::{DType, Dims, Number, Result, ensure, error};
+use tenure_ir::{BinaryOp, DType, Dims, Number, Result, ensure, error};
 use tenure_memory::Array;
 
 use super::arithmetic::{add, minimum, mul, sub};
 use super::arithmetic::{ceil, floor, round};
 use super::common_dtype;
 use super::indexing::take;
-use super::logic::{isnan, less, r#where};
+use super::logic::{isfinite, isnan, less, r#where};
 use super::manipulation::reshaped;
 use super::reduction::{Reduction, mean};
 use super::sorting::exact_array;
@@ -48,6 +48,9 @@ operations!(
     ///
     /// Between two elements, `method` decides: `"linear"` interpolates and `"midpoint"` averages,
     /// which gives `float64` for integers; `"lower"`, `"higher"` and `"nearest"` pick one.
+    ///
+    /// A quantile that falls on an element is that element. One that falls between a number and an
+    /// infinity is that infinity.
     #[java(method)]
     pub fn quantile(
         cx: Context,
@@ -116,7 +119,20 @@ fn interpolate(cx: Context, dtype: DType, sorted: &Array, places: &Array) -> Res
     let share = widen(r#where(cx, &early, (&part).into(), (&back).into())?)?;
     let gap = sub(cx, (&above).into(), (&below).into())?;
     let step = mul(cx, (&gap).into(), (&share).into())?;
-    cx.cast(&add(cx, (&nearer).into(), (&step).into())?, dtype)
+    let mut between = add(cx, (&nearer).into(), (&step).into())?;
+    if !cx.sees_finite(&gap)? {
+        let weighed = widen(weigh(cx, [&below, &above], &part)?)?;
+        between = r#where(cx, &isfinite(cx, &gap)?, (&between).into(), (&weighed).into())?;
+    }
+    cx.cast(&between, dtype)
+}
+
+/// The `float64` value that lies `part` of the way between two whose difference is not finite.
+fn weigh(cx: Context, [below, above]: [&Array; 2], part: &Array) -> Result<Array> {
+    let low = mul(cx, below.into(), (&sub(cx, ONE, part.into())?).into())?;
+    // This product is zero if `part` is, even beside an infinity.
+    let high = cx.binary(BinaryOp::Chain, DType::Float64, above.into(), part.into())?;
+    add(cx, (&low).into(), (&high).into())
 }
 
 /// `results`, with NaN in each column where `sorted` has one.

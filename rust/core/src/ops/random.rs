@@ -127,8 +127,10 @@ operations!(
         #[default(0)] axis: i32,
     ) -> Result<Array> {
         let axis = shape::axis(axis.into(), x.rank())?;
-        generator
-            .draw(|stream| cx.take(x, axis, &cx.permutation(stream, x.shape()[axis])?, x.shape()))
+        generator.draw(|stream| match x.size() {
+            0 => Ok(x.clone()),
+            _ => cx.take(x, axis, &cx.permutation(stream, x.shape()[axis])?, x.shape()),
+        })
     }
 
     /// Draws an `int64` position along the last axis of `logits`, with the probabilities that their

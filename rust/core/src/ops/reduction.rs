@@ -1,8 +1,6 @@
 //! Reductions over any set of axes.
 
-use tenure_ir::{
-    BinaryOp, DType, Dims, Extremum, Kind, Number, ReduceOp, Result, Tuple, ensure, shape,
-};
+use tenure_ir::{DType, Dims, Extremum, Kind, Number, ReduceOp, Result, Tuple, ensure, shape};
 use tenure_memory::Array;
 
 use crate::catalogue::operations;
@@ -35,9 +33,7 @@ operations!(
     ) -> Result<Array> {
         let dtype = if x.dtype().is_float() { x.dtype() } else { DType::Float64 };
         let over = Reduction::new(x, axes, keep_dims)?;
-        let sum = cx.reduce(ReduceOp::Sum, dtype, x, &over.axes, &over.shape)?;
-        let count = Number::Int(over.count as i64);
-        cx.cast(&cx.binary(BinaryOp::Divide, sum.dtype(), (&sum).into(), count.into())?, dtype)
+        cx.cast(&cx.reduce(ReduceOp::Mean, dtype, x, &over.axes, &over.shape)?, dtype)
     }
 
     /// Finds the greatest element over `axes`, by default all, or NaN if there is one. With
@@ -94,7 +90,8 @@ operations!(
         cx.arg_reduce(Extremum::Min, x, &over.axes, &over.shape)
     }
 
-    /// Multiplies the elements, in the dtype that `sum` gives.
+    /// Multiplies the elements, in the dtype that `sum` gives. Floats are multiplied in `float64`,
+    /// and the product is rounded once.
     ///
     /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
     #[java(method)]
@@ -165,7 +162,9 @@ fn total(
 ) -> Result<Array> {
     let dtype = total_dtype(x.dtype());
     let over = Reduction::new(x, axes, keep_dims)?;
-    let total = cx.reduce(op, dtype, x, &over.axes, &over.shape)?;
+    // The rounding of a product grows with the count of its factors, even if they go pairwise.
+    let wide = if op == ReduceOp::Product && dtype.is_float() { DType::Float64 } else { dtype };
+    let total = cx.reduce(op, wide, x, &over.axes, &over.shape)?;
     if total.dtype() == dtype { Ok(total) } else { cx.cast(&total, dtype) }
 }
 

@@ -1,13 +1,14 @@
 //! Spread, sums that skip NaN or work in logarithms, running totals and differences.
 
-use tenure_ir::{BinaryOp, DType, Dims, Number, ReduceOp, Result, ensure, shape};
+use tenure_ir::{BinaryOp, DType, Dims, Number, ReduceOp, Result, cancel, ensure, shape};
 use tenure_memory::Array;
 
-use super::arithmetic::{div, square, sub};
-use super::logic::{isfinite, isnan, logical_not, not_equal, r#where};
-use super::manipulation::along;
+use super::arithmetic::{div, sub};
+use super::logic::{equal, isfinite, isnan, not_equal, r#where};
+use super::manipulation::{along, copy};
 use super::maths::{exp, log, sqrt};
-use super::reduction::{Reduction, max, mean, sum, total_dtype};
+use super::reduction::{Reduction, max, sum, total_dtype};
+use super::variance::wide_variance;
 use crate::catalogue::operations;
 use crate::{Axes, Context, Operand};
 
@@ -26,7 +27,8 @@ operations!(
         #[default(false)] keep_dims: bool,
         #[default(0.0)] correction: f64,
     ) -> Result<Array> {
-        cx.cast(&wide_variance(cx, x, axes, keep_dims, correction)?, mean_dtype(x))
+        let over = Reduction::new(x, axes, keep_dims)?;
+        cx.cast(&wide_variance(cx, x, &over, correction)?, mean_dtype(x))
     }
 
     /// Gives the standard deviation: the square root of `variance`.
@@ -40,7 +42,8 @@ operations!(
         #[default(false)] keep_dims: bool,
         #[default(0.0)] correction: f64,
     ) -> Result<Array> {
-        cx.cast(&sqrt(cx, &wide_variance(cx, x, axes, keep_dims, correction)?)?, mean_dtype(x))
+        let over = Reduction::new(x, axes, keep_dims)?;
+        cx.cast(&sqrt(cx, &wide_variance(cx, x, &over, correction)?)?, mean_dtype(x))
     }
 
     /// Sums the elements that are not NaN.
@@ -66,8 +69,10 @@ operations!(
         axes: Option<Axes>,
         #[default(false)] keep_dims: bool,
     ) -> Result<Array> {
-        let total = nansum(cx, &cx.cast(x, mean_dtype(x).widened())?, axes, keep_dims)?;
-        let count = sum(cx, &logical_not(cx, &isnan(cx, x)?)?, axes, keep_dims)?;
+        let (over, present) = (Reduction::new(x, axes, keep_dims)?, equal(cx, x.into(), x.into())?);
+        let terms = r#where(cx, &present, x.into(), ZERO)?;
+        let total = cx.reduce(ReduceOp::Sum, DType::Float64, &terms, &over.axes, &over.shape)?;
+        let count = sum(cx, &present, axes, keep_dims)?;
         cx.cast(&div(cx, (&total).into(), (&count).into())?, mean_dtype(x))
     }
 
@@ -99,6 +104,8 @@ operations!(
 
     /// Gives the running sums along `axis`, or by default along the flattened array, in the dtype that
     /// `sum` gives. With `include_initial` the result starts with 0, and is one longer.
+    ///
+    /// Floats are summed in `float64`, so a long sum does not drift.
     #[java(method)]
     pub fn cumulative_sum(
         cx: Context,
@@ -111,6 +118,8 @@ operations!(
 
     /// Gives the running products along `axis`, or by default along the flattened array, in the dtype that
     /// `sum` gives. With `include_initial` the result starts with 1, and is one longer.
+    ///
+    /// Floats are multiplied in `float64`.
     #[java(method)]
     pub fn cumulative_prod(
         cx: Context,
@@ -132,30 +141,23 @@ operations!(
     ) -> Result<Array> {
         ensure!(n >= 0, Argument, "the order cannot be negative, and this one is {n}");
         let axis = shape::axis(axis.into(), x.rank())?;
-        (0..x.shape()[axis].min(n as usize)).try_fold(x.clone(), |x, _| {
+        let left = x.shape()[axis].saturating_sub(n as usize);
+        if left == 0 || x.size() == 0 {
+            return copy(cx, &x.view(x.layout().narrow(axis, 0, left)));
+        }
+        let start = cx.cast(x, if n > 1 { x.dtype().widened() } else { x.dtype() })?;
+        let last = (0..n).try_fold(start, |x, _| {
+            cancel::poll(200 + x.size());
             let part = |start| x.view(x.layout().narrow(axis, start, x.shape()[axis] - 1));
             let difference = if x.dtype() == DType::Bool { not_equal } else { sub };
             difference(cx, (&part(1)).into(), (&part(0)).into())
-        })
+        })?;
+        cx.cast(&last, x.dtype())
     }
 );
 
 fn mean_dtype(x: &Array) -> DType {
     x.dtype().promote_weak(Number::Float(0.0))
-}
-
-/// The variance in `float32` or `float64`. It takes two passes, so that a large mean cannot cancel.
-fn wide_variance(
-    cx: Context,
-    x: &Array,
-    axes: Option<Axes>,
-    keep_dims: bool,
-    correction: f64,
-) -> Result<Array> {
-    let x = cx.cast(x, mean_dtype(x).widened())?;
-    let freedom = (Reduction::new(&x, axes, keep_dims)?.count as f64 - correction).max(0.0);
-    let squares = square(cx, &sub(cx, (&x).into(), (&mean(cx, &x, axes, true)?).into())?)?;
-    div(cx, (&sum(cx, &squares, axes, keep_dims)?).into(), Number::Float(freedom).into())
 }
 
 fn cumulative(

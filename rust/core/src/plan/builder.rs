@@ -4,15 +4,18 @@ use std::cell::{Cell, Ref, RefCell};
 
 use smallvec::SmallVec;
 use tenure_cpu::Stream;
-use tenure_ir::{DType, Device, Layout, MapOp, Result, ensure, error};
+use tenure_ir::{DType, Device, Layout, MapOp, Result, cancel, ensure, error};
 use tenure_memory::{Allocator, Array, Pool};
 
 use super::{Buffer, Input, Instruction, Kind, Listing, Marker, Plan, Purpose, Source, constants};
 use crate::Operand;
 use crate::primitive::{Inputs, Outputs, Primitive, Spec};
 
-/// The most primitives in one operation. A listing is on the heap, which must not run out.
+/// The most primitives in one operation. It bounds the time of a trial, which stores none of them.
 const MOST_PER_OPERATION: usize = 1 << 20;
+
+/// The bytes that making a plan takes for each instruction, and for each array that one reads.
+const PLANNING_BYTES: [usize; 2] = [600, 150];
 
 pub(crate) struct Builder {
     pub(crate) pool: &'static Pool,
@@ -181,6 +184,8 @@ impl Builder {
     ) -> Result<Outputs> {
         let emitted = self.emitted.replace(self.emitted.get() + 1);
         ensure!(emitted < MOST_PER_OPERATION, TooLarge, "it takes too many steps to be recorded");
+        cancel::poll(200 * (1 + inputs.len()));
+        self.pool.admit(0)?;
         let placeholders = |first: usize| {
             let numbered = results.iter().enumerate();
             numbered
@@ -191,6 +196,10 @@ impl Builder {
         };
         let Some(listing) = &self.listing else { return Ok(placeholders(0)) };
         let Listing { buffers, instructions } = &mut *listing.borrow_mut();
+        // A full list doubles.
+        if instructions.len() == instructions.capacity() {
+            self.pool.admit(size_of_val(&instructions[..]) + size_of_val(&buffers[..]))?;
+        }
         let (first, source) = (buffers.len(), Source::Instruction(instructions.len()));
         let outputs: Outputs = placeholders(first);
         buffers.extend(outputs.iter().map(|x| Buffer { whole: x.clone(), source, value: None }));
@@ -235,7 +244,7 @@ impl Builder {
         }
         let wanted: Vec<_> =
             buffers.iter().map(|&buffer| listing.buffers[buffer].whole.clone()).collect();
-        let plan = Plan::new(&listing, &wanted, 0, Purpose::Partial);
+        let plan = self.plan(&wanted, 0, Purpose::Partial)?;
         drop(listing);
         let values = plan.run(
             Allocator::Pool(self.pool),
@@ -250,6 +259,13 @@ impl Builder {
         Ok(())
     }
 
+    fn plan(&self, outputs: &[Array], handed_over: usize, purpose: Purpose) -> Result<Plan> {
+        let (listing, [per_instruction, per_input]) = (self.listing(), PLANNING_BYTES);
+        let bytes = |of: &Instruction| per_instruction + per_input * of.inputs.len();
+        self.pool.admit(listing.instructions.iter().map(bytes).sum())?;
+        Ok(Plan::new(&listing, outputs, handed_over, purpose))
+    }
+
     /// The plan that gives `outputs`, of which the first `handed_over` go to the caller's
     /// workspace, with the leaves and the streams of its first run.
     pub(crate) fn finish(
@@ -262,7 +278,7 @@ impl Builder {
             let foldable = constants::worth_folding(&self.listing(), outputs);
             self.compute(foldable)?;
         }
-        let plan = Plan::new(&self.listing(), outputs, handed_over, purpose);
+        let plan = self.plan(outputs, handed_over, purpose)?;
         Ok((plan, self.leaves.into_inner(), self.streams.into_inner()))
     }
 }

@@ -1,5 +1,6 @@
 //! Choosing what to compute once, while planning, since it depends on constants alone.
 
+use tenure_ir::cancel;
 use tenure_memory::Array;
 
 use super::{Instruction, Listing, Source};
@@ -15,6 +16,7 @@ pub(super) fn worth_folding(listing: &Listing, outputs: &[Array]) -> Vec<usize> 
         .map(|buffer| (buffer.source == Source::Constant).then(|| buffer.whole.size()))
         .collect();
     for instruction in &listing.instructions {
+        cancel::poll(50);
         let start = Some(0).filter(|_| !instruction.primitive().is_some_and(Primitive::is_random));
         let largest =
             instruction.reads().fold(start, |most, x| Some(most?.max(origins[x.buffer()]?)));
@@ -25,6 +27,7 @@ pub(super) fn worth_folding(listing: &Listing, outputs: &[Array]) -> Vec<usize> 
     outputs.iter().for_each(|x| needed[x.buffer()] = true);
     let mut folded = Vec::new();
     for instruction in listing.instructions.iter().rev() {
+        cancel::poll(50);
         let wanted = instruction.results.clone().filter(|&buffer| needed[buffer]);
         let pays = |buffer: usize| {
             let fits = |largest: usize| listing.buffers[buffer].whole.size() <= largest.max(SMALL);

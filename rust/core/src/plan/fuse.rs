@@ -3,7 +3,7 @@
 //! Going backwards, an instruction joins the group of its earliest reader, and so runs later than it
 //! was written but still before every other reader. No order of groups can therefore have a cycle.
 
-use tenure_ir::Layout;
+use tenure_ir::{Layout, cancel};
 use tenure_memory::Array;
 
 use super::{Buffer, Input, Instruction, Kind};
@@ -87,6 +87,7 @@ pub(super) fn reduced_block(instruction: &Instruction) -> Option<[usize; 2]> {
 
 impl Fusion<'_> {
     fn place(&mut self, n: usize) {
+        cancel::poll(500);
         let instruction = &self.instructions[n];
         let is_read =
             |buffer: usize| self.readings[buffer].is_some() && self.buffers[buffer].is_computed();

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use smallvec::{SmallVec, smallvec};
-use tenure_ir::MapOp;
+use tenure_ir::{MapOp, cancel};
 use tenure_memory::Array;
 
 use super::{Buffer, Input, Instruction, Kind, Listing, Purpose};
@@ -24,6 +24,7 @@ pub(super) fn simplify(
     let mut needed = is_output.clone();
     let mut live = Vec::new();
     for instruction in listing.instructions.iter().rev() {
+        cancel::poll(50);
         let wanted = instruction
             .results
             .clone()
@@ -41,6 +42,7 @@ pub(super) fn simplify(
         kept: Vec::with_capacity(live.len()),
     };
     for instruction in live.into_iter().rev() {
+        cancel::poll(500);
         if !matches!(instruction.kind, Kind::Mark(_)) {
             // A copy that is asked for must not keep the storage of its source alive.
             pass.add(

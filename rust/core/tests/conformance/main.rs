@@ -1,7 +1,8 @@
 //! Evidence that the operations give NumPy's answers, in one binary so that it links once.
 //!
 //! [`cases`] replays what `tests/conformance` recorded from NumPy and PyTorch. [`properties`]
-//! covers sizes too large to record, against naive loops. With `TENURE_TEST_CUDA` set to a device's
+//! covers sizes too large to record, against naive loops. [`sweeps`] tries extreme arguments on whole
+//! kinds of operation. With `TENURE_TEST_CUDA` set to a device's
 //! index, the same tests run there, and [`cuda`] adds its own. `tests/cuda` has the commands.
 
 mod cases;
@@ -13,6 +14,7 @@ mod instruction_sets;
 mod plain;
 mod properties;
 mod random;
+mod sweeps;
 mod thread_counts;
 mod update;
 mod views;

@@ -13,7 +13,7 @@ use std::slice::ChunksMut;
 
 use bytemuck::bytes_of;
 use smallvec::SmallVec;
-use tenure_ir::{Access, DType, Result};
+use tenure_ir::{Access, DType, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use self::series::{Series, Stage};
@@ -171,9 +171,10 @@ impl Bound<'_> {
         let slots = &mut slots[..];
 
         // One instruction has nothing to keep in the cache for another.
-        let step = if instructions.len() == 1 { size.max(1) } else { TILE };
+        let step = if instructions.len() == 1 && !cancel::is_in_use() { size.max(1) } else { TILE };
         for done in (0..size).step_by(step) {
             let (start, len) = (first + done, step.min(size - done));
+            cancel::poll(len * instructions.len());
             let locate = |Location { place, width }: Location| match place {
                 Place::Output(n) => (n, done * width..(done + len) * width),
                 Place::Register(n) => (first_register + n, 0..len * width),

@@ -5,6 +5,7 @@
 //! needs so few forms of instruction that they are encoded here.
 
 use memmap2::{Mmap, MmapMut};
+use tenure_memory::MapPermit;
 
 use super::LONGEST_SERIES;
 use super::series::{Link, Stage};
@@ -53,6 +54,7 @@ pub(super) struct Native {
     width: usize,
     /// For each link, whether its operand is one element for all.
     repeated: Vec<bool>,
+    _permit: MapPermit,
 }
 
 impl Native {
@@ -66,10 +68,11 @@ impl Native {
         }
         let mut assembler = Assembler { bytes: Vec::new(), width };
         assembler.function(links.clone());
+        let permit = MapPermit::take().ok()?;
         let mut memory = MmapMut::map_anon(assembler.bytes.len()).ok()?;
         memory.copy_from_slice(&assembler.bytes);
         let repeated = links.map(|(_, repeated)| repeated).collect();
-        Some(Self { code: memory.make_exec().ok()?, width, repeated })
+        Some(Self { code: memory.make_exec().ok()?, width, repeated, _permit: permit })
     }
 
     /// Does the whole blocks of what the interpreter does, and says how many bytes that was.

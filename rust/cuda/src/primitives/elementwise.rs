@@ -51,8 +51,8 @@ fn convert_small(
         match positions.map(|(position, _)| step.op.reads(position, step.dtype)).collect::<Vec<_>>()
             [..]
         {
-            [(own, read_as)]
-                if ![own, read_as].contains(&x.dtype()) && x.size() < LEAST_FUSED_CAST =>
+            [(_, read_as)]
+                if ![step.dtype, read_as].contains(&x.dtype()) && x.size() < LEAST_FUSED_CAST =>
             {
                 copy(allocator.temporary(), read_as, x.into(), x.layout().dense()?)
             }

@@ -23,9 +23,11 @@ struct Fold {
     result: DType,
     /// The 64-bit words that have room for a partial result.
     state_words: usize,
+    /// What the last pass divides by.
+    divisor: usize,
 }
 
-/// The name of the fold that does `op` in `dtype`.
+/// The name of the fold that does `op` in `dtype`, with a state of one element.
 pub(super) fn fold_name(op: ReduceOp, dtype: DType) -> String {
     let dtype = type_name(if dtype == DType::Bool { DType::UInt8 } else { dtype });
     match op {
@@ -57,13 +59,16 @@ pub fn reduce_program(
     layout: Layout,
 ) -> Result<Array> {
     let result = source.0.output_dtype(0);
-    passes(
-        allocator,
-        &Fold { name: fold_name(op, result), result, state_words: 1 },
-        source,
-        block,
-        layout,
-    )
+    let element = type_name(result);
+    let (name, state_words) = match op {
+        ReduceOp::Sum | ReduceOp::Mean if result.is_float() => {
+            (format!("WideSum<{element}>"), result.size() / 4)
+        }
+        ReduceOp::Product if result.is_float() => (format!("WideProduct<{element}>"), 2),
+        _ => (fold_name(op, result), 1),
+    };
+    let divisor = if op == ReduceOp::Mean { block[0] } else { 1 };
+    passes(allocator, &Fold { name, result, state_words, divisor }, source, block, layout)
 }
 
 /// See [`tenure_cpu::arg_reduce`].
@@ -88,7 +93,7 @@ pub fn arg_reduce(
     let dtype = x.dtype().widened();
     let source = Formula::copy(x.view(x.layout().permute(&order)), dtype);
     let name = format!("Where<{}>", fold_name(ReduceOp::Extreme(end), dtype));
-    let fold = Fold { name, result: DType::Int64, state_words: 2 };
+    let fold = Fold { name, result: DType::Int64, state_words: 2, divisor: 1 };
     passes(allocator, &fold, source.parts(), [reduced_len(x, axes), columns], layout)
 }
 
@@ -152,7 +157,7 @@ fn passes(
             None => bound.add_to(&mut launch, lanes),
         }
         launch
-            .sizes([outer, len, segment])
+            .sizes([outer, len, segment, fold.divisor])
             .divisor(segments)
             .pointer(next.as_ref().unwrap_or(&out));
         match columns {

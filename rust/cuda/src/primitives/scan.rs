@@ -6,7 +6,7 @@ use tenure_memory::{Allocator, Array};
 use super::elementwise::dense;
 use super::reduce::fold_name;
 use super::{build, temporary};
-use crate::launch::Launch;
+use crate::launch::{Launch, type_name};
 
 const WARP: usize = 32;
 
@@ -28,14 +28,14 @@ pub fn scan(
     build(allocator, dtype, x.layout().dense()?, |out| {
         let x = if x.dtype() == dtype { x.clone() } else { dense(allocator, x, dtype)? };
         let columns = x.shape()[axis + 1..].iter().product();
-        scan_into(allocator, &fold_name(op, dtype), &x, [x.shape()[axis], columns], out)
+        scan_into(allocator, op, &x, [x.shape()[axis], columns], out)
     })
 }
 
 /// `out` may be `x`.
 fn scan_into(
     allocator: Allocator,
-    fold: &str,
+    op: ReduceOp,
     x: &Array,
     [len, columns]: [usize; 2],
     out: &Array,
@@ -47,8 +47,10 @@ fn scan_into(
         false => THREAD_SEGMENT,
     };
     let segments = len.div_ceil(segment);
+    let wide = if x.dtype().is_float() { DType::Float64 } else { x.dtype() };
+    let fold = format!("{}, {}", fold_name(op, wide), type_name(x.dtype()));
     let totals =
-        (segments > 1).then(|| temporary(allocator, x.dtype(), lines * segments)).transpose()?;
+        (segments > 1).then(|| temporary(allocator, wide, lines * segments)).transpose()?;
     let form = if by_warps { "Rows" } else { "Columns" };
     let mut launch = Launch::new(allocator, "scan", format!("Scan{form}<{fold}>"));
     launch
@@ -62,7 +64,7 @@ fn scan_into(
         false => launch.divisor(columns).run(lines * segments)?,
     }
     let Some(totals) = totals else { return Ok(()) };
-    scan_into(allocator, fold, &totals, [segments, columns], &totals)?;
+    scan_into(allocator, op, &totals, [segments, columns], &totals)?;
     Launch::new(allocator, "scan", format!("Carry<{fold}>"))
         .pointer(out)
         .pointer(&totals)

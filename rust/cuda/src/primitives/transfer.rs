@@ -1,7 +1,7 @@
 //! Moving elements between devices.
 
 use bytemuck::Pod;
-use tenure_ir::{Device, Layout, Result};
+use tenure_ir::{Device, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use super::build;
@@ -17,7 +17,11 @@ pub fn transfer(allocator: Allocator, x: &Array) -> Result<Array> {
     if allocator.device() == Device::Cpu {
         return Array::build(allocator, dtype, layout, |out| {
             let x = dense(source, x, dtype)?;
-            Gpu::of(source).download(address(&x), out)
+            let len = piece_len(out.len());
+            (address(&x)..).step_by(len).zip(out.chunks_mut(len)).try_for_each(|(at, piece)| {
+                cancel::poll(piece.len());
+                Gpu::of(source).download(at, piece)
+            })
         });
     }
     build(allocator, dtype, layout.clone(), |out| {
@@ -26,8 +30,18 @@ pub fn transfer(allocator: Allocator, x: &Array) -> Result<Array> {
             Device::Cpu => tenure_cpu::copy(host, dtype, x.into(), layout)?,
             Device::Cuda(_) => transfer(host, x)?,
         };
-        Gpu::of(allocator).upload(address(out), x.contiguous_bytes().expect("it is dense"))
+        let bytes = x.contiguous_bytes().expect("it is dense");
+        let len = piece_len(bytes.len());
+        (address(out)..).step_by(len).zip(bytes.chunks(len)).try_for_each(|(at, piece)| {
+            cancel::poll(piece.len());
+            Gpu::of(allocator).upload(at, piece)
+        })
     })
+}
+
+/// How many of so many `bytes` to copy at once. A cancelled call stops between two such pieces.
+fn piece_len(bytes: usize) -> usize {
+    if cancel::is_in_use() { 32 << 20 } else { bytes.max(1) }
 }
 
 /// Waits for the element of `x` with this row-major number.

@@ -9,7 +9,7 @@ use std::ptr;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use cudarc::driver::sys::{self, CUcontext, CUfunction, CUmodule, CUstream, CUstream_flags};
-use tenure_ir::{Device, Error, ErrorKind, Result, ensure, error};
+use tenure_ir::{Device, Error, ErrorKind, Result, cancel, ensure, error};
 use tenure_memory::Allocator;
 
 use super::blas::Blas;
@@ -137,7 +137,8 @@ impl Gpu {
         let outcome = pushed.and_then(|()| {
             let _pop = Pop;
             // The JVM promises native code less stack than one frame of cuBLAS may take.
-            stacker::maybe_grow(512 << 10, 8 << 20, calls)
+            // A poll calls into the JVM, which does not know a stack that has been grown.
+            cancel::shielded(|| stacker::maybe_grow(512 << 10, 8 << 20, calls))
         });
         outcome.map_err(|error: Error| match error.kind() {
             ErrorKind::Device | ErrorKind::OutOfMemory => error.about(self.device),

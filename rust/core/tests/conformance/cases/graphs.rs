@@ -105,7 +105,7 @@ pub fn record(
     Ok(call.record(arguments)?.into_vec())
 }
 
-fn arrays_in(argument: &mut Value) -> Vec<&mut Array> {
+pub fn arrays_in(argument: &mut Value) -> Vec<&mut Array> {
     match argument {
         Value::Array(array) => vec![array],
         Value::Arrays(arrays) => arrays.iter_mut().collect(),

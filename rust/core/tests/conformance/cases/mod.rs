@@ -14,7 +14,7 @@ use tenure_ir::{Device, ErrorKind};
 
 use self::decode::{Case, Expected};
 use self::graphs::Route;
-pub use self::graphs::record;
+pub use self::graphs::{arrays_in, record};
 use self::subject::Subject;
 use crate::plain::Plain;
 use crate::views::View;

@@ -165,7 +165,7 @@ fn solvers_undo_a_product() {
         let (tall, x) = (noise(t, 3 * n + 5, n), noise(t, n, p));
         let fit = lstsq(t.cx, &tall.array(t), &tall.times(&x).array(t), None).unwrap();
         Matrix::of(&fit[0]).expect(&x, t);
-        let left = Matrix::of(&pinv(t.cx, &tall.array(t), 1e-15).unwrap());
+        let left = Matrix::of(&pinv(t.cx, &tall.array(t), None).unwrap());
         left.times(&tall).expect(&Matrix::identity(n), t);
 
         let gram = tall.t().times(&tall);

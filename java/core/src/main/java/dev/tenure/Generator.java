@@ -107,6 +107,9 @@ public final class Generator extends Resource implements NativeResource {
    * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
    *
    * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
+   *
+   * <p>Take care: these numbers are sizes, so {@code (0, 1)} gives an empty array of that shape. To
+   * choose {@code low} and {@code high}, pass a {@code Shape} before them.
    */
   public NDArray uniform(long... shape) {
     return new Call(9).put(this).absent().absent().put(shape).put(0.0).put(1.0).run();
@@ -153,6 +156,9 @@ public final class Generator extends Resource implements NativeResource {
    * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
    *
    * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
+   *
+   * <p>Take care: these numbers are sizes, so {@code (0, 1)} gives an empty array of that shape. To
+   * choose {@code low} and {@code high}, pass a {@code Shape} before them.
    */
   public NDArray uniform(DType dtype, long... shape) {
     return new Call(9).put(this).absent().present().put(dtype).put(shape).put(0.0).put(1.0).run();
@@ -199,6 +205,9 @@ public final class Generator extends Resource implements NativeResource {
    * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
    *
    * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
+   *
+   * <p>Take care: these numbers are sizes, so {@code (0, 1)} gives an empty array of that shape. To
+   * choose {@code low} and {@code high}, pass a {@code Shape} before them.
    */
   public NDArray uniform(Device device, long... shape) {
     return new Call(9).put(this).present().put(device).absent().put(shape).put(0.0).put(1.0).run();
@@ -245,6 +254,9 @@ public final class Generator extends Resource implements NativeResource {
    * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
    *
    * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
+   *
+   * <p>Take care: these numbers are sizes, so {@code (0, 1)} gives an empty array of that shape. To
+   * choose {@code low} and {@code high}, pass a {@code Shape} before them.
    */
   public NDArray uniform(Device device, DType dtype, long... shape) {
     return new Call(9)
@@ -324,6 +336,9 @@ public final class Generator extends Resource implements NativeResource {
    * Draws from a normal distribution, as a float dtype that is {@code float32} by default.
    *
    * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
+   *
+   * <p>Take care: these numbers are sizes, so {@code (0, 1)} gives an empty array of that shape. To
+   * choose {@code mean} and {@code std}, pass a {@code Shape} before them.
    */
   public NDArray normal(long... shape) {
     return new Call(10).put(this).absent().absent().put(shape).put(0.0).put(1.0).run();
@@ -356,6 +371,9 @@ public final class Generator extends Resource implements NativeResource {
    * Draws from a normal distribution, as a float dtype that is {@code float32} by default.
    *
    * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
+   *
+   * <p>Take care: these numbers are sizes, so {@code (0, 1)} gives an empty array of that shape. To
+   * choose {@code mean} and {@code std}, pass a {@code Shape} before them.
    */
   public NDArray normal(DType dtype, long... shape) {
     return new Call(10).put(this).absent().present().put(dtype).put(shape).put(0.0).put(1.0).run();
@@ -388,6 +406,9 @@ public final class Generator extends Resource implements NativeResource {
    * Draws from a normal distribution, as a float dtype that is {@code float32} by default.
    *
    * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
+   *
+   * <p>Take care: these numbers are sizes, so {@code (0, 1)} gives an empty array of that shape. To
+   * choose {@code mean} and {@code std}, pass a {@code Shape} before them.
    */
   public NDArray normal(Device device, long... shape) {
     return new Call(10).put(this).present().put(device).absent().put(shape).put(0.0).put(1.0).run();
@@ -436,6 +457,9 @@ public final class Generator extends Resource implements NativeResource {
    * Draws from a normal distribution, as a float dtype that is {@code float32} by default.
    *
    * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
+   *
+   * <p>Take care: these numbers are sizes, so {@code (0, 1)} gives an empty array of that shape. To
+   * choose {@code mean} and {@code std}, pass a {@code Shape} before them.
    */
   public NDArray normal(Device device, DType dtype, long... shape) {
     return new Call(10)

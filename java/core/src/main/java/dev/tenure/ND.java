@@ -1842,6 +1842,9 @@ public final class ND {
    * number of keys.
    *
    * <p>Here {@code causal} is false.
+   *
+   * <p>Take care: a null {@code mask} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask) {
@@ -1861,6 +1864,9 @@ public final class ND {
    * number of keys.
    *
    * <p>Here {@code causal} is false.
+   *
+   * <p>Take care: a null {@code mask} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask, double scale) {
@@ -1886,6 +1892,9 @@ public final class ND {
    *
    * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
    * number of keys.
+   *
+   * <p>Take care: a null {@code mask} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask, boolean causal) {
@@ -1903,6 +1912,9 @@ public final class ND {
    *
    * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
    * number of keys.
+   *
+   * <p>Take care: a null {@code mask} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public static NDArray scaledDotProductAttention(
       NDArray query,

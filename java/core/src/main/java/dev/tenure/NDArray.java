@@ -1597,6 +1597,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code int64}, and unsigned ones {@code uint64}.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray sum(int... axes) {
     return new Call(83).put(this).axesIfAny(axes).put(false).run();
@@ -1638,6 +1641,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Integers and booleans give {@code float64}. The mean of no elements is NaN.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray mean(int... axes) {
     return new Call(84).put(this).axesIfAny(axes).put(false).run();
@@ -1675,6 +1681,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code keepDims} the axes stay, with size 1.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray max(int... axes) {
     return new Call(85).put(this).axesIfAny(axes).put(false).run();
@@ -1711,6 +1720,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * keepDims} the axes stay, with size 1.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray min(int... axes) {
     return new Call(86).put(this).axesIfAny(axes).put(false).run();
@@ -1753,6 +1765,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * the axes stay, with size 1.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray argmax(int... axes) {
     return new Call(87).put(this).axesIfAny(axes).put(false).run();
@@ -1797,6 +1812,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * the axes stay, with size 1.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray argmin(int... axes) {
     return new Call(88).put(this).axesIfAny(axes).put(false).run();
@@ -1813,7 +1831,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   }
 
   /**
-   * Multiplies the elements, in the dtype that {@code sum} gives.
+   * Multiplies the elements, in the dtype that {@code sum} gives. Floats are multiplied in {@code
+   * float64}, and the product is rounded once.
    *
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    *
@@ -1824,7 +1843,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   }
 
   /**
-   * Multiplies the elements, in the dtype that {@code sum} gives.
+   * Multiplies the elements, in the dtype that {@code sum} gives. Floats are multiplied in {@code
+   * float64}, and the product is rounded once.
    *
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    */
@@ -1833,18 +1853,23 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   }
 
   /**
-   * Multiplies the elements, in the dtype that {@code sum} gives.
+   * Multiplies the elements, in the dtype that {@code sum} gives. Floats are multiplied in {@code
+   * float64}, and the product is rounded once.
    *
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray prod(int... axes) {
     return new Call(89).put(this).axesIfAny(axes).put(false).run();
   }
 
   /**
-   * Multiplies the elements, in the dtype that {@code sum} gives.
+   * Multiplies the elements, in the dtype that {@code sum} gives. Floats are multiplied in {@code
+   * float64}, and the product is rounded once.
    *
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    */
@@ -1878,6 +1903,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray all(int... axes) {
     return new Call(90).put(this).axesIfAny(axes).put(false).run();
@@ -1918,6 +1946,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray any(int... axes) {
     return new Call(91).put(this).axesIfAny(axes).put(false).run();
@@ -1958,6 +1989,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray countNonzero(int... axes) {
     return new Call(92).put(this).axesIfAny(axes).put(false).run();
@@ -2017,6 +2051,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    *
    * <p>Here {@code keepDims} is false and {@code correction} is 0.0.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray variance(int... axes) {
     return new Call(93).put(this).axesIfAny(axes).put(false).put(0.0).run();
@@ -2083,6 +2120,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    *
    * <p>Here {@code keepDims} is false and {@code correction} is 0.0.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray std(int... axes) {
     return new Call(94).put(this).axesIfAny(axes).put(false).put(0.0).run();
@@ -2134,6 +2174,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray nansum(int... axes) {
     return new Call(95).put(this).axesIfAny(axes).put(false).run();
@@ -2174,6 +2217,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray nanmean(int... axes) {
     return new Call(96).put(this).axesIfAny(axes).put(false).run();
@@ -2214,6 +2260,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>It works over {@code axes}, by default all. With {@code keepDims} they stay, with size 1.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray logsumexp(int... axes) {
     return new Call(97).put(this).axesIfAny(axes).put(false).run();
@@ -2233,6 +2282,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 0, and is one
    * longer.
    *
+   * <p>Floats are summed in {@code float64}, so a long sum does not drift.
+   *
    * <p>Here {@code includeInitial} is false.
    */
   public NDArray cumulativeSum() {
@@ -2243,6 +2294,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Gives the running sums along {@code axis}, or by default along the flattened array, in the
    * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 0, and is one
    * longer.
+   *
+   * <p>Floats are summed in {@code float64}, so a long sum does not drift.
    */
   public NDArray cumulativeSum(boolean includeInitial) {
     return new Call(98).put(this).absent().put(includeInitial).run();
@@ -2252,6 +2305,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Gives the running sums along {@code axis}, or by default along the flattened array, in the
    * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 0, and is one
    * longer.
+   *
+   * <p>Floats are summed in {@code float64}, so a long sum does not drift.
    *
    * <p>Here {@code includeInitial} is false.
    */
@@ -2263,6 +2318,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Gives the running sums along {@code axis}, or by default along the flattened array, in the
    * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 0, and is one
    * longer.
+   *
+   * <p>Floats are summed in {@code float64}, so a long sum does not drift.
    */
   public NDArray cumulativeSum(int axis, boolean includeInitial) {
     return new Call(98).put(this).present().put(axis).put(includeInitial).run();
@@ -2272,6 +2329,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Gives the running products along {@code axis}, or by default along the flattened array, in the
    * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 1, and is one
    * longer.
+   *
+   * <p>Floats are multiplied in {@code float64}.
    *
    * <p>Here {@code includeInitial} is false.
    */
@@ -2283,6 +2342,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Gives the running products along {@code axis}, or by default along the flattened array, in the
    * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 1, and is one
    * longer.
+   *
+   * <p>Floats are multiplied in {@code float64}.
    */
   public NDArray cumulativeProd(boolean includeInitial) {
     return new Call(99).put(this).absent().put(includeInitial).run();
@@ -2292,6 +2353,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Gives the running products along {@code axis}, or by default along the flattened array, in the
    * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 1, and is one
    * longer.
+   *
+   * <p>Floats are multiplied in {@code float64}.
    *
    * <p>Here {@code includeInitial} is false.
    */
@@ -2303,6 +2366,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Gives the running products along {@code axis}, or by default along the flattened array, in the
    * dtype that {@code sum} gives. With {@code includeInitial} the result starts with 1, and is one
    * longer.
+   *
+   * <p>Floats are multiplied in {@code float64}.
    */
   public NDArray cumulativeProd(int axis, boolean includeInitial) {
     return new Call(99).put(this).present().put(axis).put(includeInitial).run();
@@ -2368,6 +2433,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * none.
    *
    * <p>Here {@code keepDims} is false.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray median(int... axes) {
     return new Call(101).put(this).axesIfAny(axes).put(false).run();
@@ -2393,6 +2461,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
    *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
+   *
    * <p>Here {@code keepDims} is false and {@code method} is "linear".
    */
   public NDArray quantile(NDArray q) {
@@ -2407,6 +2478,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    *
    * <p>Here {@code keepDims} is false and {@code method} is "linear".
    */
@@ -2423,6 +2497,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
    *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
+   *
    * <p>Here {@code keepDims} is false and {@code method} is "linear".
    */
   public NDArray quantile(long q) {
@@ -2437,6 +2514,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    *
    * <p>Here {@code keepDims} is false and {@code method} is "linear".
    */
@@ -2453,6 +2533,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
    *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
+   *
    * <p>Here {@code method} is "linear".
    */
   public NDArray quantile(NDArray q, boolean keepDims) {
@@ -2467,6 +2550,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    *
    * <p>Here {@code method} is "linear".
    */
@@ -2483,6 +2569,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
    *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
+   *
    * <p>Here {@code method} is "linear".
    */
   public NDArray quantile(long q, boolean keepDims) {
@@ -2498,6 +2587,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
    *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
+   *
    * <p>Here {@code method} is "linear".
    */
   public NDArray quantile(Scalar q, boolean keepDims) {
@@ -2512,6 +2604,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    */
   public NDArray quantile(NDArray q, boolean keepDims, String method) {
     return new Call(102).put(this).operand(q).absent().put(keepDims).text(method).run();
@@ -2525,6 +2620,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    */
   public NDArray quantile(double q, boolean keepDims, String method) {
     return new Call(102).put(this).operand(q).absent().put(keepDims).text(method).run();
@@ -2538,6 +2636,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    */
   public NDArray quantile(long q, boolean keepDims, String method) {
     return new Call(102).put(this).operand(q).absent().put(keepDims).text(method).run();
@@ -2551,6 +2652,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    */
   public NDArray quantile(Scalar q, boolean keepDims, String method) {
     return new Call(102).put(this).operand(q).absent().put(keepDims).text(method).run();
@@ -2565,7 +2669,13 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
    *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
+   *
    * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray quantile(NDArray q, int... axes) {
     return new Call(102).put(this).operand(q).axesIfAny(axes).put(false).text("linear").run();
@@ -2580,7 +2690,13 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
    *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
+   *
    * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray quantile(double q, int... axes) {
     return new Call(102).put(this).operand(q).axesIfAny(axes).put(false).text("linear").run();
@@ -2595,7 +2711,13 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
    *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
+   *
    * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray quantile(long q, int... axes) {
     return new Call(102).put(this).operand(q).axesIfAny(axes).put(false).text("linear").run();
@@ -2610,7 +2732,13 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
    *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
+   *
    * <p>Here {@code keepDims} is false and {@code method} is "linear".
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray quantile(Scalar q, int... axes) {
     return new Call(102).put(this).operand(q).axesIfAny(axes).put(false).text("linear").run();
@@ -2624,6 +2752,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    *
    * <p>Here {@code method} is "linear".
    */
@@ -2647,6 +2778,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
    *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
+   *
    * <p>Here {@code method} is "linear".
    */
   public NDArray quantile(double q, int[] axes, boolean keepDims) {
@@ -2668,6 +2802,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    *
    * <p>Here {@code method} is "linear".
    */
@@ -2691,6 +2828,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
    *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
+   *
    * <p>Here {@code method} is "linear".
    */
   public NDArray quantile(Scalar q, int[] axes, boolean keepDims) {
@@ -2712,6 +2852,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    */
   public NDArray quantile(NDArray q, int[] axes, boolean keepDims, String method) {
     return new Call(102).put(this).operand(q).present().put(axes).put(keepDims).text(method).run();
@@ -2725,6 +2868,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    */
   public NDArray quantile(double q, int[] axes, boolean keepDims, String method) {
     return new Call(102).put(this).operand(q).present().put(axes).put(keepDims).text(method).run();
@@ -2738,6 +2884,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    */
   public NDArray quantile(long q, int[] axes, boolean keepDims, String method) {
     return new Call(102).put(this).operand(q).present().put(axes).put(keepDims).text(method).run();
@@ -2751,6 +2900,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Between two elements, {@code method} decides: {@code "linear"} interpolates and {@code
    * "midpoint"} averages, which gives {@code float64} for integers; {@code "lower"}, {@code
    * "higher"} and {@code "nearest"} pick one.
+   *
+   * <p>A quantile that falls on an element is that element. One that falls between a number and an
+   * infinity is that infinity.
    */
   public NDArray quantile(Scalar q, int[] axes, boolean keepDims, String method) {
     return new Call(102).put(this).operand(q).present().put(axes).put(keepDims).text(method).run();
@@ -2960,6 +3112,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    *
    * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
    * argsort}.
+   *
+   * <p>Take care: a null {@code sorter} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray searchsorted(NDArray values, String side, @Nullable NDArray sorter) {
     return new Call(106).put(this).operand(values).text(side).nullable(sorter).run();
@@ -2972,6 +3127,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    *
    * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
    * argsort}.
+   *
+   * <p>Take care: a null {@code sorter} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray searchsorted(double values, String side, @Nullable NDArray sorter) {
     return new Call(106).put(this).operand(values).text(side).nullable(sorter).run();
@@ -2984,6 +3142,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    *
    * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
    * argsort}.
+   *
+   * <p>Take care: a null {@code sorter} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray searchsorted(long values, String side, @Nullable NDArray sorter) {
     return new Call(106).put(this).operand(values).text(side).nullable(sorter).run();
@@ -2996,6 +3157,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    *
    * <p>For a vector that is not sorted, {@code sorter} has the positions that sort it, from {@code
    * argsort}.
+   *
+   * <p>Take care: a null {@code sorter} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray searchsorted(Scalar values, String side, @Nullable NDArray sorter) {
     return new Call(106).put(this).operand(values).text(side).nullable(sorter).run();
@@ -3061,6 +3225,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>With {@code weights} of the same shape, it sums those in place of ones, as {@code float64}.
    *
    * <p>Here {@code minlength} is 0.
+   *
+   * <p>Take care: a null {@code weights} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray bincount(@Nullable NDArray weights) {
     return new Call(112).put(this).nullable(weights).put(0).run();
@@ -3071,6 +3238,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * result has at least {@code minlength} elements.
    *
    * <p>With {@code weights} of the same shape, it sums those in place of ones, as {@code float64}.
+   *
+   * <p>Take care: a null {@code weights} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray bincount(@Nullable NDArray weights, long minlength) {
     return new Call(112).put(this).nullable(weights).put(minlength).run();
@@ -3097,7 +3267,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
     return new Call(114).put(this).absent().run();
   }
 
-  /** Puts the axes in the order {@code axes}, by default reversed. It shares storage. */
+  /**
+   * Puts the axes in the order {@code axes}, by default reversed. It shares storage.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes.
+   */
   public NDArray transpose(int... axes) {
     return new Call(114).put(this).axesIfAny(axes).run();
   }
@@ -3122,7 +3297,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
     return new Call(117).put(this).absent().run();
   }
 
-  /** Removes {@code axes}, which must have size 1; by default all that have. It shares storage. */
+  /**
+   * Removes {@code axes}, which must have size 1; by default all that have. It shares storage.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes.
+   */
   public NDArray squeeze(int... axes) {
     return new Call(117).put(this).axesIfAny(axes).run();
   }
@@ -3168,7 +3348,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
     return new Call(126).put(this).absent().run();
   }
 
-  /** Reverses {@code axes}, by default all. It shares storage. */
+  /**
+   * Reverses {@code axes}, by default all. It shares storage.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes.
+   */
   public NDArray flip(int... axes) {
     return new Call(126).put(this).axesIfAny(axes).run();
   }
@@ -3860,6 +4045,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Integers and booleans give {@code float64}.
    *
    * <p>Here {@code keepDims} is false and {@code ord} is 2.0.
+   *
+   * <p>Take care: an empty array of {@code axes} is the same call as giving none, so it means all
+   * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray norm(int... axes) {
     return new Call(153).put(this).axesIfAny(axes).put(false).put(2.0).run();
@@ -4054,8 +4242,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * column of {@code b}, the rank as {@code int32}, and the singular values.
    *
    * <p>Singular values up to {@code rcond} times the greatest count as zero. By default that is
-   * 2⁻⁵² times the longer side, and a negative one stands for 2⁻⁵³. NaN or an infinity in {@code x}
-   * is an error.
+   * 2⁻⁵² times the longer side, or what {@code pinv} uses if {@code x} has a narrower float dtype
+   * than {@code float64}. A negative one stands for half the gap after 1 in the dtype. NaN or an
+   * infinity in {@code x} is an error.
    */
   public List<NDArray> lstsq(NDArray b) {
     return new Call(164).put(this).put(b).absent().runForList();
@@ -4067,8 +4256,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * column of {@code b}, the rank as {@code int32}, and the singular values.
    *
    * <p>Singular values up to {@code rcond} times the greatest count as zero. By default that is
-   * 2⁻⁵² times the longer side, and a negative one stands for 2⁻⁵³. NaN or an infinity in {@code x}
-   * is an error.
+   * 2⁻⁵² times the longer side, or what {@code pinv} uses if {@code x} has a narrower float dtype
+   * than {@code float64}. A negative one stands for half the gap after 1 in the dtype. NaN or an
+   * infinity in {@code x} is an error.
    */
   public List<NDArray> lstsq(NDArray b, double rcond) {
     return new Call(164).put(this).put(b).present().put(rcond).runForList();
@@ -4078,18 +4268,24 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Gives the Moore-Penrose pseudoinverse of each matrix in the last two axes. Singular values up
    * to {@code rcond} times the greatest count as zero. NaN or an infinity is an error.
    *
-   * <p>Here {@code rcond} is 1e-15.
+   * <p>By default {@code rcond} is just above what rounding the elements can cause. For {@code
+   * float32} it is 2⁻²³ times the square root of the shorter side. It is 2⁻¹⁰ for {@code float16},
+   * 2⁻⁷ for {@code bfloat16}, and 1e-15 for any other dtype.
    */
   public NDArray pinv() {
-    return new Call(165).put(this).put(1e-15).run();
+    return new Call(165).put(this).absent().run();
   }
 
   /**
    * Gives the Moore-Penrose pseudoinverse of each matrix in the last two axes. Singular values up
    * to {@code rcond} times the greatest count as zero. NaN or an infinity is an error.
+   *
+   * <p>By default {@code rcond} is just above what rounding the elements can cause. For {@code
+   * float32} it is 2⁻²³ times the square root of the shorter side. It is 2⁻¹⁰ for {@code float16},
+   * 2⁻⁷ for {@code bfloat16}, and 1e-15 for any other dtype.
    */
   public NDArray pinv(double rcond) {
-    return new Call(165).put(this).put(rcond).run();
+    return new Call(165).put(this).present().put(rcond).run();
   }
 
   /** Gives {@code 1 / (1 + exp(-x))} for each element, within 3 ULP. */
@@ -4183,6 +4379,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * variance of the last axis. {@code weight} and {@code bias} are vectors as long as that axis.
    *
    * <p>Here {@code eps} is 1e-5.
+   *
+   * <p>Take care: a null {@code weight} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray layerNorm(@Nullable NDArray weight) {
     return new Call(173).put(this).nullable(weight).absent().put(1e-5).run();
@@ -4193,6 +4392,10 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * variance of the last axis. {@code weight} and {@code bias} are vectors as long as that axis.
    *
    * <p>Here {@code eps} is 1e-5.
+   *
+   * <p>Take care: a null {@code weight} or {@code bias} is left out, and is no error. {@code
+   * Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
    */
   public NDArray layerNorm(@Nullable NDArray weight, @Nullable NDArray bias) {
     return new Call(173).put(this).nullable(weight).nullable(bias).put(1e-5).run();
@@ -4201,6 +4404,10 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /**
    * Gives {@code (x - mean) / sqrt(variance + eps) * weight + bias}, with the mean and the biased
    * variance of the last axis. {@code weight} and {@code bias} are vectors as long as that axis.
+   *
+   * <p>Take care: a null {@code weight} or {@code bias} is left out, and is no error. {@code
+   * Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
    */
   public NDArray layerNorm(@Nullable NDArray weight, @Nullable NDArray bias, double eps) {
     return new Call(173).put(this).nullable(weight).nullable(bias).put(eps).run();
@@ -4234,6 +4441,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    *
    * <p>By default {@code eps} is the gap after 1 in {@code float64} for a result of that dtype, and
    * otherwise in {@code float32}.
+   *
+   * <p>Take care: a null {@code weight} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight) {
     return new Call(174).put(this).nullable(weight).absent().absent().run();
@@ -4245,6 +4455,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    *
    * <p>By default {@code eps} is the gap after 1 in {@code float64} for a result of that dtype, and
    * otherwise in {@code float32}.
+   *
+   * <p>Take care: a null {@code weight} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight, double eps) {
     return new Call(174).put(this).nullable(weight).absent().present().put(eps).run();
@@ -4256,6 +4469,10 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    *
    * <p>By default {@code eps} is the gap after 1 in {@code float64} for a result of that dtype, and
    * otherwise in {@code float32}.
+   *
+   * <p>Take care: a null {@code weight} or {@code bias} is left out, and is no error. {@code
+   * Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight, @Nullable NDArray bias) {
     return new Call(174).put(this).nullable(weight).nullable(bias).absent().run();
@@ -4267,6 +4484,10 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    *
    * <p>By default {@code eps} is the gap after 1 in {@code float64} for a result of that dtype, and
    * otherwise in {@code float32}.
+   *
+   * <p>Take care: a null {@code weight} or {@code bias} is left out, and is no error. {@code
+   * Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight, @Nullable NDArray bias, double eps) {
     return new Call(174).put(this).nullable(weight).nullable(bias).present().put(eps).run();
@@ -4355,6 +4576,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    *
    * <p>Here {@code stride} is 1 and {@code padding} is 0 and {@code dilation} is 1 and {@code
    * groups} is 1.
+   *
+   * <p>Take care: a null {@code bias} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias) {
     return new Call(179)
@@ -4378,6 +4602,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * evenly into {@code groups}, and a filter sees only the channels of its own.
    *
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code bias} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride) {
     return new Call(179)
@@ -4401,6 +4628,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * evenly into {@code groups}, and a filter sees only the channels of its own.
    *
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code bias} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride) {
     return new Call(179)
@@ -4424,6 +4654,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * evenly into {@code groups}, and a filter sees only the channels of its own.
    *
    * <p>Here {@code dilation} is 1 and {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code bias} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
     return new Call(179)
@@ -4447,6 +4680,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * evenly into {@code groups}, and a filter sees only the channels of its own.
    *
    * <p>Here {@code dilation} is 1 and {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code bias} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
     return new Call(179)
@@ -4470,6 +4706,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * evenly into {@code groups}, and a filter sees only the channels of its own.
    *
    * <p>Here {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code bias} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation) {
@@ -4494,6 +4733,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * evenly into {@code groups}, and a filter sees only the channels of its own.
    *
    * <p>Here {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code bias} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] dilation) {
@@ -4516,6 +4758,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
    * height and the width. The padding is zeros on both sides. Channels and filters are divided
    * evenly into {@code groups}, and a filter sees only the channels of its own.
+   *
+   * <p>Take care: a null {@code bias} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation, int groups) {
@@ -4538,6 +4783,9 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>{@code stride}, {@code padding} and {@code dilation} are each one number, or two for the
    * height and the width. The padding is zeros on both sides. Channels and filters are divided
    * evenly into {@code groups}, and a filter sees only the channels of its own.
+   *
+   * <p>Take care: a null {@code bias} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(
       NDArray weight,

@@ -3,7 +3,7 @@ package dev.tenure.internal;
 
 /** Identifies the catalogue whose operation numbers the generated methods use. */
 final class Catalogue {
-  static final long FINGERPRINT = 0xc5fb849e6c9a860bL;
+  static final long FINGERPRINT = 0xffdcbb4d30198c12L;
 
   private Catalogue() {}
 }

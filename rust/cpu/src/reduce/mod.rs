@@ -4,15 +4,19 @@
 //! fixed *segment* of `len` pairwise, and further passes fold the partial results. Threads divide
 //! the outputs of a pass among them, and so have no say in the order of any sum.
 
+mod rescue;
+
 use std::ops::Range;
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use tenure_ir::{DType, Extremum, Layout, ReduceOp, Result};
 use tenure_memory::{Allocator, Array};
 
-use crate::element::{Element, with_element, with_type};
+use self::rescue::{ShrunkSum, SteppedProduct, Total};
+use crate::element::{Element, with_element, with_float};
 use crate::fold::{Fold, Max, Min, Product, SEGMENT_TILES, Sum};
 use crate::fused::Pipeline;
+use crate::real::Real;
 use crate::source::{Source, TILE, TILE_BYTES};
 use crate::tasks::{self, Cost, Split};
 
@@ -26,7 +30,7 @@ const ROW_LEVELS: usize = 4;
 
 /// Reduces `axes` of `x` in the widened form of `dtype`, into the row-major `layout`.
 ///
-/// The dtype of a sum or a product is a float or has 64 bits.
+/// The dtype of a sum or a product is a float or has 64 bits, and that of a mean is a float.
 pub fn reduce(
     allocator: Allocator,
     op: ReduceOp,
@@ -36,15 +40,16 @@ pub fn reduce(
     layout: Layout,
 ) -> Result<Array> {
     let dtype = dtype.widened();
-    let Reducer { passes, run } = Reducer::new(op, dtype);
+    let reducer = Reducer::new(op, dtype);
     // A small whole array that is ready as it lies needs no plan.
     if let (true, Some(values)) = (
         axes.len() == x.rank() && x.size() <= RUN_SEGMENT && x.dtype() == dtype,
         x.contiguous_bytes(),
     ) {
         return Array::build(allocator, dtype, layout, |out| {
-            run(values, out);
-            Ok(())
+            (reducer.run)(values, out);
+            let block = Block { len: x.size(), columns: 1 };
+            reducer.finish(allocator, &Source::flat(values, dtype.size()), block, out)
         });
     }
     let len = axes.iter().map(|&axis| x.shape()[axis]).product();
@@ -55,7 +60,7 @@ pub fn reduce(
         (Source::new(x, &x.layout().permute(&order), dtype), columns)
     };
     Array::build(allocator, dtype, layout, |out| {
-        passes(allocator, &source, Block { len, columns }, out)
+        reducer.reduce(allocator, &source, Block { len, columns }, out)
     })
 }
 
@@ -72,7 +77,7 @@ pub fn reduce_pipeline(
     let (bound, dtype) = (pipeline.bind(inputs), pipeline.outputs()[0]);
     let source = Source::computed(&bound, dtype.size());
     Array::build(allocator, dtype, layout, |out| {
-        (Reducer::new(op, dtype).passes)(allocator, &source, Block { len, columns }, out)
+        Reducer::new(op, dtype).reduce(allocator, &source, Block { len, columns }, out)
     })
 }
 
@@ -81,17 +86,25 @@ struct Reducer {
     passes: fn(Allocator, &Source, Block, &mut [u8]) -> Result<()>,
     /// Folds one contiguous run into one element.
     run: fn(&[u8], &mut [u8]),
+    finish: Option<Finish>,
+    is_mean: bool,
 }
+
+/// See [`rescue::finish`].
+type Finish = fn(Allocator, &Source, Block, usize, &mut [u8]) -> Result<()>;
 
 impl Reducer {
     #[inline]
     fn new(op: ReduceOp, dtype: DType) -> Self {
-        use DType::*;
         match op {
-            ReduceOp::Sum => with_type!(dtype, T => Self::of::<T, Sum>();
-                Int64 | UInt64 => u64, Float32 => f32, Float64 => f64),
-            ReduceOp::Product => with_type!(dtype, T => Self::of::<T, Product>();
-                Int64 | UInt64 => u64, Float32 => f32, Float64 => f64),
+            ReduceOp::Sum if !dtype.is_float() => Self::of::<u64, Sum>(),
+            ReduceOp::Product if !dtype.is_float() => Self::of::<u64, Product>(),
+            ReduceOp::Sum | ReduceOp::Mean => {
+                with_float!(dtype, T => Self::of_floats::<T, Sum, ShrunkSum>(op))
+            }
+            ReduceOp::Product => {
+                with_float!(dtype, T => Self::of_floats::<T, Product, SteppedProduct>(op))
+            }
             ReduceOp::Extreme(Extremum::Max) => with_element!(dtype, T => Self::of::<T, Max>()),
             ReduceOp::Extreme(Extremum::Min) => with_element!(dtype, T => Self::of::<T, Min>()),
         }
@@ -101,7 +114,38 @@ impl Reducer {
         Self {
             passes: passes::<T, F>,
             run: |values, out| cast_slice_mut(out)[0] = F::segment(cast_slice(values)),
+            finish: None,
+            is_mean: false,
         }
+    }
+
+    fn of_floats<T: Real, F: Fold<T>, S: Total>(op: ReduceOp) -> Self {
+        let is_mean = op == ReduceOp::Mean;
+        Self { finish: Some(rescue::finish::<T, S>), is_mean, ..Self::of::<T, F>() }
+    }
+
+    fn reduce(
+        &self,
+        allocator: Allocator,
+        source: &Source,
+        block: Block,
+        out: &mut [u8],
+    ) -> Result<()> {
+        (self.passes)(allocator, source, block, out)?;
+        self.finish(allocator, source, block, out)
+    }
+
+    /// Makes results of the plain folds in `out`.
+    #[inline]
+    fn finish(
+        &self,
+        allocator: Allocator,
+        source: &Source,
+        block: Block,
+        out: &mut [u8],
+    ) -> Result<()> {
+        let divisor = if self.is_mean { block.len } else { 1 };
+        self.finish.map_or(Ok(()), |finish| finish(allocator, source, block, divisor, out))
     }
 }
 
