@@ -8,6 +8,7 @@ use tenure_ir::{DType, Device, Number, Result, cancel};
 use tenure_memory::{Allocator, Array, Pool};
 
 use super::call::{Call, Draw, Invocation};
+use super::nesting::deeper;
 use super::{Graph, Scalar};
 use crate::catalogue::camel_case;
 use crate::generator::later;
@@ -100,7 +101,7 @@ impl<'a> Lowering<'a> {
             Call::Gradient { outputs } => {
                 let (given, watched) = operands.split_at(2 * outputs);
                 let lower = |graph: &Graph, leaves| {
-                    let values = self.lower(graph, leaves)?;
+                    let values = deeper(|| self.lower(graph, leaves))?;
                     Ok(graph.outputs.iter().map(|&value| values[value].clone()).collect())
                 };
                 Ok(gradients(&self.builder, &lower, given.split_at(outputs), watched)?.into())
