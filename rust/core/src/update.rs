@@ -102,9 +102,7 @@ fn all_or_nothing(
     // A device's write is only queued here.
     if is_long && target.device() == Device::Cpu && cancel::can_stop() {
         match copy(target) {
-            Err(error) if matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::TooLarge) => {
-                ()
-            }
+            Err(error) if matches!(error.kind(), ErrorKind::OutOfMemory | ErrorKind::TooLarge) => {}
             copied => return copied.map(|fresh| *target = fresh),
         }
     }
