@@ -70,7 +70,7 @@
 (defn minimize!
   "Takes one step down the gradient of `(apply f args)`, a float array of one
   element that `f` computes from the parameters. Returns that loss, as it was
-  before the step."
+  before the step. The first loss that uses no parameter logs a warning."
   [optimizer f & args]
   (check/function "minimize!" f)
   (.minimize (->optimizer "minimize!" optimizer)
@@ -98,13 +98,14 @@
 
 (defn save
   "Writes one safetensors file with the parameters, the state of `optimizer`, and
-  the positions of any `generators` that the run draws from."
+  the positions of any `generators` that the run draws from. It has a checksum."
   [file optimizer & generators]
   (.save (->optimizer "save" optimizer) (files/->path "save" file) (->generators "save" generators)))
 
 (defn restore!
   "Assigns what [[save]] wrote to the parameters, `optimizer` and `generators`. A
-  file that does not fit them throws `FormatException`, and changes nothing."
+  file that is damaged, or does not fit them, throws `FormatException` and changes
+  nothing."
   [file optimizer & generators]
   (.restore (->optimizer "restore!" optimizer)
             (files/->path "restore!" file)

@@ -52,14 +52,17 @@ fn without_inverse(a: MatRef<f64>, mut out: MatMut<f64>, stack: Stack) {
 
     adjugate.rb_mut().diagonal_mut().fill(1.0);
     solve_unit_lower_triangular_in_place(ldu.rb(), adjugate.rb_mut(), Par::Seq);
-    for (i, row) in adjugate.rb_mut().row_iter_mut().enumerate() {
-        let others = Product::of(sign, (0..n).filter(|&k| k != i).map(|k| ldu[(k, k)]));
-        row.iter_mut().for_each(|x| *x = others.times(*x));
+    // The greatest cofactor of `D` is taken out, since it may overflow beside zeros.
+    let (last, pivot) = (n - 1, |k: usize| ldu[(k, k)]);
+    let factor = Product::of(sign, (0..last).map(pivot));
+    for (i, row) in adjugate.rb_mut().row_iter_mut().enumerate().take(last) {
+        let share = if pivot(i) == 0.0 { 0.0 } else { pivot(last) / pivot(i) };
+        row.iter_mut().for_each(|x| *x *= share);
     }
     solve_unit_upper_triangular_in_place(ldu.rb(), adjugate.rb_mut(), Par::Seq);
     for (i, &row) in rows.iter().enumerate() {
         for (j, &column) in columns.iter().enumerate() {
-            out[(row, column)] = adjugate[(j, i)];
+            out[(row, column)] = factor.times(adjugate[(j, i)]);
         }
     }
 }

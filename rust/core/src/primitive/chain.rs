@@ -35,8 +35,8 @@ pub(crate) fn mend(allocator: Allocator, [a, b]: [&Array; 2], plain: Array) -> R
 
     // The other terms are counted, by products too, so that this takes a few times as long at most.
     let mut sums = product(&|_, x| cx.select(dtype, &x.finite, (&x.values).into(), number(0.0)))?;
-    for wild in 0..2 {
-        if is_surely_finite(allocator, &factors[wild].values)? {
+    for (wild, factor) in factors.iter().enumerate() {
+        if is_surely_finite(allocator, &factor.values)? {
             continue;
         }
         let count = |weight: fn(&Factor) -> &Array| {

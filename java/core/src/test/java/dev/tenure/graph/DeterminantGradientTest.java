@@ -103,6 +103,8 @@ class DeterminantGradientTest {
       assertArrayEquals(
           new double[] {4, -3, -2, 1}, cofactors(x).div(scale).toDoubleArray(), 1e-11);
     }
+    NDArray huge = ND.array(new double[][] {{1e200, 0, 0}, {0, 1e200, 0}, {0, 0, 0}});
+    assertValues(cofactors(huge).abs(), 0, 0, 0, 0, 0, 0, 0, 0, Double.POSITIVE_INFINITY);
   }
 
   @Test
