@@ -149,14 +149,21 @@ impl Attention<'_> {
                         |run| future[run].fill(T::LOWEST),
                     );
                     scale(seen, T::of(self.scale));
+                    let start = first_row + (query - first) * self.key.rows;
                     if let Some(mask) = mask {
-                        let start = first_row + (query - first) * self.key.rows;
-                        seen.chunks_mut(TILE)
-                            .enumerate()
-                            .for_each(|(n, part)| mask.apply(part, start + n * TILE, tile));
+                        mask.apply_to_row(seen, start, tile);
+                    }
+                    let max = Max::row(seen);
+                    if size_of::<T>() == 4 && !max.to_f64().is_finite() {
+                        tasks::set_all(seen, T::ZERO);
+                        if let Some(mask) = mask {
+                            mask.apply_to_row(seen, start, tile);
+                        }
+                        let query = self.query.block(batch, &(query..query + 1), &features);
+                        rescore(seen, query, key, self.scale);
+                        continue;
                     }
                     // A query that sees no key has weights that stay zero.
-                    let max = Max::row(seen);
                     let shift = if max == T::LOWEST { T::ZERO } else { max };
                     in_runs(
                         seen.len(),
@@ -179,6 +186,33 @@ impl Attention<'_> {
         if self.causal || self.mask.is_some() {
             leave_out_hidden(out, scores, value);
         }
+    }
+}
+
+/// Finds in `f64` the scores of one `query`, which may have overflowed, less the greatest of them.
+/// They replace the `terms` that the mask adds.
+#[cold]
+#[inline(never)]
+fn rescore<T: Real>(terms: &mut [T], query: Matrix<T>, key: Matrix<T>, scale: f64) {
+    let features = query.shape()[1];
+    let score = |n: usize, term: T| {
+        cancel::poll(features);
+        if term == T::LOWEST {
+            return f64::NEG_INFINITY;
+        }
+        let product = |i| query.element(0, i).to_f64() * key.element(n, i).to_f64();
+        (0..features).map(product).sum::<f64>() * scale + term.to_f64()
+    };
+    let mut max = f64::NEG_INFINITY;
+    for (n, &term) in terms.iter().enumerate() {
+        match score(n, term) {
+            score if score.is_nan() => return tasks::set_all(terms, T::of(score)),
+            score => max = max.max(score),
+        }
+    }
+    let shift = if max == f64::NEG_INFINITY { 0.0 } else { max };
+    for (n, term) in terms.iter_mut().enumerate() {
+        *term = T::of(score(n, *term) - shift);
     }
 }
 
@@ -226,6 +260,13 @@ impl Mask<'_> {
                     .any(|&term| term != T::ZERO)
             }
         })
+    }
+
+    #[inline(always)]
+    fn apply_to_row<T: Real>(&self, scores: &mut [T], start: usize, tile: &mut [u8]) {
+        for (n, part) in scores.chunks_mut(TILE).enumerate() {
+            self.apply(part, start + n * TILE, tile);
+        }
     }
 
     #[inline(always)]

@@ -135,11 +135,11 @@ fn weigh(cx: Context, [below, above]: [&Array; 2], part: &Array) -> Result<Array
     add(cx, (&low).into(), (&high).into())
 }
 
-/// `results`, with NaN in each column where `sorted` has one.
+/// `results`, with NaN in each column where `sorted` has one. That element gets the gradient.
 fn spread_nan(cx: Context, sorted: &Array, results: Array) -> Result<Array> {
     if !sorted.dtype().is_float() {
         return Ok(results);
     }
     let last = sorted.view(sorted.layout().narrow(0, sorted.shape()[0] - 1, 1));
-    r#where(cx, &isnan(cx, &last)?, Number::Float(f64::NAN).into(), (&results).into())
+    r#where(cx, &isnan(cx, &last)?, (&last).into(), (&results).into())
 }

@@ -11,11 +11,9 @@ use crate::{DEVICE, SPARING, without_leaks};
 
 const INF: f64 = f64::INFINITY;
 
-/// Makes an array of a shape from the input, whose elements it repeats.
-type Input<'a> = &'a dyn Fn(&[usize]) -> Value;
-
-/// Calls on an input of `len` elements, whose answers `float64` has the range and the digits for.
-fn calls(cx: Context, x: Input, len: usize) -> Vec<Call> {
+/// Calls on `len` elements that repeat `values`, whose answers `float64` has the range and the digits for.
+fn calls(cx: Context, dtype: DType, values: &[f64], len: usize) -> Vec<Call> {
+    let x = |shape: &[usize]| array(cx, dtype, shape, values);
     let (line, no) = (|| x(&[len]), || Value::Number(Flag(false)));
     let zeros = |len: usize| array(cx, Int64, &[len], &[0.0]);
     let mut calls = Vec::new();
@@ -43,6 +41,14 @@ fn calls(cx: Context, x: Input, len: usize) -> Vec<Call> {
         Call::new("hypot", [x(&[4]), x(&[4, 1])]),
         Call::new("logaddexp", [x(&[4]), x(&[4, 1])]),
     ]);
+    // A GPU's scores are a plain product of matrices.
+    for causal in [false, true].into_iter().filter(|_| *DEVICE == Device::Cpu) {
+        let values = array(cx, dtype, &[3, 2], &[1.0, 2.0, 4.0, 8.0, 16.0, 32.0]);
+        let mask = array(cx, Bool, &[3, 3], &[1.0, 1.0, 0.0, 0.0, 0.0, 0.0, 1.0, 1.0, 1.0]);
+        let mask = if causal { Value::Absent } else { mask };
+        let arguments = [x(&[3, 1]), x(&[3, 1]), values, mask, Value::Number(Flag(causal))];
+        calls.push(Call::new("scaledDotProductAttention", arguments));
+    }
     calls
 }
 
@@ -85,8 +91,8 @@ fn sweep(dtype: DType, inputs: &[(&str, usize, Vec<f64>)]) {
         let values = Plain::from_fn(dtype, &[values.len()], |i| values[i]).values();
         without_leaks(|cx| {
             let host = cx.on(Device::Cpu).unwrap();
-            let narrow = calls(cx, &|shape| array(cx, dtype, shape, &values), *len);
-            let wide = calls(host, &|shape| array(host, Float64, shape, &values), *len);
+            let narrow = calls(cx, dtype, &values, *len);
+            let wide = calls(host, Float64, &values, *len);
             for (n, (narrow, wide)) in narrow.iter().zip(wide).enumerate() {
                 let (name, want) =
                     (wide.operation.name(), Plain::of(&wide.eager(host).unwrap()[0]));
