@@ -266,7 +266,8 @@ impl Trace {
         ensure!(
             self.targets.iter().all(is_alone),
             Trace,
-            "the function assigns to an array that it is given twice, or is given and also captures. Pass a copy."
+            "the function assigns to an array that it is given twice, or is given and also captures. Pass a \
+             copy. If it is a parameter of an optimiser, capture it and pass only the batch."
         );
         Ok(())
     }

@@ -62,7 +62,7 @@ final class Gradient implements ArrayFunction {
                     "grad",
                     n,
                     inputs.get(n),
-                    "Give the positions of the inputs to differentiate, as in grad(f, 0)."));
+                    "Choose the inputs to differentiate, as in grad(f, 0)."));
     List<NDArray> watched =
         watch(recording, IntStream.of(positions).mapToObj(inputs::get).toList());
     NDArray[] arguments = inputs.toArray(new NDArray[0]);
