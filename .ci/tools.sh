@@ -8,7 +8,9 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$root"
 
-step() { printf '\n== %s\n' "$*"; }
+clock() { printf '%d:%02d' $(($1 / 60)) $(($1 % 60)); }
+
+step() { printf '\n== %s, at %s\n' "$*" "$(clock "$SECONDS")"; }
 
 fail() {
   echo "${0#./}: $*" >&2
