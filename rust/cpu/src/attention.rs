@@ -93,6 +93,7 @@ impl Attention<'_> {
             out.chunks_mut(rows * width).enumerate().map(move |(n, out)| (batch, n * rows, out))
         });
         let threads = threads.min(self.query.batches.size() * queries.div_ceil(rows));
+        let touches = tasks::needs_touching(for_scores);
         tasks::for_each(
             allocator,
             threads,
@@ -101,6 +102,9 @@ impl Attention<'_> {
             |block, scratch| {
                 let ((batch, first, out), (scores, tile)) =
                     (block, scratch.split_at_mut(for_scores));
+                if touches {
+                    tasks::touch(scores);
+                }
                 self.block(batch, first, out, cast_slice_mut(scores), tile);
             },
         )

@@ -38,6 +38,10 @@ pub(crate) fn read_all(
         source.read_into(first, out, &mut []);
         return Ok(());
     }
+    // Each row of a band that is transposed may lie in a page of its own.
+    if source.best_len() * width > 1 << 20 {
+        tasks::before_scattering(out);
+    }
     let split = Split {
         width,
         unit: source.best_len(),
@@ -98,6 +102,9 @@ pub fn concat(
     layout: Layout,
 ) -> Result<Array> {
     Array::build(allocator, dtype, layout.clone(), |out| {
+        if axis > 0 {
+            tasks::before_scattering(out);
+        }
         let mut start = 0;
         for part in parts {
             cancel::poll(100 + part.size());

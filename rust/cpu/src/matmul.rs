@@ -128,6 +128,10 @@ fn floats<T: Real>(
         edge(i)..edge(i + 1)
     };
 
+    // Each row of a strip may lie in a page of its own.
+    if n * size_of::<T>() > 16 << 10 {
+        tasks::before_scattering(out);
+    }
     let (pieces, out) = (down * across, SharedOutput::new(out));
     let per_task =
         if pieces == 1 { cost.stretch(batches * m * n, threads, m * n) / (m * n) } else { 1 };

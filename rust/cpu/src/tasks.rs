@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Mutex;
 
+use bytemuck::{Pod, cast_slice_mut};
 use tenure_ir::{Result, cancel};
 use tenure_memory::Allocator;
 
@@ -177,5 +178,31 @@ pub(crate) fn set_all<T: Copy>(out: &mut [T], value: T) {
         cancel::chunks_mut(out).for_each(|run| run.fill(value));
     } else {
         out.fill(value);
+    }
+}
+
+/// Whether an output of so many `bytes` must be [touched](touch) before it is written out of order.
+#[inline]
+pub(crate) fn needs_touching(bytes: usize) -> bool {
+    bytes > 8 << 20 && cancel::can_stop()
+}
+
+/// Writes to each page of `out` in turn, whose content does not matter yet.
+///
+/// The system clears a new page when it is first written, which for a huge page takes up to a few
+/// milliseconds. A few scattered writes could otherwise meet hundreds of them between two polls.
+#[cold]
+pub(crate) fn touch<T: Pod>(out: &mut [T]) {
+    for page in cast_slice_mut::<_, u8>(out).chunks_mut(4096) {
+        cancel::poll(1000);
+        page[0] = 0;
+    }
+}
+
+/// Readies `out`, whose content does not matter yet, for being written out of order.
+#[inline]
+pub(crate) fn before_scattering<T: Pod>(out: &mut [T]) {
+    if needs_touching(size_of_val(out)) {
+        touch(out);
     }
 }

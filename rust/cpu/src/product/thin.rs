@@ -17,6 +17,9 @@ pub(super) const VECTORS: usize = 3;
 /// The most elements of a vector, or of a result, that are kept in the cache at once.
 pub(super) const RUN: usize = 4096;
 
+/// A row may be so short that a poll for each would show.
+const ROWS_BETWEEN_POLLS: usize = 256;
+
 /// Where the results go: that of row `i` and vector `j` is at `i * steps[0] + j * steps[1]`.
 #[derive(Clone, Copy)]
 pub(super) struct Results<T> {
@@ -65,17 +68,19 @@ pub(super) unsafe fn by_rows<T: Real>(
             |fused| {
                 // Rows that lie far apart make long runs of memory, which are fetched side by side.
                 let each = rows / WAYS;
-                for first in 0..each {
-                    cancel::poll(WAYS * ks.len());
-                    let mut lines = [&[][..]; WAYS];
-                    for (n, line) in lines.iter_mut().enumerate() {
-                        *line = matrix.row(first + n * each);
-                    }
-                    for vector in 0..count {
-                        for (n, sum) in
-                            dots(fused, lines, vectors.row(vector)).into_iter().enumerate()
-                        {
-                            store(first + n * each, vector, sum);
+                for firsts in parts(each, ROWS_BETWEEN_POLLS / WAYS) {
+                    cancel::poll(firsts.len() * WAYS * ks.len());
+                    for first in firsts {
+                        let mut lines = [&[][..]; WAYS];
+                        for (n, line) in lines.iter_mut().enumerate() {
+                            *line = matrix.row(first + n * each);
+                        }
+                        for vector in 0..count {
+                            for (n, sum) in
+                                dots(fused, lines, vectors.row(vector)).into_iter().enumerate()
+                            {
+                                store(first + n * each, vector, sum);
+                            }
                         }
                     }
                 }

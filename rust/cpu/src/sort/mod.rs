@@ -108,6 +108,7 @@ fn sort_rows<T: Word, K: Word, O: Word>(
         });
     }
     let [mut keys, mut spare] = allocator.grant([len * size_of::<K>(); 2])?;
+    tasks::before_scattering(&mut spare);
     let keys = cast_slice_mut(&mut keys);
     for (row, out) in values.chunks(len).zip(out.chunks_mut(len)) {
         convert_shared(allocator, row, keys, pack)?;

@@ -101,16 +101,20 @@ impl<K: Word> Bins<K> {
 
     fn tally(self, keys: &[K], counts: &mut [u32]) {
         counts.fill(0);
-        cancel::chunks(keys).flatten().for_each(|&key| counts[self.of(key)] += 1);
+        for run in cancel::chunks(keys) {
+            run.iter().for_each(|&key| counts[self.of(key)] += 1);
+        }
     }
 
     fn group(self, keys: &[K], bucket_of: &[u16], cursors: &mut [u32], grouped: &mut [K]) {
-        cancel::chunks(keys).flatten().for_each(|&key| {
-            let cursor = &mut cursors[usize::from(bucket_of[self.of(key)])];
-            let place = *cursor;
-            *cursor = place + 1;
-            grouped[place as usize] = key;
-        });
+        for run in cancel::chunks(keys) {
+            for &key in run {
+                let cursor = &mut cursors[usize::from(bucket_of[self.of(key)])];
+                let place = *cursor;
+                *cursor = place + 1;
+                grouped[place as usize] = key;
+            }
+        }
     }
 }
 

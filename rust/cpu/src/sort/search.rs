@@ -5,7 +5,7 @@ use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use super::elements;
-use super::key::Order;
+use super::key::{Order, Word};
 use crate::element::with_width;
 use crate::tasks::{self, Cost, Split};
 
@@ -43,15 +43,31 @@ pub fn run_bounds(allocator: Allocator, sorted: &Array) -> Result<Array> {
     with_width!(sorted.dtype().size(), T => {
         let order = Order::<T>::new(sorted.dtype(), false);
         let values = elements::<T>(sorted);
-        let equal = |a: T, b: T| order.rank(a) == order.rank(b) && !order.is_nan(a);
-        let is_start = |&i: &usize| i == 0 || !equal(values[i - 1], values[i]);
-        let starts = || cancel::runs(values.len()).flatten().filter(is_start);
-        Array::build(allocator, DType::Int64, Layout::contiguous(&[starts().count() + 1])?, |out| {
-            let out = cast_slice_mut::<_, u64>(out);
-            starts().chain([values.len()]).enumerate().for_each(|(n, bound)| out[n] = bound as u64);
+        let mut count = 0;
+        for_each_start(order, values, |_| count += 1);
+        Array::build(allocator, DType::Int64, Layout::contiguous(&[count + 1])?, |out| {
+            let (out, mut n) = (cast_slice_mut::<_, u64>(out), 0);
+            for_each_start(order, values, |start| (out[n], n) = (start as u64, n + 1));
+            out[count] = values.len() as u64;
             Ok(())
         })
     })
+}
+
+#[inline(always)]
+fn for_each_start<T: Word>(order: Order<T>, sorted: &[T], mut visit: impl FnMut(usize)) {
+    let equal = |&a: &T, &b: &T| order.rank(a) == order.rank(b) && !order.is_nan(a);
+    let mut start = 0;
+    for chunk in cancel::chunks(sorted) {
+        // Its first run may have begun in the chunk before.
+        let mut goes_on = start > 0 && equal(&sorted[start - 1], &sorted[start]);
+        for run in chunk.chunk_by(equal) {
+            if !goes_on {
+                visit(start);
+            }
+            (start, goes_on) = (start + run.len(), false);
+        }
+    }
 }
 
 /// The `int64` number of the run that each element joined when it was sorted, in the row-major
@@ -65,6 +81,7 @@ pub fn run_numbers(
     let (positions, bounds) = (elements::<u64>(positions), elements::<u64>(bounds));
     Array::build(allocator, DType::Int64, layout, |out| {
         let out = cast_slice_mut::<_, u64>(out);
+        tasks::before_scattering(out);
         for (number, run) in (0..).zip(bounds.windows(2)) {
             cancel::chunks(&positions[run[0] as usize..run[1] as usize])
                 .flatten()

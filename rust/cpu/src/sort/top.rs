@@ -59,21 +59,22 @@ fn select<T: Word>(row: &[T], order: Order<T>, flip: T, candidates: &mut [u128],
     let head = k + (row.len() - k) % GROUP;
     cancel::runs(head).flatten().for_each(|i| candidates[i] = candidate(i));
     let (mut bar, mut count) = (keep_best(&mut candidates[..head]), k);
-    let groups = row[head..].as_chunks().0;
-    let mut next = 0;
-    while next < groups.len() {
-        let ahead = &groups[next..groups.len().min(next + cancel::STEP / GROUP)];
-        let (skipped, mut hits) = screen(ahead, order, flip, bar).unwrap_or((ahead.len() - 1, 0));
-        cancel::poll((skipped + 1) * GROUP);
-        let start = head + (next + skipped) * GROUP;
-        while hits != 0 {
-            candidates[count] = candidate(start + hits.trailing_zeros() as usize);
-            (count, hits) = (count + 1, hits & (hits - 1));
+    let mut first = head;
+    for groups in row[head..].as_chunks().0.chunks(cancel::STEP / GROUP) {
+        let mut next = 0;
+        while let Some((skipped, mut hits)) = screen(&groups[next..], order, flip, bar) {
+            let start = first + (next + skipped) * GROUP;
+            while hits != 0 {
+                candidates[count] = candidate(start + hits.trailing_zeros() as usize);
+                (count, hits) = (count + 1, hits & (hits - 1));
+            }
+            if count >= 2 * k {
+                (bar, count) = (keep_best(&mut candidates[..count]), k);
+            }
+            next += skipped + 1;
         }
-        if count >= 2 * k {
-            (bar, count) = (keep_best(&mut candidates[..count]), k);
-        }
-        next += skipped + 1;
+        first += groups.len() * GROUP;
+        cancel::poll(groups.len() * GROUP);
     }
     keep_best(&mut candidates[..count]);
     sort(&mut candidates[..k]);

@@ -200,6 +200,22 @@ class StoppedCallsTest {
   }
 
   @Test
+  void runsAndCandidatesAreFoundAcrossThePiecesOfARow() {
+    NDArray positions = ND.arange(DType.INT64, 0, LONG, 1);
+    // The first run ends with a piece, and the second goes on through several.
+    NDArray steps = positions.greaterEqual(1 << 14).astype(DType.INT8);
+    assertValues(steps.uniqueCounts().get(1), 1 << 14, LONG - (1 << 14));
+    assertValues(positions.topk(2).get(1), LONG - 1, LONG - 2);
+  }
+
+  @Test
+  void aLargeResultThatIsWrittenOutOfOrder() {
+    NDArray rows = ND.arange(DType.FLOAT64, 0, 1_100_000, 1).reshape(2, -1);
+    assertStopsAndThenAgrees(
+        Map.of("concat", () -> ND.concat(List.of(rows.get(":, :1"), rows), 1)));
+  }
+
+  @Test
   void oneFilterAsLargeAsItsImage() {
     NDArray image = ND.ones(1, 1, 730, 730);
     assertValues(afterStops("conv2d", () -> image.conv2d(image), () -> {}), 730 * 730);
