@@ -203,7 +203,7 @@ fn suggest(error: Error, way_out: &str, long: usize, short: usize) -> Error {
     }
     let cause = error.to_string();
     let message = format!(
-        "{}. One factor is ({long}, {long}). {way_out}, which keeps {short} of its vectors.",
+        "{}. One factor is ({long}, {long}). {way_out}, which keeps {short} of its vectors",
         cause.trim_end_matches('.')
     );
     Error::new(error.kind(), message)

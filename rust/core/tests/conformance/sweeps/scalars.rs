@@ -118,14 +118,15 @@ fn every_operation_that_takes_a_scalar_is_the_same_compiled() {
         if all.len() > 1 && all[0] > 0 {
             choices.push(all.clone());
         }
+        let mut trials = Vec::from_iter(DType::ALL.into_iter().flat_map(|x| kinds.map(|n| (x, n))));
+        // An emulated device compiles a kernel for each dtype and each position.
+        if *SPARING {
+            trials = vec![(DType::ALL[9 + turn % 4], kinds[0]), (DType::Int64, kinds[1])];
+            choices.drain(..choices.len().saturating_sub(1));
+        }
         let mut answered = 0;
-        // An emulated device compiles a kernel for each dtype.
-        let dtypes =
-            if *SPARING { &[DType::ALL[9 + turn % 4], DType::Int64][..] } else { &DType::ALL };
-        for (&dtype, positions) in
-            dtypes.iter().flat_map(|dtype| choices.iter().map(move |c| (dtype, c)))
-        {
-            for numbers in kinds {
+        for (dtype, numbers) in trials {
+            for positions in &choices {
                 let found = without_leaks(|cx| {
                     differences(
                         cx,
