@@ -55,11 +55,12 @@ fn fold<T: Element, F: Fold<T>>(
         let columns = &mut cast_slice_mut::<_, T>(scratch)[..across.input];
         for (row, out) in (first / unit..).zip(cast_slice_mut::<_, T>(out).chunks_mut(unit)) {
             let (plane, y) = (row / down.output, row % down.output);
-            columns.fill(F::IDENTITY);
+            tasks::set_all(columns, F::IDENTITY);
             for tap in down.taps_inside(y) {
                 let line = plane * down.input + down.position(y, tap);
                 cancel::poll(across.input);
-                F::rows(columns, &values[line * across.input..][..across.input]);
+                let line = &values[line * across.input..][..across.input];
+                tasks::in_runs(line.len(), |run| F::rows(&mut columns[run.clone()], &line[run]));
             }
             for n in (0..start).chain(end..unit) {
                 cancel::poll(across.taps.min(across.input));
@@ -68,7 +69,10 @@ fn fold<T: Element, F: Fold<T>>(
             }
             if start < end {
                 let columns = &columns[across.position(start, 0)..];
-                fold_whole_windows::<T, F>(&mut out[start..end], columns, across);
+                tasks::in_runs(end - start, |run| {
+                    let columns = &columns[run.start * across.stride..];
+                    fold_whole_windows::<T, F>(&mut out[start..][run], columns, across);
+                });
             }
             finish(row, out);
         }
@@ -118,10 +122,12 @@ fn average<T: Real>(
     let height = size(down, y);
     let is_lost = |sum: T| sum.is_nan() | (sum.magnitude() == T::HIGHEST);
     let mut any_lost = false;
-    for (n, sum) in sums.iter_mut().enumerate() {
-        any_lost |= is_lost(*sum);
-        *sum = *sum / (height * size(across, n));
-    }
+    tasks::in_runs(sums.len(), |run| {
+        for (n, sum) in run.clone().zip(&mut sums[run]) {
+            any_lost |= is_lost(*sum);
+            *sum = *sum / (height * size(across, n));
+        }
+    });
     if !any_lost {
         return;
     }

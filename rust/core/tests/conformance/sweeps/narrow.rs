@@ -192,6 +192,15 @@ fn terms_that_meet_in_one_element_do_not_drift() {
 }
 
 #[test]
+fn a_line_too_wide_for_one_run_is_pooled_whole() {
+    let want = Vec::from_iter((0..20_000).map(|i| [1.5, 2.0, 2.5][i % 3]));
+    expect(Float32, &want, 0, |cx| {
+        let line = array(cx, Float32, &[1, 1, 40_000], &[1.0, 2.0, 3.0]);
+        Call::new("avgPool2d", [line, list(&[1, 2])])
+    });
+}
+
+#[test]
 fn a_mean_loss_fits_where_the_sum_does_not() {
     expect(Float32, &[3e38], 0, |cx| {
         Call::new(
