@@ -1,6 +1,6 @@
 //! A checkpoint in several safetensors files, with an index that says which holds each array.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::ffi::OsStr;
 use std::io::{Read, Write};
 use std::path::{Component, Path};
@@ -71,9 +71,9 @@ impl Index {
         Ok(Self(places))
     }
 
-    /// Whether one of its shards has this name.
-    pub fn lists(&self, file: &OsStr) -> bool {
-        self.0.iter().any(|(_, shard)| Path::new(shard).file_name() == Some(file))
+    /// The names of its shards, without their folders.
+    pub fn files(&self) -> HashSet<&OsStr> {
+        self.0.iter().filter_map(|(_, shard)| Path::new(shard).file_name()).collect()
     }
 
     /// The chosen arrays. `load` is given only the shards that hold any, and each of them once.

@@ -86,6 +86,21 @@ fn a_folder_loads_through_its_index_or_its_one_model_file() {
 }
 
 #[test]
+fn a_folder_of_one_variant_loads_through_its_index() {
+    let sandbox = sharded();
+    let [half, brain] = ["fp16", "bf16"].map(|it| format!("model.safetensors.index.{it}.json"));
+    fs::write(sandbox.path(&half), "not read beside a plain index").unwrap();
+    assert_all_same(&load_all(sandbox.allocator, &sandbox.path("")).unwrap(), &arrays());
+    fs::rename(sandbox.path(INDEX), sandbox.path(&half)).unwrap();
+    assert_all_same(&load_all(sandbox.allocator, &sandbox.path("")).unwrap(), &arrays());
+
+    save_all(sandbox.allocator, &sandbox.path("other-1-of-2.safetensors"), &[]).unwrap();
+    assert_folder_refused(&sandbox, &["shards 'other-1-of-2.safetensors', but not their index"]);
+    fs::copy(sandbox.path(&half), sandbox.path(&brain)).unwrap();
+    assert_folder_refused(&sandbox, &["several checkpoints", &half, &brain]);
+}
+
+#[test]
 fn a_folder_is_never_guessed_at() {
     let sandbox = Sandbox::new();
     assert_folder_refused(&sandbox, &["no index of shards"]);
