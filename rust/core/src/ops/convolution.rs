@@ -11,6 +11,9 @@ use crate::{Context, Pair};
 /// The side of a window is summed in turn, which in `float32` drifts if it is longer than this.
 const LONG_WINDOW: usize = 256;
 
+/// Likewise the weights of a filter. The filters of common networks have fewer, and so stay fast.
+const LONG_FILTER: usize = 1 << 15;
+
 operations!(
     /// Slides the filters in `weight`, shaped `(filters, channels / groups, height, width)`, over
     /// images shaped `(batch, channels, height, width)`, and adds each filter's `bias`. The batch
@@ -65,7 +68,9 @@ operations!(
         let windows = windows([height, width], [down, across], steps, dilation, false)?;
         let sizes = [batch, &[filters], &windows.map(|window| window.output)].concat();
         let dtype = float_dtype_of(x, [Some(weight), bias]);
-        cx.cast(&cx.convolve(dtype, [x, weight], bias, windows, groups, &sizes)?, dtype)
+        let wide =
+            if weight.size() / filters.max(1) > LONG_FILTER { DType::Float64 } else { dtype };
+        cx.cast(&cx.convolve(wide, [x, weight], bias, windows, groups, &sizes)?, dtype)
     }
 
     /// Gives the largest element of each window of images shaped `(batch, channels, height,

@@ -201,6 +201,14 @@ fn a_line_too_wide_for_one_run_is_pooled_whole() {
 }
 
 #[test]
+fn a_very_long_filter_does_not_drift() {
+    expect(Float32, &[4000.0], 0, |cx| {
+        let line = |value| array(cx, Float32, &[1, 1, 1, 40_000], &[value]);
+        Call::new("conv2d", [line(0.1), line(1.0)])
+    });
+}
+
+#[test]
 fn a_mean_loss_fits_where_the_sum_does_not() {
     expect(Float32, &[3e38], 0, |cx| {
         Call::new(
