@@ -49,7 +49,7 @@ natives!(
             _ => return Err(wrong_kind()),
         };
         let lineage = match Lineage::can_exist() {
-            true => Some(lineage_after_set(jvm, target, indices.is_empty(), words.1.0)?),
+            true => lineage_after_set(jvm, target, indices.is_empty(), words.1.0)?,
             false => None,
         };
         // The target may outlive the caller's workspace cycle, so new storage is the pool's.
@@ -84,17 +84,24 @@ natives!(
 );
 
 /// The target of an eager `set`, and what it will descend from once it has a value of this `lineage`.
+///
+/// `None` if neither has one. Storing the empty lineage would erase what another thread's `set` of
+/// another part stores meanwhile.
 fn lineage_after_set(
     jvm: &mut Jvm,
     target: i64,
     is_whole: bool,
     mut lineage: Lineage,
-) -> Result<(Cell, Lineage)> {
+) -> Result<Option<(Cell, Lineage)>> {
     let cell = resources::cell(target)?;
+    let before = cell.lineage();
+    if before.is_empty() && lineage.is_empty() {
+        return Ok(None);
+    }
     if !is_whole {
-        lineage.join(&cell.lineage());
+        lineage.join(&before);
     }
     stray(jvm, std::slice::from_mut(&mut lineage))?;
     let lineage = lineage.in_result(&cell.describe());
-    Ok((cell, lineage))
+    Ok(Some((cell, lineage)))
 }

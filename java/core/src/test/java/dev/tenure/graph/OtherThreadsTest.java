@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.Executor;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -108,6 +109,35 @@ class OtherThreadsTest {
         TraceException.class,
         () -> Transforms.compile(Transforms.grad(traced)).call(w),
         "thread 'worker'");
+  }
+
+  @Test
+  void aThreadThatWritesConstantsDoesNotHideAnotherThreadsPart() {
+    UnaryOperator<NDArray> filledByTwo =
+        x -> {
+          NDArray rows = Deferred.paused(() -> ND.zeros(DType.FLOAT64, 2, 2).copy());
+          AtomicBoolean done = new AtomicBoolean();
+          CompletableFuture<Boolean> begun = new CompletableFuture<>();
+          CompletableFuture<NDArray> constants =
+              start(
+                  () -> {
+                    while (!done.get()) {
+                      begun.complete(true);
+                      rows.set("0", 1);
+                    }
+                    return rows;
+                  });
+          try {
+            begun.join();
+            elsewhere(() -> rows.set("1", x));
+          } finally {
+            done.set(true);
+          }
+          return constants.join().sum(0);
+        };
+    for (int round = rounds(200, 5000); round > 0; round--) {
+      assertFails(TraceException.class, () -> slope(filledByTwo), "thread 'worker'");
+    }
   }
 
   @Test
