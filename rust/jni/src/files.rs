@@ -11,7 +11,7 @@ pub(crate) use self::text::{Strings, path, strings};
 use crate::boundary::{Jvm, natives};
 use crate::devices::fetch;
 use crate::memory::POOL;
-use crate::pipe::through;
+use crate::pipe::{beside, through};
 use crate::resources::{self, Resource, Undelivered, on_host, publish};
 use crate::transfers;
 
@@ -38,7 +38,7 @@ natives!(
             (Some(names), false) => formats::load_named(cx.allocator(), &path, names),
             (Some(names), true) => formats::map_named(cx.allocator(), &path, names),
         });
-        deliver(jvm, arrays?)
+        deliver(jvm, &arrays?)
     }
 
     fn list<'l>(jvm: &mut Jvm, path: JString<'l>) -> Result<JObjectArray<'l>> {
@@ -96,7 +96,8 @@ natives!(
         let name = jvm.string(&name)?;
         let array =
             through(jvm, &source, workspace, |supply, mut pipe| stream::load(supply, &mut pipe));
-        publish(Resource::Array(array.map_err(|error| error.about(name))?))
+        let array = Resource::Array(array.map_err(|error| error.about(name))?);
+        beside(jvm, &source, |_| publish(array.clone()))
     }
 
     fn readAll<'l>(
@@ -106,12 +107,14 @@ natives!(
         source: JObject<'l>,
         names: Strings<'l>,
     ) -> Result<JObjectArray<'l>> {
-        let (name, names) = (jvm.string(&name)?, names_if_any(jvm, &names)?);
+        let name = jvm.string(&name)?;
+        let names = beside(jvm, &source, |jvm| names_if_any(jvm, &names))?;
         let arrays = through(jvm, &source, workspace, |supply, mut pipe| match &names {
             None => stream::load_all(supply, &mut pipe),
             Some(names) => stream::load_named(supply, &mut pipe, names),
         });
-        deliver(jvm, arrays.map_err(|error| error.about(name))?)
+        let arrays = arrays.map_err(|error| error.about(name))?;
+        beside(jvm, &source, |jvm| deliver(jvm, &arrays))
     }
 
     fn readList<'l>(
@@ -136,7 +139,8 @@ natives!(
     }
 
     fn write<'l>(jvm: &mut Jvm, name: JString<'l>, target: JObject<'l>, handle: i64) -> Result<()> {
-        let (name, array) = (jvm.string(&name)?, resources::array(handle)?);
+        let name = jvm.string(&name)?;
+        let array = beside(jvm, &target, |_| resources::array(handle))?;
         through(jvm, &target, 0, |supply, mut pipe| {
             stream::save(supply, &mut pipe, &supply.retrying(|_| fetch(&array))?)
         })
@@ -151,8 +155,11 @@ natives!(
         handles: JLongArray<'l>,
         metadata: Strings<'l>,
     ) -> Result<()> {
-        let (name, arrays) = (jvm.string(&name)?, named(jvm, &names, &handles)?);
-        let metadata = (!metadata.is_null()).then(|| pairs(jvm, &metadata)).transpose()?;
+        let name = jvm.string(&name)?;
+        let arrays = beside(jvm, &target, |jvm| named(jvm, &names, &handles))?;
+        let metadata = beside(jvm, &target, |jvm| {
+            (!metadata.is_null()).then(|| pairs(jvm, &metadata)).transpose()
+        })?;
         let result = through(jvm, &target, 0, |supply, mut pipe| {
             let arrays = supply.retrying(|_| fetch_all(&arrays))?;
             match &metadata {
@@ -196,9 +203,9 @@ fn describe<'l>(jvm: &mut Jvm<'l>, members: Vec<Member>) -> Result<JObjectArray<
 }
 
 /// A `long[]` of new handles, followed by the name of each.
-fn deliver<'l>(jvm: &mut Jvm<'l>, arrays: Named) -> Result<JObjectArray<'l>> {
-    supply().admit(size_of_val(&arrays[..]))?;
-    let (names, arrays): (Vec<_>, Vec<_>) = arrays.into_iter().unzip();
+fn deliver<'l>(jvm: &mut Jvm<'l>, arrays: &Named) -> Result<JObjectArray<'l>> {
+    supply().admit(arrays.iter().map(|named| size_of_val(named) + named.0.len()).sum())?;
+    let (names, arrays): (Vec<_>, Vec<_>) = arrays.iter().cloned().unzip();
     handles_and_strings(jvm, arrays, None, &names)
 }
 

@@ -10,7 +10,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use jni::objects::{JByteArray, JObject};
 use jni::{Env, JValue, jni_sig, jni_str};
 use tenure_formats::Supply;
-use tenure_ir::{Result, cancel};
+use tenure_ir::{ErrorKind, Result, cancel};
 
 use crate::boundary::Jvm;
 use crate::resources::on_host;
@@ -35,14 +35,25 @@ pub(crate) fn through<'l, T>(
     f: impl FnOnce(Supply, &Pipe) -> Result<T>,
 ) -> Result<T> {
     let pipe = Pipe(RefCell::new(Link { jvm, object, piece: Default::default() }));
-    let make_room = || {
-        pipe.call(0, |env, object, _| {
-            env.call_method(object, jni_str!("makeRoom"), jni_sig!("()V"), &[]).map(drop)
-        })
-    };
+    let make_room = || pipe.call(0, |env, object, _| call_make_room(env, object));
     on_host(workspace, |cx| {
         f(Supply { allocator: cx.allocator(), make_room: Some(&make_room) }, &pipe)
     })
+}
+
+/// As [`Supply::retrying`], for a step before or after a transfer through `object`.
+pub(crate) fn beside<'l, T>(
+    jvm: &mut Jvm<'l>,
+    object: &JObject<'l>,
+    mut step: impl FnMut(&mut Jvm<'l>) -> Result<T>,
+) -> Result<T> {
+    match step(jvm) {
+        Err(error) if error.kind() == ErrorKind::OutOfMemory => {
+            jvm.with(|env| call_make_room(env, object))?;
+            step(jvm)
+        }
+        result => result,
+    }
 }
 
 impl Pipe<'_, '_> {
@@ -65,6 +76,10 @@ impl Pipe<'_, '_> {
             env.with_local_frame(4, |env| f(env, object, &piece.0))
         })
     }
+}
+
+fn call_make_room(env: &mut Env, object: &JObject) -> jni::errors::Result<()> {
+    env.call_method(object, jni_str!("makeRoom"), jni_sig!("()V"), &[]).map(drop)
 }
 
 fn call_move(

@@ -12,7 +12,7 @@ use tenure_ir::{DType, Layout, Result, cancel, error, shape};
 use tenure_memory::Array;
 
 use crate::boundary::natives;
-use crate::pipe::{PIECE, Pipe, through};
+use crate::pipe::{PIECE, Pipe, beside, through};
 use crate::resources::{self, Resource, publish, with_array};
 use crate::{devices, transfers, words};
 
@@ -28,7 +28,7 @@ natives!(
         let shape = shape::from_sizes(&transfers::longs(jvm, &sizes, i32::MAX)?)?;
         let array =
             through(jvm, &source, workspace, |supply, pipe| receive(supply, pipe, dtype, &shape))?;
-        publish(Resource::Array(array))
+        beside(jvm, &source, |_| publish(Resource::Array(array.clone())))
     }
 
     fn readRange<'l>(
@@ -39,7 +39,8 @@ natives!(
         target: JObject<'l>,
         dtype: i32,
     ) -> Result<()> {
-        let (array, dtype) = (resources::array(handle)?, words::dtype(dtype.into())?);
+        let array = beside(jvm, &target, |_| resources::array(handle))?;
+        let dtype = words::dtype(dtype.into())?;
         let ((first, count), width) = (within(&array, first, count)?, dtype.size());
         through(jvm, &target, 0, |supply, mut pipe| {
             let (array, first) = supply.retrying(|_| devices::fetch_range(&array, first, count))?;
@@ -69,7 +70,8 @@ natives!(
         dtype: i32,
     ) -> Result<()> {
         let dtype = words::dtype(dtype.into())?;
-        let (first, count) = with_array(handle, |target| within(target, first, count))?;
+        let (first, count) =
+            beside(jvm, &source, |_| with_array(handle, |target| within(target, first, count)))?;
         if count == 0 {
             return Ok(());
         }

@@ -13,7 +13,7 @@ use crate::calls::settle_all;
 use crate::files::{self, Strings, longs_and_strings, strings};
 use crate::lineage::{descendants, stray};
 use crate::memory::POOL;
-use crate::pipe::through;
+use crate::pipe::{beside, through};
 use crate::recordings::recording;
 use crate::resources::{self, Resource, cells, deliver, in_workspace, publish, wrong_kind};
 
@@ -97,9 +97,11 @@ natives!(
     fn readSymbol<'l>(jvm: &mut Jvm, name: JString<'l>, source: JObject<'l>) -> Result<i64> {
         let name = jvm.string(&name)?;
         let symbol = through(jvm, &source, 0, |supply, mut pipe| {
-            Symbol::from_contents(supply.allocator, stream::load_safetensors(supply, &mut pipe)?)
+            let contents = stream::load_safetensors(supply, &mut pipe)?;
+            supply.retrying(|allocator| Symbol::from_contents(allocator, contents.clone()))
         });
-        publish(Resource::Symbol(symbol.map_err(|error| error.about(name))?.into()))
+        let symbol = Resource::Symbol(symbol.map_err(|error| error.about(name))?.into());
+        beside(jvm, &source, |_| publish(symbol.clone()))
     }
 );
 

@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tenure.ArchiveFormat;
 import dev.tenure.DType;
 import dev.tenure.Device;
 import dev.tenure.Generator;
@@ -20,8 +21,11 @@ import dev.tenure.graph.CompiledFunction;
 import dev.tenure.graph.Deferred;
 import dev.tenure.graph.Symbol;
 import dev.tenure.graph.Transforms;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -87,6 +91,49 @@ class GrowthTest {
         ByteBuffer file = ByteBuffer.allocate(8 + header.length).order(ByteOrder.LITTLE_ENDIAN);
         Files.write(FILE, file.putLong(header.length).put(header).array());
         refused(() -> ND.loadAll(FILE));
+      }
+    },
+    FORGOTTEN_BESIDE_STREAMS {
+      @Override
+      void run() throws Exception {
+        NDArray x = ND.ones(4);
+        NDArray empty = ND.zeros(0);
+        ByteArrayOutputStream one = new ByteArrayOutputStream();
+        ByteArrayOutputStream all = new ByteArrayOutputStream();
+        ByteArrayOutputStream graph = new ByteArrayOutputStream();
+        ND.save(one, empty);
+        ND.saveAll(all, Map.of("a", empty), ArchiveFormat.SAFETENSORS);
+        symbol(x, y -> chain(y, 20)).save(graph);
+        NDArray[] pending = new NDArray[1];
+        // A transfer cannot be started again, so each of its steps must ask for a collection.
+        List<Callable<?>> transfers =
+            List.of(
+                () -> ND.fromBytes(ByteBuffer.allocate(0), DType.INT8, 0),
+                () -> ND.load(new ByteArrayInputStream(one.toByteArray())),
+                () -> ND.loadAll(new ByteArrayInputStream(all.toByteArray())),
+                () -> Symbol.load(new ByteArrayInputStream(graph.toByteArray())),
+                () -> {
+                  ND.save(OutputStream.nullOutputStream(), pending[0]);
+                  return x;
+                },
+                () -> {
+                  ND.saveAll(OutputStream.nullOutputStream(), Map.of("x", x), ArchiveFormat.NPZ);
+                  return x;
+                });
+        for (Callable<?> transfer : transfers) {
+          Memory.setLimit(Device.cpu(), LIMIT);
+          try (ResourceScope scope = ResourceScope.open()) {
+            try (Deferred deferred = Deferred.open()) {
+              pending[0] = x.sin();
+            }
+            List<NDArray> views = ND.zeros(DType.INT8, 20_000).unstack();
+            Memory.setLimit(Device.cpu(), 1 << 20);
+            assertTrue(Memory.stats().bookkeepingBytes() > 5 << 20);
+            Reference.reachabilityFence(views);
+            views = null;
+            transfer.call();
+          }
+        }
       }
     },
     DEFERRED_STEPS {
