@@ -9,12 +9,16 @@ use tenure_linalg::{Problem, Question, Refusal};
 use tenure_memory::{Allocator, Array};
 
 use crate::source::{Source, TILE_BYTES};
+use crate::stack::with_stack;
 use crate::tasks::{self, Cost};
 use crate::threads::lock;
 
 /// More than any memory holds, and few enough that no sum of scratch sizes overflows. Only a
 /// broadcast matrix can have more.
 const MOST_ELEMENTS: usize = 1 << 44;
+
+/// The algorithms recurse, and `svd` takes nearly all the stack that the JVM guarantees on Windows.
+const STACK: usize = 96 << 10;
 
 /// The `float64` answers to `question` about each matrix of `a`, shaped `[.., m, n]`. Any
 /// right-hand sides `b` are shaped `[.., m, p]`, with the same leading axes.
@@ -78,7 +82,8 @@ pub fn factorize(
             a_source.read_into(i * m * n, a, scratch);
             b_source.read_into(i * m * p, b, scratch);
             let answers = take(&mut answers, lens);
-            if let Err(why) = problem.answer(cast_slice(a), cast_slice(b), answers, scratch) {
+            let answer = || problem.answer(cast_slice(a), cast_slice(b), answers, scratch);
+            if let Err(why) = with_stack(STACK, answer) {
                 let first = &mut *lock(&refused);
                 *first = Some(first.map_or((i, why), |first| first.min((i, why))));
                 return;

@@ -78,6 +78,10 @@ impl Packed {
         // Several tasks for each thread, so that none waits long for the last.
         let wanted = if threads == 1 { 1 } else { (6 * threads).div_ceil(down) };
         let breadth = n.div_ceil(wanted).next_multiple_of(product::lanes::<T>());
+        // Each row of a task may lie in a page of its own.
+        if n * size_of::<T>() > 16 << 10 {
+            tasks::before_scattering(out);
+        }
         let (panels, out) = (cast_slice::<_, T>(self.panels.storage()), SharedOutput::new(out));
         let epilogue = epilogue.bind();
         tasks::for_each(

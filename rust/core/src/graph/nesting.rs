@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use tenure_ir::{Device, Result, cancel, ensure};
+use tenure_ir::{Device, Result, ensure};
 
 use super::Graph;
 use super::call::Call;
@@ -74,8 +74,5 @@ pub(super) fn check_depth(depth: usize) -> Result<()> {
 
 /// Goes one level down in a recursion, on a new stack if the thread has little left.
 pub(super) fn deeper<T>(level: impl FnOnce() -> T) -> T {
-    if stacker::remaining_stack().is_some_and(|left| left >= STACK_PER_LEVEL) {
-        return level();
-    }
-    cancel::shielded(|| stacker::grow(8 * STACK_PER_LEVEL, level))
+    tenure_cpu::with_stack(STACK_PER_LEVEL, level)
 }

@@ -3,6 +3,7 @@
 mod decode;
 mod gradients;
 mod graphs;
+mod stack;
 mod subject;
 
 use std::collections::HashSet;

@@ -15,6 +15,17 @@ public final class NoLeaks implements InvocationInterceptor {
   public void interceptTestMethod(
       Invocation<Void> test, ReflectiveInvocationContext<Method> method, ExtensionContext context)
       throws Throwable {
+    check(test);
+  }
+
+  @Override
+  public void interceptTestTemplateMethod(
+      Invocation<Void> test, ReflectiveInvocationContext<Method> method, ExtensionContext context)
+      throws Throwable {
+    check(test);
+  }
+
+  private static void check(Invocation<Void> test) throws Throwable {
     try (ResourceScope scope = ResourceScope.open("test")) {
       test.proceed();
     }
