@@ -45,7 +45,7 @@ fn every_operation_fits_the_stack_that_the_jvm_guarantees() {
 
 fn measure_all() -> BTreeMap<&'static str, usize> {
     let pool = Pool::host();
-    pool.set_limit(64 << 20);
+    pool.set_limit(16 << 20);
     let cx = Context::new(Allocator::Pool(pool));
     let (mut most, mut tried) = (BTreeMap::new(), HashSet::new());
     for (_, case) in load() {
@@ -85,7 +85,11 @@ fn enlarged(arrays: &[Plain]) -> Vec<Plain> {
 
 fn measure_case(cx: Context, case: &Case, arrays: Vec<Array>) -> usize {
     let arguments = case.arguments(arrays.clone());
-    let eager = measure(|| drop(case.subject.call(cx, arguments)));
+    let eager = match case.subject {
+        // Its results are not read, since one may be a broadcast of billions of elements.
+        Subject::Operation(operation) => measure(|| drop(operation.run_all(cx, &arguments))),
+        other => measure(|| drop(other.call(cx, arguments))),
+    };
     if matches!(case.subject, Subject::Print) {
         return eager;
     }

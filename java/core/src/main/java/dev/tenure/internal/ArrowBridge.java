@@ -1,6 +1,5 @@
 package dev.tenure.internal;
 
-
 import dev.tenure.ArgumentException;
 import dev.tenure.DType;
 import dev.tenure.NDArray;

@@ -62,11 +62,12 @@ final class Guest extends Member {
     orphan();
     try {
       // It may compute, and closing must work in a cancelled thread too.
-      return Watch.<@Nullable Throwable, Exception>shielded(
+      Watch.shielded(
           () -> {
             resource.close();
-            return null;
+            return resource;
           });
+      return null;
     } catch (RuntimeException | Error unchecked) {
       return unchecked;
     } catch (Throwable checked) {

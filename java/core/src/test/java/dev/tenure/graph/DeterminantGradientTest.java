@@ -49,7 +49,8 @@ class DeterminantGradientTest {
   }
 
   private NDArray integers(int rows, int columns) {
-    return ND.array(random.ints(rows * columns, -3, 4).asDoubleStream().toArray(), rows, columns);
+    return ND.array(
+        random.ints((long) rows * columns, -3, 4).asDoubleStream().toArray(), rows, columns);
   }
 
   /** Matrices of each rank: exactly, and but for rounding. */

@@ -36,7 +36,7 @@ class GradientEdgesTest {
 
   /** These have slopes that are differences from 1, so their error is beside 1, as in PyTorch. */
   private static final Set<String> SATURATING =
-      Set.of("tanh sigmoid silu gelu geluTanh softmax logSoftmax crossEntropy".split(" "));
+      Set.of("tanh sigmoid silu gelu geluTanh softmax logSoftmax crossEntropy".split(" ", -1));
 
   private static final Map<String, UnaryOperator<NDArray>> FUNCTIONS = new TreeMap<>();
 
@@ -166,7 +166,7 @@ class GradientEdgesTest {
     List<String> tried = new ArrayList<>();
     arrays.forEach(
         (key, expected) -> {
-          String[] parts = key.split("/");
+          String[] parts = key.split("/", -1);
           if (parts.length == 3) {
             NDArray x = arrays.get(parts[0] + "/" + parts[1]);
             ResourceScope.run(() -> compare(parts[1], parts[2], x, expected, failures));
@@ -222,7 +222,7 @@ class GradientEdgesTest {
   void everyResultThatIsLeftOutAddsNothing() throws IOException {
     Map<String, NDArray> arrays = ND.loadAll(EXPECTED);
     for (String key : arrays.keySet()) {
-      String[] parts = key.split("/");
+      String[] parts = key.split("/", -1);
       if (parts.length == 3 && parts[0].equals("FLOAT32")) {
         NDArray x = arrays.get("FLOAT32/" + parts[1]);
         // The other factorizations refuse NaN.
@@ -241,14 +241,14 @@ class GradientEdgesTest {
   void anEmptyInputHasAnEmptyGradient() throws IOException {
     Map<String, NDArray> arrays = ND.loadAll(EXPECTED);
     for (String key : arrays.keySet()) {
-      String[] parts = key.split("/");
+      String[] parts = key.split("/", -1);
       if (parts.length == 3 && parts[0].equals("FLOAT32")) {
         NDArray none = arrays.get("FLOAT32/" + parts[1]).get(":0");
         assertEquals(none.shape(), grad(FUNCTIONS.get(parts[2]), none).shape(), key);
       }
     }
     for (String name :
-        "sum prod mean variance logsumexp norm cumulativeProd layerNorm".split(" ")) {
+        "sum prod mean variance logsumexp norm cumulativeProd layerNorm".split(" ", -1)) {
       assertEquals(0, grad(FUNCTIONS.get(name), ND.ones(2, 0)).size(), name);
     }
     assertEquals(0, grad(NDArray::det, ND.ones(2, 0, 0)).size());

@@ -105,7 +105,7 @@ public class MaskedGradientTest {
   /** Small integers, half of them zero, among which about {@code wild} are not finite. */
   private NDArray sprinkled(int wild, int rows, int columns) {
     double[] values =
-        random.ints(rows * columns, -6, 6).mapToDouble(n -> n % 2 == 0 ? 0 : n).toArray();
+        random.ints((long) rows * columns, -6, 6).mapToDouble(n -> n % 2 == 0 ? 0 : n).toArray();
     for (int i = 0; i < wild; i++) {
       values[random.nextInt(values.length)] =
           new double[] {INF, -INF, Double.NaN}[random.nextInt(3)];

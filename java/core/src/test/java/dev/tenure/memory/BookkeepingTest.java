@@ -4,6 +4,7 @@ import static dev.tenure.Checks.assertFails;
 import static dev.tenure.Checks.assertValues;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotNull;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tenure.DType;
@@ -69,7 +70,7 @@ class BookkeepingTest {
   }
 
   private static void assertOwned(String name, Supplier<Object> make) {
-    ResourceScope.run(make::get);
+    ResourceScope.run(() -> assertNotNull(make.get()));
     long before = Memory.stats().bookkeepingBytes();
     long live = Memory.stats().liveBytes();
     try (ResourceScope scope = ResourceScope.open(name)) {

@@ -4,6 +4,7 @@ import static dev.tenure.Checks.assertMentions;
 import static dev.tenure.Checks.assertValues;
 import static java.util.concurrent.TimeUnit.MINUTES;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
@@ -25,7 +26,6 @@ import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
-import java.lang.ref.Reference;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.nio.charset.StandardCharsets;
@@ -129,7 +129,7 @@ class GrowthTest {
             List<NDArray> views = ND.zeros(DType.INT8, 20_000).unstack();
             Memory.setLimit(Device.cpu(), 1 << 20);
             assertTrue(Memory.stats().bookkeepingBytes() > 5 << 20);
-            Reference.reachabilityFence(views);
+            assertFalse(views.get(0).isClosed());
             views = null;
             transfer.call();
           }
