@@ -3,13 +3,11 @@
   (:require
    [clojure.test :refer [are deftest is testing use-fixtures]]
    [tenure.array :as nd]
-   [tenure.core :refer [bind-scope cancel! cancellation cancelled? current-scope unscoped using
-                        with-cancellation with-do with-let with-workspace within workspace]]
+   [tenure.core :refer [bind-scope cancel! cancellation cancelled? current-scope unscoped using with-cancellation with-do with-let with-workspace within workspace]]
    [tenure.support :refer [in-scope resources-left-by]])
   (:import
    (clojure.lang Compiler$CompilerException PersistentQueue)
-   (dev.tenure ArgumentException CancelledException ClosedResourceException NDArray ResourceHolder
-               ResourceScope)
+   (dev.tenure ArgumentException CancelledException ClosedResourceException NDArray ResourceHolder ResourceScope)
    (dev.tenure.memory WorkspaceConfig WorkspaceManager)
    (java.io IOException)
    (java.time Duration)))

@@ -80,20 +80,25 @@ pub(crate) fn arithmetic(op: BinaryOp, dtype: DType, is_number: [bool; 2]) -> Op
 
 /// `f` of the number that `repeated` holds, and of the first of two elements.
 #[inline(always)]
-fn with_number<F: Fn(f32, f32) -> f32>(repeated: &[u8], f: F) -> impl Fn(f32, f32) -> f32 + use<F> {
+fn with_number<F: Fn(f32, f32) -> f32 + Copy>(
+    repeated: &[u8],
+    f: F,
+) -> impl Fn(f32, f32) -> f32 + Copy + use<F> {
     let number = repeated.first_chunk().map_or(0.0, |&bytes| f32::from_ne_bytes(bytes));
     #[inline(always)]
     move |x, _| f(number, x)
 }
 
 #[inline(always)]
-fn in_bfloat16(out: &mut [u8], operands: [&[u8]; 2], f: impl Fn(f32, f32) -> f32) {
+fn in_bfloat16(out: &mut [u8], operands: [&[u8]; 2], f: impl Fn(f32, f32) -> f32 + Copy) {
     // Taken in pairs, they need no shuffling between vectors of different widths.
     let ((pairs, last), [a, b]) = (out.as_chunks_mut::<4>(), operands);
-    let one = |a: u16, b: u16| to_bfloat16(f(from_bfloat16(a), from_bfloat16(b)));
+    let one = move |a: u16, b: u16| to_bfloat16(f(from_bfloat16(a), from_bfloat16(b)));
     vectorize(
         #[inline(always)]
         |_| {
+            // A number that is read through a reference might be written to, which stops vectorising.
+            let (one, a, b) = (one, a, b);
             for ((out, a), b) in pairs.iter_mut().zip(a.as_chunks().0).zip(b.as_chunks().0) {
                 let (a, b) = (u32::from_ne_bytes(*a), u32::from_ne_bytes(*b));
                 let (high, low) =

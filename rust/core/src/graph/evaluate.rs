@@ -3,9 +3,11 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
+use tenure_cpu::with_stack;
 use tenure_ir::{Result, cancel, error};
 use tenure_memory::{Allocator, Array};
 
+use super::PLAN_STACK;
 use super::flatten::{Flat, Visited, flatten};
 use super::lower::Lowering;
 use super::node::Tensor;
@@ -18,7 +20,7 @@ pub(super) fn evaluate(targets: &[Tensor]) -> Result<Vec<Array>> {
         let _alone = cancel::lock(&first.node.origin.evaluating);
         let pending: Vec<_> = targets.iter().filter(is_pending).cloned().collect();
         if !pending.is_empty() {
-            compute(&pending)?;
+            with_stack(PLAN_STACK, || compute(&pending))?;
         }
     }
     Ok(targets.iter().map(|tensor| tensor.value().expect("it was just computed").clone()).collect())

@@ -3,12 +3,12 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use tenure_cpu::Stream;
+use tenure_cpu::{Stream, with_stack};
 use tenure_ir::{DType, Error, Layout, Result};
 use tenure_memory::{Allocator, Array};
 
 use super::lower::{Bindings, Lowering};
-use super::{Cell, Graph, Lineage, Recent};
+use super::{Cell, Graph, Lineage, PLAN_STACK, Recent};
 use crate::plan::{Plan, Purpose};
 
 pub(super) struct Function {
@@ -62,6 +62,16 @@ impl Function {
         firsts: &[Option<Stream>],
         times: Option<&mut Vec<Duration>>,
     ) -> std::result::Result<(Vec<Array>, Arc<Prepared>), Failure> {
+        with_stack(PLAN_STACK, || self.plan_and_run(allocator, inputs, firsts, times))
+    }
+
+    fn plan_and_run(
+        &self,
+        allocator: Allocator,
+        inputs: Vec<Array>,
+        firsts: &[Option<Stream>],
+        times: Option<&mut Vec<Duration>>,
+    ) -> std::result::Result<(Vec<Array>, Arc<Prepared>), Failure> {
         let mut leaves = self.leaves(inputs)?;
         if let Some(prepared) = self.plans.find(|prepared| prepared.suits(&leaves)) {
             for (scalar, device) in &prepared.bindings.scalars {
@@ -96,9 +106,11 @@ impl Function {
         inputs: Vec<Array>,
         firsts: &[Option<Stream>],
     ) -> std::result::Result<Vec<Array>, Failure> {
-        let (lowering, values) = self.lower(allocator, &self.leaves(inputs)?, firsts)?;
-        let (plan, leaves, streams) = lowering.builder.finish(&values, 0, Purpose::Once)?;
-        Ok(plan.run(allocator, &leaves, &streams, None)?)
+        with_stack(PLAN_STACK, || {
+            let (lowering, values) = self.lower(allocator, &self.leaves(inputs)?, firsts)?;
+            let (plan, leaves, streams) = lowering.builder.finish(&values, 0, Purpose::Once)?;
+            Ok(plan.run(allocator, &leaves, &streams, None)?)
+        })
     }
 
     /// The lineage of each output, or none at all if no leaf has one.

@@ -58,6 +58,9 @@ pub use self::scales::{HEADER_BYTES, Scales, Weight};
 pub use self::symbol::Symbol;
 pub use crate::plan::{KernelReport, PlanReport};
 
+/// Planning and running a graph take more stack than the JVM guarantees on Windows.
+const PLAN_STACK: usize = 64 << 10;
+
 /// Calls in an order in which they can run. Its *values* are numbered: first the leaves, and then
 /// the results of each step.
 #[derive(Default)]

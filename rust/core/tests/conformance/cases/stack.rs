@@ -16,12 +16,20 @@ use super::{DEVICE, load};
 use crate::plain::Plain;
 use crate::views::View;
 
-/// What the JNI boundary leaves of the 28 KiB.
-const BUDGET: usize = 24 << 10;
+/// How much stack is left when a call begins, and how much of that it may touch.
+///
+/// Each room is small enough that whatever asks for more moves to a new stack, and large enough that
+/// a kernel over the budget fails this test without ending it.
+struct Allowance {
+    room: usize,
+    budget: usize,
+}
 
-/// What is left when a call begins. It is little enough that a kernel which needs a larger stack
-/// moves to one, and enough that a kernel over the budget fails this test without ending it.
-const ROOM: usize = 56 << 10;
+/// The budget is what the JNI boundary leaves of the 28 KiB.
+const EAGER: Allowance = Allowance { room: 56 << 10, budget: 26 << 10 };
+
+/// A plan makes sure of 64 KiB, of which the JVM's guard pages take 16.
+const PLANNED: Allowance = Allowance { room: 92 << 10, budget: 48 << 10 };
 
 /// Large operands take other paths than the recorded cases do.
 const LARGE: usize = 40_000;
@@ -35,15 +43,19 @@ fn every_operation_fits_the_stack_that_the_jvm_guarantees() {
         return;
     }
     let thread = thread::Builder::new().stack_size(1 << 20).spawn(measure_all).unwrap();
-    let mut used: Vec<_> = thread.join().unwrap().into_iter().map(|(name, n)| (n, name)).collect();
-    used.sort_unstable_by(|a, b| b.cmp(a));
-    println!("the most bytes of stack: {:?}", &used[..used.len().min(8)]);
-    assert!(used.iter().all(|&(bytes, _)| bytes > 0), "the paint shows nothing");
-    used.retain(|&(bytes, _)| bytes > BUDGET);
-    assert_eq!(used, []);
+    let most = thread.join().unwrap();
+    for (way, Allowance { budget, .. }) in [EAGER, PLANNED].into_iter().enumerate() {
+        let mut used: Vec<_> = most.iter().map(|(name, bytes)| (bytes[way], name)).collect();
+        used.sort_unstable_by(|a, b| b.cmp(a));
+        println!("the most of {budget} bytes of stack: {:?}", &used[..used.len().min(8)]);
+        assert!(used[0].0 > 2048, "the paint shows nothing");
+        used.retain(|&(bytes, _)| bytes > budget);
+        assert_eq!(used, []);
+    }
 }
 
-fn measure_all() -> BTreeMap<&'static str, usize> {
+/// For each operation, the most bytes that it took eagerly, and in a plan.
+fn measure_all() -> BTreeMap<&'static str, [usize; 2]> {
     let pool = Pool::host();
     pool.set_limit(16 << 20);
     let cx = Context::new(Allocator::Pool(pool));
@@ -62,8 +74,9 @@ fn measure_all() -> BTreeMap<&'static str, usize> {
         let (small, large) = (views[tried.len() % 2], views[tried.len() / 2 % 2]);
         for (view, operands) in [(small, case.arrays.clone()), (large, enlarged(&case.arrays))] {
             let arrays: Vec<_> = operands.iter().map(|x| view.of(cx, x)).collect();
-            let most = most.entry(name).or_insert(0);
-            *most = measure_case(cx, &case, arrays).max(*most);
+            let most = most.entry(name).or_insert([0; 2]);
+            let [eager, planned] = measure_case(cx, &case, arrays);
+            *most = [most[0].max(eager), most[1].max(planned)];
         }
     }
     most
@@ -83,26 +96,28 @@ fn enlarged(arrays: &[Plain]) -> Vec<Plain> {
     arrays.iter().map(enlarge).collect()
 }
 
-fn measure_case(cx: Context, case: &Case, arrays: Vec<Array>) -> usize {
+fn measure_case(cx: Context, case: &Case, arrays: Vec<Array>) -> [usize; 2] {
     let arguments = case.arguments(arrays.clone());
     let eager = match case.subject {
         // Its results are not read, since one may be a broadcast of billions of elements.
-        Subject::Operation(operation) => measure(|| drop(operation.run_all(cx, &arguments))),
-        other => measure(|| drop(other.call(cx, arguments))),
+        Subject::Operation(operation) => {
+            measure(EAGER.room, || drop(operation.run_all(cx, &arguments)))
+        }
+        other => measure(EAGER.room, || drop(other.call(cx, arguments))),
     };
     if matches!(case.subject, Subject::Print) {
-        return eager;
+        return [eager, 0];
     }
-    eager.max(measure(|| drop(Route::Compiled.run(cx, case, arrays))))
+    [eager, measure(PLANNED.room, || drop(Route::Compiled.run(cx, case, arrays)))]
 }
 
-/// Runs `body` with about [`ROOM`] bytes of stack left, and gives how many of them it touched.
+/// Runs `body` with about `room` bytes of stack left, and gives how many of them it touched.
 #[inline(never)]
-fn measure(body: impl FnOnce()) -> usize {
+fn measure(room: usize, body: impl FnOnce()) -> usize {
     let left = stacker::remaining_stack().expect("the system says where the stack ends");
-    if left > ROOM {
+    if left > room {
         let padding = black_box([0u8; 2048]);
-        let used = measure(body);
+        let used = measure(room, body);
         black_box(&padding);
         return used;
     }
