@@ -1,8 +1,6 @@
 package dev.tenure
 
-import scala.concurrent.duration.{Duration, FiniteDuration}
-
-/** Scala syntax for Tenure: arithmetic operators, and scopes and cancellations as blocks.
+/** Scala syntax for Tenure: arithmetic operators, and scopes as blocks.
   *
   * {{{
   * import dev.tenure.syntax._
@@ -27,25 +25,6 @@ package object syntax {
     * from are alive.
     */
   def scoped[T](body: => T): T = ResourceScope.using[T, RuntimeException](() => body)
-
-  /** Runs `body`, whose calls into Tenure throw a `CancelledException` once `cancellation` is
-    * cancelled or this thread is interrupted. It opens no scope.
-    */
-  def withCancellation[T](cancellation: Cancellation)(body: => T): T =
-    cancellation.within[T, RuntimeException](() => body)
-
-  /** As `withCancellation`, with a deadline that is `limit` from now. With `Duration.Inf`, only an
-    * interrupt stops the calls.
-    */
-  def cancelAfter[T](limit: Duration)(body: => T): T = {
-    val cancellation = limit match {
-      case finite: FiniteDuration => Cancellation.after(java.time.Duration.ofNanos(finite.toNanos))
-      case Duration.Inf           => Cancellation.create()
-      case Duration.MinusInf      => Cancellation.after(java.time.Duration.ZERO)
-      case _ => throw new ArgumentException("cancelAfter: the limit is undefined. Duration.Inf is none.")
-    }
-    withCancellation(cancellation)(body)
-  }
 
   /** Operators with an array on the left. */
   implicit final class NDArrayOps(private val left: NDArray) extends AnyVal {

@@ -1,5 +1,6 @@
 package dev.tenure.tests
 
+import dev.tenure.cancelling._
 import dev.tenure.syntax._
 import dev.tenure.{ArgumentException, Cancellation, CancelledException, ND}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertThrows, assertTrue}
