@@ -65,7 +65,10 @@ class ResourceScopeTest {
         ClosedResourceException.class,
         y::shape,
         "array 'hidden' (2,) is closed: scope 'step' freed it",
-        "detach()");
+        "detach()",
+        "implement ResourceHolder",
+        "ResourceScope.unscoped()",
+        "-Dtenure.tracing=true");
     assertValues(x, 1, 1);
   }
 

@@ -57,6 +57,17 @@ class CompileTest {
   }
 
   @Test
+  void anArrayThatWasMadeWhileTracingSaysWhyItIsClosed() {
+    NDArray[] cache = new NDArray[1];
+    Transforms.compile(in -> List.of(cache[0] = ND.ones(2))).call();
+    assertFails(
+        ClosedResourceException.class,
+        () -> cache[0].add(1),
+        "the trace of a compiled function freed it",
+        "make it before the first call");
+  }
+
+  @Test
   void itTracesOncePerSignatureWhateverTheLayout() {
     CompiledFunction mean = compile(x -> x.sum().div(x.size()));
     NDArray data = ND.arange(8).astype(DType.FLOAT64);
