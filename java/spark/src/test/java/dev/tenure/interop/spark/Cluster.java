@@ -35,7 +35,9 @@ final class Cluster {
               .config("spark.serializer", "org.apache.spark.serializer.KryoSerializer")
               .config("spark.kryo.registrator", TenureRegistrator.class.getName())
               // With room to spare, the collector seldom runs, and so cannot hide a leak.
-              .config("spark.executor.extraJavaOptions", "-XX:+UseSerialGC -Xmn700m")
+              .config(
+                  "spark.executor.extraJavaOptions",
+                  "-XX:+UseSerialGC -Xmn700m -XX:TieredStopAtLevel=1")
               .getOrCreate();
     }
     return session;

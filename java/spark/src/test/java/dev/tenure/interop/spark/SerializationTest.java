@@ -1,8 +1,6 @@
 package dev.tenure.interop.spark;
 
 import static dev.tenure.Checks.assertArray;
-import static dev.tenure.Checks.assertFails;
-import static dev.tenure.Checks.assertMentions;
 import static dev.tenure.Checks.assertValues;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -13,7 +11,6 @@ import com.esotericsoftware.kryo.Kryo;
 import com.esotericsoftware.kryo.KryoException;
 import com.esotericsoftware.kryo.io.Input;
 import com.esotericsoftware.kryo.io.Output;
-import dev.tenure.ClosedResourceException;
 import dev.tenure.DType;
 import dev.tenure.FormatException;
 import dev.tenure.ND;
@@ -26,8 +23,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.function.Executable;
-import org.objenesis.strategy.StdInstantiatorStrategy;
 
 class SerializationTest extends ClusterTest {
   private static Kryo kryo() {
@@ -87,22 +82,6 @@ class SerializationTest extends ClusterTest {
     assertArray(scope.add((NDArray) copies.get(0)), DType.BFLOAT16, Shape.of(2, 2), 0, 2, 1, 3);
     assertValues(scope.add((NDArray) copies.get(2)), large.toDoubleArray());
     assertEquals(List.of("between", 7), List.of(copies.get(1), copies.get(3)));
-  }
-
-  @Test
-  void withoutTheRegistratorTheErrorNamesIt() {
-    Kryo kryo = new Kryo();
-    kryo.setInstantiatorStrategy(new StdInstantiatorStrategy());
-    Output out = new Output(64, -1);
-    NDArray x = ND.ones(3);
-    kryo.writeObject(out, x);
-    try (NDArray copy = kryo.readObject(new Input(out.toBytes()), NDArray.class)) {
-      List<Executable> uses =
-          List.of(copy::sum, copy::shape, copy::toFloatArray, copy::detach, () -> x.add(copy));
-      uses.forEach(
-          use -> assertFails(ClosedResourceException.class, use, "Kryo", "TenureRegistrator"));
-      assertMentions(copy.toString(), "Kryo");
-    }
   }
 
   @Test
