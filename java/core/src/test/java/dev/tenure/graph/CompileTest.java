@@ -59,7 +59,12 @@ class CompileTest {
   @Test
   void anArrayThatWasMadeWhileTracingSaysWhyItIsClosed() {
     NDArray[] cache = new NDArray[1];
-    Transforms.compile(in -> List.of(cache[0] = ND.ones(2))).call();
+    ArrayFunction fillsTheCache =
+        in -> {
+          cache[0] = ND.ones(2);
+          return List.of(cache[0]);
+        };
+    Transforms.compile(fillsTheCache).call();
     assertFails(
         ClosedResourceException.class,
         () -> cache[0].add(1),
