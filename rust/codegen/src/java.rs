@@ -27,11 +27,11 @@ pub fn complete(class: Class, source: &str) -> io::Result<String> {
     Ok(text + "}\n")
 }
 
-/// The source of `dev.tenure.internal.Catalogue`.
+/// The source of `dev.tenure.internal.bridge.Catalogue`.
 pub fn catalogue() -> String {
     format!(
         "// Generated from the catalogue in rust/core/src/ops by ./dev codegen.
-package dev.tenure.internal;
+package dev.tenure.internal.bridge;
 
 /** Identifies the catalogue whose operation numbers the generated methods use. */
 final class Catalogue {{

@@ -43,7 +43,7 @@ fn generate(root: &Path, out: &Path) -> io::Result<()> {
         let source = fs::read_to_string(root.join(&path)).map_err(with_path)?;
         write(&path, java::complete(class, &source).map_err(with_path)?)?;
     }
-    write(&format!("{JAVA}/internal/Catalogue.java"), java::catalogue())?;
+    write(&format!("{JAVA}/internal/bridge/Catalogue.java"), java::catalogue())?;
     write("clojure/src/tenure/array/operations.clj", clojure::source())?;
     write("docs/operations.md", reference::page())
 }

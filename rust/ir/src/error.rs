@@ -3,7 +3,7 @@
 /// The result of anything that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
-/// What went wrong. `dev.tenure.internal.Failures` maps the discriminants to exception classes.
+/// What went wrong. Java's `Failures` maps the discriminants to exception classes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum ErrorKind {
     /// A bug in Tenure, such as a panic.

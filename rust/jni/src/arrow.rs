@@ -114,7 +114,7 @@ fn export(array: Array) -> ArrowArray {
     }
 }
 
-natives!(
+natives!(in ArrowBridge:
     fn importArrow<'l>(
         jvm: &mut Jvm,
         workspace: i64,

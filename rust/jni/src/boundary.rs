@@ -88,16 +88,19 @@ fn throw(jvm: &mut Jvm, class: &JClass, error: &Error) {
 }
 
 /// Exports functions as the static native methods of the same names, each inside [`guard`]. They
-/// belong to `Native`, unless the list begins with another class, as in `in NativeFiles:`.
+/// belong to `Native`, unless the list begins with another class under `dev.tenure.internal`, as
+/// in `in bridge.NativeFiles:`.
 macro_rules! natives {
-    (in $class:ident: $(
+    (in $($class:ident).+: $($methods:tt)+) => {
+        natives!(@ concat!("Java_dev_tenure_internal_", $(stringify!($class), "_"),+), $($methods)+);
+    };
+    (@ $prefix:expr, $(
         $(#[doc = $doc:literal])*
         fn $name:ident<$local:lifetime>($jvm:tt: &mut Jvm $(, $param:ident: $type:ty)* $(,)?)
             -> Result<$result:ty> $body:block
     )+) => {$(
         $(#[doc = $doc])*
-        #[unsafe(export_name =
-            concat!("Java_dev_tenure_internal_", stringify!($class), "_", stringify!($name)))]
+        #[unsafe(export_name = concat!($prefix, stringify!($name)))]
         #[allow(non_snake_case, reason = "it is the Java method's name")]
         extern "system" fn $name<$local>(
             env: jni::EnvUnowned<$local>,
@@ -107,7 +110,7 @@ macro_rules! natives {
             $crate::boundary::guard(env, class, #[inline(always)] |$jvm| $body)
         }
     )+};
-    ($($methods:tt)+) => { natives!(in Native: $($methods)+); };
+    ($($methods:tt)+) => { natives!(in bridge.Native: $($methods)+); };
 }
 
 pub(crate) use natives;

@@ -16,7 +16,7 @@ use crate::resources::{self, Resource, Undelivered, on_host, publish};
 use crate::transfers;
 
 natives!(
-    in NativeFiles:
+    in bridge.NativeFiles:
 
     fn load<'l>(jvm: &mut Jvm, workspace: i64, path: JString<'l>, map: bool) -> Result<i64> {
         let path = text::path(jvm, &path)?;

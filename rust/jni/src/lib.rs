@@ -1,4 +1,4 @@
-//! The native methods of `dev.tenure.internal.Native`, which documents each of them.
+//! The native methods of `dev.tenure.internal`, whose classes document each of them.
 //!
 //! Java holds handles and never pointers, so no number that it passes can do harm; only [`arrow`]
 //! takes addresses. Every method runs inside the error [`boundary`].

@@ -20,7 +20,7 @@ pub(crate) fn stray(jvm: &mut Jvm, lineages: &mut [Lineage]) -> Result<()> {
 #[cold]
 fn stray_all(jvm: &mut Jvm, lineages: &mut [Lineage]) -> Result<()> {
     let thread: Option<Arc<str>> = jvm.with(|env| {
-        let class = jni_str!("dev/tenure/internal/Mode");
+        let class = jni_str!("dev/tenure/internal/recording/Mode");
         let signature = jni_sig!("()Ljava/lang/String;");
         let name =
             env.call_static_method(class, jni_str!("unpausedThread"), signature, &[])?.l()?;

@@ -1,4 +1,4 @@
-//! Reading and writing through `dev.tenure.internal.Pipe`, which is Java code.
+//! Reading and writing through `dev.tenure.internal.io.Pipe`, which is Java code.
 //!
 //! What that code throws stays pending while Rust unwinds by an error, so it is what the caller
 //! catches. No lock may be held across a call, since the code may block or use Tenure itself.

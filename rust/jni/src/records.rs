@@ -4,7 +4,7 @@ use jni::objects::JObject;
 
 use crate::boundary::natives;
 
-natives!(
+natives!(in scope.RecordFields:
     fn readField<'l>(
         jvm: &mut Jvm,
         record: JObject<'l>,

@@ -1,4 +1,4 @@
-//! Asking `dev.tenure.internal.Watch` whether the running call has been cancelled.
+//! Asking `dev.tenure.internal.scope.Watch` whether the running call has been cancelled.
 //!
 //! Only Java can say: a virtual thread has no native thread of its own, and an interrupt leaves no
 //! trace outside the JVM.
@@ -26,7 +26,7 @@ struct Java(AtomicPtr<JavaVM>);
 
 static JAVA: Java = Java(AtomicPtr::new(null_mut()));
 
-natives!(in Watch:
+natives!(in scope.Watch:
     fn begin<'l>(jvm: &mut Jvm) -> Result<()> {
         if JAVA.0.load(Acquire).is_null() {
             let (env, mut vm) = (jvm.raw(), null_mut());
@@ -78,7 +78,7 @@ impl Java {
                 return None;
             }
             // A reference that was kept would keep the class loader from being collected.
-            let class = (jni.FindClass)(env, c"dev/tenure/internal/Watch".as_ptr());
+            let class = (jni.FindClass)(env, c"dev/tenure/internal/scope/Watch".as_ptr());
             let state = (!class.is_null())
                 .then(|| (jni.GetStaticMethodID)(env, class, c"state".as_ptr(), c"()I".as_ptr()))
                 .filter(|method| !method.is_null())

@@ -2,8 +2,8 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenure.internal.Batch;
-import dev.tenure.internal.Native;
+import dev.tenure.internal.bridge.Batch;
+import dev.tenure.internal.bridge.Native;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
@@ -76,7 +76,7 @@ final class Archive {
         .toArray(String[]::new);
   }
 
-  /** Returns the members that {@link dev.tenure.internal.NativeFiles#list} describes. */
+  /** Returns the members that {@link dev.tenure.internal.bridge.NativeFiles#list} describes. */
   static List<ArchiveMember> members(Object[] listed) {
     long[] numbers = (long[]) listed[0];
     List<ArchiveMember> members = new ArrayList<>();

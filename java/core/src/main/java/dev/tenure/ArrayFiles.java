@@ -1,9 +1,9 @@
 package dev.tenure;
 
-import dev.tenure.internal.Collector;
-import dev.tenure.internal.NativeFiles;
-import dev.tenure.internal.PathAccess;
-import dev.tenure.internal.Scope;
+import dev.tenure.internal.bridge.NativeFiles;
+import dev.tenure.internal.collector.Collector;
+import dev.tenure.internal.io.PathAccess;
+import dev.tenure.internal.scope.Scope;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.tenure;
 
-import dev.tenure.internal.NativeFiles;
-import dev.tenure.internal.Pipe;
-import dev.tenure.internal.Scope;
+import dev.tenure.internal.bridge.NativeFiles;
+import dev.tenure.internal.io.Pipe;
+import dev.tenure.internal.scope.Scope;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

@@ -2,13 +2,14 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenure.internal.Batch;
-import dev.tenure.internal.Collector;
-import dev.tenure.internal.Native;
-import dev.tenure.internal.Recording;
-import dev.tenure.internal.Scope;
-import dev.tenure.internal.ScopeStack;
-import dev.tenure.internal.Shortage;
+import dev.tenure.internal.Access;
+import dev.tenure.internal.bridge.Batch;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.bridge.Shortage;
+import dev.tenure.internal.collector.Collector;
+import dev.tenure.internal.recording.Recording;
+import dev.tenure.internal.scope.Scope;
+import dev.tenure.internal.scope.ScopeStack;
 import java.lang.ref.Reference;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -59,11 +60,9 @@ final class Call {
       id =
           recording != null
               ? recordOnTwo(operation, recording, a, b)
-              : Native.callOnTwo(operation, arena, a.handle().id(), b.handle().id());
+              : Native.callOnTwo(operation, arena, a.id(), b.id());
     } catch (Shortage shortage) {
-      id =
-          Collector.retry(
-              shortage, () -> Native.callOnTwo(operation, arena, a.handle().id(), b.handle().id()));
+      id = Collector.retry(shortage, () -> Native.callOnTwo(operation, arena, a.id(), b.id()));
     } finally {
       Reference.reachabilityFence(a);
       Reference.reachabilityFence(b);
@@ -78,8 +77,7 @@ final class Call {
   }
 
   private static long recordOnTwo(int operation, Recording recording, NDArray a, NDArray b) {
-    return Batch.fenced(
-        () -> Native.recordOnTwo(operation, recording.id(), a.handle().id(), b.handle().id()));
+    return Batch.fenced(() -> Native.recordOnTwo(operation, recording.id(), a.id(), b.id()));
   }
 
   /** Begins a change to {@code target}: an index and an operand follow, and then {@link #set}. */
@@ -116,7 +114,7 @@ final class Call {
   }
 
   Call put(Resource resource) {
-    long id = requireNonNull(resource, "an operand is null").handle().id();
+    long id = requireNonNull(resource, "an operand is null").id();
     if (first == null) {
       first = resource;
     } else if (second == null) {
@@ -247,7 +245,7 @@ final class Call {
             Native.set(words(), count);
           } else {
             Native.recordSet(recording.id(), words(), count);
-            recording.noteAssignment(requireNonNull(first).handle);
+            recording.noteAssignment(Access.handleOf(requireNonNull(first)));
           }
           return this;
         });

@@ -2,7 +2,7 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenure.internal.Watch;
+import dev.tenure.internal.scope.Watch;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 

@@ -1,6 +1,6 @@
 package dev.tenure;
 
-import dev.tenure.internal.Native;
+import dev.tenure.internal.bridge.Native;
 import java.math.BigInteger;
 
 /** The type of an array's elements. Types mix as in NumPy 2. */

@@ -1,6 +1,6 @@
 package dev.tenure;
 
-import dev.tenure.internal.Native;
+import dev.tenure.internal.bridge.Native;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.ConcurrentHashMap;

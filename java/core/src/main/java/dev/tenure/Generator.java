@@ -1,11 +1,11 @@
 package dev.tenure;
 
-import dev.tenure.internal.Batch;
-import dev.tenure.internal.Collector;
-import dev.tenure.internal.Handle;
-import dev.tenure.internal.Native;
-import dev.tenure.internal.Recording;
-import dev.tenure.internal.Scope;
+import dev.tenure.internal.bridge.Batch;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.collector.Collector;
+import dev.tenure.internal.recording.Recording;
+import dev.tenure.internal.scope.Handle;
+import dev.tenure.internal.scope.Scope;
 import java.lang.ref.Reference;
 
 /**

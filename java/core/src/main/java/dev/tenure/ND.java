@@ -2,10 +2,10 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenure.internal.Collector;
-import dev.tenure.internal.Native;
-import dev.tenure.internal.Scope;
-import dev.tenure.internal.Watch;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.collector.Collector;
+import dev.tenure.internal.scope.Scope;
+import dev.tenure.internal.scope.Watch;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;

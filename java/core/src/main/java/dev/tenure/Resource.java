@@ -1,27 +1,23 @@
 package dev.tenure;
 
-import dev.tenure.internal.Collector;
-import dev.tenure.internal.FieldCopies;
-import dev.tenure.internal.Handle;
-import dev.tenure.internal.Native;
-import dev.tenure.internal.Recording;
-import dev.tenure.internal.Shortage;
-import dev.tenure.internal.Watch;
+import dev.tenure.internal.Owned;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.bridge.Shortage;
+import dev.tenure.internal.collector.Collector;
+import dev.tenure.internal.recording.Recording;
+import dev.tenure.internal.scope.Handle;
+import dev.tenure.internal.scope.Watch;
 import java.lang.ref.Reference;
 
-/** What the resources of this package share: the handle by which a scope owns them. */
-abstract class Resource {
-  /** In another JVM its id would be some other resource's, so no serialiser may copy it. */
-  final transient Handle handle;
-
-  /** Makes the handle, which the caller must then have {@linkplain Handle#adopt adopted}. */
+/** What an operation can take as an argument: an array, a scalar or a generator. */
+abstract class Resource extends Owned {
   Resource(Handle.Kind kind, long id) {
-    this.handle = new Handle(kind, id, this);
+    super(kind, id);
   }
 
-  /** Returns its handle. This costs no more than the null check that any use of the field has. */
-  final Handle handle() {
-    return FieldCopies.require(handle, this);
+  /** Returns its id, which holds for as long as it is reachable. */
+  final long id() {
+    return handle().id();
   }
 
   /**
@@ -42,14 +38,6 @@ abstract class Resource {
   /** Returns its id, for a call that reads its value. */
   final long idForReading() {
     return Recording.idForReading(handle());
-  }
-
-  final void leaveScope() {
-    try {
-      handle().moveTo(null);
-    } finally {
-      Reference.reachabilityFence(this);
-    }
   }
 
   final void rename(String name) {

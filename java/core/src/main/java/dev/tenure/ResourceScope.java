@@ -3,11 +3,10 @@ package dev.tenure;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenure.internal.Access;
-import dev.tenure.internal.Handle;
-import dev.tenure.internal.Member;
-import dev.tenure.internal.Results;
-import dev.tenure.internal.Scope;
-import dev.tenure.internal.ScopeStack;
+import dev.tenure.internal.scope.Member;
+import dev.tenure.internal.scope.Results;
+import dev.tenure.internal.scope.Scope;
+import dev.tenure.internal.scope.ScopeStack;
 import java.lang.ref.Reference;
 import java.util.Optional;
 import java.util.concurrent.Executor;
@@ -34,20 +33,12 @@ public final class ResourceScope implements AutoCloseable {
     Access.grant(
         new Access() {
           @Override
-          protected @Nullable Handle handleOf(Object object) {
-            // To a scope the default generator is a stranger, whose close() does nothing.
-            return object instanceof Resource resource && resource != Generator.getDefault()
-                ? resource.handle
-                : null;
-          }
-
-          @Override
-          protected NDArray adopt(long id, @Nullable Scope scope) {
+          public NDArray adopt(long id, @Nullable Scope scope) {
             return NDArray.adopt(id, scope);
           }
 
           @Override
-          protected ResourceScope facadeFor(Scope scope) {
+          public ResourceScope facadeFor(Scope scope) {
             return new ResourceScope(scope);
           }
         });

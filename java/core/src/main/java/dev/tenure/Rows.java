@@ -1,6 +1,6 @@
 package dev.tenure;
 
-import dev.tenure.internal.Pipe;
+import dev.tenure.internal.io.Pipe;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;

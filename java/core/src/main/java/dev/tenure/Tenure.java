@@ -2,8 +2,8 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.tenure.internal.Loader;
-import dev.tenure.internal.Native;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.loader.Loader;
 
 /** Settings of the whole process. */
 public final class Tenure {

@@ -2,12 +2,13 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenure.internal.Collector;
-import dev.tenure.internal.Native;
-import dev.tenure.internal.Pipe;
-import dev.tenure.internal.Recording;
-import dev.tenure.internal.Scope;
-import dev.tenure.internal.Watch;
+import dev.tenure.internal.bridge.Batch;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.collector.Collector;
+import dev.tenure.internal.io.Pipe;
+import dev.tenure.internal.recording.Recording;
+import dev.tenure.internal.scope.Scope;
+import dev.tenure.internal.scope.Watch;
 import java.lang.ref.Reference;
 import java.lang.reflect.Array;
 import java.nio.Buffer;
@@ -100,7 +101,7 @@ final class Transfers {
   }
 
   static NDArray copyFrom(NDArray array, long start, Object source, int offset, int count) {
-    array.handle().checkOpen();
+    Batch.handleOf(array).checkOpen();
     int length = Array.getLength(requireNonNull(source, "the source is null"));
     if (offset < 0 || count < 0 || count > length - offset) {
       throw new IndexException(
@@ -138,8 +139,7 @@ final class Transfers {
     try {
       return Pipe.once(
           () -> {
-            Native.writeRange(
-                array.handle().id(), start, rows.size(), rows.asSource(), Native.code(dtype));
+            Native.writeRange(array.id(), start, rows.size(), rows.asSource(), Native.code(dtype));
             return array;
           });
     } finally {

@@ -12,8 +12,8 @@ import static org.junit.jupiter.api.Assertions.assertSame;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.tenure.internal.Native;
-import dev.tenure.internal.Shortage;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.bridge.Shortage;
 import dev.tenure.memory.Memory;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
@@ -231,9 +231,9 @@ class NDArrayTest {
       12,
       Long.MIN_VALUE,
       Long.MAX_VALUE,
-      array.handle.id(),
-      Generator.of(1).handle.id(),
-      array.handle.id() + 1
+      array.id(),
+      Generator.of(1).id(),
+      array.id() + 1
     };
     int thrown = 0;
     for (int i = 0; i < 50_000; i++) {

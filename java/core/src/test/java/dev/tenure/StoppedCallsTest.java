@@ -9,7 +9,7 @@ import dev.tenure.graph.CompiledFunction;
 import dev.tenure.graph.Deferred;
 import dev.tenure.graph.Symbol;
 import dev.tenure.graph.Transforms;
-import dev.tenure.internal.Watch;
+import dev.tenure.internal.scope.Watch;
 import dev.tenure.memory.Memory;
 import dev.tenure.train.Optimizer;
 import java.io.IOException;

@@ -2,9 +2,9 @@ package dev.tenure.graph;
 
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
-import dev.tenure.internal.Batch;
-import dev.tenure.internal.Native;
-import dev.tenure.internal.Recording;
+import dev.tenure.internal.bridge.Batch;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.recording.Recording;
 import java.util.List;
 
 /**

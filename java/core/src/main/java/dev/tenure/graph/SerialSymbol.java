@@ -2,7 +2,7 @@ package dev.tenure.graph;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenure.internal.SerialContent;
+import dev.tenure.internal.io.SerialContent;
 import java.io.IOException;
 import java.io.ObjectInputStream;
 import java.io.ObjectOutputStream;

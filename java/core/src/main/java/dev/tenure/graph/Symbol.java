@@ -9,15 +9,15 @@ import dev.tenure.FormatException;
 import dev.tenure.NDArray;
 import dev.tenure.NativeResource;
 import dev.tenure.ShapeException;
-import dev.tenure.internal.Batch;
 import dev.tenure.internal.FieldCopies;
-import dev.tenure.internal.Handle;
-import dev.tenure.internal.Native;
 import dev.tenure.internal.Owned;
-import dev.tenure.internal.PathAccess;
-import dev.tenure.internal.Pipe;
-import dev.tenure.internal.Recording;
-import dev.tenure.internal.Scope;
+import dev.tenure.internal.bridge.Batch;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.io.PathAccess;
+import dev.tenure.internal.io.Pipe;
+import dev.tenure.internal.recording.Recording;
+import dev.tenure.internal.scope.Handle;
+import dev.tenure.internal.scope.Scope;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -58,10 +58,6 @@ public final class Symbol extends Owned implements NativeResource, Serializable 
 
   static Symbol adopt(long id) {
     return Handle.adopt(id, Symbol::new, symbol -> symbol.handle, Scope.current());
-  }
-
-  private Handle handle() {
-    return FieldCopies.require(handle, this);
   }
 
   /** Returns the names of its inputs. */
@@ -166,7 +162,6 @@ public final class Symbol extends Owned implements NativeResource, Serializable 
 
   /** Takes this symbol out of its scope, and returns it. */
   public Symbol detach() {
-    var unused = handle();
     leaveScope();
     return this;
   }

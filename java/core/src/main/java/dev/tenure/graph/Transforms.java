@@ -9,7 +9,7 @@ import dev.tenure.NDArray;
 import dev.tenure.Scalar;
 import dev.tenure.ShapeException;
 import dev.tenure.TraceException;
-import dev.tenure.internal.Batch;
+import dev.tenure.internal.bridge.Batch;
 import java.util.List;
 
 /** Makes functions of functions: faster ones, and their gradients. They nest in any order. */

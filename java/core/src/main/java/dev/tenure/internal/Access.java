@@ -4,10 +4,14 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
+import dev.tenure.internal.scope.Handle;
+import dev.tenure.internal.scope.Scope;
 import java.lang.invoke.MethodHandles;
 import org.jspecify.annotations.Nullable;
 
-/** The parts of package {@code dev.tenure} that this package needs and users must not see. */
+/**
+ * The parts of package {@code dev.tenure} that the internal packages need and users must not see.
+ */
 public abstract class Access {
   private static @Nullable Access granted;
 
@@ -19,18 +23,20 @@ public abstract class Access {
     granted = access;
   }
 
-  static Access get() {
+  public static Access get() {
     return Holder.ACCESS;
   }
 
-  /** Returns the handle of one of Tenure's scoped resources, or null for any other object. */
-  protected abstract @Nullable Handle handleOf(Object object);
+  /** Returns a resource's handle, which is null in one of the {@link FieldCopies}. */
+  public static Handle handleOf(Owned resource) {
+    return resource.handle;
+  }
 
   /** Wraps a new native array and gives it to {@code scope}. */
-  protected abstract NDArray adopt(long id, @Nullable Scope scope);
+  public abstract NDArray adopt(long id, @Nullable Scope scope);
 
   /** Makes the public face of a new scope. */
-  protected abstract ResourceScope facadeFor(Scope scope);
+  public abstract ResourceScope facadeFor(Scope scope);
 
   /** Makes it a constant, which the JIT compiler sees through. */
   private static final class Holder {

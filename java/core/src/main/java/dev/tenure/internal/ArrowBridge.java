@@ -3,6 +3,13 @@ package dev.tenure.internal;
 import dev.tenure.ArgumentException;
 import dev.tenure.DType;
 import dev.tenure.NDArray;
+import dev.tenure.internal.bridge.Batch;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.bridge.NativeMethods;
+import dev.tenure.internal.collector.Collector;
+import dev.tenure.internal.recording.Recording;
+import dev.tenure.internal.scope.Scope;
+import dev.tenure.internal.scope.Watch;
 import java.lang.invoke.MethodHandles;
 import java.lang.ref.Reference;
 import java.util.function.LongSupplier;
@@ -14,7 +21,7 @@ import java.util.function.LongSupplier;
  * <p>These are the only calls that take an address, which nothing can check. So they are lent to
  * that package alone.
  */
-public final class ArrowBridge {
+public final class ArrowBridge extends NativeMethods {
   private ArrowBridge() {}
 
   /** Returns the bridge to a caller that proves to be tenure-arrow. */
@@ -24,6 +31,11 @@ public final class ArrowBridge {
       throw new ArgumentException("ArrowBridge is for tenure-arrow, not " + caller);
     }
     return new ArrowBridge();
+  }
+
+  /** Throws if the calling thread's calls have been cancelled. */
+  public static void checkCancelled() {
+    Watch.check();
   }
 
   /**
@@ -38,25 +50,29 @@ public final class ArrowBridge {
     long arena = Scope.arenaOf(scope);
     long id =
         Collector.retrying(
-            () ->
-                Native.importArrow(arena, structure.getAsLong(), Native.code(dtype), shape, keep));
+            () -> importArrow(arena, structure.getAsLong(), Native.code(dtype), shape, keep));
     return Access.get().adopt(id, scope);
   }
 
   /** Fills an empty structure with the elements of an array, in row-major order. */
   public void exportArray(NDArray array, long structure, boolean share) {
     try {
-      long id = Recording.idForReading(FieldCopies.require(Access.get().handleOf(array), array));
+      long id = Recording.idForReading(Batch.handleOf(array));
       Collector.retrying(
           () -> {
             if (share) {
               Native.relocate(id, 0);
             }
-            Native.exportArrow(id, structure, share);
+            exportArrow(id, structure, share);
             return array;
           });
     } finally {
       Reference.reachabilityFence(array);
     }
   }
+
+  private static native long importArrow(
+      long arena, long address, int dtype, long[] shape, boolean keep);
+
+  private static native void exportArrow(long id, long address, boolean share);
 }

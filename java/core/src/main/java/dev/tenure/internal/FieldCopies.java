@@ -1,6 +1,7 @@
 package dev.tenure.internal;
 
 import dev.tenure.ClosedResourceException;
+import dev.tenure.internal.scope.Handle;
 import org.jspecify.annotations.Nullable;
 
 /**

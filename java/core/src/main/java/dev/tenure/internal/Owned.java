@@ -1,8 +1,15 @@
 package dev.tenure.internal;
 
+import dev.tenure.internal.scope.Handle;
 import java.lang.ref.Reference;
 
-/** A resource of another package than {@code dev.tenure} that a scope owns through a handle. */
+/**
+ * The base of every resource that a scope owns through a handle.
+ *
+ * <p>It keeps this name and package, which compilers have written into users' classes as the common
+ * type of two resources. It has no public method, since reflection from another module could not
+ * call one.
+ */
 public abstract class Owned {
   /** In another JVM its id would be some other resource's, so no serialiser may copy it. */
   protected final transient Handle handle;
@@ -13,9 +20,14 @@ public abstract class Owned {
     this.handle = new Handle(kind, id, this);
   }
 
+  /** Returns its handle. This costs no more than the null check that any use of the field has. */
+  protected final Handle handle() {
+    return FieldCopies.require(handle, this);
+  }
+
   protected final void leaveScope() {
     try {
-      handle.moveTo(null);
+      handle().moveTo(null);
     } finally {
       Reference.reachabilityFence(this);
     }

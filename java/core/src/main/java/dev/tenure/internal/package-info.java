@@ -1,4 +1,4 @@
-/** Ownership, the collector backstop and the native methods. None of this is API. */
+/** What joins the API to the packages below this one. None of them is API. */
 @NullMarked
 package dev.tenure.internal;
 

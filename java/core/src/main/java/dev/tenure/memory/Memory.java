@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import dev.tenure.Action;
 import dev.tenure.ArgumentException;
 import dev.tenure.Device;
-import dev.tenure.internal.Collector;
-import dev.tenure.internal.Native;
-import dev.tenure.internal.Report;
-import dev.tenure.internal.Trace;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.collector.Collector;
+import dev.tenure.internal.diagnostics.AllocationSites;
+import dev.tenure.internal.diagnostics.Report;
 
 /** Shows and bounds the native memory that Tenure holds. */
 public final class Memory {
@@ -75,7 +75,7 @@ public final class Memory {
    * places, and one that the collector has to free is logged to {@code dev.tenure}, once per place.
    */
   public static void setTracing(boolean on) {
-    Trace.setOn(on);
+    AllocationSites.setOn(on);
   }
 
   /** Describes the counters and the live resources, largest first. The wording may change. */
@@ -90,7 +90,7 @@ public final class Memory {
    *     are still open or were left to the collector. A thread's own workspaces do not count.
    */
   public static <E extends Exception> void assertNoLeaks(Action<E> body) throws E {
-    Trace.assertNoLeaks(body);
+    AllocationSites.assertNoLeaks(body);
   }
 
   /**

@@ -1,7 +1,7 @@
 package dev.tenure.memory;
 
 import dev.tenure.TenureException;
-import dev.tenure.internal.Events;
+import dev.tenure.internal.diagnostics.Events;
 import java.lang.management.ManagementFactory;
 import javax.management.InstanceAlreadyExistsException;
 import javax.management.JMException;

@@ -1,8 +1,8 @@
 package dev.tenure.memory;
 
 import dev.tenure.ResourceScope;
-import dev.tenure.internal.Collector;
-import dev.tenure.internal.Trace;
+import dev.tenure.internal.collector.Collector;
+import dev.tenure.internal.diagnostics.AllocationSites;
 import java.lang.System.Logger.Level;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,7 +28,7 @@ final class ThreadWorkspaces {
       }
     }
     Workspace workspace = Workspace.create(id, config, thread);
-    Trace.excuse(workspace.handle);
+    AllocationSites.excuse(workspace.handle);
     List<Workspace> all = new ArrayList<>(list());
     all.add(workspace);
     BY_THREAD.put(thread, List.copyOf(all));

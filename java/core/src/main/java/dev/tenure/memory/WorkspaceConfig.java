@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenure.ArgumentException;
 import dev.tenure.Device;
-import dev.tenure.internal.Native;
-import dev.tenure.internal.PathAccess;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.io.PathAccess;
 import java.nio.file.FileSystems;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

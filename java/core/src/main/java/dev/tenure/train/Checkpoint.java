@@ -9,7 +9,7 @@ import dev.tenure.Index;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.graph.Transforms;
-import dev.tenure.internal.Watch;
+import dev.tenure.internal.scope.Watch;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Arrays;

@@ -19,7 +19,7 @@ import dev.tenure.graph.ArrayFunction;
 import dev.tenure.graph.CompiledFunction;
 import dev.tenure.graph.Deferred;
 import dev.tenure.graph.Transforms;
-import dev.tenure.internal.Recording;
+import dev.tenure.internal.recording.Recording;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;

@@ -144,7 +144,8 @@ class LoaderTest {
 
   @Test
   void aLibraryOfAnotherVersionIsRefused() throws Exception {
-    Field field = Class.forName("dev.tenure.internal.Catalogue").getDeclaredField("FINGERPRINT");
+    Field field =
+        Class.forName("dev.tenure.internal.bridge.Catalogue").getDeclaredField("FINGERPRINT");
     field.setAccessible(true);
     String ours =
         new String(ByteBuffer.allocate(8).putLong(field.getLong(null)).array(), ISO_8859_1);

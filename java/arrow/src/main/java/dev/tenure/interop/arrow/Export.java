@@ -3,7 +3,7 @@ package dev.tenure.interop.arrow;
 import dev.tenure.NDArray;
 import dev.tenure.Shape;
 import dev.tenure.ShapeException;
-import dev.tenure.internal.Watch;
+import dev.tenure.internal.ArrowBridge;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Map;
@@ -25,7 +25,7 @@ final class Export {
 
   static FieldVector toVector(
       NDArray array, String name, BufferAllocator allocator, boolean share, boolean tensor) {
-    Watch.check();
+    ArrowBridge.checkCancelled();
     long[] shape = array.shape().toArray();
     if (shape.length == 0) {
       throw new ShapeException("toVector: an array of shape () has no rows. Use reshape(1).");

@@ -9,7 +9,7 @@ import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
 import dev.tenure.Shape;
-import dev.tenure.internal.Watch;
+import dev.tenure.internal.ArrowBridge;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -51,7 +51,7 @@ final class Import {
 
   /** Checks everything, so that native code reads no byte that the vector lacks. */
   static Import of(FieldVector vector, @Nullable Number fill) {
-    Watch.check();
+    ArrowBridge.checkCancelled();
     Import checked = new Import(requireNonNull(vector, "the vector is null"), fill);
     for (int axis = 0; axis < checked.levels.size(); axis++) {
       checked.checkLevel(axis);

@@ -1,9 +1,0 @@
-// Generated from the catalogue in rust/core/src/ops by ./dev codegen.
-package dev.tenure.internal;
-
-/** Identifies the catalogue whose operation numbers the generated methods use. */
-final class Catalogue {
-  static final long FINGERPRINT = 0xffdcbb4d30198c12L;
-
-  private Catalogue() {}
-}

@@ -1,0 +1,5 @@
+/** Finding, unpacking and linking the native library. */
+@NullMarked
+package dev.tenure.internal.loader;
+
+import org.jspecify.annotations.NullMarked;
