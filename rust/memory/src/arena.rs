@@ -1,5 +1,6 @@
 //! The memory of a workspace: one block that is carved up in each cycle and sized from experience.
 
+use std::collections::BTreeMap;
 use std::path::PathBuf;
 use std::ptr::NonNull;
 use std::sync::Arc;
@@ -85,11 +86,18 @@ struct Region {
     extents: Extents,
 }
 
+impl Region {
+    #[inline]
+    fn address(&self) -> usize {
+        self.block.start().addr().get()
+    }
+}
+
 #[derive(Default)]
 struct State {
     current: Option<Region>,
-    /// Outgrown regions, each kept until its last lease ends.
-    retired: Vec<Region>,
+    /// Outgrown regions, by their addresses. Each is kept until its last lease ends.
+    retired: BTreeMap<usize, Region>,
     /// Every lease again, placed as if the arena were endless. Its top is the need.
     demand: Extents,
     cycle_need: usize,
@@ -202,10 +210,13 @@ impl Arena {
     fn install(&self, capacity: usize) -> Result<()> {
         let block = (capacity > 0).then(|| self.reserve(capacity)).transpose()?;
         let idle = self.state.with(|state| {
-            state.retired.extend(state.current.take());
+            let outgrown = state.current.take();
             state.current = block.map(|block| Region { block, extents: Extents::default() });
             state.stats.capacity = capacity;
-            state.retired.pop_if(|region| region.extents.top() == 0)
+            match outgrown? {
+                idle if idle.extents.top() == 0 => Some(idle),
+                leased => state.retired.insert(leased.address(), leased),
+            }
         });
         idle.into_iter().for_each(|region| self.release(region));
         Ok(())
@@ -292,15 +303,23 @@ impl State {
     /// Frees a range, and returns its region if that was retired and is now empty.
     #[inline]
     fn vacate(&mut self, start: NonNull<u8>, len: usize) -> Option<Region> {
-        let offset =
-            |region: &Region| start.addr().get().wrapping_sub(region.block.start().addr().get());
-        let mut regions = self.current.iter_mut().chain(&mut self.retired);
-        let region = regions
-            .find(|region| offset(region) < region.block.capacity())
-            .expect("a leased region is kept");
-        region.extents.give_back(offset(region), len);
-        let empty = self.retired.iter().position(|region| region.extents.top() == 0)?;
-        Some(self.retired.swap_remove(empty))
+        let address = start.addr().get();
+        if let Some(region) = &mut self.current
+            && let offset = address.wrapping_sub(region.address())
+            && offset < region.block.capacity()
+        {
+            region.extents.give_back(offset, len);
+            return None;
+        }
+        self.vacate_retired(address, len)
+    }
+
+    #[cold]
+    fn vacate_retired(&mut self, address: usize, len: usize) -> Option<Region> {
+        let (&start, region) =
+            self.retired.range_mut(..=address).next_back().expect("a leased region is kept");
+        region.extents.give_back(address - start, len);
+        if region.extents.top() == 0 { self.retired.remove(&start) } else { None }
     }
 }
 

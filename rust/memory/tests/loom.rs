@@ -11,6 +11,7 @@ mod source {
     pub mod cache;
     pub mod extents;
     pub mod family;
+    pub mod gap_tree;
     pub mod handles;
     pub mod lock;
     pub mod mapping;

@@ -3,7 +3,7 @@
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 use tenure_ir::ErrorKind;
-use tenure_memory::{Allocator, Arena, ArenaConfig, Block, Buffer, Pool, RawAllocator};
+use tenure_memory::{Allocator, Arena, ArenaConfig, Block, Buffer, Extents, Pool, RawAllocator};
 
 const MIB: usize = 1 << 20;
 
@@ -157,4 +157,53 @@ proptest! {
         pool.trim();
         prop_assert_eq!(pool.stats().reserved_bytes, 0);
     }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 8, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
+
+    /// The number of ranges rises and falls, so that the gaps pass between few and many.
+    #[test]
+    fn extents_give_the_lowest_range_that_is_free(
+        steps in prop::collection::vec((0..6usize, 0..10_000usize), 3000),
+    ) {
+        const CAPACITY: usize = 1000;
+        let (mut extents, mut taken, mut live) = (Extents::default(), [false; CAPACITY], Vec::new());
+        for (step, (len, pick)) in steps.into_iter().enumerate() {
+            let is_filling = (step / 500 % 2 == 0) == (pick % 10 > 0);
+            if is_filling || live.is_empty() {
+                let start = extents.take(len, CAPACITY);
+                if len > 0 {
+                    prop_assert_eq!(start, taken.windows(len).position(|run| !run.contains(&true)));
+                }
+                live.extend(start.map(|start| start..start + len));
+                start.into_iter().for_each(|start| taken[start..][..len].fill(true));
+            } else {
+                let range = live.swap_remove(pick % live.len());
+                extents.give_back(range.start, range.len());
+                taken[range].fill(false);
+            }
+            prop_assert_eq!(extents.top(), taken.iter().rposition(|&is| is).map_or(0, |last| last + 1));
+        }
+    }
+}
+
+#[test]
+fn the_need_of_a_cycle_with_many_gaps_is_enough_for_the_next() {
+    const GAPS: usize = 32_000;
+    let arena = Arena::new(Pool::host(), ArenaConfig::default()).unwrap();
+    let allocate = |bytes| Allocator::Arena(&arena).allocate(bytes).unwrap();
+    let cycle = || {
+        let (gaps, kept): (Vec<_>, Vec<_>) =
+            (0..GAPS).map(|_| (allocate(64), allocate(64))).unzip();
+        drop(gaps);
+        let too_large_for_a_gap: Vec<_> = (0..GAPS).map(|_| allocate(128)).collect();
+        let in_the_gaps: Vec<_> = (0..GAPS).map(|_| allocate(64)).collect();
+        drop((kept, too_large_for_a_gap, in_the_gaps));
+        arena.end_cycle();
+        arena.stats()
+    };
+    let (first, second) = (cycle(), cycle());
+    assert_eq!((first.capacity, second.last_bytes), (GAPS * 256, GAPS * 256));
+    assert_eq!(second.spilled_bytes, first.spilled_bytes);
 }
