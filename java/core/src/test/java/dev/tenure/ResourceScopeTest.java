@@ -155,6 +155,55 @@ class ResourceScopeTest {
   }
 
   @Test
+  void closesAnyNumberOfScopesThatWereLeftOpenInsideIt() {
+    Optional<ResourceScope> around = ResourceScope.current();
+    List<ResourceScope> scopes = Stream.generate(ResourceScope::open).limit(320_000).toList();
+    NDArray array = ND.ones(1);
+    scopes.get(0).close();
+    assertTrue(scopes.stream().allMatch(ResourceScope::isClosed));
+    assertClosed(array);
+    assertEquals(around, ResourceScope.current());
+  }
+
+  @Test
+  void closingAScopeThatHasLeftTheChainClosesNoOther() {
+    ResourceScope closed = ResourceScope.open();
+    closed.close();
+    ResourceScope strayed = ResourceScope.unscoped(ResourceScope::open);
+    ResourceScope outer = ResourceScope.open();
+    ResourceScope inner = ResourceScope.open();
+    closed.close();
+    assertFalse(inner.isClosed());
+    ResourceScope.unscoped(
+        () -> {
+          try (ResourceScope elsewhere = ResourceScope.open()) {
+            strayed.close();
+            outer.close();
+            assertFalse(elsewhere.isClosed() || inner.isClosed());
+          }
+          return 0;
+        });
+    outer.close();
+    assertTrue(inner.isClosed());
+  }
+
+  @Test
+  void aMemberThatClosesTheOuterScopeEndsTheUnwinding() {
+    ResourceScope outer = ResourceScope.open();
+    List<ResourceScope> opened = new ArrayList<>();
+    ResourceScope.open()
+        .<AutoCloseable>add(
+            () -> {
+              outer.close();
+              opened.add(ResourceScope.open());
+            });
+    outer.close();
+    try (ResourceScope later = opened.get(0)) {
+      assertFalse(later.isClosed());
+    }
+  }
+
+  @Test
   void everyMemberClosesThoughSomeFail() {
     IOException checked = new IOException("checked");
     RuntimeException unchecked = new IllegalStateException("unchecked");

@@ -46,7 +46,7 @@ public final class Workspace implements NativeResource {
   private final ReentrantLock lock = new ReentrantLock();
 
   /** The scopes of the current cycle, outermost first. */
-  private final List<Scope> entered = new ArrayList<>();
+  private final Deque<Scope> entered = new ArrayDeque<>();
 
   /** For a ring, the scopes that own the arrays of recent cycles, oldest first. */
   private final Deque<Scope> generations = new ArrayDeque<>();
@@ -164,13 +164,20 @@ public final class Workspace implements NativeResource {
     public void leave(Scope scope) {
       lock.lock();
       try {
-        if (entered.remove(scope) && entered.isEmpty()) {
+        if (forget(scope) && entered.isEmpty()) {
           user = null;
           Native.endCycle(handle.id());
         }
       } finally {
         lock.unlock();
       }
+    }
+
+    /** Scopes close from the newest, or from the oldest if another thread does it. */
+    private boolean forget(Scope scope) {
+      return entered.peekFirst() == scope
+          ? entered.removeFirstOccurrence(scope)
+          : entered.removeLastOccurrence(scope);
     }
   }
 

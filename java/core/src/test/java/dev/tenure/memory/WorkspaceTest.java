@@ -180,6 +180,18 @@ class WorkspaceTest {
   }
 
   @Test
+  void aCycleMayBeEnteredAgainAnyNumberOfTimes() {
+    Workspace workspace = workspace(config -> config);
+    List<ResourceScope> scopes = Stream.generate(workspace::enter).limit(320_000).toList();
+    NDArray array = bytes(1);
+    scopes.get(1).close();
+    assertClosed(array);
+    assertEquals(0, workspace.stats().cycles());
+    scopes.get(0).close();
+    assertEquals(1, workspace.stats().cycles());
+  }
+
+  @Test
   void aRingKeepsArraysUntilTheNthLaterCycle() {
     Workspace workspace = workspace(config -> config.ring(3).spill(Spill.FAIL));
     List<NDArray> states = new ArrayList<>();

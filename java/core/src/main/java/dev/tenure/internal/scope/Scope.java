@@ -39,6 +39,9 @@ public final class Scope {
   private final long arena;
   private final ResourceScope facade;
 
+  /** What stands for the chain of its stack that it lies on, or null once it has left that. */
+  @Nullable Object chain;
+
   /** Whether it is that of a trace. It is set once, before anything joins. */
   private boolean tracing;
 

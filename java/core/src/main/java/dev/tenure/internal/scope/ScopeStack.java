@@ -82,6 +82,7 @@ public sealed class ScopeStack implements Tracker.Target {
       stack.base = before.base;
       stack.saved = before.below;
       for (; leftOpen != null && leftOpen != scope; leftOpen = leftOpen.outer) {
+        leftOpen.chain = null;
         leftOpen.abandon();
       }
     }
@@ -90,7 +91,7 @@ public sealed class ScopeStack implements Tracker.Target {
   /** Returns the end of the chain, having dropped any scopes there that other threads closed. */
   @Nullable Scope top() {
     while (top != null && top.isClosed() && top != base) {
-      top = top.outer;
+      drop(top);
     }
     return top;
   }
@@ -114,6 +115,7 @@ public sealed class ScopeStack implements Tracker.Target {
   }
 
   Scope push(Scope scope) {
+    scope.chain = chain();
     top = scope;
     return scope;
   }
@@ -127,7 +129,7 @@ public sealed class ScopeStack implements Tracker.Target {
       return failure;
     }
     // A member's close() could itself close `scope`, so the chain is checked each time.
-    while (top != null && top != scope && isOnChain(scope)) {
+    while (top != null && top != scope && scope.chain == chain()) {
       failure = top.close(failure);
     }
     return failure;
@@ -138,17 +140,18 @@ public sealed class ScopeStack implements Tracker.Target {
    */
   void pop(Scope scope) {
     if (thread == Thread.currentThread() && top == scope && top != base) {
-      top = scope.outer;
+      drop(scope);
     }
   }
 
-  private boolean isOnChain(Scope scope) {
-    for (Scope link = top; link != null && link != base; link = link.outer) {
-      if (link == scope) {
-        return true;
-      }
-    }
-    return false;
+  private void drop(Scope end) {
+    end.chain = null;
+    top = end.outer;
+  }
+
+  /** Returns what stands for the current chain, and for no other before or after it. */
+  private Object chain() {
+    return saved == null ? this : saved;
   }
 
   /** Returns the scopes that this thread opened and has on any of its chains. */
