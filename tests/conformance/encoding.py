@@ -1,4 +1,4 @@
-"""A case as one line of JSON. rust/core/tests/conformance/cases/decode.rs reads it.
+"""A case as one line of JSON. decode.rs in rust/conformance reads it.
 
 An array is a string such as "int8(2,2) 1 2 3 4", or "float32(5000) seed 7" for a Seeded one.
 A float is a string too, since JSON has no NaN. A slice is [start, stop, step].

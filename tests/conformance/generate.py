@@ -3,7 +3,7 @@
     pip install -r tests/conformance/requirements.txt
     python tests/conformance/generate.py [FAMILY...]
 
-rust/core/tests/conformance runs the cases.
+rust/conformance runs the cases.
 """
 
 import importlib

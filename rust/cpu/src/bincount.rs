@@ -5,7 +5,8 @@ use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::fold::{Fold, Max, Min};
-use crate::{refusals, tasks};
+use crate::tasks;
+use tenure_backend::errors;
 
 /// The `int64` count of each number in `x` from 0 on, in `least` bins or more; or the sum of the
 /// `weights` at its positions, in their order. These are contiguous `int64` and `float64`.
@@ -19,7 +20,7 @@ pub fn bincount(
     let bins = cast_slice::<_, i64>(bytes(x));
     let lowest = Min::all(bins);
     if lowest < 0 {
-        return Err(refusals::negative_bin(lowest));
+        return Err(errors::negative_bin(lowest));
     }
     let needed = usize::try_from(Max::all(bins)).map_or(0, |highest| highest + 1);
     let dtype = weights.map_or(DType::Int64, Array::dtype);

@@ -1,12 +1,13 @@
 //! Moving elements without computing on them: copies, casts, writes, joins and gathers.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use tenure_backend::Operand;
 use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_width;
 use crate::gather;
-use crate::source::{Operand, Source, TILE};
+use crate::source::{Source, TILE};
 use crate::strided::for_each_run;
 use crate::tasks::{self, Cost, Split};
 

@@ -6,6 +6,7 @@ use std::cmp::Ordering;
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use half::{bf16, f16};
+use tenure_backend::Operand;
 use tenure_ir::{BinaryOp, CompareOp, DType, Layout, MapOp, Result, UnaryOp};
 use tenure_memory::{Allocator, Array};
 
@@ -15,19 +16,17 @@ use crate::map::{Kernel, map};
 use crate::maths::{self, circular, powers};
 use crate::real::Real;
 use crate::simd::vectorize;
-use crate::source::Operand;
 
 /// Applies `op` to `x` in `dtype`, which is an integer for `Invert`, any number for `Negative`,
 /// `Abs`, `Sign` and `Relu`, and otherwise a float.
-pub fn unary(allocator: Allocator, op: UnaryOp, dtype: DType, x: &Array) -> Result<Array> {
-    map(
-        allocator,
-        unary_kernel(op, dtype),
-        &[Operand::Array(x)],
-        [dtype],
-        dtype,
-        x.layout().dense()?,
-    )
+pub fn unary(
+    allocator: Allocator,
+    op: UnaryOp,
+    dtype: DType,
+    operands: &[Operand; 1],
+    layout: Layout,
+) -> Result<Array> {
+    map(allocator, unary_kernel(op, dtype), operands, [dtype], dtype, layout)
 }
 
 pub(crate) fn unary_kernel(op: UnaryOp, dtype: DType) -> Kernel<1> {

@@ -4,14 +4,14 @@
 use std::sync::Mutex;
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Dims, Error, Layout, Result, Tuple, cancel, ensure, error};
-use tenure_linalg::{Problem, Question, Refusal};
+use tenure_ir::{DType, Dims, Error, Factorization, Layout, Result, Tuple, cancel, ensure, error};
+use tenure_linalg::{Failure, Problem};
 use tenure_memory::{Allocator, Array};
 
 use crate::source::{Source, TILE_BYTES};
-use crate::stack::with_stack;
 use crate::tasks::{self, Cost};
-use crate::threads::lock;
+use tenure_backend::with_stack;
+use tenure_ir::locked;
 
 /// More than any memory holds, and few enough that no sum of scratch sizes overflows. Only a
 /// broadcast matrix can have more.
@@ -26,7 +26,7 @@ const STACK: usize = 96 << 10;
 /// If several matrices have no answer, the error names the first.
 pub fn factorize(
     allocator: Allocator,
-    question: Question,
+    question: Factorization,
     a: &Array,
     b: Option<&Array>,
 ) -> Result<Vec<Array>> {
@@ -44,7 +44,7 @@ pub fn factorize(
         let layout = Layout::contiguous(&[batch, shape].concat())?;
         Array::build(allocator, DType::Float64, layout, |_| Ok(()))
     };
-    let mut answers = problem.shapes().iter().map(unwritten).collect::<Result<Vec<_>>>()?;
+    let mut answers = question.shapes(m, n, p).iter().map(unwritten).collect::<Result<Vec<_>>>()?;
     if answers.iter().all(|answer| answer.size() == 0) {
         return Ok(answers);
     }
@@ -69,10 +69,10 @@ pub fn factorize(
     let (a_source, b_source) = (source(a), b.map_or(Source::flat(&[], 8), source));
     let (a_bytes, b_bytes) = (m * n * 8, m * p * 8);
     let scratch = a_bytes + b_bytes + problem.scratch().max(TILE_BYTES);
-    let refused = Mutex::new(None::<(usize, Refusal)>);
+    let refused = Mutex::new(None::<(usize, Failure)>);
     tasks::for_each(allocator, cost.threads(count), scratch, tasks, |task, scratch| {
         let (mut answers, matrices) = task;
-        if lock(&refused).is_some_and(|(first, _)| first < matrices.start) {
+        if locked(&refused).is_some_and(|(first, _)| first < matrices.start) {
             return;
         }
         let (a, scratch) = scratch.split_at_mut(a_bytes);
@@ -84,13 +84,13 @@ pub fn factorize(
             let answers = take(&mut answers, lens);
             let answer = || problem.answer(cast_slice(a), cast_slice(b), answers, scratch);
             if let Err(why) = with_stack(STACK, answer) {
-                let first = &mut *lock(&refused);
+                let first = &mut *locked(&refused);
                 *first = Some(first.map_or((i, why), |first| first.min((i, why))));
                 return;
             }
         }
     })?;
-    let refused = *lock(&refused);
+    let refused = *locked(&refused);
     refused.map_or(Ok(answers), |(i, why)| Err(explain(why, i, batch)))
 }
 
@@ -99,7 +99,7 @@ fn take<'a>(slices: &mut [&'a mut [f64]; 4], lens: [usize; 4]) -> [&'a mut [f64]
     std::array::from_fn(|i| slices[i].split_off_mut(..lens[i]).expect("room for each matrix"))
 }
 
-fn explain(why: Refusal, mut index: usize, batch: &[usize]) -> Error {
+fn explain(why: Failure, mut index: usize, batch: &[usize]) -> Error {
     let mut position = Dims::from_slice(batch);
     for digit in position.iter_mut().rev() {
         (*digit, index) = (index % *digit, index / *digit);
@@ -109,13 +109,13 @@ fn explain(why: Refusal, mut index: usize, batch: &[usize]) -> Error {
         _ => format!("matrix {} of the batch", Tuple(&position)),
     };
     match why {
-        Refusal::Singular => error!(Argument, "{matrix} is singular. Use lstsq or pinv."),
-        Refusal::Indefinite(order) => error!(
+        Failure::Singular => error!(Argument, "{matrix} is singular. Use lstsq or pinv."),
+        Failure::Indefinite(order) => error!(
             Argument,
             "{matrix} is not positive definite: its leading minor of order {order} is not \
              positive. If rounding is the cause, add a small multiple of the identity."
         ),
-        Refusal::NotFinite => error!(Argument, "{matrix} holds NaN or an infinity"),
-        Refusal::NoConvergence => error!(Argument, "the iteration for {matrix} did not converge"),
+        Failure::NotFinite => error!(Argument, "{matrix} holds NaN or an infinity"),
+        Failure::NoConvergence => error!(Argument, "the iteration for {matrix} did not converge"),
     }
 }

@@ -146,13 +146,13 @@ mod tests {
         threads::stop();
         on_hasty_thread(|| {
             let (caller, answer) = (thread::current().id(), Mutex::new(None));
-            while threads::lock(&answer).is_none() {
+            while tenure_ir::locked(&answer).is_none() {
                 threads::share(2, &|| match thread::current().id() == caller {
                     true => thread::sleep(std::time::Duration::from_millis(1)),
-                    false => *threads::lock(&answer) = Some(telltales()),
+                    false => *tenure_ir::locked(&answer) = Some(telltales()),
                 });
             }
-            assert_eq!(*threads::lock(&answer), Some(RIGHT));
+            assert_eq!(*tenure_ir::locked(&answer), Some(RIGHT));
         });
     }
 }

@@ -6,10 +6,10 @@ use tenure_memory::{Allocator, Array};
 
 use crate::copy::read;
 use crate::element::{Element, with_element, with_width};
-use crate::refusals;
 use crate::source::elements;
 use crate::strided::for_each_run;
 use crate::tasks::{self, Cost, Split};
+use tenure_backend::errors;
 
 /// Checks `indices` against an `axis` of size `dim`, and writes each times `stride` as `int64`.
 pub(crate) fn resolve(
@@ -24,7 +24,7 @@ pub(crate) fn resolve(
     for run in cancel::chunks_mut(cast_slice_mut::<_, i64>(out)) {
         for index in run {
             if unsigned && *index < 0 {
-                return Err(refusals::index(*index as u64, axis, dim));
+                return Err(errors::index(*index as u64, axis, dim));
             }
             *index = shape::position(*index, axis, dim)? as i64 * stride as i64;
         }

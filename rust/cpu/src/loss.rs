@@ -5,8 +5,8 @@ use tenure_ir::{Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::element::with_float;
-use crate::refusals;
 use crate::source::elements;
+use tenure_backend::errors;
 
 /// The negated element that each label picks from its row of `log_probabilities`, or zero where
 /// the label is `ignored`. Both are contiguous, and the labels are `int64`.
@@ -23,7 +23,7 @@ pub fn label_losses(
         usize::try_from(label)
             .ok()
             .filter(|&class| class < classes)
-            .ok_or_else(|| refusals::label(label, classes))
+            .ok_or_else(|| errors::label(label, classes))
     };
     Array::build(allocator, dtype, layout, |out| {
         with_float!(dtype, T => {

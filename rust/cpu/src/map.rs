@@ -3,12 +3,13 @@
 use std::cmp::Reverse;
 use std::mem::MaybeUninit;
 
+use tenure_backend::Operand;
 use tenure_ir::{DType, Dims, Layout, Result, shape};
 use tenure_memory::{Allocator, Array};
 
 use crate::cast;
 use crate::copy::read_all;
-use crate::source::{Operand, Source, TILE, TILE_BYTES};
+use crate::source::{Source, TILE, TILE_BYTES};
 use crate::streaming::{self, Stores, WAYS};
 use crate::tasks::{self, Cost, Split};
 

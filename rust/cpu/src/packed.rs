@@ -15,22 +15,22 @@ use crate::tasks::{self, Cost, Split};
 /// The most rows of the result in one task, which stay in cache for the epilogue.
 const TASK_ROWS: usize = 48;
 
-/// A matrix in panels.
-pub struct Packed {
-    panels: Array,
-    rows: usize,
-    columns: usize,
+/// A matrix in the panels that [`Self::pack`] made of it.
+pub struct Packed<'a> {
+    pub panels: &'a Array,
+    pub rows: usize,
+    pub columns: usize,
 }
 
-impl Packed {
+impl Packed<'_> {
     /// Packs the matrix `b`, which is not empty, as `float32` or `float64`.
-    pub fn new(allocator: Allocator, b: &Array, dtype: DType) -> Result<Self> {
+    pub fn pack(allocator: Allocator, b: &Array, dtype: DType) -> Result<Array> {
         let cast = (b.dtype() != dtype)
             .then(|| copy(allocator, dtype, b.into(), b.layout().dense()?))
             .transpose()?;
         let b = Stack::new(cast.as_ref().unwrap_or(b));
         let (rows, columns, width) = (b.rows, b.columns, dtype.size());
-        let panels = with_float!(dtype, T => {
+        with_float!(dtype, T => {
             let lanes = product::lanes::<T>();
             let split = Split { width, unit: rows * lanes, cost: Cost(500), scratch: 0 };
             Array::build(allocator, dtype, Layout::contiguous(&[columns.next_multiple_of(lanes), rows])?, |out| {
@@ -39,13 +39,7 @@ impl Packed {
                     product::pack::<T>(cast_slice_mut(out), b.block(0, &(0..rows), &part));
                 })
             })
-        });
-        Ok(Self { panels: panels?, rows, columns })
-    }
-
-    /// The array that holds them.
-    pub fn panels(&self) -> &Array {
-        &self.panels
+        })
     }
 
     /// Multiplies the matrix `a`, which has this dtype, contiguous rows and at least one of them.

@@ -6,26 +6,23 @@
 use std::f64::consts::TAU;
 
 use bytemuck::cast_slice_mut;
-use tenure_ir::{DType, Distribution, Layout, Result, cancel};
+use tenure_ir::{DType, Distribution, Layout, Result, Stream, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::generate::generate;
 use crate::real::Real;
-use crate::refusals;
 use crate::source::elements;
 use crate::tasks::Cost;
+use tenure_backend::errors;
 
-/// The random words of one draw. The seed is Philox's key; the counter is the number of a block
-/// of four words in its low half, and `draw` in its high half.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Stream {
-    /// The generator's seed.
-    pub seed: u64,
-    /// How many draws the generator made before this one.
-    pub draw: u64,
+trait Words {
+    fn block(self, number: usize) -> [u32; 4];
+
+    /// A number below `bound` from all of one block, so that its bias is under 2⁻⁶⁴.
+    fn below(self, number: usize, bound: u64) -> u64;
 }
 
-impl Stream {
+impl Words for Stream {
     #[inline]
     fn block(self, number: usize) -> [u32; 4] {
         let halves = |word: u64| [word as u32, (word >> 32) as u32];
@@ -33,7 +30,6 @@ impl Stream {
         philox([a, b, c, d], halves(self.seed))
     }
 
-    /// A number below `bound` from all of one block, so that its bias is under 2⁻⁶⁴.
     #[inline]
     fn below(self, number: usize, bound: u64) -> u64 {
         let [a, b, c, d] = self.block(number).map(u128::from);
@@ -127,7 +123,7 @@ pub fn categorical(
     let totals = elements::<f64>(totals);
     let mut rows = cancel::runs(totals.len() / classes).flatten();
     if !rows.all(|row| totals[(row + 1) * classes - 1] > 0.0) {
-        return Err(refusals::logits());
+        return Err(errors::logits());
     }
     generate(allocator, (DType::Int64, DType::Int64), layout, Cost(30_000), |first, out| {
         for (i, out) in (first..).zip(out) {

@@ -3,7 +3,8 @@
 //! This is why there is one kernel per operation and type, and none per layout or pair of types.
 
 use bytemuck::{Pod, cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Layout, Number, Result, cancel};
+use tenure_backend::Operand;
+use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::Array;
 
 use crate::cast::{self, Cast};
@@ -19,38 +20,6 @@ pub(crate) const TILE: usize = 1024;
 
 /// The bytes of a tile of the widest dtype.
 pub(crate) const TILE_BYTES: usize = TILE * 8;
-
-/// An input of an elementwise primitive.
-#[derive(Clone, Copy)]
-pub enum Operand<'a> {
-    /// An array, which is broadcast and cast as needed.
-    Array(&'a Array),
-    /// A number, which is rounded to the operation's dtype and takes no storage.
-    Number(Number),
-}
-
-impl<'a> Operand<'a> {
-    /// Its shape. A number has rank 0.
-    #[inline]
-    pub fn shape(self) -> &'a [usize] {
-        match self {
-            Self::Array(array) => array.shape(),
-            Self::Number(_) => &[],
-        }
-    }
-}
-
-impl<'a> From<&'a Array> for Operand<'a> {
-    fn from(array: &'a Array) -> Self {
-        Self::Array(array)
-    }
-}
-
-impl From<Number> for Operand<'_> {
-    fn from(number: Number) -> Self {
-        Self::Number(number)
-    }
-}
 
 /// The elements of an operand, numbered in row-major order.
 pub(crate) struct Source<'a> {

@@ -7,8 +7,9 @@ use bytemuck::{Pod, cast_slice_mut};
 use tenure_ir::{Result, cancel};
 use tenure_memory::Allocator;
 
-use crate::StandardFloats;
-use crate::threads::{self, lock};
+use crate::float_mode::StandardFloats;
+use crate::threads;
+use tenure_ir::locked;
 
 /// Below this much work, in nanoseconds on one core, waking a worker costs more than it saves.
 /// `docs/performance.md` has the measurement.
@@ -109,7 +110,7 @@ pub(crate) fn for_each<T>(
     let queue = Mutex::new((tasks, &mut *buffer, 0));
     threads::share(threads, &|| {
         let (scratch, from_front) = {
-            let (_, unclaimed, arrivals) = &mut *lock(&queue);
+            let (_, unclaimed, arrivals) = &mut *locked(&queue);
             *arrivals += 1;
             (unclaimed.split_off_mut(..share), *arrivals % 2 == 1)
         };
@@ -118,7 +119,7 @@ pub(crate) fn for_each<T>(
         // Working from both ends keeps each thread on its own stretch of memory, and on the same
         // one in the next operation.
         let next = || {
-            let tasks = &mut lock(&queue).0;
+            let tasks = &mut locked(&queue).0;
             if from_front { tasks.next() } else { tasks.next_back() }
         };
         while let Some(task) = next() {

@@ -12,14 +12,15 @@ use std::panic::{self, AssertUnwindSafe};
 use std::ptr;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicPtr, AtomicUsize};
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::{Condvar, Mutex, PoisonError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use lazy_static::lazy_static;
 use tenure_ir::cancel::{self, Stopped};
+use tenure_ir::locked;
 
-use crate::StandardFloats;
+use crate::float_mode::StandardFloats;
 
 /// The most threads that can be asked for.
 pub const MAX_THREADS: usize = 1024;
@@ -82,25 +83,20 @@ pub(crate) fn in_burst() -> bool {
 
 /// Sets [`count`]. Workers start when first needed, and spare ones end.
 pub fn set_count(threads: usize) {
-    let _asleep = lock(&POOL.workers);
+    let _asleep = locked(&POOL.workers);
     POOL.threads.store(threads.clamp(1, MAX_THREADS), Relaxed);
     POOL.wake.notify_all();
 }
 
 /// Ends all workers and waits for that, while no job is running. Later jobs would start new ones.
 pub fn stop() {
-    let mut workers = lock(&POOL.workers);
+    let mut workers = locked(&POOL.workers);
     let threads = POOL.threads.swap(1, Relaxed);
     POOL.wake.notify_all();
     while *workers > 0 {
         workers = POOL.wake.wait(workers).unwrap_or_else(PoisonError::into_inner);
     }
     POOL.threads.store(threads, Relaxed);
-}
-
-/// Locks a mutex whose data no panic can leave inconsistent.
-pub(crate) fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 /// Calls `work` on this thread and on up to `threads - 1` others at a time, and waits for them.
@@ -120,7 +116,7 @@ pub(crate) fn share(threads: usize, work: &(dyn Fn() + Sync)) {
         job.run();
     }
     pool.callers.fetch_sub(1, Relaxed);
-    if let Some(payload) = lock(&job.panic).take() {
+    if let Some(payload) = locked(&job.panic).take() {
         panic::resume_unwind(payload);
     }
 }
@@ -134,7 +130,7 @@ impl Job<'_> {
     /// The first failure is the cause of any others.
     #[cold]
     fn fail(&self, payload: Box<dyn Any + Send>) {
-        lock(&self.panic).get_or_insert(payload);
+        locked(&self.panic).get_or_insert(payload);
     }
 }
 
@@ -147,7 +143,7 @@ impl Pool {
         if self.awake.load(SeqCst) >= job.helpers {
             return;
         }
-        let mut workers = lock(&self.workers);
+        let mut workers = locked(&self.workers);
         while *workers < job.helpers {
             let number = *workers;
             let builder = thread::Builder::new().name(format!("tenure-compute-{number}"));
@@ -213,7 +209,7 @@ impl Pool {
 
     /// Waits for an offer after `seen`. Returns false if the worker is spare and must end.
     fn sleep(&self, number: usize, seen: usize) -> bool {
-        let mut workers = lock(&self.workers);
+        let mut workers = locked(&self.workers);
         self.awake.fetch_sub(1, SeqCst);
         while self.offers.load(SeqCst) == seen {
             // Spare workers end from the highest down, which keeps the numbers dense.

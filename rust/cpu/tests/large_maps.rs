@@ -1,19 +1,35 @@
 //! The paths that elementwise kernels take only for large or permuted operands.
 
 use bytemuck::cast_slice;
-use tenure_cpu::{Operand, binary, copy, ramp};
-use tenure_ir::{BinaryOp, DType, Layout, Number};
+use tenure_backend::{Backend, Operand, backend};
+use tenure_ir::{BinaryOp, DType, Device, Layout, MapOp, Number, Primitive, Result, Stream};
 use tenure_memory::{Allocator, Array, Pool};
+
+fn cpu() -> &'static dyn Backend {
+    tenure_cpu::register();
+    backend(Device::Cpu)
+}
+
+fn binary(
+    allocator: Allocator,
+    op: BinaryOp,
+    dtype: DType,
+    operands: &[Operand; 2],
+    layout: Layout,
+) -> Result<Array> {
+    cpu().map(allocator, MapOp::Binary(op), dtype, operands, layout)
+}
 
 fn counting(allocator: Allocator, shape: &[usize]) -> Array {
     let layout = Layout::contiguous(shape).unwrap();
-    ramp(allocator, DType::Int32, layout.size(), Number::Int(0), Number::Int(1))
-        .unwrap()
-        .view(layout)
+    let ramp = Primitive::Ramp { start: Number::Int(0), step: Number::Int(1) };
+    let result = [(DType::Int32, Layout::contiguous(&[layout.size()]).unwrap())];
+    cpu().run(allocator, &ramp, &[], &result, Stream::default()).unwrap()[0].view(layout)
 }
 
 fn values(allocator: Allocator, x: &Array) -> Vec<i32> {
-    let dense = copy(allocator, DType::Int32, x.into(), x.layout().dense().unwrap()).unwrap();
+    let layout = x.layout().dense().unwrap();
+    let dense = cpu().map(allocator, MapOp::Copy, DType::Int32, &[x.into()], layout).unwrap();
     cast_slice(dense.storage()).to_vec()
 }
 

@@ -4,17 +4,28 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::thread;
 
 use serial_test::serial;
+use tenure_backend::{Backend, backend};
 use tenure_cpu::threads;
-use tenure_ir::{DType, Layout, Number, UnaryOp};
+use tenure_ir::{DType, Device, Layout, MapOp, Number, Primitive, Stream, UnaryOp};
 use tenure_memory::{Allocator, Array, Pool};
 
 /// Enough elements for every thread to be offered some.
 const LEN: usize = 200_000;
 
+fn cpu() -> &'static dyn Backend {
+    tenure_cpu::register();
+    backend(Device::Cpu)
+}
+
 /// Counts from `start`, and checks that each task wrote its part and no other's.
 fn count_from(pool: &'static Pool, start: i64) -> Array {
     let (first, step) = (Number::Int(start), Number::Int(1));
-    let x = tenure_cpu::ramp(Allocator::Pool(pool), DType::Int32, LEN, first, step).unwrap();
+    let (ramp, result) = (
+        Primitive::Ramp { start: first, step },
+        [(DType::Int32, Layout::contiguous(&[LEN]).unwrap())],
+    );
+    let x =
+        cpu().run(Allocator::Pool(pool), &ramp, &[], &result, Stream::default()).unwrap().remove(0);
     let values = bytemuck::cast_slice::<u8, i32>(x.storage());
     assert!(values.iter().map(|&value| i64::from(value)).eq(start..start + LEN as i64));
     x
@@ -82,8 +93,10 @@ fn a_panicking_task_reaches_its_caller_and_leaves_the_pool_working() {
         let (stride, offset) = if round % 2 == 0 { (2, 0) } else { (-2, LEN + 98) };
         let layout = Layout::strided([LEN / 2 + 50][..].into(), [stride][..].into(), offset);
         let overrun = count_from(pool, round).view(layout);
-        let call =
-            move || tenure_cpu::unary(Allocator::Pool(pool), UnaryOp::Abs, DType::Int32, &overrun);
+        let call = move || {
+            let (abs, layout) = (MapOp::Unary(UnaryOp::Abs), overrun.layout().dense().unwrap());
+            cpu().map(Allocator::Pool(pool), abs, DType::Int32, &[(&overrun).into()], layout)
+        };
         let payload = thread::spawn(call).join().unwrap_err();
         assert!(payload.downcast_ref::<String>().is_some_and(|why| why.contains("out of bounds")));
         assert_nothing_is_held(pool);

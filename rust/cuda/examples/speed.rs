@@ -5,11 +5,11 @@
 
 use std::time::Instant;
 
-use tenure_cpu::Stream;
 use tenure_cuda as cuda;
 use tenure_ir::Argument::{Input, Number, Step};
 use tenure_ir::BinaryOp::{Add, Multiply};
 use tenure_ir::DType::Float32;
+use tenure_ir::Stream;
 use tenure_ir::{
     Access, Argument, Distribution, Layout, MapOp, Program, ReduceOp, Result, UnaryOp, error,
 };

@@ -1,6 +1,6 @@
 //! The primitives, on CUDA devices.
 //!
-//! Each does what its namesake in [`tenure_cpu`] does, on the device of its allocator, where its
+//! Each does what its namesake in `tenure-cpu` does, on the device of its allocator, where its
 //! operands must lie. It returns once its kernels are queued, unless it has to learn something of the
 //! elements. The kernels are in `kernels/`, and NVRTC compiles each when it is first needed. Nothing is
 //! linked: a machine without CUDA builds and loads this too.
@@ -19,11 +19,13 @@
 //! # Ok::<(), tenure_ir::Error>(())
 //! ```
 
+mod backend;
 mod launch;
 mod primitives;
 mod program;
 mod runtime;
 mod sources;
 
+pub use backend::register;
 pub use primitives::*;
 pub use runtime::{available, describe, pool, shut_down, synchronize};

@@ -63,7 +63,7 @@ impl Bound<'_> {
                     Argument::Step(earlier) => read(format!("s{earlier}")),
                     Argument::Number(number) => {
                         fields += &format!("  u64 number{n}_{position};\n");
-                        launch.word(tenure_cpu::number_bits(number, rounded, read_as));
+                        launch.word(tenure_backend::number_bits(number, rounded, read_as));
                         format!("from_bits<{}>(number{n}_{position})", type_name(read_as))
                     }
                 });

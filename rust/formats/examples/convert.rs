@@ -30,6 +30,7 @@ fn convert_file(allocator: Allocator, source: &Path, name: &str) -> Result<()> {
 }
 
 fn convert(arguments: &[&str]) -> Result<()> {
+    tenure_cpu::register();
     let allocator = Allocator::Pool(Pool::host());
     let (supply, input, output) = (allocator.into(), &mut stdin(), &mut stdout());
     match *arguments {

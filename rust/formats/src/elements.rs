@@ -2,6 +2,7 @@
 
 use std::io::{Read, Write};
 
+use tenure_backend::backend;
 use tenure_ir::{DType, Layout, Result, cancel, error};
 use tenure_memory::Array;
 
@@ -75,7 +76,7 @@ pub fn write(supply: Supply, writer: &mut dyn Write, array: &Array) -> Result<()
         let piece = &mut scratch[..PIECE.min(len - start)];
         cancel::poll(piece.len());
         supply.retrying(|allocator| {
-            tenure_cpu::read(allocator, array, array.dtype(), start / width, piece)
+            backend(array.device()).read(allocator, array, array.dtype(), start / width, piece)
         })?;
         writer.write_all(piece).map_err(unwritable)?;
     }

@@ -5,11 +5,14 @@
 //! The functions here take paths, and those of [`stream`] take any reader or writer.
 //!
 //! ```
-//! use tenure_ir::{DType, Number};
-//! use tenure_memory::{Allocator, Pool};
+//! use tenure_ir::{DType, Layout};
+//! use tenure_memory::{Allocator, Array, Pool};
 //!
 //! let allocator = Allocator::Pool(Pool::host());
-//! let bias = tenure_cpu::ramp(allocator, DType::UInt8, 3, Number::Int(1), Number::Int(1))?;
+//! let bias = Array::build(allocator, DType::UInt8, Layout::contiguous(&[3])?, |bytes| {
+//!     bytes.copy_from_slice(&[1, 2, 3]);
+//!     Ok(())
+//! })?;
 //! let directory = tempfile::tempdir()?;
 //! let path = directory.path().join("model.safetensors");
 //!

@@ -4,7 +4,7 @@ use std::fs::File;
 use std::io::{self, BufRead, BufReader, Cursor, Read, Seek, Take};
 
 use tenure_ir::{DType, Layout, Result, Tuple, cancel, ensure, error};
-use tenure_memory::{Allocator, Array, Mapping, Scratch};
+use tenure_memory::{Allocator, Array, Buffer, Mapping};
 
 use crate::Supply;
 use crate::elements::{self, ByteOrder, PIECE};
@@ -171,7 +171,7 @@ impl<R: Read> Source for Unbounded<'_, R> {
 /// What was read ahead, last piece first. Each is freed as soon as it has been read.
 struct Deposit(Vec<Cursor<Piece>>);
 
-struct Piece(Scratch);
+struct Piece(Buffer);
 
 impl AsRef<[u8]> for Piece {
     fn as_ref(&self) -> &[u8] {

@@ -18,9 +18,11 @@ use std::cell::Cell;
 use std::ops::Range;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError, TryLockError};
+use std::sync::{Mutex, MutexGuard, OnceLock, TryLockError};
 use std::time::Duration;
 use std::{panic, thread};
+
+use crate::locked;
 
 /// The work after which a poll looks whether to stop. Even if each element misses every cache, it
 /// takes only a few milliseconds.
@@ -165,9 +167,7 @@ pub fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
             Ok(guard) => return guard,
             Err(TryLockError::Poisoned(poisoned)) => return poisoned.into_inner(),
             Err(TryLockError::WouldBlock) if can_stop() => poll(STEP),
-            Err(TryLockError::WouldBlock) => {
-                return mutex.lock().unwrap_or_else(PoisonError::into_inner);
-            }
+            Err(TryLockError::WouldBlock) => return locked(mutex),
         }
         thread::sleep(nap);
         nap = (2 * nap).min(Duration::from_millis(1));

@@ -11,6 +11,20 @@ pub enum Device {
     Cuda(u8),
 }
 
+impl Device {
+    /// How many kinds there are, each with a back end of its own.
+    pub const KINDS: usize = 2;
+
+    /// The number of its kind.
+    #[inline]
+    pub fn kind(self) -> usize {
+        match self {
+            Self::Cpu => 0,
+            Self::Cuda(_) => 1,
+        }
+    }
+}
+
 impl fmt::Display for Device {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {

@@ -3,8 +3,6 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-use crate::Number;
-
 /// An element type. The order is that of `dev.tenure.DType`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 #[expect(missing_docs, reason = "the names say it all")]
@@ -119,17 +117,6 @@ impl DType {
                 _ => Float64,
             },
             _ => other.promote_unequal(self),
-        }
-    }
-
-    /// The type of a result that mixes an array with a plain number, which adopts the array's
-    /// type unless it belongs to a higher family.
-    #[inline]
-    pub fn promote_weak(self, number: Number) -> Self {
-        match (number, self.kind()) {
-            (Number::Float(_), Kind::Bool | Kind::Signed | Kind::Unsigned) => Float64,
-            (Number::Int(_), Kind::Bool) => Int64,
-            _ => self,
         }
     }
 

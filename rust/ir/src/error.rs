@@ -36,25 +36,44 @@ pub enum ErrorKind {
 
 /// A kind and a message. Boxed, so that a `Result` of a pointer fits in two registers.
 #[derive(Clone, Debug, thiserror::Error)]
-#[error("{}", .0.1)]
-pub struct Error(Box<(ErrorKind, String)>);
+#[error("{}", .0.message)]
+pub struct Error(Box<Details>);
+
+#[derive(Clone, Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    breaks_guard: bool,
+}
 
 impl Error {
     /// An error whose message names the offending values and, if there is one, the way out.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new((kind, message.into())))
+        Self(Box::new(Details { kind, message: message.into(), breaks_guard: false }))
     }
 
     /// What went wrong.
     pub fn kind(&self) -> ErrorKind {
-        self.0.0
+        self.0.kind
+    }
+
+    /// Says that the cause is a graph that does not hold at some sizes, which tracing again mends.
+    pub fn breaking_guard(mut self) -> Self {
+        self.0.breaks_guard = true;
+        self
+    }
+
+    /// Whether it has been through [`Self::breaking_guard`].
+    pub fn breaks_guard(&self) -> bool {
+        self.0.breaks_guard
     }
 
     /// Prefixes the message with the operation or file that it concerns.
     #[cold]
-    pub fn about(self, subject: impl std::fmt::Display) -> Self {
-        Self::new(self.kind(), format!("{subject}: {self}"))
+    pub fn about(mut self, subject: impl std::fmt::Display) -> Self {
+        self.0.message = format!("{subject}: {self}");
+        self
     }
 }
 

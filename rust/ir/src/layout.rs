@@ -1,6 +1,7 @@
 //! Where the elements of an array lie in its storage.
 
 use std::cmp::Reverse;
+use std::hash::{Hash, Hasher};
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -42,6 +43,12 @@ impl PartialEq for Shared {
     #[inline]
     fn eq(&self, other: &Self) -> bool {
         std::ptr::eq::<Parts>(&**self, &**other) || **self == **other
+    }
+}
+
+impl Hash for Layout {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        (self.shape(), self.strides(), self.offset()).hash(state);
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use crate::{DType, Result, ensure};
+use crate::{DType, Kind, Result, ensure};
 
 /// A Java `boolean`, `long` or `double`.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -64,6 +64,19 @@ impl Number {
             "{self} is out of range for {dtype}. Use a wider dtype."
         );
         Ok(())
+    }
+}
+
+impl DType {
+    /// The type of a result that mixes an array with a plain number, which adopts the array's
+    /// type unless it belongs to a higher family.
+    #[inline]
+    pub fn promote_weak(self, number: Number) -> Self {
+        match (number, self.kind()) {
+            (Number::Float(_), Kind::Bool | Kind::Signed | Kind::Unsigned) => Self::Float64,
+            (Number::Int(_), Kind::Bool) => Self::Int64,
+            _ => self,
+        }
     }
 }
 

@@ -1,123 +1,190 @@
-//! The primitives that a back end implements. Catalogue operations are compositions of them.
-#![expect(missing_docs, reason = "each variant is the NumPy function of its name")]
+//! The primitives that are not elementwise, as values that a plan can hold.
 
-use crate::DType;
+#![expect(missing_docs, reason = "each field is that of the function in `tenure-cpu`")]
 
-/// An elementwise function of one operand. The result has the operand's type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum UnaryOp {
-    Negative,
-    Abs,
-    Exp,
-    Log,
-    Sqrt,
-    Tanh,
-    Relu,
-    Sigmoid,
-    Silu,
-    Gelu,
-    GeluTanh,
-    Erf,
-    Sign,
-    Invert,
-    Floor,
-    Ceil,
-    Trunc,
-    Round,
-    Expm1,
-    Log1p,
-    Log2,
-    Log10,
-    Sin,
-    Cos,
-    Tan,
-    Asin,
-    Acos,
-    Atan,
-    Sinh,
-    Cosh,
-    Asinh,
-    Acosh,
-    Atanh,
+use std::ops::RangeInclusive;
+
+use crate::{
+    DType, Device, Dims, Distribution, Error, Extremum, Factorization, Layout, Number, Pooling,
+    ReduceOp, Result, Window,
+};
+
+/// The dtype and the row-major layout of a result.
+pub type Spec = (DType, Layout);
+
+/// A kernel with its settings. The function of the same name in `tenure-cpu` says what it takes.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Primitive {
+    /// A cast, or a copy to row-major order.
+    Copy,
+    /// A copy of a contiguous array, from main memory to a device or back.
+    Transfer,
+    Ramp {
+        start: Number,
+        step: Number,
+    },
+    Random(Distribution),
+    Integers {
+        low: i64,
+        count: u64,
+    },
+    Permutation,
+    Categorical {
+        count: usize,
+    },
+    Reduce {
+        op: ReduceOp,
+        axes: Dims,
+    },
+    ArgReduce {
+        end: Extremum,
+        axes: Dims,
+    },
+    Scan {
+        op: ReduceOp,
+        axis: usize,
+    },
+    Matmul,
+    /// A product of floats in which zero times anything is zero.
+    ChainMatmul,
+    Concat {
+        axis: usize,
+    },
+    Take {
+        axis: usize,
+    },
+    Offsets {
+        axis: usize,
+        along: (usize, isize),
+    },
+    /// Its inputs are the slab, as a view, and the offsets.
+    Gather,
+    /// Its first input, with the second written to `part`.
+    Update {
+        part: Layout,
+    },
+    /// Its first input, with the third written or added to `slab` at the offsets in the second.
+    Scatter {
+        slab: Layout,
+        add: bool,
+    },
+    Softmax,
+    LogSoftmax,
+    LabelLosses {
+        ignored: i64,
+    },
+    /// `affine` says whether a weight and a bias follow the first input.
+    Normalize {
+        affine: [bool; 2],
+        center: bool,
+        eps: f64,
+    },
+    Attention {
+        causal: bool,
+        scale: f64,
+    },
+    Convolve {
+        windows: [Window; 2],
+        groups: usize,
+    },
+    Pool {
+        pooling: Pooling,
+        windows: [Window; 2],
+    },
+    Unfold {
+        windows: [Window; 2],
+        outside: f64,
+    },
+    Fold {
+        windows: [Window; 2],
+    },
+    Sort {
+        descending: bool,
+    },
+    Argsort {
+        descending: bool,
+    },
+    TopK(Extremum),
+    SearchSorted {
+        count_ties: bool,
+    },
+    RunNumbers,
+    Bincount,
+    Factorize(Factorization),
+    /// Gives nothing, and fails if an element of its contiguous `float64` input breaks the rule.
+    Check(&'static Rule),
 }
 
-/// An elementwise function of two operands of one type, which is also the result's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum BinaryOp {
-    Add,
-    Subtract,
-    Multiply,
-    Divide,
-    FloorDivide,
-    Remainder,
-    Power,
-    Maximum,
-    Minimum,
-    And,
-    Or,
-    Xor,
-    LeftShift,
-    RightShift,
-    Atan2,
-    CopySign,
-    Hypot,
-    LogAddExp,
-    NextAfter,
-    /// The product of floats, but zero if either is: the chain rule, which must not let an infinite
-    /// derivative in a branch that was not taken turn a gradient into NaN.
-    Chain,
+/// What the elements of an argument must be.
+#[derive(Debug)]
+pub struct Rule {
+    pub allowed: RangeInclusive<f64>,
+    pub error: fn(f64) -> Error,
 }
 
-impl BinaryOp {
-    /// Whether it computes with its operands, and does not only compare them.
-    #[inline]
-    pub fn is_arithmetic(self) -> bool {
-        !matches!(self, Self::Maximum | Self::Minimum | Self::NextAfter)
+impl Rule {
+    pub fn apply(&self, value: f64) -> Result<()> {
+        if self.allowed.contains(&value) { Ok(()) } else { Err((self.error)(value)) }
     }
 }
 
-/// An elementwise test of two operands of one type. Swapping the operands gives the other two.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum CompareOp {
-    Equal,
-    NotEqual,
-    Less,
-    LessEqual,
+impl PartialEq for Rule {
+    fn eq(&self, other: &Self) -> bool {
+        std::ptr::eq(self, other)
+    }
 }
 
-/// A reduction over any set of axes.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum ReduceOp {
-    Sum,
-    /// A sum of floats over their count, which is in range even where the sum is not.
-    Mean,
-    Product,
-    Extreme(Extremum),
-}
+impl Primitive {
+    /// Whether it draws from a random stream, which is the same on every device.
+    pub fn is_random(&self) -> bool {
+        use Primitive::*;
+        matches!(self, Random(_) | Integers { .. } | Permutation | Categorical { .. })
+    }
 
-/// An end of the order. NaN counts as beyond either.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub enum Extremum {
-    Max,
-    Min,
-}
+    /// Whether it is a matrix product, which can have packed weights and an epilogue.
+    pub fn is_product(&self) -> bool {
+        matches!(self, Self::Matmul | Self::ChainMatmul)
+    }
 
-/// What a random stream is shaped into.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Distribution {
-    Uniform { low: f64, high: f64 },
-    Normal { mean: f64, std: f64 },
-}
+    /// Whether its result is its first input with some elements changed.
+    pub fn is_write(&self) -> bool {
+        matches!(self, Self::Update { .. } | Self::Scatter { .. })
+    }
 
-impl Distribution {
-    /// The random bits in each fraction behind an element of `dtype`. A uniform one has no more than
-    /// the dtype, so that none is rounded up to 1.
-    pub fn fraction_bits(self, dtype: DType) -> u32 {
-        match (dtype, self) {
-            (DType::Float64, _) => 53,
-            (DType::Float16, Self::Uniform { .. }) => 11,
-            (DType::BFloat16, Self::Uniform { .. }) => 8,
-            _ => 24,
+    /// The device whose back end runs it, given those of its result and its first input.
+    #[inline]
+    pub fn runs_on(&self, result: Device, input: Option<Device>) -> Device {
+        match (self, result) {
+            (Self::Transfer, Device::Cpu) => input.unwrap_or(result),
+            _ => result,
         }
     }
+
+    /// A short name, for reports.
+    pub fn name(&self) -> String {
+        let text = match self {
+            Self::Reduce { op: ReduceOp::Extreme(end), .. } => format!("{end:?}"),
+            Self::Reduce { op, .. } => format!("{op:?}"),
+            Self::Factorize(kind) => format!("{kind:?}"),
+            other => format!("{other:?}"),
+        };
+        text.chars().take_while(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()
+    }
+}
+
+/// A primitive whose one result, of `int64`, has a shape that depends on the elements of its input.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Measurement {
+    /// The coordinates of the true elements of a dense mask, with a row for each axis.
+    Nonzero,
+    /// Where each run of equal elements starts in a sorted vector, and then where the last ends.
+    RunBounds,
+    /// How often each number occurs in a dense `int64` vector, in `least` bins or more.
+    Bincount { least: usize },
+}
+
+/// Hands out `given`, in order, to the places that are `present`.
+pub fn optional<T, const N: usize>(present: [bool; N], given: &[T]) -> [Option<&T>; N] {
+    let mut given = given.iter();
+    present.map(|present| present.then(|| given.next()).flatten())
 }

@@ -1,5 +1,7 @@
 //! The fused-program format: elementwise steps that a back end runs in one pass over memory.
 
+use std::hash::{Hash, Hasher};
+
 use smallvec::SmallVec;
 
 use crate::{BinaryOp, CompareOp, DType, Number, UnaryOp};
@@ -39,7 +41,7 @@ impl MapOp {
         }
     }
 
-    /// A short name, for listings.
+    /// A short name, for reports.
     pub fn name(self) -> String {
         match self {
             Self::Unary(op) => format!("{op:?}"),
@@ -52,7 +54,7 @@ impl MapOp {
 }
 
 /// How the elements of a program's input lie.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Access {
     /// One after another.
     Flat,
@@ -63,7 +65,7 @@ pub enum Access {
 }
 
 /// What a step reads.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug)]
 pub enum Argument {
     /// One of the program's inputs.
     Input(usize),
@@ -75,8 +77,34 @@ pub enum Argument {
     Number(Number),
 }
 
+impl Argument {
+    /// Numbers are told apart by their bits, since the sign of a zero can show in a result.
+    fn identity(self) -> (u64, u64) {
+        match self {
+            Self::Input(n) => (0, n as u64),
+            Self::Step(n) => (1, n as u64),
+            Self::Previous(n) => (2, n as u64),
+            Self::Number(number) => (3 + number.dtype() as u64, number.identity().1),
+        }
+    }
+}
+
+impl PartialEq for Argument {
+    fn eq(&self, other: &Self) -> bool {
+        self.identity() == other.identity()
+    }
+}
+
+impl Eq for Argument {}
+
+impl Hash for Argument {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        self.identity().hash(state);
+    }
+}
+
 /// One primitive of a program.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Step {
     /// What it does.
     pub op: MapOp,
@@ -90,7 +118,7 @@ pub struct Step {
 ///
 /// Inputs have equal sizes, but need not have equal shapes: each is read in its own row-major
 /// order. Every step rounds as it would alone, so fusing changes no result.
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
 pub struct Program {
     /// The dtype of each input, and how it lies.
     pub inputs: Vec<(DType, Access)>,

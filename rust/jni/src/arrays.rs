@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use jni::objects::{JLongArray, JString};
-use tenure_core::graph::{Cell, Lineage};
-use tenure_core::{Operand, ParamKind, Value};
+use tenure_graph::{Cell, Lineage};
 use tenure_ir::{Result, cancel};
 use tenure_memory::{Allocator, Array};
+use tenure_ops::{Operand, ParamKind, Value};
 
 use crate::boundary::{Jvm, natives};
 use crate::devices;
@@ -32,7 +32,7 @@ natives!(
     fn print<'l>(jvm: &mut Jvm, handle: i64) -> Result<JString<'l>> {
         let array = array(handle)?;
         // A cancelled thread may still want to log what it has.
-        let text = cancel::shielded(|| tenure_core::print(&array))?;
+        let text = cancel::shielded(|| tenure_ops::print(&array))?;
         jvm.with(|env| env.new_string(text))
     }
 
@@ -54,7 +54,7 @@ natives!(
         };
         // The target may outlive the caller's workspace cycle, so new storage is the pool's.
         in_workspace(0, |cx| {
-            with_array(target, |target| tenure_core::set_selected(cx, target, indices, value))
+            with_array(target, |target| tenure_ops::set_selected(cx, target, indices, value))
         })?;
         if let Some((cell, lineage)) = lineage {
             cell.set_lineage(lineage);

@@ -8,9 +8,9 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr;
 
 use jni::objects::JLongArray;
-use tenure_core::Operand;
 use tenure_ir::{DType, Device, Layout, Result, ensure, shape};
 use tenure_memory::{Array, Mapping};
+use tenure_ops::Operand;
 
 use crate::boundary::natives;
 use crate::memory::POOL;

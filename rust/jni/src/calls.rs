@@ -2,11 +2,11 @@
 
 use jni::objects::JLongArray;
 
-use tenure_core::catalogue::{self, Operation};
-use tenure_core::graph::Lineage;
-use tenure_core::{Context, Value};
+use tenure_graph::Lineage;
 use tenure_ir::{Result, error};
 use tenure_memory::{Allocator, Array};
+use tenure_ops::catalogue::{self, Operation};
+use tenure_ops::{Context, Value};
 
 use crate::boundary::{Jvm, natives};
 use crate::lineage::{descendant, stray};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jni::objects::{JLongArray, JObjectArray};
-use tenure_core::graph::{Cell, Compiled, HEADER_BYTES, Observation};
+use tenure_graph::{Cell, Compiled, Lineage, Observation};
 use tenure_ir::Result;
 use tenure_memory::Allocator;
 
@@ -18,8 +18,12 @@ use crate::resources::{
 };
 
 natives!(
-    fn newCompiled<'l>(_: &mut Jvm) -> Result<i64> {
-        publish(Resource::Compiled(Arc::default()))
+    fn newCompiled<'l>(_: &mut Jvm, shapeless: bool) -> Result<i64> {
+        publish(Resource::Compiled(Compiled::new(shapeless).into()))
+    }
+
+    fn keepSignatures<'l>(_: &mut Jvm, function: i64, count: i32) -> Result<()> {
+        compiled(function).map(|function| function.set_capacity(count.max(1) as usize))
     }
 
     fn traceInputs<'l>(
@@ -28,9 +32,7 @@ natives!(
         inputs: JLongArray<'l>,
     ) -> Result<JLongArray<'l>> {
         let values = cells(jvm, &inputs)?.iter().map(Cell::read).collect::<Result<Vec<_>>>()?;
-        // Asked first, since a call that is repeated must not add them twice.
-        POOL.admit(values.len() * 4 * HEADER_BYTES)?;
-        deliver_admitted(jvm, recording(trace)?.add_inputs(values))
+        deliver_admitted(jvm, recording(trace)?.add_inputs(values)?)
     }
 
     fn traceOutputs<'l>(jvm: &mut Jvm, trace: i64, outputs: JLongArray<'l>) -> Result<()> {
@@ -49,14 +51,11 @@ natives!(
     ) -> Result<JLongArray<'l>> {
         let (function, inputs) = (compiled(function)?, cells(jvm, &inputs)?);
         in_workspace(workspace, |cx| {
-            let Some((results, mut effects)) = function.call(cx.allocator(), &inputs)? else {
-                return Ok(JLongArray::default());
+            let publish = |results, lineages: &mut [Lineage]| {
+                stray(jvm, lineages)?;
+                deliver(jvm, descendants(settle_all(cx, results)?, lineages))
             };
-            stray(jvm, effects.lineages())?;
-            let handles = deliver(jvm, descendants(settle_all(cx, results)?, effects.lineages()))?;
-            // Nothing can fail after this, so a call that is tried again has changed nothing.
-            effects.commit();
-            Ok(handles)
+            Ok(function.call(cx.allocator(), &inputs, |_| Ok(()), publish)?.unwrap_or_default())
         })
     }
 
@@ -73,7 +72,7 @@ natives!(
         )?;
         let Some(report) = report else { return Ok(JObjectArray::default()) };
         let times = report.kernels.iter().map(|kernel| kernel.time.as_nanos() as i64);
-        let sizes = [report.activation_bytes]
+        let sizes = [report.is_lower_bound.into(), report.activation_bytes]
             .into_iter()
             .chain(report.scratch_slots)
             .map(|bytes| bytes as i64);

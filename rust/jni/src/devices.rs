@@ -1,9 +1,10 @@
 //! Opening devices, and fetching their arrays for whatever reads main memory.
 
 use jni::objects::JLongArray;
-use tenure_core::{Context, pool_on};
+use tenure_backend::{backend, pool_on};
 use tenure_ir::{Device, Result, error};
 use tenure_memory::{Allocator, Array, Pool};
+use tenure_ops::Context;
 
 use crate::boundary::natives;
 use crate::memory::POOL;
@@ -21,10 +22,7 @@ natives!(
     }
 
     fn synchronize<'l>(_: &mut Jvm, device: i32) -> Result<()> {
-        match pool(device)? {
-            pool if pool.device() == Device::Cpu => Ok(()),
-            pool => tenure_cuda::synchronize(Allocator::Pool(pool)),
-        }
+        pool(device).and_then(|pool| backend(pool.device()).synchronize(Allocator::Pool(pool)))
     }
 );
 

@@ -4,8 +4,8 @@ use std::hash::{BuildHasher, RandomState};
 
 use jni::objects::JLongArray;
 use lazy_static::lazy_static;
-use tenure_core::Generator;
 use tenure_ir::Result;
+use tenure_ops::Generator;
 
 use crate::boundary::natives;
 use crate::resources::{self, Resource, publish, wrong_kind};

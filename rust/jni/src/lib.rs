@@ -8,6 +8,7 @@ mod arrow;
 mod boundary;
 mod calls;
 mod compiled;
+mod control;
 mod devices;
 #[cfg(feature = "faults")]
 mod faults;

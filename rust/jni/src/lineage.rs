@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use jni::objects::JString;
 use jni::{jni_sig, jni_str};
-use tenure_core::graph::{Cell, Lineage};
+use tenure_graph::{Cell, Lineage};
 use tenure_ir::Result;
 use tenure_memory::Array;
 

@@ -2,7 +2,7 @@
 
 use jni::objects::{JLongArray, JString};
 use lazy_static::lazy_static;
-use tenure_core::graph::{Scales, Weight};
+use tenure_graph::{Scales, Weight};
 use tenure_ir::error;
 use tenure_memory::{Arena, ArenaConfig, CountedHeap, MapPermit, Overflow, Pool, PoolStats};
 

@@ -6,10 +6,12 @@
 use std::io::{Read, Write};
 
 use jni::objects::{JLongArray, JObject};
-use tenure_core::{Context, set_range};
+use tenure_backend::backend;
 use tenure_formats::Supply;
+use tenure_ir::Device;
 use tenure_ir::{DType, Layout, Result, cancel, error, shape};
 use tenure_memory::Array;
+use tenure_ops::{Context, set_range};
 
 use crate::boundary::natives;
 use crate::pipe::{PIECE, Pipe, beside, through};
@@ -54,7 +56,7 @@ natives!(
             (0..count).step_by(step).try_for_each(|done| {
                 let piece = &mut scratch[..step.min(count - done) * width];
                 supply.retrying(|allocator| {
-                    tenure_cpu::read(allocator, &array, dtype, first + done, piece)
+                    backend(Device::Cpu).read(allocator, &array, dtype, first + done, piece)
                 })?;
                 send(piece)
             })

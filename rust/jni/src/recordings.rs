@@ -4,11 +4,11 @@ use std::sync::Arc;
 
 use jni::objects::{JLongArray, JString};
 use smallvec::SmallVec;
-use tenure_core::Value;
-use tenure_core::catalogue::{self, Operation};
-use tenure_core::graph::{Cell, Guard, Mode, Recorder, Recording};
+use tenure_graph::{Cell, Guard, Mode, Recorder, Recording};
 use tenure_ir::{Result, error};
 use tenure_memory::Array;
+use tenure_ops::Value;
+use tenure_ops::catalogue::{self, Operation};
 
 use crate::boundary::natives;
 use crate::calls::operation;
@@ -76,8 +76,7 @@ natives!(
     }
 
     fn guard<'l>(_: &mut Jvm, handle: i64, array: i64, axes: i64, size: bool) -> Result<()> {
-        recording(handle)?.guard(&cell(array)?, Guard { axes: axes as u64, size });
-        Ok(())
+        recording(handle)?.guard(&cell(array)?, Guard { axes: axes as u64, size })
     }
 
     fn watch<'l>(jvm: &mut Jvm, handle: i64, arrays: JLongArray<'l>) -> Result<JLongArray<'l>> {

@@ -5,12 +5,11 @@ use std::sync::Arc;
 use jni::objects::JLongArray;
 use lazy_static::lazy_static;
 use smallvec::SmallVec;
-use tenure_core::graph::{
-    Cell, Compiled, HEADER_BYTES, Lineage, Recording, Scalar, Scales, Symbol, Weight,
-};
-use tenure_core::{Context, Generator};
+use tenure_graph::{Cell, Compiled, Lineage, Recording, Scalar, Scales, Symbol, Weight};
 use tenure_ir::{Device, Error, Result, cancel, error};
+use tenure_memory::HEADER_BYTES;
 use tenure_memory::{Allocator, Arena, Array, HANDLE_BITS, HandleTable};
+use tenure_ops::{Context, Generator};
 
 use crate::boundary::{Jvm, natives};
 use crate::generators::{self, DEFAULT_GENERATOR};

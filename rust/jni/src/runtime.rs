@@ -4,10 +4,10 @@ use std::path::Path;
 
 use jni::objects::JString;
 use sysinfo::{MemoryRefreshKind, System};
-use tenure_core::catalogue;
 use tenure_cpu::threads::{self, MAX_THREADS};
 use tenure_ir::ensure;
 use tenure_memory::cgroup;
+use tenure_ops::catalogue;
 
 use crate::boundary::natives;
 use crate::memory::POOL;
@@ -19,6 +19,9 @@ natives!(
         let filter = env_logger::Env::new().filter_or("TENURE_LOG", "warn");
         let _already_set = env_logger::Builder::from_env(filter).try_init();
         std::panic::set_hook(Box::new(|panic| log::error!("{panic}")));
+
+        tenure_cpu::register();
+        tenure_cuda::register();
 
         let limit = default_limit(available_memory(), max_heap as u64) as usize;
         POOL.set_limit(limit);

@@ -1,6 +1,7 @@
 //! Single numbers: `Scalar`s, and the value of a one-element array.
 
-use tenure_core::graph::Scalar;
+use tenure_backend::backend;
+use tenure_graph::Scalar;
 use tenure_ir::{DType, Device, Kind, Number, Result, Tuple, ensure};
 use tenure_memory::{Allocator, Array};
 
@@ -65,7 +66,8 @@ fn element(array: &Array, dtype: DType) -> Result<Number> {
     }
     let read = |dtype: DType| {
         let mut bits = 0u64;
-        tenure_cpu::read(Allocator::Pool(&POOL), array, dtype, 0, bytemuck::bytes_of_mut(&mut bits))
+        backend(Device::Cpu)
+            .read(Allocator::Pool(&POOL), array, dtype, 0, bytemuck::bytes_of_mut(&mut bits))
             .map(|()| bits)
     };
     let value = match (array.dtype(), array.contiguous_bytes()) {

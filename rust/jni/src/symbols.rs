@@ -3,8 +3,8 @@
 use std::sync::Arc;
 
 use jni::objects::{JLongArray, JObject, JObjectArray, JString};
-use tenure_core::graph::{Cell, Lineage, Symbol};
 use tenure_formats::{self as formats, stream};
+use tenure_graph::{Cell, Lineage, Symbol};
 use tenure_ir::Result;
 use tenure_memory::Allocator;
 

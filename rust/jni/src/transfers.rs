@@ -6,6 +6,8 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use jni::objects::{JLongArray, JObject};
 use jni_sys::{jarray, jsize};
 use smallvec::SmallVec;
+use tenure_backend::backend;
+use tenure_ir::Device;
 use tenure_ir::{DType, Layout, Result, Tuple, cancel, ensure, error, shape};
 use tenure_memory::Array;
 
@@ -163,7 +165,7 @@ natives!(
                 if let Some(ready) = ready {
                     target.write(offset + done, &ready[(first + done) * width..][..bytes]);
                 } else {
-                    tenure_cpu::read(
+                    backend(Device::Cpu).read(
                         cx.allocator(),
                         &array,
                         dtype,

@@ -1,9 +1,9 @@
 //! Decoding arguments from the `long`s into which `dev.tenure.Call` packs them.
 
-use tenure_core::graph::Lineage;
-use tenure_core::{ParamKind, Selector, Value};
+use tenure_graph::Lineage;
 use tenure_ir::{DType, Index, Number, Result, error};
 use tenure_memory::Array;
+use tenure_ops::{ParamKind, Selector, Value};
 
 use crate::devices;
 use crate::resources::{self, Resource};

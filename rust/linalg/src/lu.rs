@@ -8,7 +8,7 @@ use faer::linalg::triangular_solve::{
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{MatMut, MatRef, Par};
 
-use crate::Refusal;
+use crate::Failure;
 use crate::matrix::{Stack, copy, room_for, zeros};
 
 pub(crate) fn room(n: usize, sides: usize) -> StackReq {
@@ -22,12 +22,12 @@ pub(crate) fn solve(
     b: Option<MatRef<f64>>,
     out: MatMut<f64>,
     stack: Stack,
-) -> Result<(), Refusal> {
+) -> Result<(), Failure> {
     solve_then(a, b, out, stack, |_, _| ())
 }
 
 /// Writes the inverse, and gives the determinant.
-pub(crate) fn invert(a: MatRef<f64>, out: MatMut<f64>, stack: Stack) -> Result<Product, Refusal> {
+pub(crate) fn invert(a: MatRef<f64>, out: MatMut<f64>, stack: Stack) -> Result<Product, Failure> {
     solve_then(a, None, out, stack, |lu, sign| Product::of(sign, pivots(lu)))
 }
 
@@ -38,7 +38,7 @@ fn solve_then<T>(
     out: MatMut<f64>,
     stack: Stack,
     then: fn(MatRef<f64>, f64) -> T,
-) -> Result<T, Refusal> {
+) -> Result<T, Failure> {
     zeros!(x, out.nrows(), out.ncols(), stack);
     let found = factor(a, stack, |lu, order, sign| {
         for (i, &row) in order.iter().enumerate() {
@@ -101,7 +101,7 @@ fn factor<T>(
     a: MatRef<f64>,
     stack: Stack,
     then: impl FnOnce(MatRef<f64>, &[usize], f64) -> T,
-) -> Result<T, Refusal> {
+) -> Result<T, Failure> {
     let n = a.nrows();
     zeros!(lu, n, n, stack);
     copy(lu.rb_mut(), a);
@@ -111,7 +111,7 @@ fn factor<T>(
     // The search for a pivot passes over NaN, which must not make a matrix count as singular.
     let has_nan = || a.row_iter().flat_map(|row| row.iter()).any(|x| x.is_nan());
     if pivots(lu.rb()).any(|pivot| pivot == 0.0) && !has_nan() {
-        return Err(Refusal::Singular);
+        return Err(Failure::Singular);
     }
     Ok(then(lu.rb(), order, if info.transposition_count % 2 == 0 { 1.0 } else { -1.0 }))
 }

@@ -5,7 +5,7 @@ use faer::linalg::temp_mat_scratch;
 use faer::prelude::ReborrowMut;
 use faer::{ColMut, MatMut, MatRef};
 
-use crate::Refusal;
+use crate::Failure;
 
 /// Declares `$name` as a matrix of zeros, and shadows `$stack` with what is left of it.
 macro_rules! zeros {
@@ -53,15 +53,15 @@ pub(crate) fn keep_lower(a: MatMut<f64>) {
 }
 
 /// The greatest magnitude of an element.
-pub(crate) fn finite_magnitude(a: MatRef<f64>) -> Result<f64, Refusal> {
+pub(crate) fn finite_magnitude(a: MatRef<f64>) -> Result<f64, Failure> {
     // Magnitudes order as their bits do, with NaN last.
     let bits = a.col_iter().flat_map(|column| column.iter()).map(|x| x.abs().to_bits());
-    Some(f64::from_bits(bits.fold(0, u64::max))).filter(|x| x.is_finite()).ok_or(Refusal::NotFinite)
+    Some(f64::from_bits(bits.fold(0, u64::max))).filter(|x| x.is_finite()).ok_or(Failure::NotFinite)
 }
 
 /// Divides `a` by a power of two, which it gives, so that its greatest element is near 1. The
 /// iterations square elements, and compare them with absolute thresholds.
-pub(crate) fn normalize(mut a: MatMut<f64>) -> Result<f64, Refusal> {
+pub(crate) fn normalize(mut a: MatMut<f64>) -> Result<f64, Failure> {
     let exponent = finite_magnitude(a.as_ref())?.to_bits() & f64::INFINITY.to_bits();
     let scale = f64::from_bits(exponent).max(f64::MIN_POSITIVE);
     a.rb_mut().col_iter_mut().for_each(|column| multiply(column, scale.recip()));
@@ -76,7 +76,7 @@ pub(crate) fn normalize(mut a: MatMut<f64>) -> Result<f64, Refusal> {
 pub(crate) fn converge(
     mut a: MatMut<f64>,
     mut iterate: impl FnMut(MatRef<f64>) -> bool,
-) -> Result<(), Refusal> {
+) -> Result<(), Failure> {
     if iterate(a.as_ref()) {
         return Ok(());
     }
@@ -86,7 +86,7 @@ pub(crate) fn converge(
         state = state.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1);
         *x += state as i64 as f64 / i64::MAX as f64 * f64::EPSILON;
     }
-    iterate(a.as_ref()).then_some(()).ok_or(Refusal::NoConvergence)
+    iterate(a.as_ref()).then_some(()).ok_or(Failure::NoConvergence)
 }
 
 pub(crate) fn multiply(column: ColMut<f64>, factor: f64) {

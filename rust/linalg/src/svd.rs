@@ -10,7 +10,7 @@ use faer::{Accum, Auto, ColMut, MatMut, MatRef, Par, Spec};
 use crate::matrix::{
     Stack, converge, copy, multiply, normalize, orient, room_for, squared_lengths, zeros,
 };
-use crate::{Refusal, qr};
+use crate::{Failure, qr};
 
 /// With no vectors, or with `Some(full)`.
 pub(crate) fn room(m: usize, n: usize, vectors: Option<bool>) -> StackReq {
@@ -35,7 +35,7 @@ pub(crate) fn least_squares_room(m: usize, n: usize, sides: usize) -> StackReq {
     room(m, n, Some(false)).and(room_for(&[(k, 1), (k, sides), (n, sides), (m, sides)]))
 }
 
-pub(crate) fn values(a: MatRef<f64>, values: &mut [f64], stack: Stack) -> Result<(), Refusal> {
+pub(crate) fn values(a: MatRef<f64>, values: &mut [f64], stack: Stack) -> Result<(), Failure> {
     decompose(a, values, None, stack)
 }
 
@@ -45,7 +45,7 @@ pub(crate) fn svd(
     values: &mut [f64],
     vt_out: MatMut<f64>,
     stack: Stack,
-) -> Result<(), Refusal> {
+) -> Result<(), Failure> {
     zeros!(u, a.nrows(), u_out.ncols(), stack);
     zeros!(v, a.ncols(), vt_out.nrows(), stack);
     decompose(a, values, Some((u.rb_mut(), v.rb_mut())), stack)?;
@@ -70,7 +70,7 @@ pub(crate) fn least_squares(
     residuals: &mut [f64],
     values: &mut [f64],
     stack: Stack,
-) -> Result<usize, Refusal> {
+) -> Result<usize, Failure> {
     let (m, n) = a.shape();
     zeros!(u, m, values.len(), stack);
     zeros!(v, n, values.len(), stack);
@@ -94,7 +94,7 @@ pub(crate) fn pseudoinverse(
     cutoff: f64,
     out: MatMut<f64>,
     stack: Stack,
-) -> Result<(), Refusal> {
+) -> Result<(), Failure> {
     let (m, n) = a.shape();
     zeros!(u, m, m.min(n), stack);
     zeros!(v, n, m.min(n), stack);
@@ -113,7 +113,7 @@ fn invert(
     values: &mut [f64],
     mut v: MatMut<f64>,
     stack: Stack,
-) -> Result<usize, Refusal> {
+) -> Result<usize, Failure> {
     decompose(a, values, Some((u.rb_mut(), v.rb_mut())), stack)?;
     let rank = values.iter().take_while(|&&value| value > cutoff * values[0]).count();
     for (vector, value) in v.col_iter_mut().zip(&values[..rank]) {
@@ -128,7 +128,7 @@ fn decompose(
     values: &mut [f64],
     vectors: Option<(MatMut<f64>, MatMut<f64>)>,
     stack: Stack,
-) -> Result<(), Refusal> {
+) -> Result<(), Failure> {
     let (m, n) = a.shape();
     if m < n {
         return decompose(a.transpose(), values, vectors.map(|(u, v)| (v, u)), stack);
@@ -160,7 +160,7 @@ fn iterate<'a>(
     mut u: Option<MatMut<'a, f64>>,
     mut v: Option<MatMut<'a, f64>>,
     stack: Stack,
-) -> Result<(), Refusal> {
+) -> Result<(), Failure> {
     converge(a, |a| {
         let diagonal = ColMut::from_slice_mut(values).as_diagonal_mut();
         svd::svd(a, diagonal, u.rb_mut(), v.rb_mut(), Par::Seq, stack, params()).is_ok()

@@ -6,7 +6,7 @@ use faer::linalg::evd::{ComputeEigenvectors, self_adjoint_evd, self_adjoint_evd_
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{ColMut, MatMut, MatRef, Par};
 
-use crate::Refusal;
+use crate::Failure;
 use crate::matrix::{
     Stack, converge, copy, finite_magnitude, keep_lower, normalize, orient, room_for, zeros,
 };
@@ -15,13 +15,13 @@ pub(crate) fn cholesky_room(n: usize) -> StackReq {
     room_for(&[(n, n)]).and(cholesky_in_place_scratch::<f64>(n, Par::Seq, Default::default()))
 }
 
-pub(crate) fn cholesky(a: MatRef<f64>, out: MatMut<f64>, stack: Stack) -> Result<(), Refusal> {
+pub(crate) fn cholesky(a: MatRef<f64>, out: MatMut<f64>, stack: Stack) -> Result<(), Failure> {
     zeros!(lower, a.nrows(), a.nrows(), stack);
     copy(lower.rb_mut(), a);
     keep_lower(lower.rb_mut());
     finite_magnitude(lower.rb())?;
     cholesky_in_place(lower.rb_mut(), Default::default(), Par::Seq, stack, Default::default())
-        .map_err(|LltError::NonPositivePivot { index }| Refusal::Indefinite(index + 1))?;
+        .map_err(|LltError::NonPositivePivot { index }| Failure::Indefinite(index + 1))?;
     keep_lower(lower.rb_mut());
     copy(out, lower.rb());
     Ok(())
@@ -39,7 +39,7 @@ pub(crate) fn eigen(
     values: &mut [f64],
     out: Option<MatMut<f64>>,
     stack: Stack,
-) -> Result<(), Refusal> {
+) -> Result<(), Failure> {
     let n = a.nrows();
     zeros!(lower, n, n, stack);
     zeros!(vectors, n, if out.is_some() { n } else { 0 }, stack);

@@ -6,9 +6,13 @@ use tenure_ir::{DType, Device, Layout, Result, Tuple};
 // It has no weak count, which saves an atomic operation on each free.
 use triomphe::Arc;
 
-use crate::buffer::{Allocator, Buffer};
+use crate::allocator::Allocator;
+use crate::buffer::Buffer;
 use crate::mapping::Mapping;
 use crate::pool::Pool;
+
+/// Roughly the bytes of an array's header, with its slot in the table of handles.
+pub const HEADER_BYTES: usize = 320;
 
 /// An immutable value that is cheap to clone. Its storage lasts as long as any clone or view.
 ///
@@ -80,6 +84,11 @@ impl Array {
         Self::new(dtype, device, layout, Storage::Planned(buffer, false))
     }
 
+    /// Whether it is a [placeholder](Self::placeholder).
+    pub fn is_placeholder(&self) -> bool {
+        matches!(self.0.storage, Storage::Planned(..))
+    }
+
     /// This placeholder, standing for a number that is not known yet, and so weakly typed.
     pub fn weakened(&self) -> Self {
         let storage = Storage::Planned(self.buffer(), true);
@@ -112,6 +121,11 @@ impl Array {
     #[inline]
     pub fn is_second_view(&self) -> bool {
         matches!(&self.0.storage, Storage::Shared(owner) if Arc::count(&owner.0) > 1)
+    }
+
+    /// Whether nothing else refers to this very array, which may be a view.
+    pub fn is_sole(&self) -> bool {
+        self.0.is_unique()
     }
 
     /// Whether one is a clone of the other, and so has the same value.

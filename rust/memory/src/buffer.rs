@@ -4,111 +4,13 @@ use std::ops::{Deref, DerefMut, Range};
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use smallvec::SmallVec;
 use tenure_ir::{Device, Result};
 
 use crate::arena::{Arena, Lease};
 use crate::block::{ALIGN, Block};
 use crate::mapping::Mapping;
 use crate::pool::{Pool, Purpose};
-use crate::scratch::{Scratch, ScratchSlots};
-
-/// Where the arrays of one call go.
-#[derive(Clone, Copy)]
-pub enum Allocator<'a> {
-    /// Each into a block of its own.
-    Pool(&'static Pool),
-    /// Likewise, but counted as scratch: for arrays that last no longer than one operation.
-    Scratch(&'static Pool),
-    /// Into a workspace.
-    Arena(&'a Arc<Arena>),
-    /// As a plan that is running says.
-    Frame(&'a Frame<'a>),
-}
-
-/// The memory of one run of a plan.
-pub struct Frame<'a> {
-    /// Where arrays come from.
-    pub arrays: Allocator<'a>,
-    /// Where scratch comes from.
-    pub scratch: &'a Arc<ScratchSlots>,
-}
-
-impl Frame<'_> {
-    #[inline(never)]
-    fn allocate(&self, bytes: usize) -> Result<Buffer> {
-        self.arrays.allocate(bytes)
-    }
-
-    #[inline(never)]
-    fn pool(&self) -> &'static Pool {
-        self.arrays.pool()
-    }
-}
-
-impl Allocator<'_> {
-    /// Storage for an array, with arbitrary content.
-    #[inline(always)]
-    pub fn allocate(self, bytes: usize) -> Result<Buffer> {
-        match self {
-            Self::Arena(arena) if bytes > 0 => {
-                let (start, spilled, lease) = arena.lease(bytes)?;
-                Ok(Buffer::new(start, bytes, arena.pool(), Purpose::Array, spilled, Some(lease)))
-            }
-            Self::Frame(frame) => frame.allocate(bytes),
-            _ => {
-                let scratch = matches!(self, Self::Scratch(_));
-                Buffer::pooled(
-                    self.pool(),
-                    bytes,
-                    if scratch { Purpose::Scratch } else { Purpose::Array },
-                )
-            }
-        }
-    }
-
-    /// Working memory for the length of one operation, with arbitrary content.
-    #[inline]
-    pub fn scratch(self, bytes: usize) -> Result<Scratch> {
-        match self {
-            Self::Frame(frame) if bytes > 0 => frame.scratch.lend(self.pool(), bytes),
-            _ => Scratch::pooled(self.pool(), bytes),
-        }
-    }
-
-    /// All the [scratch](Self::scratch) that an operation declares, or none of it.
-    ///
-    /// Each buffer has a block to itself until it is dropped, so none overlaps another: of the
-    /// same operation, of one that it calls, or of another thread.
-    pub fn grant<const N: usize>(self, sizes: [usize; N]) -> Result<[Scratch; N]> {
-        let buffers = sizes
-            .map(|bytes| self.scratch(bytes))
-            .into_iter()
-            .collect::<Result<SmallVec<[_; N]>>>()?;
-        Ok(buffers.into_inner().unwrap_or_else(|_| unreachable!("one buffer for each size")))
-    }
-
-    /// Where an operation's own intermediate arrays go.
-    pub fn temporary(self) -> Allocator<'static> {
-        Allocator::Scratch(self.pool())
-    }
-
-    /// Whose memory it gives.
-    #[inline]
-    pub fn device(self) -> Device {
-        self.pool().device()
-    }
-
-    /// The pool that counts its memory.
-    #[inline]
-    pub fn pool(self) -> &'static Pool {
-        match self {
-            Self::Pool(pool) | Self::Scratch(pool) => pool,
-            Self::Arena(arena) => arena.pool(),
-            Self::Frame(frame) => frame.pool(),
-        }
-    }
-}
+use crate::region::{Loan, Region};
 
 /// Bytes that start on a cache line, unless they are part of a mapped file.
 ///
@@ -121,8 +23,14 @@ pub struct Buffer {
     /// The pool's block that holds it, unless it is empty or lies inside an arena.
     block: Option<Block>,
     lease: Option<Lease>,
-    /// The file that it lies in. Such a buffer is never lent for writing.
-    mapping: Option<Mapping>,
+    source: Option<Source>,
+}
+
+/// What a buffer is part of, if it is neither a block nor in an arena.
+enum Source {
+    /// Such a buffer is never lent for writing.
+    File(Mapping),
+    Region(Loan),
 }
 
 // SAFETY: a buffer is the only way to its bytes, as a `Box<[u8]>` would be.
@@ -141,7 +49,7 @@ impl Buffer {
         lease: Option<Lease>,
     ) -> Self {
         trace("allocated", len, start);
-        Self { start, len, pool, purpose, block, lease, mapping: None }
+        Self { start, len, pool, purpose, block, lease, source: None }
     }
 
     #[inline(always)]
@@ -154,12 +62,27 @@ impl Buffer {
         Ok(Self::new(block.start(), len, pool, purpose, Some(block), None))
     }
 
+    /// Room in an arena for `len` bytes, which is positive.
+    #[inline(always)]
+    pub(crate) fn leased(arena: &Arc<Arena>, len: usize) -> Result<Self> {
+        let (start, spilled, lease) = arena.lease(len)?;
+        Ok(Self::new(start, len, arena.pool(), Purpose::Array, spilled, Some(lease)))
+    }
+
+    /// The `len` bytes from `offset` in a region, unless some of them are in use or beyond it.
+    #[inline]
+    pub(crate) fn borrowed(region: &Region, offset: usize, len: usize) -> Option<Self> {
+        let (start, loan) = region.lend(offset, len)?;
+        let (pool, source) = (region.pool(), Some(Source::Region(loan)));
+        Some(Self { start, len, pool, purpose: Purpose::Array, block: None, lease: None, source })
+    }
+
     /// Part of a mapped file, which the caller must never borrow mutably.
     pub(crate) fn mapped(pool: &'static Pool, mapping: &Mapping, part: Range<usize>) -> Self {
         let bytes = &mapping[part];
         let start = NonNull::from(bytes).cast();
         let mut buffer = Self::new(start, bytes.len(), pool, Purpose::Array, None, None);
-        buffer.mapping = Some(mapping.clone());
+        buffer.source = Some(Source::File(mapping.clone()));
         buffer
     }
 
@@ -193,12 +116,12 @@ impl Buffer {
     /// Whether it is part of a mapped file.
     #[inline]
     pub fn is_mapped(&self) -> bool {
-        self.mapping.is_some()
+        matches!(self.source, Some(Source::File(_)))
     }
 
     /// Says that it will not be read for a long time. If it is a file's, it stops being resident.
     pub fn page_out(&self) {
-        if let Some(mapping) = &self.mapping {
+        if let Some(Source::File(mapping)) = &self.source {
             mapping.page_out(self);
         }
     }
@@ -215,7 +138,7 @@ impl Deref for Buffer {
 
     #[inline]
     fn deref(&self) -> &[u8] {
-        // SAFETY: the block, the lease or the mapping keeps these bytes allocated, they are
+        // SAFETY: the block, the lease or the source keeps these bytes allocated, they are
         // initialised, and nothing else writes to them.
         unsafe { std::slice::from_raw_parts(self.on_host(), self.len) }
     }
@@ -232,6 +155,9 @@ impl DerefMut for Buffer {
 impl Drop for Buffer {
     #[inline]
     fn drop(&mut self) {
+        if let Some(Source::Region(loan)) = &self.source {
+            return loan.end(self.start, self.len);
+        }
         trace("released", self.len, self.start);
         if let Some(lease) = self.lease.take() {
             lease.end(self.len, self.block.is_none().then_some(self.start));

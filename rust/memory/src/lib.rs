@@ -20,6 +20,7 @@
 //! # Ok::<(), tenure_ir::Error>(())
 //! ```
 
+mod allocator;
 mod arena;
 mod array;
 mod block;
@@ -35,18 +36,19 @@ mod lock;
 mod mapping;
 mod permit;
 mod pool;
-mod scratch;
+mod region;
 mod shards;
 mod sync;
 
+pub use allocator::{Allocator, Frame, Place, Usage};
 pub use arena::{Arena, ArenaConfig, ArenaStats, Overflow};
-pub use array::Array;
+pub use array::{Array, HEADER_BYTES};
 pub use block::{Block, Host, RawAllocator};
-pub use buffer::{Allocator, Buffer, Frame};
+pub use buffer::Buffer;
 pub use extents::Extents;
 pub use handles::{HANDLE_BITS, HandleTable};
 pub use heap::CountedHeap;
 pub use mapping::Mapping;
 pub use permit::MapPermit;
 pub use pool::{Pool, PoolStats};
-pub use scratch::{Scratch, ScratchSlots};
+pub use region::Region;

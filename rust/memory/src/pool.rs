@@ -1,10 +1,10 @@
 //! The caching pool of one device, with its limit and its counters.
 
 use std::fmt;
+use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Mutex, PoisonError};
 
-use tenure_ir::{Device, Error, Result, ensure, error};
+use tenure_ir::{Device, Error, Result, ensure, error, locked};
 
 use crate::block::{ALIGN, Block, Host, RawAllocator};
 use crate::cache::{Cache, size_class};
@@ -133,7 +133,7 @@ impl Pool {
         // A pool that stays reachable is not reported by leak checkers.
         static POOLS: Mutex<Vec<&Pool>> = Mutex::new(Vec::new());
         let pool = Box::leak(Box::new(self));
-        POOLS.lock().unwrap_or_else(PoisonError::into_inner).push(pool);
+        locked(&POOLS).push(pool);
         pool
     }
 
@@ -313,6 +313,17 @@ impl Pool {
     #[inline]
     pub(crate) fn refund(&self, bytes: usize) {
         self.shards.local(|_, shard| shard.refund(bytes, Purpose::Array));
+    }
+
+    /// Moves bytes that have been taken from one counter to the other.
+    pub(crate) fn recount(&self, bytes: usize, from: Purpose, to: Purpose) {
+        let uncovered = self.shards.local(|_, shard| {
+            shard.refund(bytes, from);
+            shard.charge(bytes, to)
+        });
+        if uncovered > 0 {
+            self.cover(uncovered);
+        }
     }
 
     /// Spends the credit of all shards on `bytes`, and raises the peak by the rest.

@@ -5,6 +5,7 @@
 
 #[path = "../src"]
 mod source {
+    pub mod allocator;
     pub mod arena;
     pub mod block;
     pub mod buffer;
@@ -17,7 +18,7 @@ mod source {
     pub mod mapping;
     pub mod permit;
     pub mod pool;
-    pub mod scratch;
+    pub mod region;
     pub mod shards;
 }
 use source::*;
@@ -51,8 +52,8 @@ mod sync {
 
 use std::sync::Arc;
 
+use allocator::Allocator;
 use arena::{Arena, ArenaConfig};
-use buffer::Allocator;
 use handles::HandleTable;
 use loom::thread;
 use pool::Pool;

@@ -10,7 +10,7 @@ usage() {
 here=$(mktemp -d)
 trap 'rm -rf "$here"' EXIT
 tail -n "+$(($(grep -anxm1 '# The archive begins.' "$0" | cut -d: -f1) + 1))" "$0" | tar -xzC "$here"
-export CARGO_MANIFEST_DIR=$here/rust/core
+export CARGO_MANIFEST_DIR=$here/rust/conformance
 # shellcheck source=tests/cuda/conformance.sh
 source "$here/tests/cuda/conformance.sh"
 

@@ -1,4 +1,4 @@
-;; Generated from the catalogue in rust/core/src/ops by ./dev codegen.
+;; Generated from the catalogue in rust/ops by ./dev codegen.
 
 (in-ns 'tenure.array)
 

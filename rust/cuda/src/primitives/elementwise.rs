@@ -2,7 +2,7 @@
 
 use std::slice;
 
-use tenure_cpu::Operand;
+use tenure_backend::Operand;
 use tenure_ir::{Argument, DType, Layout, MapOp, Program, Result};
 use tenure_memory::{Allocator, Array};
 
@@ -74,7 +74,7 @@ pub fn map(
     build(allocator, op.result(dtype), layout, |out| evaluate(allocator, &formula, out))
 }
 
-/// See [`tenure_cpu::copy`].
+/// See `copy` in `tenure-cpu`.
 pub fn copy(allocator: Allocator, dtype: DType, value: Operand, layout: Layout) -> Result<Array> {
     map(allocator, MapOp::Copy, dtype, &[value], layout)
 }
@@ -84,7 +84,7 @@ pub fn write(allocator: Allocator, target: &Array, value: Operand) -> Result<()>
     evaluate(allocator, &lone(MapOp::Copy, target.dtype(), &[value], target.shape())?, target)
 }
 
-/// See [`tenure_cpu::concat`].
+/// See `concat` in `tenure-cpu`.
 pub fn concat(
     allocator: Allocator,
     dtype: DType,

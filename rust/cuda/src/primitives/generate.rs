@@ -1,13 +1,14 @@
 //! Ramps, and random arrays from the same streams as on the CPU.
 
-use tenure_cpu::{Stream, refusals};
+use tenure_backend::errors;
+use tenure_ir::Stream;
 use tenure_ir::{DType, Distribution, Layout, Number, Result};
 use tenure_memory::{Allocator, Array};
 
 use super::{argsort, build, first_outside, temporary};
 use crate::launch::{Launch, bits_name, type_name};
 
-/// See [`tenure_cpu::ramp`].
+/// See `ramp` in `tenure-cpu`.
 pub fn ramp(
     allocator: Allocator,
     dtype: DType,
@@ -30,7 +31,7 @@ pub fn ramp(
     })
 }
 
-/// See [`tenure_cpu::random`].
+/// See `random` in `tenure-cpu`.
 pub fn random(
     allocator: Allocator,
     stream: Stream,
@@ -53,7 +54,7 @@ pub fn random(
     })
 }
 
-/// See [`tenure_cpu::integers`].
+/// See `integers` in `tenure-cpu`.
 pub fn integers(
     allocator: Allocator,
     stream: Stream,
@@ -67,7 +68,7 @@ pub fn integers(
     })
 }
 
-/// See [`tenure_cpu::permutation`].
+/// See `permutation` in `tenure-cpu`.
 pub fn permutation(allocator: Allocator, stream: Stream, len: usize) -> Result<Array> {
     build(allocator, DType::Int64, Layout::contiguous(&[len])?, |out| {
         let targets = temporary(allocator, DType::Int64, len)?;
@@ -82,7 +83,7 @@ pub fn permutation(allocator: Allocator, stream: Stream, len: usize) -> Result<A
     })
 }
 
-/// See [`tenure_cpu::categorical`].
+/// See `categorical` in `tenure-cpu`.
 pub fn categorical(
     allocator: Allocator,
     stream: Stream,
@@ -93,7 +94,7 @@ pub fn categorical(
     let (last, classes) = (totals.rank() - 1, totals.shape()[totals.rank() - 1]);
     let sums = totals.view(totals.layout().narrow(last, classes - 1, 1));
     if first_outside(allocator, &sums, &(f64::MIN_POSITIVE..=f64::MAX), None)?.is_some() {
-        return Err(refusals::logits());
+        return Err(errors::logits());
     }
     build(allocator, DType::Int64, layout, |out| {
         drawing(allocator, "Categorical".into(), stream)

@@ -6,7 +6,7 @@
 use std::ops::RangeInclusive;
 
 use bytemuck::Pod;
-use tenure_cpu::refusals;
+use tenure_backend::errors;
 use tenure_ir::{
     Argument, BinaryOp, CompareOp, DType, Dims, Extremum, Layout, MapOp, Number, ReduceOp, Result,
 };
@@ -46,7 +46,7 @@ pub fn first_outside<T: Pod>(
     }
 }
 
-/// See [`tenure_cpu::offsets`].
+/// See `offsets` in `tenure-cpu`.
 pub fn offsets(
     allocator: Allocator,
     indices: &Array,
@@ -57,8 +57,8 @@ pub fn offsets(
         (dense(allocator, indices, DType::Int64)?, indices.dtype() == DType::UInt64);
     let allowed = (if unsigned { 0 } else { -(dim as i64) })..=dim as i64 - 1;
     match first_outside(allocator, &signed, &allowed, None)? {
-        Some(index) if unsigned => return Err(refusals::index(index as u64, axis, dim)),
-        Some(index) => return Err(refusals::index(index, axis, dim)),
+        Some(index) if unsigned => return Err(errors::index(index as u64, axis, dim)),
+        Some(index) => return Err(errors::index(index, axis, dim)),
         None => (),
     }
     let (mut formula, dtype) = (Formula::default(), DType::Int64);
@@ -74,7 +74,7 @@ fn integer(value: i64) -> Argument {
     Argument::Number(Number::Int(value))
 }
 
-/// See [`tenure_cpu::take`].
+/// See `take` in `tenure-cpu`.
 pub fn take(
     allocator: Allocator,
     x: &Array,
@@ -93,7 +93,7 @@ pub fn take(
     gather_from(allocator, &x.view(origins), &slab, &offsets, layout)
 }
 
-/// See [`tenure_cpu::gather`]. Here the slab is a view.
+/// See `gather` in `tenure-cpu`. Here the slab is a view.
 pub fn gather(
     allocator: Allocator,
     slab: &Array,
@@ -123,7 +123,7 @@ fn gather_from(
     })
 }
 
-/// See [`tenure_cpu::scatter`]. Here the slab is a view, whose storage nothing else may see. If it fails,
+/// See `scatter` in `tenure-cpu`. Here the slab is a view, whose storage nothing else may see. If it fails,
 /// it has written nothing.
 pub fn scatter(
     allocator: Allocator,
@@ -151,7 +151,7 @@ pub fn scatter(
         .run(values.size())
 }
 
-/// See [`tenure_cpu::nonzero`].
+/// See `nonzero` in `tenure-cpu`.
 pub fn nonzero(allocator: Allocator, mask: &Array) -> Result<Array> {
     let found = true_positions(allocator.temporary(), mask)?;
     build(allocator, DType::Int64, Layout::contiguous(&[mask.rank(), found.size()])?, |out| {
@@ -189,7 +189,7 @@ pub(super) fn true_positions(allocator: Allocator, mask: &Array) -> Result<Array
     })
 }
 
-/// See [`tenure_cpu::bincount`].
+/// See `bincount` in `tenure-cpu`.
 pub fn bincount(
     allocator: Allocator,
     x: &Array,
@@ -203,7 +203,7 @@ pub fn bincount(
         element::<i64>(allocator, &found, 0)
     };
     if let lowest @ ..0 = extreme(Extremum::Min)? {
-        return Err(refusals::negative_bin(lowest));
+        return Err(errors::negative_bin(lowest));
     }
     let needed = usize::try_from(extreme(Extremum::Max)?).map_or(0, |highest| highest + 1);
     let dtype = weights.map_or(DType::Int64, Array::dtype);
@@ -222,7 +222,7 @@ pub fn bincount(
     })
 }
 
-/// See [`tenure_cpu::label_losses`].
+/// See `label_losses` in `tenure-cpu`.
 pub fn label_losses(
     allocator: Allocator,
     log_probabilities: &Array,
@@ -232,7 +232,7 @@ pub fn label_losses(
     let classes = *log_probabilities.shape().last().expect("an axis of classes");
     if let Some(label) = first_outside(allocator, labels, &(0..=classes as i64 - 1), Some(ignored))?
     {
-        return Err(refusals::label(label, classes));
+        return Err(errors::label(label, classes));
     }
     build(allocator, log_probabilities.dtype(), labels.layout().dense()?, |out| {
         Launch::new(allocator, "index", format!("LabelLosses<{}>", type_name(out.dtype())))

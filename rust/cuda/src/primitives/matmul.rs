@@ -17,7 +17,7 @@ const LEAST_TILED: usize = 8;
 /// A thin product with sums this long is done as a reduction, which shares each among threads.
 const LEAST_REDUCED: usize = 256;
 
-/// See [`tenure_cpu::matmul`].
+/// See `matmul` in `tenure-cpu`.
 pub fn matmul(allocator: Allocator, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
     let (dtype, gpu) = (a.dtype(), Gpu::of(allocator));
     let ([(m, _), (k, _)], [_, (n, _)]) = (matrix_axes(a), matrix_axes(b));

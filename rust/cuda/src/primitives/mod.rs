@@ -26,7 +26,7 @@ pub use self::network::{
 pub use self::reduce::{arg_reduce, reduce, reduce_program};
 pub use self::scan::scan;
 pub use self::sort::{argsort, run_bounds, run_numbers, search_sorted, sort, top_k};
-pub use self::transfer::transfer;
+pub use self::transfer::{read, transfer};
 
 /// A new array in the row-major `layout`, all of which `fill` queues work to write.
 fn build(

@@ -17,12 +17,12 @@ use crate::runtime::THREADS;
 /// The packs that a thread of `kernels/rows.cuh` holds, or half of them if a block needs more.
 const HELD: usize = 4;
 
-/// See [`tenure_cpu::softmax`].
+/// See `softmax` in `tenure-cpu`.
 pub fn softmax(allocator: Allocator, x: &Array) -> Result<Array> {
     build(allocator, x.dtype(), x.layout().dense()?, |out| softmax_into(allocator, "Plain", x, out))
 }
 
-/// See [`tenure_cpu::log_softmax`].
+/// See `log_softmax` in `tenure-cpu`.
 pub fn log_softmax(allocator: Allocator, x: &Array) -> Result<Array> {
     build(allocator, x.dtype(), x.layout().dense()?, |out| softmax_into(allocator, "Log", x, out))
 }
@@ -34,7 +34,7 @@ fn softmax_into(allocator: Allocator, form: &str, x: &Array, out: &Array) -> Res
     launch.run(threads)
 }
 
-/// See [`tenure_cpu::normalize`].
+/// See `normalize` in `tenure-cpu`.
 pub fn normalize(
     allocator: Allocator,
     x: &Array,
@@ -72,7 +72,7 @@ fn on_rows<'a>(
     (launch, count * width)
 }
 
-/// See [`tenure_cpu::attention`]. Here all the scores are written out.
+/// See `attention` in `tenure-cpu`. Here all the scores are written out.
 pub fn attention(
     allocator: Allocator,
     [query, key, value]: [&Array; 3],
@@ -128,7 +128,7 @@ pub fn attention(
     weigh(allocator, &scores, value, layout)
 }
 
-/// See [`tenure_cpu::convolve`].
+/// See `convolve` in `tenure-cpu`.
 pub fn convolve(
     allocator: Allocator,
     [x, weight]: [&Array; 2],
@@ -153,7 +153,7 @@ pub fn convolve(
     })
 }
 
-/// See [`tenure_cpu::pool`].
+/// See `pool` in `tenure-cpu`.
 pub fn pool(
     allocator: Allocator,
     pooling: Pooling,
@@ -169,7 +169,7 @@ pub fn pool(
     on_planes(allocator, kernel, x, windows, Some(count_padding.into()), layout)
 }
 
-/// See [`tenure_cpu::unfold`].
+/// See `unfold` in `tenure-cpu`.
 pub fn unfold(
     allocator: Allocator,
     x: &Array,
@@ -181,7 +181,7 @@ pub fn unfold(
     on_planes(allocator, kernel, x, windows, Some(outside.to_bits()), layout)
 }
 
-/// See [`tenure_cpu::fold`].
+/// See `fold` in `tenure-cpu`.
 pub fn fold(
     allocator: Allocator,
     x: &Array,

@@ -36,7 +36,7 @@ pub(super) fn fold_name(op: ReduceOp, dtype: DType) -> String {
     }
 }
 
-/// See [`tenure_cpu::reduce`].
+/// See `reduce` in `tenure-cpu`.
 pub fn reduce(
     allocator: Allocator,
     op: ReduceOp,
@@ -50,7 +50,7 @@ pub fn reduce(
     reduce_program(allocator, op, source.parts(), [reduced_len(x, axes), columns], layout)
 }
 
-/// See [`tenure_cpu::reduce_pipeline`].
+/// See `reduce_pipeline` in `tenure-cpu`.
 pub fn reduce_program(
     allocator: Allocator,
     op: ReduceOp,
@@ -71,7 +71,7 @@ pub fn reduce_program(
     passes(allocator, &Fold { name, result, state_words, divisor }, source, block, layout)
 }
 
-/// See [`tenure_cpu::arg_reduce`].
+/// See `arg_reduce` in `tenure-cpu`.
 pub fn arg_reduce(
     allocator: Allocator,
     end: Extremum,

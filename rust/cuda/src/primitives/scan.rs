@@ -17,7 +17,7 @@ const WARP_SEGMENT: usize = 1024;
 /// With this many columns in all, a thread for each fills a device.
 const ENOUGH_COLUMNS: usize = 1 << 15;
 
-/// See [`tenure_cpu::scan`].
+/// See `scan` in `tenure-cpu`.
 pub fn scan(
     allocator: Allocator,
     op: ReduceOp,

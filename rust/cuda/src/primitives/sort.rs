@@ -14,12 +14,12 @@ use crate::runtime::THREADS;
 /// The keys that a block sorts in shared memory.
 const TILE: usize = 2 * THREADS;
 
-/// See [`tenure_cpu::sort`].
+/// See `sort` in `tenure-cpu`.
 pub fn sort(allocator: Allocator, x: &Array, descending: bool) -> Result<Array> {
     pick(allocator, x, &order(allocator, x, descending, false)?, x.layout().dense()?)
 }
 
-/// See [`tenure_cpu::argsort`].
+/// See `argsort` in `tenure-cpu`.
 pub fn argsort(allocator: Allocator, x: &Array, descending: bool) -> Result<Array> {
     copy(
         allocator,
@@ -29,7 +29,7 @@ pub fn argsort(allocator: Allocator, x: &Array, descending: bool) -> Result<Arra
     )
 }
 
-/// See [`tenure_cpu::top_k`]. Here each row is sorted whole.
+/// See `top_k` in `tenure-cpu`. Here each row is sorted whole.
 pub fn top_k(allocator: Allocator, end: Extremum, x: &Array, layout: Layout) -> Result<[Array; 2]> {
     let (order, last) = (order(allocator, x, false, end == Extremum::Max)?, x.rank() - 1);
     let best = order.view(order.layout().narrow(last, 0, layout.shape()[last]));
@@ -91,7 +91,7 @@ fn pick(allocator: Allocator, x: &Array, order: &Array, layout: Layout) -> Resul
     })
 }
 
-/// See [`tenure_cpu::search_sorted`].
+/// See `search_sorted` in `tenure-cpu`.
 pub fn search_sorted(
     allocator: Allocator,
     sorted: &Array,
@@ -110,7 +110,7 @@ pub fn search_sorted(
     })
 }
 
-/// See [`tenure_cpu::run_bounds`].
+/// See `run_bounds` in `tenure-cpu`.
 pub fn run_bounds(allocator: Allocator, sorted: &Array) -> Result<Array> {
     let flags = temporary(allocator, DType::Bool, sorted.size() + 1)?;
     Launch::new(allocator, "sort", format!("FlagRuns<{}>", type_name(sorted.dtype())))
@@ -121,7 +121,7 @@ pub fn run_bounds(allocator: Allocator, sorted: &Array) -> Result<Array> {
     true_positions(allocator, &flags)
 }
 
-/// See [`tenure_cpu::run_numbers`].
+/// See `run_numbers` in `tenure-cpu`.
 pub fn run_numbers(
     allocator: Allocator,
     positions: &Array,

@@ -1,7 +1,7 @@
 //! Moving elements between devices.
 
 use bytemuck::Pod;
-use tenure_ir::{Device, Layout, Result, cancel};
+use tenure_ir::{DType, Device, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use super::build;
@@ -9,33 +9,37 @@ use super::elementwise::dense;
 use crate::launch::address;
 use crate::runtime::Gpu;
 
-/// The value of `x` in row-major order on the allocator's device, which is another.
+/// Copies the contiguous `x` from main memory to the allocator's device, or from a device to it.
 pub fn transfer(allocator: Allocator, x: &Array) -> Result<Array> {
     let (dtype, layout) = (x.dtype(), x.layout().dense()?);
-    let (source, host) =
-        (Allocator::Scratch(x.storage().pool()), Allocator::Scratch(allocator.pool().head()));
     if allocator.device() == Device::Cpu {
-        return Array::build(allocator, dtype, layout, |out| {
-            let x = dense(source, x, dtype)?;
-            let len = piece_len(out.len());
-            (address(&x)..).step_by(len).zip(out.chunks_mut(len)).try_for_each(|(at, piece)| {
-                cancel::poll(piece.len());
-                Gpu::of(source).download(at, piece)
-            })
-        });
+        let source = Allocator::Scratch(x.storage().pool());
+        return Array::build(allocator, dtype, layout, |out| read(source, x, dtype, 0, out));
     }
-    build(allocator, dtype, layout.clone(), |out| {
-        let x = match x.device() {
-            Device::Cpu if x.layout().is_contiguous() => x.clone(),
-            Device::Cpu => tenure_cpu::copy(host, dtype, x.into(), layout)?,
-            Device::Cuda(_) => transfer(host, x)?,
-        };
+    build(allocator, dtype, layout, |out| {
         let bytes = x.contiguous_bytes().expect("it is dense");
         let len = piece_len(bytes.len());
         (address(out)..).step_by(len).zip(bytes.chunks(len)).try_for_each(|(at, piece)| {
             cancel::poll(piece.len());
             Gpu::of(allocator).upload(at, piece)
         })
+    })
+}
+
+/// Waits for the elements of `x` from `start` on, and writes them to `out` as `dtype`.
+pub fn read(
+    allocator: Allocator,
+    x: &Array,
+    dtype: DType,
+    start: usize,
+    out: &mut [u8],
+) -> Result<()> {
+    let (x, len) = (dense(allocator, x, dtype)?, piece_len(out.len()));
+    assert!(start * dtype.size() + out.len() <= x.size() * dtype.size());
+    let first = address(&x) + start * dtype.size();
+    (first..).step_by(len).zip(out.chunks_mut(len)).try_for_each(|(at, piece)| {
+        cancel::poll(piece.len());
+        Gpu::of(allocator).download(at, piece)
     })
 }
 

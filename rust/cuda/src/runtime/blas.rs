@@ -10,7 +10,8 @@ use tenure_ir::{DType, Result, error};
 use super::driver::{self, MAJORS};
 use super::gpu::Gpu;
 use super::libraries::{self, Found, functions};
-use super::{locked, with_large_stack};
+use super::with_large_stack;
+use tenure_ir::locked;
 
 type Handle = *mut c_void;
 type Scalar = *const c_void;

@@ -15,8 +15,9 @@ use tenure_memory::Allocator;
 use super::blas::Blas;
 use super::driver::{self, Card, Version, check as driven};
 use super::staging::Staging;
-use super::{compiler, locked, with_large_stack};
+use super::{compiler, with_large_stack};
 use crate::sources;
+use tenure_ir::locked;
 
 /// The threads of every block, as `kernels/grid.cuh` has it.
 pub(crate) const THREADS: usize = 256;

@@ -10,7 +10,6 @@ mod memory;
 mod staging;
 
 use std::panic::resume_unwind;
-use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::thread;
 
 use tenure_ir::{Device, Result, error};
@@ -65,9 +64,4 @@ fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T> + Send) -> Result<
             .map_err(|cause| error!(OutOfMemory, "cannot start a thread: {cause}"))?;
         thread.join().unwrap_or_else(|panic| resume_unwind(panic))
     })
-}
-
-/// Locks a mutex whose data no panic can leave inconsistent.
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -8,7 +8,7 @@ use tenure_ir::Result;
 
 use super::driver::check;
 use super::gpu::{Gpu, waited};
-use super::locked;
+use tenure_ir::locked;
 
 const PIECE: usize = 4 << 20;
 

@@ -23,6 +23,7 @@ pub struct Sandbox {
 
 impl Sandbox {
     pub fn new() -> Self {
+        tenure_cpu::register();
         let pool = Pool::host();
         Self { pool, allocator: Allocator::Pool(pool), directory: TempDir::new().unwrap() }
     }

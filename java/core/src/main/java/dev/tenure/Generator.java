@@ -98,7 +98,7 @@ public final class Generator extends Resource implements NativeResource {
     return isClosed() ? handle + " <closed>" : handle.toString();
   }
 
-  // The rest is generated from the catalogue in rust/core/src/ops by ./dev codegen.
+  // The rest is generated from the catalogue in rust/ops by ./dev codegen.
 
   /**
    * Draws numbers evenly from {@code low} up to {@code high}, as a float dtype that is {@code

@@ -413,7 +413,7 @@ public final class ND {
     ArrayFiles.saveSharded(index, Archive.safetensors(arrays, metadata), shardBytes);
   }
 
-  // The rest is generated from the catalogue in rust/core/src/ops by ./dev codegen.
+  // The rest is generated from the catalogue in rust/ops by ./dev codegen.
 
   /** Makes an array of zeros, {@code float32} by default. */
   public static NDArray zeros(long... shape) {

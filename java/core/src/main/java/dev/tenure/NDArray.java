@@ -467,7 +467,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
     return new SerialArray(this);
   }
 
-  // The rest is generated from the catalogue in rust/core/src/ops by ./dev codegen.
+  // The rest is generated from the catalogue in rust/ops by ./dev codegen.
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public NDArray add(NDArray other) {

@@ -25,7 +25,7 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
-/** What Java adds to the operations. Their values are checked against NumPy in rust/core/tests. */
+/** What Java adds to the operations. Their values are checked against NumPy in rust/conformance. */
 @ExtendWith(NoLeaks.class)
 class NDArrayTest {
   private static NDArray matrix() {

@@ -45,7 +45,7 @@ public final class CompiledFunction extends Owned implements ArrayFunction, Nati
   }
 
   static CompiledFunction of(ArrayFunction function) {
-    long id = Collector.retrying(Native::newCompiled);
+    long id = Collector.retrying(() -> Native.newCompiled(false));
     return Handle.adopt(
         id, made -> new CompiledFunction(made, function), made -> made.handle, Scope.current());
   }
@@ -65,11 +65,12 @@ public final class CompiledFunction extends Owned implements ArrayFunction, Nati
   }
 
   /**
-   * Returns the plan for inputs like these. To learn its need for scratch, it runs the plan once,
-   * but assigns nothing and leaves generators as they were.
+   * Returns the plan for inputs like these. It does not run it, unless a shape depends on elements:
+   * then it computes those, and gives the last part of the plan. It assigns nothing and leaves
+   * generators as they were.
    */
   public Plan plan(NDArray... inputs) {
-    return new Plan(report(inputs, 1), false);
+    return new Plan(report(inputs, 0), false);
   }
 
   /** As {@link #plan}, but runs it ten times, and gives the least time that each kernel took. */
@@ -163,12 +164,7 @@ public final class CompiledFunction extends Owned implements ArrayFunction, Nati
       try (ResourceScope scope = Scope.openForTrace().facade()) {
         List<NDArray> standIns =
             Batch.from(() -> Native.traceInputs(trace.id(), Batch.ids(inputs)));
-        List<NDArray> outputs = Transforms.outputsOf(function, standIns);
-        Batch.fenced(
-            () -> {
-              Native.traceOutputs(trace.id(), Batch.ids(outputs));
-              return outputs;
-            });
+        Transforms.trace(trace, function, standIns);
       }
       Batch.fenced(
           () -> {

@@ -8,7 +8,7 @@ import java.util.Locale;
 
 /** What a {@link CompiledFunction} does for one signature, and the memory that it takes. */
 public final class Plan {
-  /** One pass over memory. */
+  /** One pass over memory, or one loop or branch. */
   public static final class Kernel {
     private final String description;
     private final Duration time;
@@ -23,7 +23,7 @@ public final class Plan {
       return description;
     }
 
-    /** Returns how long it took. */
+    /** Returns how long it took, which is zero unless the plan is a profile. */
     public Duration time() {
       return time;
     }
@@ -37,6 +37,7 @@ public final class Plan {
   private final List<Kernel> kernels;
   private final long activationBytes;
   private final List<Long> scratchSlots;
+  private final boolean lowerBound;
   private final boolean profiled;
 
   /** Reads what {@code Native.report} gives. */
@@ -47,8 +48,9 @@ public final class Plan {
       found.add(new Kernel((String) report[i], Duration.ofNanos(numbers[i - 1])));
     }
     this.kernels = List.copyOf(found);
-    this.activationBytes = numbers[found.size()];
-    this.scratchSlots = Arrays.stream(numbers, found.size() + 1, numbers.length).boxed().toList();
+    this.lowerBound = numbers[found.size()] != 0;
+    this.activationBytes = numbers[found.size() + 1];
+    this.scratchSlots = Arrays.stream(numbers, found.size() + 2, numbers.length).boxed().toList();
     this.profiled = profiled;
   }
 
@@ -57,7 +59,10 @@ public final class Plan {
     return kernels;
   }
 
-  /** Returns the most that its intermediate arrays and its results take at once. */
+  /**
+   * Returns the bytes that a run takes for its intermediate arrays and its results. Intermediate
+   * arrays that are not needed at the same time share their bytes.
+   */
   public long activationBytes() {
     return activationBytes;
   }
@@ -72,6 +77,15 @@ public final class Plan {
     return scratchSlots.stream().mapToLong(Long::longValue).sum();
   }
 
+  /**
+   * Returns whether a run takes more memory than {@link #activationBytes} and {@link
+   * #scratchBytes}. That is so where a shape depends on elements, as with a mask or the gradient of
+   * a {@link Control#whileLoop}.
+   */
+  public boolean isLowerBound() {
+    return lowerBound;
+  }
+
   /** Returns a line for each kernel, with its time if this is a profile, and one for the memory. */
   @Override
   public String toString() {
@@ -83,7 +97,7 @@ public final class Plan {
       text.append(kernel).append('\n');
     }
     return text
-        + "activations: "
+        + (lowerBound ? "activations: at least " : "activations: ")
         + activationBytes
         + " bytes, scratch: "
         + scratchBytes()

@@ -74,7 +74,7 @@ public final class Symbol extends Owned implements NativeResource, Serializable 
 
   /**
    * Returns its outputs, which join the current scope. Inputs may have other sizes than when it was
-   * recorded, and it keeps a plan for each of the last 16 sets of sizes. Inside a recording, its
+   * recorded, and it keeps a plan for each of the last 32 sets of sizes. Inside a recording, its
    * operations are recorded, so it can be compiled and differentiated.
    *
    * @throws ArgumentException if the names are not those of its inputs

@@ -10,7 +10,10 @@ import dev.tenure.Scalar;
 import dev.tenure.ShapeException;
 import dev.tenure.TraceException;
 import dev.tenure.internal.bridge.Batch;
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.recording.Recording;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** Makes functions of functions: faster ones, and their gradients. They nest in any order. */
 public final class Transforms {
@@ -93,6 +96,20 @@ public final class Transforms {
 
   static List<NDArray> outputsOf(ArrayFunction f, List<NDArray> inputs) {
     return Batch.snapshot(f.apply(inputs), "outputs");
+  }
+
+  /** Calls {@code f} on the stand-ins of a trace or a body, and tells that what it returned. */
+  static void trace(Recording recording, ArrayFunction f, List<NDArray> standIns) {
+    List<NDArray> outputs = outputsOf(f, standIns);
+    Batch.fenced(
+        () -> {
+          Native.traceOutputs(recording.id(), Batch.ids(outputs));
+          return outputs;
+        });
+  }
+
+  static List<NDArray> joined(List<NDArray> first, List<NDArray> second) {
+    return Stream.concat(first.stream(), second.stream()).toList();
   }
 
   /** Returns new arrays with the same values, so that closing a result closes nothing else. */

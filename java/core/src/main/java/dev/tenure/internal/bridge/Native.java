@@ -204,7 +204,19 @@ public final class Native extends NativeMethods {
 
   public static native long readSymbol(String name, Pipe source) throws IOException;
 
-  public static native long newCompiled();
+  /** Begins to record the body of a loop or a branch in {@code outer}. */
+  public static native long newBody(long outer);
+
+  /** Returns what stands for each input of a body. A scan has so many arrays of {@code state}. */
+  public static native long[] bodyInputs(long body, int construct, int state, long[] operands);
+
+  /** Records a loop or a branch, from bodies whose scopes have closed, and returns its results. */
+  public static native long[] control(
+      long outer, int construct, int state, long[] bodies, long[] operands);
+
+  public static native long newCompiled(boolean shapeless);
+
+  public static native void keepSignatures(long function, int count);
 
   /** Returns what stands for each input in a trace. */
   public static native long[] traceInputs(long trace, long[] inputs);
@@ -218,8 +230,9 @@ public final class Native extends NativeMethods {
   public static native long @Nullable [] callCompiled(long function, long arena, long[] inputs);
 
   /**
-   * Returns a {@code long[]} of each kernel's nanoseconds, the activations' bytes and each scratch
-   * slot's, followed by the description of each kernel.
+   * Returns a {@code long[]} of each kernel's nanoseconds, 1 if a run takes more memory than is
+   * known and else 0, the activations' bytes and each scratch slot's. The description of each
+   * kernel follows.
    */
   public static native Object @Nullable [] report(long function, long[] inputs, int runs);
 

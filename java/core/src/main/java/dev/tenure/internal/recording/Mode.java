@@ -37,6 +37,11 @@ public final class Mode implements AutoCloseable {
     return enter(Recording.begin(purpose), true);
   }
 
+  /** Enters a recording that outlasts the mode. */
+  public static Mode visit(Recording recording) {
+    return enter(recording, false);
+  }
+
   /** Goes on with the current recording, or if there is none enters a new one. */
   public static Mode joinOrBegin(Recording.Purpose purpose) {
     Recording current = Recording.current();

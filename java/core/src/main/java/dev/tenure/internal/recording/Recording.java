@@ -24,7 +24,8 @@ public final class Recording extends Owned {
   public enum Purpose {
     DEFERRED(0),
     GRADIENT(1),
-    TRACE(2);
+    TRACE(2),
+    BODY(3);
 
     private final int code;
 
@@ -41,16 +42,40 @@ public final class Recording extends Owned {
   /** The arrays that a trace has assigned to, which still hold their values from before it. */
   private final Set<Handle> assigned = Collections.newSetFromMap(new IdentityHashMap<>(4));
 
+  /** For a body, the recording that its loop or branch is in. */
+  private @Nullable Recording outer;
+
   private Recording(long id, Purpose purpose) {
     super(Handle.Kind.RECORDING, id);
     this.purpose = purpose;
   }
 
   static Recording begin(Purpose purpose) {
-    long id = Collector.retrying(() -> Native.newRecording(purpose.code, Mode.unpausedThread()));
+    return adopt(
+        Collector.retrying(() -> Native.newRecording(purpose.code, Mode.unpausedThread())),
+        purpose);
+  }
+
+  /** Begins the recording of a loop's or a branch's body in this one. The caller must end it. */
+  public Recording beginBody() {
+    Recording body = adopt(Batch.fenced(() -> Native.newBody(id())), Purpose.BODY);
+    body.outer = this;
+    return body;
+  }
+
+  /** Notes that the loop or the branch with this body is part of the recording around it. */
+  public void passAssignmentsOut() {
+    assigned.forEach(requireNonNull(outer)::noteAssignment);
+  }
+
+  private boolean isTraced() {
+    return purpose == Purpose.TRACE || purpose == Purpose.BODY;
+  }
+
+  private static Recording adopt(long id, Purpose purpose) {
     Recording recording =
         Handle.adopt(id, made -> new Recording(made, purpose), made -> made.handle, null);
-    if (purpose == Purpose.TRACE) {
+    if (recording.isTraced()) {
       TRACES.incrementAndGet();
     }
     return recording;
@@ -73,15 +98,15 @@ public final class Recording extends Owned {
     return handle.isClosed();
   }
 
-  void end() {
-    if (purpose == Purpose.TRACE && !hasEnded()) {
+  public void end() {
+    if (isTraced() && !hasEnded()) {
       TRACES.decrementAndGet();
     }
     handle.close();
   }
 
   public void noteAssignment(Handle target) {
-    if (purpose == Purpose.TRACE) {
+    if (isTraced()) {
       assigned.add(target);
     }
   }
@@ -100,12 +125,13 @@ public final class Recording extends Owned {
 
   /** Returns the id of an array whose elements are about to be read. */
   public static long idForReading(Handle array) {
-    Recording recording = current();
-    if (recording != null && recording.assigned.contains(array)) {
-      throw new TraceException(
-          array
-              + " has been assigned a traced value, so it cannot be read until the compiled"
-              + " function has returned");
+    for (Recording recording = current(); recording != null; recording = recording.outer) {
+      if (recording.assigned.contains(array)) {
+        throw new TraceException(
+            "%s has been assigned a traced value, so it cannot be read until the %s has returned"
+                .formatted(
+                    array, recording.outer == null ? "compiled function" : "loop or branch"));
+      }
     }
     return array.id();
   }
@@ -137,10 +163,12 @@ public final class Recording extends Owned {
   /** Refuses, during a trace, a change that later calls of the function would not repeat. */
   public static void refuseInTrace(String method, String advice) {
     Recording recording = current();
-    if (recording != null && recording.purpose == Purpose.TRACE) {
+    if (recording != null && recording.isTraced()) {
       throw new TraceException(
           method
-              + ": in a compiled function this would happen once, and not on every call. "
+              + (recording.outer == null
+                  ? ": in a compiled function this would happen once, and not on every call. "
+                  : ": in a loop or a branch that is recorded, this would happen just once. ")
               + advice);
     }
   }

@@ -1,0 +1,153 @@
+//! The two traits that a back end implements.
+
+use smallvec::SmallVec;
+use tenure_ir::{
+    DType, Device, Layout, MapOp, Measurement, Primitive, Program, ReduceOp, Result, Spec, Stream,
+};
+use tenure_memory::{Allocator, Array, Pool};
+
+use crate::{Operand, Scratch};
+
+/// The arrays that a primitive reads.
+pub type Inputs = SmallVec<[Array; 4]>;
+
+/// The arrays that it gives.
+pub type Outputs = SmallVec<[Array; 1]>;
+
+/// One kind of device.
+///
+/// Callers have chosen dtypes and checked shapes. Work runs on the device of the `allocator`, where
+/// its operands lie, and may only be queued when a method returns. A kernel takes each result from
+/// the allocator once, in order, and all else as [scratch](Allocator::scratch).
+pub trait Backend: Sync {
+    /// The pool for `device` in the family of `relative`. The first request opens the device.
+    fn pool(&self, relative: &'static Pool, device: Device) -> Result<&'static Pool>;
+
+    /// Waits for all the work that has been queued.
+    fn synchronize(&self, allocator: Allocator) -> Result<()>;
+
+    /// The number of threads on which its declarations of scratch depend.
+    fn threads(&self) -> usize {
+        1
+    }
+
+    /// Runs `work`, during which the calling thread rounds floats as IEEE 754 does by default.
+    fn with_standard_floats(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        work()
+    }
+
+    /// Fills `out` with the elements of `x` from `start` on, in row-major order, as `dtype`.
+    fn read(
+        &self,
+        allocator: Allocator,
+        x: &Array,
+        dtype: DType,
+        start: usize,
+        out: &mut [u8],
+    ) -> Result<()>;
+
+    /// Applies `op` in `dtype` to operands that broadcast to the row-major `layout`. Unless it is a
+    /// copy, the result may lie in the order of its operands. Plans use [`Self::compile`] instead.
+    fn map(
+        &self,
+        allocator: Allocator,
+        op: MapOp,
+        dtype: DType,
+        operands: &[Operand],
+        layout: Layout,
+    ) -> Result<Array>;
+
+    /// What [`Self::run`] will take, or for a write [`Self::write`] or [`Self::scatter`]. The
+    /// `inputs` are placeholders, and the real ones may have other offsets.
+    fn scratch(&self, primitive: &Primitive, inputs: &[Array], results: &[Spec]) -> Scratch;
+
+    /// Runs any primitive but a [write](Primitive::is_write).
+    fn run(
+        &self,
+        allocator: Allocator,
+        primitive: &Primitive,
+        inputs: &[Array],
+        results: &[Spec],
+        stream: Stream,
+    ) -> Result<Outputs>;
+
+    /// Broadcasts and casts `value` into the `part` of the storage of `x`, which nothing else can
+    /// see. If it fails, it has written nothing.
+    fn write(
+        &self,
+        allocator: Allocator,
+        x: &mut Array,
+        part: &Layout,
+        value: Operand,
+    ) -> Result<()>;
+
+    /// As [`Self::write`], for [`Primitive::Scatter`] with its offsets and its values.
+    fn scatter(
+        &self,
+        allocator: Allocator,
+        x: &mut Array,
+        slab: &Layout,
+        inputs: [&Array; 2],
+        add: bool,
+    ) -> Result<()>;
+
+    /// Waits for the elements of `x`, and gives the result whose shape they decide.
+    fn measure(&self, allocator: Allocator, measurement: Measurement, x: &Array) -> Result<Array>;
+
+    /// Makes a kernel of a program. That of a product without an epilogue has no steps.
+    fn compile(&self, program: &Program) -> Box<dyn Kernel>;
+
+    /// Whether its products read a right operand faster once that has been [packed](Self::pack).
+    fn packs(&self) -> bool {
+        false
+    }
+
+    /// The matrix `b`, which is not empty, as `dtype` and in the order that products like best.
+    fn pack(&self, allocator: Allocator, b: &Array, dtype: DType) -> Result<Array> {
+        self.map(allocator, MapOp::Copy, dtype, &[b.into()], b.layout().dense()?)
+    }
+
+    /// Whether a [`Kernel`] with no head is sure to succeed once it has its memory.
+    fn kernels_cannot_fail(&self) -> bool {
+        false
+    }
+}
+
+/// A fused program, ready to run at any size.
+pub trait Kernel: Send + Sync {
+    /// What [`Self::run`] will take. The inputs are placeholders, and there are no panels.
+    fn scratch(&self, launch: &Launch) -> Scratch;
+
+    /// With no head, it computes into `outputs`, which nothing else refers to. With one, it adds
+    /// its result to them.
+    fn run(&self, allocator: Allocator, launch: &Launch, outputs: &mut Outputs) -> Result<()>;
+}
+
+/// What a kernel is asked to do.
+pub struct Launch<'a> {
+    /// What the program is fused with.
+    pub head: Head,
+    /// The two operands of any product, and then the program's inputs.
+    pub inputs: &'a [Array],
+    /// Its first result. Any others have the same size.
+    pub result: &'a Spec,
+    /// The packed form of a product's right operand.
+    pub panels: Option<&'a Array>,
+}
+
+/// The part of a kernel that is not elementwise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Head {
+    /// It has none.
+    None,
+    /// The program's one output is reduced as it is computed. Its elements, of which there is one
+    /// at least, are taken as `[.., len, columns]`, and these are the last two sizes.
+    Reduce(ReduceOp, [usize; 2]),
+    /// The program works in place on a matrix product.
+    Product {
+        /// Whether zero times anything is zero.
+        is_chain: bool,
+        /// Whether it is given panels.
+        is_packed: bool,
+    },
+}

@@ -1,0 +1,94 @@
+//! A call of a catalogue operation, and the shapes and dtypes that it gives.
+
+use tenure_backend::Outputs;
+use tenure_ir::{Result, ensure};
+use tenure_memory::{Array, Pool};
+use tenure_ops::catalogue::Operation;
+use tenure_ops::{Context, Value};
+use tenure_plan::{Builder, Draw, Scalar};
+
+/// Its operands are the arrays among its arguments, then one for each of its `integers`, and then the
+/// count of a counted draw.
+#[derive(Clone)]
+pub(crate) struct Invocation {
+    pub(crate) operation: &'static Operation,
+    /// Each array in them is a placeholder for the next operand. A generator is a stand-in.
+    pub(crate) arguments: Vec<Value>,
+    /// In a trace, the positions of the numbers that came from scalars.
+    pub(crate) scalars: Vec<(usize, Scalar)>,
+    pub(crate) integers: Vec<Integers>,
+    pub(crate) draw: Option<Draw>,
+}
+
+/// An argument, or a part of one, that is the elements of an array.
+#[derive(Clone, Copy)]
+pub(crate) struct Integers {
+    pub(crate) position: usize,
+    /// See [`Value::set_integers`].
+    pub(crate) part: Option<usize>,
+}
+
+/// What a call would give.
+pub(crate) struct Inferred {
+    /// A placeholder for each result.
+    pub(crate) results: Outputs,
+    /// Whether it is more than elementwise work.
+    pub(crate) costly: bool,
+}
+
+impl Invocation {
+    /// The operands that are arrays among the arguments, those for the integers, and any count.
+    pub(crate) fn split<'a, T>(&self, operands: &'a [T]) -> (&'a [T], &'a [T], Option<&'a T>) {
+        let counts = usize::from(self.draw.is_some_and(|draw| draw.is_counted));
+        let (arrays, rest) = operands.split_at(operands.len() - counts - self.integers.len());
+        (arrays, &rest[..self.integers.len()], rest.get(self.integers.len()))
+    }
+
+    /// The arguments, with these operands. `cx` reads those that stand for integers.
+    pub(crate) fn bind(&self, cx: Context, operands: &[Array]) -> Result<Vec<Value>> {
+        let ((arrays, sources, _), mut arguments) = (self.split(operands), self.arguments.clone());
+        let mut arrays = arrays.iter();
+        for argument in &mut arguments {
+            argument.for_each_array(|x| *x = arrays.next().expect("an operand for each").clone());
+        }
+        for (&Integers { position, part }, x) in self.integers.iter().zip(sources) {
+            let name = self.operation.params[position].name;
+            let mut set = || {
+                ensure!(x.dtype().is_integer(), DType, "it needs integers, not {x:?}. Use astype.");
+                ensure!(x.rank() <= 1, Shape, "it needs a number or a vector, not {x:?}");
+                arguments[position].set_integers(part, &cx.read(x)?)
+            };
+            set().map_err(|error| error.about(name).about(self.operation.java_name()))?;
+        }
+        Ok(arguments)
+    }
+
+    pub(crate) fn run(&self, cx: Context, arguments: &[Value]) -> Result<Outputs> {
+        match self.operation.gives_list() {
+            true => self.operation.run_all(cx, arguments).map(Outputs::from_vec),
+            false => Ok([self.operation.run(cx, arguments)?].into()),
+        }
+    }
+
+    /// Tries it on `arguments` whose arrays are placeholders. `None` if its shapes depend on elements.
+    pub(crate) fn infer(
+        &self,
+        pool: &'static Pool,
+        arguments: &[Value],
+    ) -> Result<Option<Inferred>> {
+        let trial = Builder::trial(pool);
+        let results = self.run(Context::planning(&trial), arguments);
+        if trial.lacked_elements() {
+            return Ok(None);
+        }
+        let mut results = results?;
+        results.iter_mut().filter(|x| !x.layout().covers(x.size())).for_each(|x| *x = spec(x));
+        Ok(Some(Inferred { results, costly: trial.is_costly() }))
+    }
+}
+
+/// A placeholder with the dtype and the shape of `x`, and nothing else of it.
+pub(crate) fn spec(x: &Array) -> Array {
+    let layout = x.layout().dense().expect("its shape is that of an array");
+    Array::placeholder(0, x.dtype(), x.device(), layout)
+}

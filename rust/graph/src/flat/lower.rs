@@ -1,0 +1,215 @@
+//! Running a graph's operations on placeholders, so that they emit their primitives.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use tenure_backend::Outputs;
+use tenure_ir::{DType, Error, Result, Tuple, cancel, ensure, error};
+use tenure_memory::{Array, Pool};
+use tenure_ops::{Context, ParamKind, Value};
+use tenure_plan::{Builder, Marker, Routine};
+use tenure_transforms::gradients;
+
+use super::graph::{Call, Graph, deeper};
+use super::invocation::{Inferred, Invocation, spec};
+
+impl Routine for Graph {
+    fn emit(&self, builder: &Builder, leaves: Vec<Array>) -> Result<Vec<Array>> {
+        let values = deeper(|| self.lower(builder, leaves))?;
+        Ok(self.outputs.iter().map(|&value| values[value].clone()).collect())
+    }
+}
+
+impl Graph {
+    /// A placeholder for every value, given those of the leaves.
+    pub(crate) fn lower(&self, builder: &Builder, mut values: Vec<Array>) -> Result<Vec<Array>> {
+        self.admits(0..self.leaves, &values).map_err(Error::breaking_guard)?;
+        builder.pool().admit(2 * size_of_val(&self.values[..]))?;
+        values.reserve(self.values.len() - self.leaves);
+        let mut uses = vec![0; self.values.len()];
+        let operands = self.steps.iter().flat_map(|step| &step.operands);
+        operands.chain(&self.outputs).for_each(|&value| uses[value] += 1);
+        values.iter().zip(&uses).for_each(|(x, &uses)| builder.expect_uses(x, uses));
+        for step in &self.steps {
+            // A step that only makes views emits nothing, and yet takes time and memory.
+            cancel::poll(1000);
+            builder.pool().admit(0)?;
+            let operands: SmallVec<[Array; 4]> =
+                step.operands.iter().map(|&value| values[value].clone()).collect();
+            let results = step.call.emit(builder, &operands)?;
+            self.admits(step.results.clone(), &results)
+                .map_err(|error| error.about(step.call.java_name()).breaking_guard())?;
+            operands.iter().for_each(|x| builder.expect_uses(x, -1));
+            for x in results {
+                builder.expect_uses(&x, uses[values.len()]);
+                values.push(x);
+            }
+        }
+        self.outputs.iter().for_each(|&value| builder.expect_uses(&values[value], -1));
+        Ok(values)
+    }
+}
+
+impl Call {
+    /// Adds its instructions for these placeholders, and gives its results.
+    pub(crate) fn emit(&self, builder: &Builder, operands: &[Array]) -> Result<Outputs> {
+        builder.begin(self.name());
+        match *self {
+            Self::Operation(ref invocation) => invoke(builder, invocation, operands),
+            Self::Watch => builder.mark(Marker::Watch, self.passed_on(operands)?, 1),
+            Self::Gradient { outputs } => {
+                let (watched, (outputs, rest)) =
+                    (self.passed_on(operands)?, operands.split_at(outputs));
+                Ok(gradients(builder, outputs, &rest[..outputs.len()], watched)?.into())
+            }
+            Self::Custom { ref backward, outputs, arguments } => {
+                self.passed_on(operands)?;
+                let rule = builder.add_routine(backward.clone());
+                builder.mark(Marker::Custom { rule, arguments }, operands, outputs)
+            }
+            _ => match self.emit_control(builder, operands) {
+                Ok(results) => Ok(results.into()),
+                Err(error) => Err(error.about(self.java_name())),
+            },
+        }
+    }
+
+    fn emit_control(&self, builder: &Builder, operands: &[Array]) -> Result<Vec<Array>> {
+        let routines = |graphs: &[Arc<Graph>; 2]| graphs.clone().map(|x| x as Arc<dyn Routine>);
+        match (self, operands) {
+            (Self::Cond(branches), [test, rest @ ..]) => {
+                tenure_plan::cond(builder, test, routines(branches), rest)
+            }
+            (&Self::While(ref graphs, state), _) if state <= operands.len() => {
+                tenure_plan::while_loop(builder, routines(graphs), state, operands)
+            }
+            (&Self::Scan { ref step, state, sequences }, _)
+                if sequences > 0 && state.saturating_add(sequences) <= operands.len() =>
+            {
+                let length = operands[state].shape().first().copied();
+                let none = || error!(Shape, "a sequence needs an axis, and one has rank 0");
+                let sizes = [state, sequences, length.ok_or_else(none)?];
+                let mut results = tenure_plan::scan(builder, step.clone(), sizes, operands)?;
+                results.truncate(results.len() - state);
+                Ok(results)
+            }
+            _ => Err(error!(Argument, "it cannot have {} operands", operands.len())),
+        }
+    }
+
+    /// What it gives for operands like these, or `None` if that depends on elements. It may use those
+    /// of an operand that is no placeholder.
+    pub(crate) fn infer(
+        &self,
+        pool: &'static Pool,
+        operands: &[Array],
+    ) -> Result<Option<Inferred>> {
+        match self {
+            Self::Operation(invocation) if invocation.integers.is_empty() => {
+                let (trial, specs) = (Builder::trial(pool), operands.iter().map(spec));
+                let arguments =
+                    invocation.bind(Context::planning(&trial), &Vec::from_iter(specs))?;
+                invocation.infer(pool, &arguments)
+            }
+            Self::Watch | Self::Gradient { .. } | Self::Custom { .. } => Ok(Some(Inferred {
+                results: self.passed_on(operands)?.iter().map(spec).collect(),
+                costly: matches!(self, Self::Gradient { .. }),
+            })),
+            _ => {
+                let builder = Builder::without_values(pool);
+                let given = |x: &Array| match x.is_placeholder() {
+                    true => builder.leaf(x, Default::default()),
+                    false => builder.constant(x.clone()),
+                };
+                let results = self.emit(&builder, &Vec::from_iter(operands.iter().map(given)));
+                if builder.lacked_elements() {
+                    return Ok(None);
+                }
+                let costly = self.is_control() || builder.is_costly();
+                Ok(Some(Inferred { results: results?.iter().map(spec).collect(), costly }))
+            }
+        }
+    }
+
+    /// The operands that its results are like, if it is a part of differentiation.
+    fn passed_on<'a>(&self, operands: &'a [Array]) -> Result<&'a [Array]> {
+        let malformed =
+            || error!(Argument, "{} cannot have {} operands", self.name(), operands.len());
+        Ok(match *self {
+            Self::Watch => {
+                Some(operands).filter(|operands| operands.len() == 1).ok_or_else(malformed)?
+            }
+            Self::Gradient { outputs } => {
+                let (given, watched) = outputs
+                    .checked_mul(2)
+                    .and_then(|n| operands.split_at_checked(n))
+                    .ok_or_else(malformed)?;
+                for (output, cotangent) in given.iter().zip(&given[outputs..]) {
+                    ensure!(
+                        output.shape() == cotangent.shape(),
+                        Shape,
+                        "an output of shape {} cannot have a cotangent of shape {}",
+                        Tuple(output.shape()),
+                        Tuple(cotangent.shape())
+                    );
+                }
+                if let Some(x) = watched.iter().find(|x| !x.dtype().is_float()) {
+                    return Err(error!(
+                        DType,
+                        "only floats have gradients, and an input is {x:?}. Choose the inputs to differentiate."
+                    ));
+                }
+                watched
+            }
+            Self::Custom { ref backward, outputs, arguments } => {
+                let closure =
+                    operands.len().checked_sub(outputs).and_then(|n| n.checked_sub(arguments));
+                closure.filter(|n| backward.leaves == 2 * outputs + n).ok_or_else(malformed)?;
+                ensure!(
+                    backward.outputs.len() == arguments,
+                    Argument,
+                    "a custom gradient gave {} arrays for {arguments} inputs",
+                    backward.outputs.len()
+                );
+                &operands[..outputs]
+            }
+            _ => unreachable!("the others are run to learn their results"),
+        })
+    }
+}
+
+fn invoke(builder: &Builder, invocation: &Invocation, operands: &[Array]) -> Result<Outputs> {
+    let (cx, (arrays, _, count)) = (Context::planning(builder), invocation.split(operands));
+    let mut arguments = invocation.bind(cx, operands)?;
+    if let Some(draw) = invocation.draw {
+        let is_count = |x: &Array| (x.dtype(), x.rank()) == (DType::Int64, 0);
+        ensure!(count.is_none_or(is_count), Argument, "a count of draws must be one int64");
+        builder.set_draw(draw, count.cloned());
+    }
+    // A scalar is a leaf where any value of it would do. Where its value might be out of range, or
+    // decide a shape, the plan is for that value alone.
+    for (position, scalar) in &invocation.scalars {
+        arguments[*position] =
+            match always_fits(invocation, *position, scalar.get().dtype(), arrays) {
+                true => Value::Array(builder.scalar(scalar, arrays[0].device())?),
+                false => Value::Number(builder.assume(scalar)),
+            };
+    }
+    invocation.run(cx, &arguments)
+}
+
+/// Whether every number of `dtype` is in range as the argument at `position`.
+fn always_fits(invocation: &Invocation, position: usize, dtype: DType, operands: &[Array]) -> bool {
+    let params = invocation.operation.params;
+    let holds = |x: &Array| x.dtype().is_float() || x.dtype() == dtype;
+    let is_numeric = |x: &&Array| x.dtype() != DType::Bool;
+    // The first array need not be the one that it meets: in `where`, that is the condition.
+    let mut fellows = params.iter().zip(&invocation.arguments).filter_map(|pair| match pair {
+        (param, Value::Array(x)) if param.kind == ParamKind::Operand => Some(x).filter(is_numeric),
+        _ => None,
+    });
+    params[position].kind == ParamKind::Operand
+        && dtype != DType::Bool
+        && operands.iter().find(is_numeric).is_some_and(holds)
+        && fellows.all(holds)
+}

@@ -1,0 +1,329 @@
+//! The current value of an array that a graph can refer to, and who may change it.
+
+use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
+
+use tenure_ir::{Error, Result, cancel, error, locked};
+use tenure_memory::{Allocator, Array, Pool};
+use tenure_ops::Context;
+
+use super::evaluate::evaluate;
+use super::lineage::Lineage;
+use super::node::{Mode, Tensor};
+use crate::flat::invocation::spec;
+
+/// How often a writer that waits for its turn looks whether it has been cancelled.
+const PATIENCE: Duration = Duration::from_millis(2);
+
+/// The value of one of the caller's arrays, which may be yet to be computed. Clones share it.
+#[derive(Clone)]
+pub struct Cell(Arc<Shared>);
+
+struct Shared {
+    content: Mutex<Content>,
+    turn_ended: Condvar,
+}
+
+struct Content {
+    state: State,
+    lineage: Lineage,
+    /// Whether a [`Turn`] exists.
+    taken: bool,
+    /// The writers that wait for that to end.
+    waiting: u32,
+    /// Whether the array is [lent](Turn::lend). The state then has a placeholder.
+    is_lent: bool,
+    /// The readers that wait for it to come back.
+    reading: u32,
+}
+
+#[derive(Clone)]
+pub(crate) enum State {
+    Ready(Array),
+    Recorded(Tensor),
+}
+
+/// Keeps a cell's address from being used again, but not its value alive.
+pub(crate) struct Watcher(Weak<Shared>);
+
+impl Watcher {
+    pub(crate) fn cell(&self) -> Option<Cell> {
+        self.0.upgrade().map(Cell)
+    }
+}
+
+/// The sole right to change a cell, for a writer that computes the whole new value from the old.
+///
+/// A write that came between the reading and the replacing would be undone, so other writers wait.
+/// Readers wait only while the array is lent. Whoever needs several turns takes them in the order of the cells' addresses.
+pub struct Turn(Cell);
+
+impl Turn {
+    pub(crate) fn cell(&self) -> &Cell {
+        &self.0
+    }
+
+    pub(crate) fn replace(&self, state: State, lineage: Lineage) {
+        let mut content = self.0.content();
+        (content.lineage, content.is_lent) = (lineage, false);
+        let old = std::mem::replace(&mut content.state, state);
+        drop(content);
+        drop(old);
+    }
+
+    /// Leaves `value` as the only way to the storage of the cell's array, if nothing else has one.
+    ///
+    /// Readers then wait, so until the array is restored or replaced, the borrower must wait for no cell.
+    pub(crate) fn lend(&self, value: &mut Array) -> bool {
+        let mut content = self.0.content();
+        // Those that waited for the last borrower go first, or a loop of calls would starve them.
+        while content.reading > 0 {
+            drop(content);
+            std::thread::yield_now();
+            content = self.0.content();
+        }
+        if !matches!(&content.state, State::Ready(array) if array.is(value)) {
+            return false;
+        }
+        content.state = State::Ready(spec(value));
+        content.is_lent = value.storage_mut().is_some();
+        if !content.is_lent {
+            content.state = State::Ready(value.clone());
+        }
+        content.is_lent
+    }
+
+    pub(crate) fn restore(&self, value: Array) {
+        let mut content = self.0.content();
+        (content.state, content.is_lent) = (State::Ready(value), false);
+    }
+}
+
+impl Drop for Turn {
+    fn drop(&mut self) {
+        let mut content = self.0.content();
+        content.taken = false;
+        self.0.wake(&content);
+    }
+}
+
+impl Cell {
+    /// A cell that holds `array`.
+    pub fn new(array: Array) -> Self {
+        Self::descended(array, Lineage::default())
+    }
+
+    /// A cell that holds `array`, which has this lineage.
+    pub fn descended(array: Array, lineage: Lineage) -> Self {
+        Self::holding(State::Ready(array), lineage)
+    }
+
+    pub(crate) fn recorded(tensor: Tensor) -> Self {
+        let lineage = tensor.lineage();
+        Self::holding(State::Recorded(tensor), lineage)
+    }
+
+    fn holding(state: State, lineage: Lineage) -> Self {
+        let content = Mutex::new(Content {
+            state,
+            lineage,
+            taken: false,
+            waiting: 0,
+            is_lent: false,
+            reading: 0,
+        });
+        Self(Arc::new(Shared { content, turn_ended: Condvar::new() }))
+    }
+
+    fn content(&self) -> MutexGuard<'_, Content> {
+        locked(&self.0.content)
+    }
+
+    pub(crate) fn state(&self) -> State {
+        self.present().state.clone()
+    }
+
+    /// As [`Self::state`], but `None` instead of waiting.
+    pub(crate) fn glimpse(&self) -> Option<State> {
+        Some(self.content()).filter(|content| !content.is_lent).map(|content| content.state.clone())
+    }
+
+    /// Locks it at a moment when its array is not lent.
+    fn present(&self) -> MutexGuard<'_, Content> {
+        let mut content = self.content();
+        while content.is_lent {
+            content.reading += 1;
+            let woken = self.0.turn_ended.wait_timeout(content, PATIENCE);
+            content = woken.unwrap_or_else(PoisonError::into_inner).0;
+            content.reading -= 1;
+            if content.is_lent && cancel::is_in_use() {
+                drop(content);
+                cancel::poll(cancel::STEP);
+                content = self.content();
+            }
+        }
+        content
+    }
+
+    /// The gradients in progress that its value descends from.
+    #[inline]
+    pub fn lineage(&self) -> Lineage {
+        if Lineage::can_exist() { self.content().lineage.clone() } else { Lineage::default() }
+    }
+
+    /// Says what its value descends from, after a change to that.
+    pub fn set_lineage(&self, lineage: Lineage) {
+        self.content().lineage = lineage;
+    }
+
+    /// Waits until no other writer has a turn, and takes one.
+    pub fn turn(&self) -> Turn {
+        self.between_turns().taken = true;
+        Turn(self.clone())
+    }
+
+    /// Locks it at a moment when nobody has a turn.
+    fn between_turns(&self) -> MutexGuard<'_, Content> {
+        let mut content = self.content();
+        // A newcomer lets those that wait go first, or a loop of compiled calls would starve them.
+        let mut must_wait = content.taken || content.waiting > 0;
+        while must_wait {
+            content.waiting += 1;
+            let woken = self.0.turn_ended.wait_timeout(content, PATIENCE);
+            content = woken.unwrap_or_else(PoisonError::into_inner).0;
+            content.waiting -= 1;
+            if content.taken && cancel::is_in_use() {
+                drop(content);
+                cancel::poll(cancel::STEP);
+                content = self.content();
+            }
+            must_wait = content.taken;
+        }
+        content
+    }
+
+    fn wake(&self, content: &Content) {
+        if content.waiting + content.reading > 0 {
+            self.0.turn_ended.notify_all();
+        }
+    }
+
+    pub(crate) fn address(&self) -> usize {
+        Arc::as_ptr(&self.0).addr()
+    }
+
+    pub(crate) fn watcher(&self) -> Watcher {
+        Watcher(Arc::downgrade(&self.0))
+    }
+
+    /// Whether nothing else holds it.
+    pub(crate) fn is_abandoned(&self) -> bool {
+        Arc::strong_count(&self.0) == 1
+    }
+
+    /// Its array, if it has one and no recording, plan or gradient knows of the cell any more.
+    pub fn sole_array(&mut self) -> Option<Array> {
+        match &*locked(&Arc::get_mut(&mut self.0)?.content) {
+            Content { state: State::Ready(array), lineage, .. } if lineage.is_empty() => {
+                Some(array.clone())
+            }
+            _ => None,
+        }
+    }
+
+    /// An array or a placeholder with its dtype and its shape.
+    pub fn describe(&self) -> Array {
+        match &self.content().state {
+            State::Ready(array) => array.clone(),
+            State::Recorded(tensor) => tensor.spec().clone(),
+        }
+    }
+
+    /// Its value, if that needs no computing and no waiting.
+    pub fn peek(&self) -> Option<Array> {
+        match self.glimpse()? {
+            State::Ready(array) => Some(array),
+            State::Recorded(tensor) => tensor.value().cloned(),
+        }
+    }
+
+    /// Its value, which is computed now if it has not been.
+    pub fn read(&self) -> Result<Array> {
+        let tensor = match self.state() {
+            State::Ready(array) => return Ok(array),
+            State::Recorded(tensor) => tensor,
+        };
+        let origin = &tensor.node.origin;
+        if origin.mode.is_traced() {
+            return Err(traced(origin.mode, origin.is_open()));
+        }
+        let array = evaluate(std::slice::from_ref(&tensor))?.remove(0);
+        let state = &mut self.content().state;
+        if matches!(state, State::Recorded(now) if Arc::ptr_eq(&now.node, &tensor.node))
+            && !origin.is_open()
+        {
+            *state = State::Ready(array.clone());
+        }
+        Ok(array)
+    }
+
+    /// Runs `change` on its value, while other users of the cell wait.
+    pub fn modify<T>(&self, change: impl FnOnce(&mut Array) -> Result<T>) -> Result<T> {
+        loop {
+            self.read()?;
+            let mut content = self.between_turns();
+            self.wake(&content);
+            if let State::Recorded(tensor) = &content.state {
+                // Another thread may have recorded a change since.
+                let Some(value) = tensor.value() else { continue };
+                content.state = State::Ready(value.clone());
+            }
+            let State::Ready(array) = &mut content.state else {
+                unreachable!("it was just made so")
+            };
+            return change(array);
+        }
+    }
+
+    /// Lets `relocate` move its array, if it holds one. What is computed later lies in no workspace.
+    pub fn relocate(&self, relocate: impl FnOnce(&mut Array) -> Result<()>) -> Result<()> {
+        if let State::Ready(array) = &mut self.present().state { relocate(array) } else { Ok(()) }
+    }
+
+    /// As [`Self::read`], for a graph that may outlast the workspace that the array is in.
+    pub(crate) fn read_for_keeps(&self, pool: &'static Pool) -> Result<Array> {
+        self.relocate(|array| {
+            if array.storage().arena().is_some() {
+                *array = Context::new(Allocator::Pool(pool)).duplicate(array)?;
+            }
+            Ok(())
+        })?;
+        self.read()
+    }
+}
+
+fn traced(mode: Mode, still_tracing: bool) -> Error {
+    match still_tracing {
+        true if mode == Mode::Body => error!(
+            Trace,
+            "this array belongs to the body of a loop or a branch that is being recorded, so it has \
+             no values. Choose with Control.cond or where instead of if, or return it from the body."
+        ),
+        false if mode == Mode::Body => error!(
+            Trace,
+            "this array belongs to the body of a loop or a branch that was recorded, and has no \
+             values outside it. Return it from the body, or assign it to an array that was made outside."
+        ),
+        true => error!(
+            Trace,
+            "this array is being traced, so it has no values. Return it from the compiled function and \
+             read it there, choose with Control.cond or where instead of if, or look at it through a hook. Only the \
+             thread that traces can compute with it."
+        ),
+        false => error!(
+            Trace,
+            "this array was traced, and has no values now that the trace is over. Return it from the \
+             compiled function, or assign it to an array that was made outside."
+        ),
+    }
+}

@@ -1,0 +1,89 @@
+//! Recording one call of a catalogue operation.
+
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use tenure_ir::Result;
+use tenure_memory::{Allocator, Array};
+use tenure_ops::catalogue::Operation;
+use tenure_ops::{Context, Generator, Value};
+use tenure_plan::Scalar;
+
+use super::cell::Cell;
+use super::evaluate::evaluate;
+use super::node::{History, Mode, Tensor};
+use super::recording::Recording;
+use crate::flat::graph::Call;
+use crate::flat::invocation::{Integers, Invocation};
+
+/// Collects the operands of one call.
+pub struct Recorder<'a> {
+    recording: &'a Recording,
+    operation: &'static Operation,
+    operands: SmallVec<[Tensor; 2]>,
+    scalars: Vec<(usize, Scalar)>,
+    integers: Vec<(Integers, Tensor)>,
+}
+
+impl Recording {
+    /// Begins a call.
+    pub fn call(&self, operation: &'static Operation) -> Recorder<'_> {
+        let (operands, scalars, integers) = Default::default();
+        Recorder { recording: self, operation, operands, scalars, integers }
+    }
+}
+
+impl Recorder<'_> {
+    /// Takes the next array of the call, and gives what stands for it among the arguments.
+    pub fn array(&mut self, cell: &Cell) -> Result<Array> {
+        let tensor = self.recording.tensor(cell)?;
+        let spec = tensor.spec().clone();
+        self.operands.push(tensor);
+        Ok(spec)
+    }
+
+    /// Takes a scalar as the argument at `position`, and gives that argument.
+    pub fn scalar(&mut self, position: usize, scalar: &Scalar) -> Value {
+        if self.recording.outermost().origin.mode == Mode::Trace {
+            self.scalars.push((position, scalar.clone()));
+        }
+        Value::Number(scalar.get())
+    }
+
+    /// Has the elements of `cell` take the place of the argument at `position`, or of a `part` of it,
+    /// each time that the call is made. See [`Value::set_integers`].
+    pub fn integers(&mut self, position: usize, part: Option<usize>, cell: &Cell) -> Result<()> {
+        self.integers.push((Integers { position, part }, self.recording.tensor(cell)?));
+        Ok(())
+    }
+
+    /// Records the call, and gives its results.
+    pub fn record(self, mut arguments: Vec<Value>) -> Result<SmallVec<[Cell; 1]>> {
+        let Self { recording, operation, mut operands, scalars, integers } = self;
+        let pool = recording.origin.pool;
+        pool.admit(0)?;
+        let generator = arguments.iter_mut().find_map(|argument| match argument {
+            Value::Generator(generator) => Some(std::mem::replace(generator, Generator::new(0))),
+            _ => None,
+        });
+        let (integers, sources): (Vec<_>, Vec<_>) = integers.into_iter().unzip();
+        let mut invocation = Invocation { operation, arguments, scalars, integers, draw: None };
+        let inferred = if sources.is_empty() {
+            invocation.infer(pool, &invocation.arguments)?
+        } else {
+            let arrays = operands.iter().map(|operand| operand.spec().clone());
+            let known: Vec<_> = arrays.chain(evaluate(&sources)?).collect();
+            invocation
+                .infer(pool, &invocation.bind(Context::new(Allocator::Pool(pool)), &known)?)?
+        };
+        operands.extend(sources);
+        if let Some(generator) = generator {
+            let (draw, count) = recording.draw(&generator)?;
+            invocation.draw = Some(draw);
+            operands.extend(count);
+        }
+        let call = Arc::new(Call::Operation(invocation));
+        let node = recording.record(History { call, operands, span: Vec::new() }, inferred)?;
+        Ok(node.results().map(Cell::recorded).collect())
+    }
+}

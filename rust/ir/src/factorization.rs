@@ -1,0 +1,60 @@
+//! The factorizations and solvers, and the shapes of their results.
+
+/// What is computed from an `m` by `n` matrix `A`, and the results in order. `k` is the lesser of
+/// `m` and `n`, and `B` is the `m` by `p` matrix of right-hand sides.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Factorization {
+    /// The `n` by `p` solution of `AX = B`, for a square `A`.
+    Solve,
+    /// The inverse of a square `A`.
+    Inverse,
+    /// The determinant of a square `A`.
+    Determinant,
+    /// The sign of that, and the logarithm of its magnitude.
+    LogDeterminant,
+    /// The cofactors of a square `A` of any rank. They are NaN if it is not finite.
+    Cofactors,
+    /// The lower Cholesky factor, from the lower triangle of a square `A`.
+    Cholesky,
+    /// The `n` eigenvalues in ascending order, from the lower triangle of a square `A`.
+    Eigenvalues,
+    /// Those, and the eigenvectors as columns.
+    Eigenvectors,
+    /// The `k` by `n` factor `R`.
+    Triangle,
+    /// `Q` and `R`, which meet in this many columns and rows: `k` or `m`.
+    Qr(usize),
+    /// The `k` singular values, in descending order.
+    SingularValues,
+    /// `U`, those, and `Vᵀ`.
+    Svd {
+        /// Whether `U` and `Vᵀ` are square, and not cut to `k` vectors.
+        full: bool,
+    },
+    /// The `n` by `p` shortest solution, the `p` squared residuals, the rank, and the singular
+    /// values, of which those up to this fraction of the greatest count as zero.
+    LeastSquares(f64),
+    /// The `n` by `m` pseudoinverse, with such a fraction.
+    Pseudoinverse(f64),
+}
+
+impl Factorization {
+    /// The shape of each result.
+    pub fn shapes(self, m: usize, n: usize, p: usize) -> Vec<Vec<usize>> {
+        let k = m.min(n);
+        match self {
+            Self::Solve => vec![vec![n, p]],
+            Self::Inverse | Self::Cholesky | Self::Pseudoinverse(_) => vec![vec![n, m]],
+            Self::Cofactors => vec![vec![n, n]],
+            Self::Determinant => vec![vec![]],
+            Self::LogDeterminant => vec![vec![], vec![]],
+            Self::Eigenvalues | Self::SingularValues => vec![vec![k]],
+            Self::Eigenvectors => vec![vec![n], vec![n, n]],
+            Self::Triangle => vec![vec![k, n]],
+            Self::Qr(inner) => vec![vec![m, inner], vec![inner, n]],
+            Self::Svd { full: true } => vec![vec![m, m], vec![k], vec![n, n]],
+            Self::Svd { full: false } => vec![vec![m, k], vec![k], vec![k, n]],
+            Self::LeastSquares(_) => vec![vec![n, p], vec![p], vec![], vec![k]],
+        }
+    }
+}

@@ -1,0 +1,128 @@
+//! Selecting parts of an array.
+
+use tenure_ir::{DType, Dims, Number, Result, Tuple, ensure, shape};
+use tenure_memory::Array;
+
+use super::manipulation::along;
+use super::promotion::common_dtype;
+use crate::operation::{Arrays, operations};
+use crate::selection::Selection;
+use crate::{Context, Operand, Selector, update};
+
+operations!(
+    /// Selects a part as NumPy's brackets do. Positions, slices with any step, new axes and an
+    /// ellipsis, as in `"1:, ::-1, None"`, share storage. Integer arrays and boolean masks copy.
+    #[java(method)]
+    pub fn get(cx: Context, x: &Array, index: &[Selector]) -> Result<Array> {
+        match (Selector::all_basic(index), index) {
+            (Some(indices), _) => Ok(x.view(x.layout().index(&indices)?)),
+            (_, [Selector::Array(rows)]) if rows.dtype().is_integer() && x.rank() > 0 => {
+                take(cx, x, rows, Some(0))
+            }
+            _ => Selection::new(cx, x.layout(), index)?.read(cx, x),
+        }
+    }
+
+    /// Picks the positions in the integer array `indices` along `axis`, which the axes of
+    /// `indices` replace. Without an axis, it picks from the flattened array. Negative positions
+    /// count from the end.
+    #[java(method)]
+    pub fn take(cx: Context, x: &Array, indices: &Array, axis: Option<i32>) -> Result<Array> {
+        ensure!(
+            indices.dtype().is_integer(),
+            DType,
+            "indices must be integers, not {}",
+            indices.dtype()
+        );
+        let (x, axis) = along(cx, x, axis)?;
+        let sizes = [&x.shape()[..axis], indices.shape(), &x.shape()[axis + 1..]].concat();
+        cx.take(&x, axis, indices, &sizes)
+    }
+
+    /// Picks, for each element of the integer array `indices`, the element at that position along
+    /// `axis`. The two have the same rank, and their other axes broadcast. It undoes `argsort`.
+    #[java(method)]
+    pub fn take_along_axis(
+        cx: Context,
+        x: &Array,
+        indices: &Array,
+        #[default(-1)] axis: i32,
+    ) -> Result<Array> {
+        get(cx, x, &along_axis(cx, x, indices, axis)?)
+    }
+
+    /// Gives a copy with `values` added to the part that `index` selects. Unlike `set`, it adds once
+    /// for each time that a position is repeated, as NumPy's `add.at` does.
+    #[java(method)]
+    pub fn add_at(cx: Context, x: &Array, index: &[Selector], values: Operand) -> Result<Array> {
+        let dtype = common_dtype(x.into(), values);
+        // A boolean sum is true if its count is not zero.
+        let sums = cx.fill(
+            if dtype == DType::Bool { DType::Int64 } else { dtype.widened() },
+            x.shape(),
+            x.into(),
+        )?;
+        cx.cast(&update::scattered(cx, sums, index, values, true)?, dtype)
+    }
+
+    /// Gives a copy in which the part that `index` selects is `values`, broadcast and cast. It is
+    /// `set` without the change to the array itself. Of repeated positions, the last wins.
+    #[java(method)]
+    pub fn set_at(cx: Context, x: &Array, index: &[Selector], values: Operand) -> Result<Array> {
+        update::updated(cx, x, index, values)
+    }
+
+    /// Gives a copy with each of `values` added where `takeAlongAxis` would read for `indices`. The
+    /// sums are made in a fixed order.
+    #[java(method)]
+    pub fn scatter_add(
+        cx: Context,
+        x: &Array,
+        indices: &Array,
+        values: Operand,
+        #[default(-1)] axis: i32,
+    ) -> Result<Array> {
+        add_at(cx, x, &along_axis(cx, x, indices, axis)?, values)
+    }
+
+    /// Gives a list with an `int64` array for each axis: the coordinates of the nonzero elements, in
+    /// row-major order.
+    #[java(method)]
+    pub fn nonzero(cx: Context, x: &Array) -> Result<Arrays> {
+        ensure!(x.rank() > 0, Shape, "an array of rank 0 has no coordinates. Flatten it first.");
+        cx.nonzero(x)
+    }
+);
+
+/// The index that takes `indices` along `axis`, and every position along the other axes.
+fn along_axis(cx: Context, x: &Array, indices: &Array, axis: i32) -> Result<Vec<Selector>> {
+    let axis = shape::axis(axis.into(), x.rank())?;
+    ensure!(
+        indices.dtype().is_integer(),
+        DType,
+        "indices must be integers, not {}",
+        indices.dtype()
+    );
+    ensure!(
+        indices.rank() == x.rank(),
+        Shape,
+        "indices of shape {} need as many axes as {}",
+        Tuple(indices.shape()),
+        Tuple(x.shape())
+    );
+    let selects_nothing =
+        indices.size() == 0 || (0..x.rank()).any(|n| n != axis && x.shape()[n] == 0);
+    let item = |n: usize| {
+        let mut sizes = Dims::from_elem(1, x.rank());
+        sizes[n] = x.shape()[n];
+        if n == axis {
+            Ok(indices.clone())
+        } else if selects_nothing {
+            let zero = cx.fill(DType::Int64, &[], Number::Int(0).into())?;
+            Ok(zero.view(zero.layout().broadcast_to(&sizes)?))
+        } else {
+            cx.reshape(&cx.ramp(DType::Int64, sizes[n], Number::Int(0), Number::Int(1))?, &sizes)
+        }
+    };
+    (0..x.rank()).map(|n| item(n).map(Selector::Array)).collect()
+}

@@ -1,0 +1,173 @@
+//! Comparisons, boolean logic and selection.
+
+use tenure_ir::CompareOp::{self, Equal, Less, LessEqual, NotEqual};
+use tenure_ir::{BinaryOp, DType, Kind, Number, Result};
+use tenure_memory::Array;
+
+use super::arithmetic::{abs, add, mul, sub};
+use super::maths::copysign;
+use super::promotion::common_dtype;
+use super::reduction::all;
+use crate::operation::operations;
+use crate::{Context, Operand};
+
+const INFINITY: Operand = Operand::Number(Number::Float(f64::INFINITY));
+
+operations!(
+    /// Tests `==` elementwise. NaN equals nothing.
+    #[java(method)]
+    pub fn equal(cx: Context, x: Operand, other: Operand) -> Result<Array> {
+        compare(cx, Equal, x, other)
+    }
+
+    /// Tests `!=` elementwise. NaN differs from everything.
+    #[java(method)]
+    pub fn not_equal(cx: Context, x: Operand, other: Operand) -> Result<Array> {
+        compare(cx, NotEqual, x, other)
+    }
+
+    /// Tests `<` elementwise.
+    #[java(method)]
+    pub fn less(cx: Context, x: Operand, other: Operand) -> Result<Array> {
+        compare(cx, Less, x, other)
+    }
+
+    /// Tests `<=` elementwise.
+    #[java(method)]
+    pub fn less_equal(cx: Context, x: Operand, other: Operand) -> Result<Array> {
+        compare(cx, LessEqual, x, other)
+    }
+
+    /// Tests `>` elementwise.
+    #[java(method)]
+    pub fn greater(cx: Context, x: Operand, other: Operand) -> Result<Array> {
+        compare(cx, Less, other, x)
+    }
+
+    /// Tests `>=` elementwise.
+    #[java(method)]
+    pub fn greater_equal(cx: Context, x: Operand, other: Operand) -> Result<Array> {
+        compare(cx, LessEqual, other, x)
+    }
+
+    /// Tests elementwise whether both are nonzero.
+    #[java(method)]
+    pub fn logical_and(cx: Context, x: &Array, other: &Array) -> Result<Array> {
+        cx.binary(BinaryOp::Minimum, DType::Bool, x.into(), other.into())
+    }
+
+    /// Tests elementwise whether either is nonzero.
+    #[java(method)]
+    pub fn logical_or(cx: Context, x: &Array, other: &Array) -> Result<Array> {
+        cx.binary(BinaryOp::Maximum, DType::Bool, x.into(), other.into())
+    }
+
+    /// Tests elementwise whether exactly one is nonzero.
+    #[java(method)]
+    pub fn logical_xor(cx: Context, x: &Array, other: &Array) -> Result<Array> {
+        cx.compare(NotEqual, DType::Bool, x.into(), other.into())
+    }
+
+    /// Tests whether each element is zero.
+    #[java(method)]
+    pub fn logical_not(cx: Context, x: &Array) -> Result<Array> {
+        cx.compare(Equal, DType::Bool, x.into(), Number::Bool(false).into())
+    }
+
+    /// Takes `a` where `condition` is nonzero, and `b` elsewhere. All three broadcast together.
+    #[java(function)]
+    pub fn r#where(cx: Context, condition: &Array, a: Operand, b: Operand) -> Result<Array> {
+        cx.select(common_dtype(a, b), condition, a, b)
+    }
+
+    /// Tests whether each element is NaN.
+    #[java(method)]
+    pub fn isnan(cx: Context, x: &Array) -> Result<Array> {
+        not_equal(cx, x.into(), x.into())
+    }
+
+    /// Tests whether each element is infinite.
+    #[java(method)]
+    pub fn isinf(cx: Context, x: &Array) -> Result<Array> {
+        equal(cx, (&abs(cx, x)?).into(), INFINITY)
+    }
+
+    /// Tests whether each element is neither infinite nor NaN.
+    #[java(method)]
+    pub fn isfinite(cx: Context, x: &Array) -> Result<Array> {
+        less(cx, (&abs(cx, x)?).into(), INFINITY)
+    }
+
+    /// Tests whether the sign bit of each element is set, as it is for -0.0.
+    #[java(method)]
+    pub fn signbit(cx: Context, x: &Array) -> Result<Array> {
+        less(
+            cx,
+            (&copysign(cx, Number::Bool(true).into(), x.into())?).into(),
+            Number::Int(0).into(),
+        )
+    }
+
+    /// Tests elementwise whether `abs(x - other) <= atol + rtol * abs(other)`. Equal infinities are
+    /// close, and with `equal_nan` so are two NaNs.
+    #[java(method)]
+    pub fn isclose(
+        cx: Context,
+        x: &Array,
+        other: Operand,
+        #[default(1e-5)] rtol: f64,
+        #[default(1e-8)] atol: f64,
+        #[default(false)] equal_nan: bool,
+    ) -> Result<Array> {
+        let dtype = common_dtype(x.into(), other).promote_weak(Number::Float(0.0));
+        let (a, b) = (cx.cast(x, dtype.widened())?, cx.fill(dtype, other.shape(), other)?);
+        let b = cx.cast(&b, dtype.widened())?;
+        let distance = abs(cx, &sub(cx, (&a).into(), (&b).into())?)?;
+        let relative = mul(cx, (&abs(cx, &b)?).into(), Number::Float(rtol).into())?;
+        let allowed = add(cx, (&relative).into(), Number::Float(atol).into())?;
+        let near = logical_and(
+            cx,
+            &less_equal(cx, (&distance).into(), (&allowed).into())?,
+            &isfinite(cx, &b)?,
+        )?;
+        let close = logical_or(cx, &near, &equal(cx, (&a).into(), (&b).into())?)?;
+        if equal_nan {
+            logical_or(cx, &close, &logical_and(cx, &isnan(cx, &a)?, &isnan(cx, &b)?)?)
+        } else {
+            Ok(close)
+        }
+    }
+
+    /// Tests whether `isclose` holds for every element, and gives a boolean array of rank 0.
+    #[java(method)]
+    pub fn allclose(
+        cx: Context,
+        x: &Array,
+        other: Operand,
+        #[default(1e-5)] rtol: f64,
+        #[default(1e-8)] atol: f64,
+        #[default(false)] equal_nan: bool,
+    ) -> Result<Array> {
+        all(cx, &isclose(cx, x, other, rtol, atol, equal_nan)?, None, false)
+    }
+);
+
+/// Compares as NumPy 2 does: integers by their exact values, even where no dtype holds both.
+fn compare(cx: Context, op: CompareOp, a: Operand, b: Operand) -> Result<Array> {
+    let dtype = common_dtype(a, b);
+    let is_out_of_range = |x| matches!(x, Operand::Number(number) if !number.fits(dtype));
+    if is_out_of_range(a) || is_out_of_range(b) {
+        // Such a number is on the same side of every element, so rounding cannot reorder them.
+        return cx.compare(op, DType::Float64, a, b);
+    }
+    let kind = |x| if let Operand::Array(array) = x { Some(array.dtype().kind()) } else { None };
+    let signed = match (dtype, kind(a), kind(b)) {
+        (DType::Float64, Some(Kind::Signed), Some(Kind::Unsigned)) => a,
+        (DType::Float64, Some(Kind::Unsigned), Some(Kind::Signed)) => b,
+        _ => return cx.compare(op, dtype, a, b),
+    };
+    // Against `uint64`: rounding cannot reorder a negative value, and the others convert exactly.
+    let negative = cx.compare(Less, DType::Int64, signed, Number::Int(0).into())?;
+    let (rounded, exact) = (cx.compare(op, dtype, a, b)?, cx.compare(op, DType::UInt64, a, b)?);
+    cx.select(DType::Bool, &negative, (&rounded).into(), (&exact).into())
+}

@@ -1,0 +1,75 @@
+//! Vector norms whose powers neither overflow nor underflow.
+
+use tenure_ir::{DType, Number, Result, ensure};
+use tenure_memory::Array;
+
+use super::arithmetic::{abs, div, mul, pow};
+use super::logic::{greater, less, logical_and, r#where};
+use super::maths::sqrt;
+use super::reduction::{Reduction, all, count_nonzero, max, min, sum};
+use crate::{Axes, Context, Operand};
+
+pub(super) fn vector_norm(
+    cx: Context,
+    x: &Array,
+    axes: Option<Axes>,
+    keep_dims: bool,
+    ord: f64,
+) -> Result<Array> {
+    ensure!(!ord.is_nan(), Argument, "the order must not be NaN");
+    let over = Reduction::new(x, axes, keep_dims)?;
+    let dtype = if x.dtype().is_float() { x.dtype() } else { DType::Float64 };
+    if over.count == 0 && ord != f64::NEG_INFINITY {
+        return cx.fill(dtype, &over.shape, float(if ord < 0.0 { f64::INFINITY } else { 0.0 }));
+    }
+    // Below order 1, a ratio too small for `float32` still has a power that matters.
+    let x =
+        &cx.cast(x, if ord != 0.0 && ord.abs() < 1.0 { DType::Float64 } else { dtype.widened() })?;
+    let norm = match ord {
+        0.0 => count_nonzero(cx, x, axes, true)?,
+        1.0 => sum(cx, &abs(cx, x)?, axes, true)?,
+        2.0 => euclidean(cx, x, axes)?,
+        f64::INFINITY => max(cx, &abs(cx, x)?, axes, true)?,
+        f64::NEG_INFINITY => min(cx, &abs(cx, x)?, axes, true)?,
+        _ => scaled(cx, x, axes, ord)?,
+    };
+    cx.reshape(&cx.cast(&norm, dtype)?, &over.shape)
+}
+
+/// Scaling takes three more passes, so it is done only if the plain sum of squares is in doubt.
+/// A plan cannot look first; but it can widen `float32` as it sums, which leaves no doubt.
+fn euclidean(cx: Context, x: &Array, axes: Option<Axes>) -> Result<Array> {
+    let root = |x: &Array| sqrt(cx, &sum(cx, &mul(cx, x.into(), x.into())?, axes, true)?);
+    if !cx.can_peek() && x.dtype() == DType::Float32 {
+        return root(&cx.cast(x, DType::Float64)?);
+    }
+    let plain = root(x)?;
+    // Above this, the squares that underflowed are too small to matter.
+    let least = if x.dtype() == DType::Float32 { 1e-12 } else { 1e-140 };
+    let sound = finite_above(cx, &plain, least)?;
+    if cx.can_peek() && all(cx, &sound, None, false)?.contiguous_bytes() == Some(&[1]) {
+        return Ok(plain);
+    }
+    r#where(cx, &sound, (&plain).into(), (&scaled(cx, x, axes, 2.0)?).into())
+}
+
+/// Divides by the magnitude whose power is greatest, so that every power is at most 1.
+fn scaled(cx: Context, x: &Array, axes: Option<Axes>, ord: f64) -> Result<Array> {
+    let magnitudes = abs(cx, x)?;
+    let dominant = if ord > 0.0 { max } else { min }(cx, &magnitudes, axes, true)?;
+    // Zero, infinity and NaN give the right answer unscaled.
+    let scale = r#where(cx, &finite_above(cx, &dominant, 0.0)?, (&dominant).into(), float(1.0))?;
+    let scale = cx.stop_gradient(&scale)?;
+    let powers = pow(cx, (&div(cx, (&magnitudes).into(), (&scale).into())?).into(), float(ord))?;
+    let root = pow(cx, (&sum(cx, &powers, axes, true)?).into(), float(ord.recip()))?;
+    mul(cx, (&root).into(), (&scale).into())
+}
+
+fn finite_above(cx: Context, x: &Array, least: f64) -> Result<Array> {
+    let finite = less(cx, x.into(), float(f64::INFINITY))?;
+    logical_and(cx, &finite, &greater(cx, x.into(), float(least))?)
+}
+
+fn float(value: f64) -> Operand<'static> {
+    Number::Float(value).into()
+}

@@ -1,0 +1,132 @@
+//! Distinct elements, how often they occur, and membership.
+
+use tenure_ir::{DType, Number, Result, Tuple, ensure, error};
+use tenure_memory::Array;
+
+use super::arithmetic::{minimum, sub};
+use super::indexing::take;
+use super::logic::equal;
+use super::manipulation::flatten;
+use crate::Context;
+use crate::operation::{Arrays, operations};
+use tenure_ir::Rule;
+
+static COUNTABLE: Rule = Rule {
+    allowed: 0.0..=(i64::MAX as f64).next_down(),
+    error: |huge| error!(Shape, "counting up to {huge:e} takes too many elements"),
+};
+
+operations!(
+    /// Gives the distinct elements as a sorted vector. Every NaN is distinct, and the first of 0.0
+    /// and -0.0 stands for both.
+    #[java(method)]
+    pub fn unique_values(cx: Context, x: &Array) -> Result<Array> {
+        Runs::new(cx, cx.sort(&flatten(cx, x)?, false)?)?.values(cx)
+    }
+
+    /// Gives two vectors: the distinct elements, sorted, and the `int64` count of each. Every NaN
+    /// is distinct.
+    #[java(method)]
+    pub fn unique_counts(cx: Context, x: &Array) -> Result<Arrays> {
+        let runs = Runs::new(cx, cx.sort(&flatten(cx, x)?, false)?)?;
+        Ok(vec![runs.values(cx)?, runs.counts(cx)?])
+    }
+
+    /// Gives two arrays: the distinct elements, sorted, and the `int64` position among them of
+    /// every element, in the original shape. Every NaN is distinct.
+    #[java(method)]
+    pub fn unique_inverse(cx: Context, x: &Array) -> Result<Arrays> {
+        let (runs, positions) = Runs::with_positions(cx, x)?;
+        Ok(vec![runs.values(cx)?, cx.run_numbers(&positions, &runs.bounds, x.shape())?])
+    }
+
+    /// Gives four arrays: the distinct elements, sorted; the row-major position at which each first
+    /// occurs; the position among them of every element, in the original shape; and the count of
+    /// each. The last three are `int64`. Every NaN is distinct.
+    #[java(method)]
+    pub fn unique_all(cx: Context, x: &Array) -> Result<Arrays> {
+        let (runs, positions) = Runs::with_positions(cx, x)?;
+        let firsts = take(cx, &positions, &runs.starts(), Some(0))?;
+        let inverse = cx.run_numbers(&positions, &runs.bounds, x.shape())?;
+        Ok(vec![runs.values(cx)?, firsts, inverse, runs.counts(cx)?])
+    }
+
+    /// Tests whether each element equals any of `members`, which may have any shape. NaN equals
+    /// nothing.
+    #[java(method)]
+    pub fn isin(cx: Context, x: &Array, members: &Array) -> Result<Array> {
+        if members.size() == 0 {
+            return cx.fill(DType::Bool, x.shape(), Number::Bool(false).into());
+        }
+        // Signed integers and `uint64` meet in `float64`, which would round them. Wrapping keeps
+        // them apart, and the last comparison is of the true values.
+        let integers = x.dtype().is_integer() && members.dtype().is_integer();
+        let (dtype, exact) = match x.dtype().promote(members.dtype()) {
+            DType::Float64 if integers => (DType::Int64, members.dtype()),
+            common => (common, common),
+        };
+        let sorted = cx.sort(&cx.cast(&flatten(cx, members)?, dtype)?, false)?;
+        let places = cx.search_sorted(dtype, &sorted, x, false)?;
+        let places = minimum(cx, (&places).into(), Number::Int(sorted.size() as i64 - 1).into())?;
+        let nearest = take(cx, &cx.cast(&sorted, exact)?, &places, Some(0))?;
+        equal(cx, x.into(), (&nearest).into())
+    }
+
+    /// Counts how often each integer from 0 to the greatest occurs in a vector, as `int64`. The
+    /// result has at least `minlength` elements.
+    ///
+    /// With `weights` of the same shape, it sums those in place of ones, as `float64`.
+    #[java(method)]
+    pub fn bincount(
+        cx: Context,
+        x: &Array,
+        weights: Option<&Array>,
+        #[default(0)] minlength: i64,
+    ) -> Result<Array> {
+        let (dtype, shape) = (x.dtype(), Tuple(x.shape()));
+        ensure!(!dtype.is_float(), DType, "can only count integers, not {dtype}. Use astype.");
+        ensure!(x.rank() == 1, Shape, "can only count a vector, not shape {shape}. Use flatten.");
+        if let Some(own) = weights.map(|weights| Tuple(weights.shape())) {
+            ensure!(own.0 == shape.0, Shape, "weights must have shape {shape}, not {own}");
+        }
+        let least = usize::try_from(minlength)
+            .map_err(|_| error!(Argument, "minlength must be 0 or more, not {minlength}"))?;
+        if dtype == DType::UInt64 {
+            cx.check(x, &COUNTABLE)?;
+        }
+        cx.bincount(x, weights, least)
+    }
+);
+
+/// A sorted vector, divided into runs of equal elements.
+struct Runs {
+    sorted: Array,
+    /// Where each run starts, and then where the last one ends.
+    bounds: Array,
+}
+
+impl Runs {
+    fn new(cx: Context, sorted: Array) -> Result<Self> {
+        Ok(Self { bounds: cx.run_bounds(&sorted)?, sorted })
+    }
+
+    /// The runs of `x` once sorted, and the row-major position that each element came from.
+    fn with_positions(cx: Context, x: &Array) -> Result<(Self, Array)> {
+        let flat = flatten(cx, x)?;
+        let positions = cx.argsort(&flat, false)?;
+        Ok((Self::new(cx, take(cx, &flat, &positions, Some(0))?)?, positions))
+    }
+
+    fn starts(&self) -> Array {
+        self.bounds.view(self.bounds.layout().narrow(0, 0, self.bounds.size() - 1))
+    }
+
+    fn values(&self, cx: Context) -> Result<Array> {
+        take(cx, &self.sorted, &self.starts(), Some(0))
+    }
+
+    fn counts(&self, cx: Context) -> Result<Array> {
+        let ends = self.bounds.view(self.bounds.layout().narrow(0, 1, self.bounds.size() - 1));
+        sub(cx, (&ends).into(), (&self.starts()).into())
+    }
+}

@@ -1,0 +1,18 @@
+//! Transforms of a list of primitives. Each adds ordinary instructions to the list, which therefore
+//! fuse with the rest and can be transformed again.
+#![forbid(unsafe_code)]
+
+mod gradient {
+    //! Reverse-mode differentiation. Rules are stated for primitives, so every operation inherits one.
+
+    mod algebra;
+    pub(crate) mod backward;
+    mod control;
+    mod elementwise;
+    mod factorization;
+    mod network;
+    mod products;
+    mod structure;
+}
+
+pub use gradient::backward::gradients;
