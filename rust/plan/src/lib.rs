@@ -24,7 +24,7 @@
 //! ```
 #![forbid(unsafe_code)]
 
-mod build {
+mod emit {
     //! Collecting instructions.
 
     pub(crate) mod builder;
@@ -62,12 +62,12 @@ mod run {
     pub(crate) mod weights;
 }
 
-pub use build::builder::{Builder, Routine};
-pub use build::control::{cond, scan, while_loop};
-pub use build::list::{
+pub use emit::builder::{Builder, Routine};
+pub use emit::control::{cond, scan, while_loop};
+pub use emit::list::{
     Callable, Control, Draw, Form, Input, Instruction, InstructionList, Kind, Marker, Role,
 };
-pub use build::scalar::Scalar;
+pub use emit::scalar::Scalar;
 pub use run::executable::{Executable, Holdings, Prepared, run_once};
 pub use run::report::{KernelReport, PlanReport};
 pub use run::transaction::{Nobody, Owner};

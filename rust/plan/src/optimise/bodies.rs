@@ -4,7 +4,7 @@ use tenure_ir::{Index, Primitive, Result};
 use tenure_memory::{Array, Place};
 
 use super::slots::{Draft, END};
-use crate::build::list::{Body, Buffer, Control, Form, InstructionList, Kind, Role, Source};
+use crate::emit::list::{Body, Buffer, Control, Form, InstructionList, Kind, Role, Source};
 use crate::run::plan::{Home, View, Write};
 
 /// What a plan does with its outputs.

@@ -8,7 +8,7 @@ use tenure_backend::backend;
 use tenure_memory::Array;
 
 use super::fuse::Group;
-use crate::build::list::{InstructionList, Role, Source};
+use crate::emit::list::{InstructionList, Role, Source};
 
 /// For each stored result of a group, the buffer whose storage it takes.
 pub(super) type Reused = SmallVec<[Option<usize>; 2]>;

@@ -9,7 +9,7 @@ use tenure_memory::{Array, Pool};
 
 use super::reuse::Reusable;
 use super::schedule;
-use crate::build::list::{Input, Instruction, InstructionList, Kind, Source};
+use crate::emit::list::{Input, Instruction, InstructionList, Kind, Source};
 use crate::run::transaction::run_plain;
 
 /// A plan keeps a constant of up to this many elements, or one no larger than what it came from.

@@ -7,7 +7,7 @@ use tenure_ir::{Layout, Primitive, cancel};
 use tenure_memory::Array;
 
 use super::writes::last_writes;
-use crate::build::list::{Buffer, Input, Instruction, Kind};
+use crate::emit::list::{Buffer, Input, Instruction, Kind};
 
 /// The most instructions in a group.
 const MOST_MEMBERS: usize = 256;

@@ -3,7 +3,7 @@
 use tenure_backend::backend;
 use tenure_memory::Array;
 
-use crate::build::list::{Buffer, Input, Instruction};
+use crate::emit::list::{Buffer, Input, Instruction};
 
 /// Narrower weights would be mostly padding once packed.
 const LEAST_PACKED_COLUMNS: usize = 8;

@@ -5,7 +5,7 @@ use tenure_ir::{Access, Argument, Program, Step};
 use tenure_memory::Array;
 
 use super::fuse::{Group, same_elements};
-use crate::build::list::{Input, Instruction, Kind};
+use crate::emit::list::{Input, Instruction, Kind};
 
 /// The program whose outputs overwrite the buffers in `reused`, and the other arrays that it reads.
 pub(super) fn program(

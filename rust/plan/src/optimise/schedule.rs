@@ -17,7 +17,7 @@ use super::reuse::Reusable;
 use super::simplify::simplify;
 use super::slots::{Draft, END};
 use super::writes::copy_out_views;
-use crate::build::list::{Body, Control, Form, Instruction, InstructionList, Kind, Role};
+use crate::emit::list::{Body, Control, Form, Instruction, InstructionList, Kind, Role};
 use crate::run::plan::{self, Action, Fused, Leaf, Nested, NestedPlan, Plan, View, Write};
 
 /// The bytes that making a plan takes for each instruction, and for each array that one reads.

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use tenure_ir::{MapOp, Primitive, cancel};
 use tenure_memory::Array;
 
-use crate::build::list::{Buffer, Input, Instruction, Kind};
+use crate::emit::list::{Buffer, Input, Instruction, Kind};
 
 /// How many earlier instructions with the same hash are compared with a new one.
 const CANDIDATES: usize = 8;

@@ -5,7 +5,7 @@ use tenure_backend::Scratch;
 use tenure_ir::{Device, Primitive, Result};
 use tenure_memory::{Array, Place};
 
-use crate::build::list::{Buffer, Role, Source};
+use crate::emit::list::{Buffer, Role, Source};
 use crate::run::plan::{Action, Home, Leaf, Plan, Step, View, Write};
 
 /// Later than any step.

@@ -6,7 +6,7 @@ use smallvec::{SmallVec, smallvec};
 use tenure_ir::{MapOp, Primitive, Result};
 use tenure_memory::Array;
 
-use crate::build::list::{Buffer, Input, Instruction, InstructionList, Kind, Source};
+use crate::emit::list::{Buffer, Input, Instruction, InstructionList, Kind, Source};
 
 /// For each buffer, the last instruction that writes to all of it, if a plan may reuse its storage.
 pub(super) fn last_writes(buffers: &[Buffer], instructions: &[Instruction]) -> Vec<Option<usize>> {

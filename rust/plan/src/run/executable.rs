@@ -11,8 +11,8 @@ use super::plan::Action;
 use super::report::PlanReport;
 use super::stages::{Cache, Progress, Stage};
 use super::transaction::{Nobody, Owner, Sample, Transaction};
-use crate::build::builder::{Builder, Routine};
-use crate::build::list::{Callable, Role};
+use crate::emit::builder::{Builder, Routine};
+use crate::emit::list::{Callable, Role};
 
 /// Planning takes more stack than the JVM guarantees on Windows.
 const STACK: usize = 64 << 10;

@@ -9,7 +9,7 @@ use tenure_ir::{DType, Device, Number, Primitive, Result, Stream, Tuple, cancel,
 use tenure_memory::{Allocator, Array, Frame, Place, Region, Usage};
 
 use super::plan::{Action, Argument, Block, Fused, Home, Nested, Plan, Step, Write};
-use crate::build::list::{Callable, Form};
+use crate::emit::list::{Callable, Form};
 
 /// The stack that a step takes, and so each level of bodies.
 pub(super) const STACK: usize = 48 << 10;

@@ -9,8 +9,8 @@ use tenure_ir::{Device, MapOp, Primitive, Spec};
 use tenure_memory::{Array, Place};
 
 use super::weights::LastWeights;
-use crate::build::list::{Callable, Draw, Form};
-use crate::build::scalar::Scalar;
+use crate::emit::list::{Callable, Draw, Form};
+use crate::emit::scalar::Scalar;
 
 /// A slot holds one piece of storage. A step that works in place leaves its result in the same slot.
 #[derive(Default)]

@@ -8,7 +8,7 @@ use tenure_memory::Usage;
 
 use super::plan::{Action, Home, Plan, Step};
 use super::transaction::Sample;
-use crate::build::list::Form;
+use crate::emit::list::Form;
 
 /// What a plan does and needs.
 pub struct PlanReport {

@@ -15,8 +15,8 @@ use tenure_memory::{Allocator, Array, Pool};
 
 use super::plan::Plan;
 use super::transaction::run_plain;
-use crate::build::list::InstructionList;
-use crate::build::scalar::Scalar;
+use crate::emit::list::InstructionList;
+use crate::emit::scalar::Scalar;
 use crate::optimise::reuse::Reusable;
 use crate::optimise::{constants, schedule};
 

@@ -1,0 +1,431 @@
+//! Collecting the primitives that operations call, instead of running them.
+
+use std::cell::{Cell, Ref, RefCell};
+use std::rc::Rc;
+use std::sync::Arc;
+
+use smallvec::SmallVec;
+use tenure_backend::{Operand, Outputs};
+use tenure_ir::shape::MAX_RANK;
+use tenure_ir::{
+    DType, Device, Layout, MapOp, Measurement, Number, Primitive, Result, Spec, cancel, ensure,
+    error,
+};
+use tenure_memory::{Array, Pool};
+
+use super::list::{
+    Body, Buffer, Draw, Input, Instruction, InstructionList, Kind, Marker, Role, Source,
+};
+use super::scalar::Scalar;
+use crate::optimise::constants;
+use crate::optimise::reuse::Reusable;
+use crate::run::stages::{Answer, Progress, Query, Request};
+
+/// The most primitives in one operation. It bounds the time of a trial, which stores none of them.
+const MOST_PER_OPERATION: usize = 1 << 20;
+
+/// A computation that has no fixed sizes. Emitting it for like inputs always gives a like list.
+pub trait Routine: Send + Sync {
+    /// Adds its instructions for these placeholders, and gives its outputs.
+    fn emit(&self, builder: &Builder, inputs: Vec<Array>) -> Result<Vec<Array>>;
+}
+
+impl<F: Fn(&Builder, Vec<Array>) -> Result<Vec<Array>> + Send + Sync> Routine for F {
+    fn emit(&self, builder: &Builder, inputs: Vec<Array>) -> Result<Vec<Array>> {
+        self(builder, inputs)
+    }
+}
+
+/// Makes a list of instructions.
+pub struct Builder {
+    pool: &'static Pool,
+    /// `None` in a trial.
+    list: Option<RefCell<InstructionList>>,
+    /// The run that the list is for. Without one, only fixed buffers have elements.
+    progress: Option<RefCell<Progress>>,
+    /// Set if the plan is to be kept, so that work done ahead pays.
+    reusable: Option<Arc<Reusable>>,
+    routines: RefCell<Vec<Arc<dyn Routine>>>,
+    leaves: Cell<usize>,
+    /// Each scalar that is a leaf, with its placeholder.
+    scalars: RefCell<Vec<(Scalar, Array)>>,
+    /// The scalars that the plan takes to have these values. Its bodies share the list.
+    assumed: Rc<RefCell<Vec<(Scalar, Number)>>>,
+    operation: RefCell<Operation>,
+    /// How many instructions and scalars there were at the last cut.
+    last_cut: Cell<(usize, usize)>,
+    is_costly: Cell<bool>,
+    is_watched: Cell<bool>,
+    lacked_elements: Cell<bool>,
+}
+
+/// The operation that is being emitted.
+#[derive(Default)]
+struct Operation {
+    name: &'static str,
+    first_instruction: usize,
+    emitted: usize,
+    /// What it draws from, with the count that a [counted](Draw::is_counted) draw reads.
+    draw: Option<(Draw, Option<Array>)>,
+}
+
+impl Builder {
+    /// A builder that keeps nothing, for learning the shapes and dtypes of an operation's results.
+    pub fn trial(pool: &'static Pool) -> Self {
+        Self {
+            pool,
+            list: None,
+            progress: None,
+            reusable: None,
+            routines: RefCell::default(),
+            leaves: Cell::new(0),
+            scalars: RefCell::default(),
+            assumed: Rc::default(),
+            operation: RefCell::default(),
+            last_cut: Cell::default(),
+            is_costly: Cell::new(false),
+            is_watched: Cell::new(false),
+            lacked_elements: Cell::new(false),
+        }
+    }
+
+    /// As a trial, but it keeps its list, and so can read what depends on constants alone.
+    pub fn without_values(pool: &'static Pool) -> Self {
+        Self { list: Some(RefCell::default()), ..Self::trial(pool) }
+    }
+
+    pub(crate) fn for_run(progress: Progress) -> Self {
+        let (pool, reusable) = (progress.pool, progress.reusable());
+        let assumed = Rc::new(RefCell::new(progress.assumed()));
+        Self { progress: Some(progress.into()), reusable, assumed, ..Self::without_values(pool) }
+    }
+
+    /// One for the body of a loop or a branch in this one's list.
+    pub(crate) fn for_body(&self) -> Self {
+        let (reusable, assumed) = (self.reusable.clone(), self.assumed.clone());
+        Self { reusable, assumed, ..Self::without_values(self.pool) }
+    }
+
+    /// The pool that counts what it makes.
+    pub fn pool(&self) -> &'static Pool {
+        self.pool
+    }
+
+    /// Whether it is a [trial](Self::trial).
+    pub fn is_trial(&self) -> bool {
+        self.list.is_none()
+    }
+
+    /// Whether some primitive was not elementwise.
+    pub fn is_costly(&self) -> bool {
+        self.is_costly.get()
+    }
+
+    /// Whether it failed because a shape depends on elements that it cannot have.
+    pub fn lacked_elements(&self) -> bool {
+        self.lacked_elements.get()
+    }
+
+    /// What it has collected.
+    pub fn list(&self) -> Ref<'_, InstructionList> {
+        self.cell().borrow()
+    }
+
+    fn cell(&self) -> &RefCell<InstructionList> {
+        self.list.as_ref().expect("this is no trial")
+    }
+
+    /// Keeps a routine that a gradient may need, and gives its number.
+    pub fn add_routine(&self, routine: Arc<dyn Routine>) -> usize {
+        self.routines.borrow_mut().push(routine);
+        self.routines.borrow().len() - 1
+    }
+
+    /// The routine that has this number.
+    pub fn routine(&self, number: usize) -> Arc<dyn Routine> {
+        self.routines.borrow()[number].clone()
+    }
+
+    /// Says that what follows is part of the operation of this name, in snake case.
+    pub fn begin(&self, name: &'static str) {
+        let first_instruction = self.list().instructions.len();
+        self.operation.replace(Operation { name, first_instruction, ..Operation::default() });
+    }
+
+    /// Says what the current operation draws from. A counted draw has a `count`.
+    pub fn set_draw(&self, draw: Draw, count: Option<Array>) {
+        self.operation.borrow_mut().draw = Some((draw, count));
+    }
+
+    /// Notes that operations to come will read `x` so many more times, or fewer. A cut keeps such an
+    /// array if it has had to compute it.
+    pub fn expect_uses(&self, x: &Array, uses: isize) {
+        let pending = &mut self.cell().borrow_mut().buffers[x.buffer()].pending;
+        *pending = pending.saturating_add_signed(uses);
+    }
+
+    /// A placeholder for the next of the arrays that each run is given, which lies as `like` does.
+    pub fn leaf(&self, like: &Array, role: Role) -> Array {
+        // Only all of a storage, in order, is written in place.
+        let role =
+            if like.layout().is_contiguous() || role == Role::Steady { role } else { Role::Plain };
+        let source = Source::Leaf(self.leaves.replace(self.leaves.get() + 1), role);
+        let layout = like.layout().dense().ok().filter(|_| like.layout().is_contiguous());
+        let like = layout.map_or_else(|| like.clone(), |layout| like.view(layout));
+        self.cell().borrow_mut().add_buffer(&like, source)
+    }
+
+    /// A placeholder for an array that is the same in every run.
+    pub fn constant(&self, value: Array) -> Array {
+        self.cell().borrow_mut().add_buffer(&value.clone(), Source::Constant(value))
+    }
+
+    /// As [`Self::constant`], in place of the next leaf.
+    pub(crate) fn constant_leaf(&self, value: Array) -> Array {
+        self.leaves.set(self.leaves.get() + 1);
+        self.constant(value)
+    }
+
+    /// The value of `x` if it is a constant, or is fixed and may well be a size.
+    pub(crate) fn known_value(&self, x: &Array) -> Result<Option<Array>> {
+        if self.is_fixed(x) && !x.dtype().is_float() && x.size() <= MAX_RANK {
+            constants::compute(self.pool, &mut self.cell().borrow_mut(), &[x.buffer()])?;
+        }
+        Ok(self.list().buffers[x.buffer()].pick(x))
+    }
+
+    /// A weakly typed placeholder for the value that `scalar` has in each run.
+    pub fn scalar(&self, scalar: &Scalar, device: Device) -> Result<Array> {
+        let scalars = &mut *self.scalars.borrow_mut();
+        if let Some((_, x)) = scalars.iter().find(|(s, x)| s.is(scalar) && x.device() == device) {
+            return Ok(x.clone());
+        }
+        let like = Array::placeholder(0, scalar.get().dtype(), device, Layout::contiguous(&[])?);
+        let leaf = self.leaf(&like, Role::Plain).weakened();
+        scalars.push((scalar.clone(), leaf.clone()));
+        Ok(leaf)
+    }
+
+    /// The value of `scalar`, for which alone the plan will hold.
+    pub fn assume(&self, scalar: &Scalar) -> Number {
+        let assumed = &mut *self.assumed.borrow_mut();
+        assumed.iter().find(|known| known.0.is(scalar)).map(|known| known.1).unwrap_or_else(|| {
+            let number = scalar.get();
+            assumed.push((scalar.clone(), number));
+            number
+        })
+    }
+
+    /// Adds an elementwise primitive, whose operands broadcast to the row-major `layout`.
+    pub fn map(
+        &self,
+        device: Device,
+        op: MapOp,
+        dtype: DType,
+        operands: &[Operand],
+        layout: Layout,
+    ) -> Result<Array> {
+        let mut inputs = SmallVec::new();
+        for (n, &operand) in operands.iter().enumerate() {
+            let (rounded, read_as) = op.reads(n, dtype);
+            let view = match operand {
+                Operand::Number(number) => {
+                    inputs.push(Input::Number(number));
+                    continue;
+                }
+                Operand::Array(x) if x.is_weak() && rounded != read_as => {
+                    self.map(device, MapOp::Copy, rounded, &[operand], x.layout().dense()?)?
+                }
+                Operand::Array(x) => x.clone(),
+            };
+            inputs.push(Input::View(match view.shape() == layout.shape() {
+                true => view,
+                false => view.view(view.layout().broadcast_to(layout.shape())?),
+            }));
+        }
+        Ok(self
+            .emit(Kind::Map(op, dtype), inputs, &[(op.result(dtype), layout)], |_| device)?
+            .remove(0))
+    }
+
+    /// Adds a primitive that is not elementwise.
+    pub fn launch(
+        &self,
+        device: Device,
+        primitive: Primitive,
+        inputs: &[Array],
+        results: &[Spec],
+    ) -> Result<Outputs> {
+        let drawn = self.operation.borrow().draw.clone().filter(|_| primitive.is_random());
+        let (draw, count) = drawn.map(|(draw, count)| (draw.into(), count)).unzip();
+        let inputs = inputs.iter().cloned().chain(count.flatten()).map(Input::View).collect();
+        self.emit(Kind::Launch(primitive.into(), draw), inputs, results, |_| device)
+    }
+
+    /// Passes on the first `count` of `inputs`, each as a buffer of its own.
+    pub fn mark(&self, marker: Marker, inputs: &[Array], count: usize) -> Result<Outputs> {
+        self.is_watched.set(self.is_watched.get() || matches!(marker, Marker::Watch));
+        self.emit_like(Kind::Mark(marker), inputs, &inputs[..count])
+    }
+
+    /// Adds an instruction whose results have the dtypes, shapes and devices of some arrays.
+    pub(crate) fn emit_like(
+        &self,
+        kind: Kind,
+        inputs: &[Array],
+        like: &[Array],
+    ) -> Result<Outputs> {
+        let spec = |x: &Array| Ok((x.dtype(), x.layout().dense()?));
+        let results = like.iter().map(spec).collect::<Result<Vec<_>>>()?;
+        let inputs = inputs.iter().cloned().map(Input::View).collect();
+        self.emit(kind, inputs, &results, |n| like[n].device())
+    }
+
+    fn emit(
+        &self,
+        kind: Kind,
+        inputs: SmallVec<[Input; 2]>,
+        results: &[Spec],
+        device_of: impl Fn(usize) -> Device,
+    ) -> Result<Outputs> {
+        let operation = &mut *self.operation.borrow_mut();
+        operation.emitted += 1;
+        ensure!(
+            operation.emitted <= MOST_PER_OPERATION,
+            TooLarge,
+            "it takes too many steps to be recorded"
+        );
+        self.is_costly.set(self.is_costly() || !matches!(kind, Kind::Map(..) | Kind::Mark(_)));
+        cancel::poll(200 * (1 + inputs.len()));
+        self.pool.admit(0)?;
+        let placeholders = |first: usize| {
+            let numbered = results.iter().enumerate();
+            numbered
+                .map(|(n, (dtype, layout))| {
+                    Array::placeholder(first + n, *dtype, device_of(n), layout.clone())
+                })
+                .collect()
+        };
+        let Some(list) = &self.list else { return Ok(placeholders(0)) };
+        let InstructionList { buffers, instructions } = &mut *list.borrow_mut();
+        // A full list doubles.
+        if instructions.len() == instructions.capacity() {
+            self.pool.admit(size_of_val(&instructions[..]) + size_of_val(&buffers[..]))?;
+        }
+        let (first, producer) = (buffers.len(), Some(instructions.len()));
+        let instruction = Instruction {
+            essential: results.is_empty() && matches!(kind, Kind::Launch(..)),
+            kind,
+            inputs,
+            results: first..first + results.len(),
+            origin: operation.name,
+        };
+        let is_fixed =
+            matches!(instruction.kind, Kind::Map(..) | Kind::Mark(_) | Kind::Launch(_, None))
+                && instruction.reads().all(|x| buffers[x.buffer()].is_fixed);
+        let outputs: Outputs = placeholders(first);
+        let computed = |x: &Array| Buffer::new(x.clone(), Source::Computed);
+        buffers.extend(outputs.iter().map(|x| Buffer { producer, is_fixed, ..computed(x) }));
+        instructions.push(instruction);
+        Ok(outputs)
+    }
+
+    /// Has an instruction run even if nothing needs its results.
+    pub fn keep(&self, instruction: usize) {
+        self.cell().borrow_mut().instructions[instruction].essential = true;
+    }
+
+    /// Whether the elements of `x` follow from constants and sizes, so that reading them cuts nothing.
+    pub fn is_fixed(&self, x: &Array) -> bool {
+        !self.is_trial() && self.list().buffers[x.buffer()].is_fixed
+    }
+
+    /// The elements of `x`, as integers. The rest of the plan holds only for these.
+    pub fn read(&self, x: &Array) -> Result<Vec<i64>> {
+        Ok(self.ask(x, Query::Elements)?.0)
+    }
+
+    /// A placeholder for a measurement of `x`. The rest of the plan holds only for its shape.
+    pub fn measure(&self, x: &Array, measurement: Measurement) -> Result<Array> {
+        let is_fixed = self.is_fixed(x);
+        let result = self.ask(x, Query::Measure(measurement))?.1.expect("it has a result");
+        Ok(if is_fixed { self.constant(result) } else { self.leaf(&result, Role::Plain) })
+    }
+
+    fn ask(&self, x: &Array, query: Query) -> Result<Answer> {
+        if self.is_fixed(x) {
+            let list = &mut *self.cell().borrow_mut();
+            constants::compute(self.pool, list, &[x.buffer()])?;
+            let value = list.buffers[x.buffer()].pick(x).expect("it was just computed");
+            return query.answer(self.pool, &value);
+        }
+        let Some(progress) = &self.progress else {
+            self.lacked_elements.set(true);
+            return Err(error!(Internal, "a shape depends on elements that are not known"));
+        };
+        self.cut(&mut progress.borrow_mut(), x, query)
+    }
+
+    /// Ends a stage with what leads to `x`. Whatever that keeps is a leaf of the stages that follow.
+    fn cut(&self, progress: &mut Progress, x: &Array, query: Query) -> Result<Answer> {
+        let list = &mut *self.cell().borrow_mut();
+        let (start, end) = (self.last_cut.get().0, list.instructions.len());
+        let checks: Vec<_> = (start..end).filter(|&n| list.instructions[n].essential).collect();
+        let needed = list.ancestors(&[x.buffer()], &checks);
+        // A gradient reads what no operation still does, and elementwise work is cheap to redo.
+        let Operation { name, first_instruction: first, .. } = *self.operation.borrow();
+        let is_worth_keeping = |&buffer: &usize| {
+            let Buffer { pending, producer, is_fixed, .. } = list.buffers[buffer];
+            let n = producer.expect("it is a result");
+            let is_costly = !matches!(list.instructions[n].kind, Kind::Map(..) | Kind::Mark(_));
+            list.buffers[buffer].is_computed()
+                && !is_fixed
+                && (buffer == x.buffer()
+                    || pending > 0
+                    || (is_costly && (n >= first || self.is_watched.get())))
+        };
+        let results = needed.iter().flat_map(|&n| list.instructions[n].results.clone());
+        let kept: Vec<_> = results.filter(is_worth_keeping).collect();
+
+        let answer = progress.answer(query, name, || {
+            let wanted = kept.iter().map(|&buffer| list.whole(buffer)).chain([x]).cloned();
+            let (part, outputs) = list.extract(&needed, &wanted.collect::<Vec<_>>());
+            self.request(part, outputs)
+        })?;
+        for buffer in kept {
+            let position = self.leaves.replace(self.leaves.get() + 1);
+            list.buffers[buffer].source = Source::Leaf(position, Role::Plain);
+        }
+        checks.into_iter().for_each(|n| list.instructions[n].essential = false);
+        self.last_cut.set((end, self.scalars.borrow().len()));
+        Ok(answer)
+    }
+
+    fn request(&self, list: InstructionList, outputs: Vec<Array>) -> Request {
+        let (scalars, assumed) = (self.new_scalars(), self.assumed.borrow().clone());
+        Request { list, outputs, scalars, assumed }
+    }
+
+    fn new_scalars(&self) -> Vec<(Scalar, Device)> {
+        let new = &self.scalars.borrow()[self.last_cut.get().1..];
+        new.iter().map(|(scalar, x)| (scalar.clone(), x.device())).collect()
+    }
+
+    /// Computes what is fixed in a body, if the plan is to be kept.
+    pub(crate) fn fold(&self, outputs: &[Array]) -> Result<()> {
+        let fold = |reusable: &Arc<Reusable>| {
+            constants::fold(self.pool, &mut self.cell().borrow_mut(), outputs, reusable)
+        };
+        self.reusable.as_ref().map_or(Ok(()), fold)
+    }
+
+    pub(crate) fn into_body(self, routine: usize, outputs: Vec<Array>) -> Body {
+        Body { routine, scalars: self.new_scalars(), list: self.cell().take(), outputs }
+    }
+
+    /// What the last stage has to do, and the run that is ready for it.
+    pub(crate) fn finish(self, outputs: Vec<Array>) -> (Request, Progress) {
+        let request = self.request(self.cell().take(), outputs);
+        (request, self.progress.expect("it is for a run").into_inner())
+    }
+}
