@@ -2,10 +2,10 @@ package dev.tenure.graph;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.tenure.ArgumentException;
 import dev.tenure.NDArray;
 import dev.tenure.NativeResource;
 import dev.tenure.ResourceScope;
-import dev.tenure.TraceException;
 import dev.tenure.internal.Owned;
 import dev.tenure.internal.bridge.Batch;
 import dev.tenure.internal.bridge.Native;
@@ -18,36 +18,40 @@ import dev.tenure.internal.scope.Watch;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.List;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A function that runs as an optimised plan, in one native call. {@link Transforms#compile} makes
  * one, and says what tracing means for the code in it.
  *
- * <p>Any number of threads may call it at once. Closing it frees its plans, and whatever arrays
- * they alone kept alive.
+ * <p>Any number of threads may call it at once. They trace different signatures at the same time,
+ * and wait for each other's trace of the same one. If nearly every call traces, it logs one warning
+ * to the {@link System.Logger} {@code dev.tenure}.
+ *
+ * <p>Closing it frees its plans, and whatever arrays they alone kept alive.
  */
 public final class CompiledFunction extends Owned implements ArrayFunction, NativeResource {
   private static final int PROFILE_RUNS = 10;
 
-  /** A new trace fits at once, unless another thread changes what decides a shape in between. */
-  private static final int MOST_TRACES = 8;
-
   private final ArrayFunction function;
-  private final ReentrantLock tracing = new ReentrantLock();
+  private final Tracer tracer;
 
-  private CompiledFunction(long id, ArrayFunction function) {
+  private CompiledFunction(long id, ArrayFunction function, boolean shapeless) {
     super(Handle.Kind.FUNCTION, id);
     this.function = function;
+    this.tracer = new Tracer(shapeless);
   }
 
-  static CompiledFunction of(ArrayFunction function) {
-    long id = Collector.retrying(() -> Native.newCompiled(false));
+  static CompiledFunction of(ArrayFunction function, boolean shapeless) {
+    long id = Collector.retrying(() -> Native.newCompiled(shapeless));
     return Handle.adopt(
-        id, made -> new CompiledFunction(made, function), made -> made.handle, Scope.current());
+        id,
+        made -> new CompiledFunction(made, function, shapeless),
+        made -> made.handle,
+        Scope.current());
   }
 
   /**
@@ -62,6 +66,31 @@ public final class CompiledFunction extends Owned implements ArrayFunction, Nati
     }
     long arena = Scope.arenaOf(Scope.current());
     return Batch.adopt(onceTraced(given, ids -> Native.callCompiled(handle.id(), arena, ids)));
+  }
+
+  /**
+   * Sets how many traces it keeps, which is 32 at first, and returns this function. Those that were
+   * used last stay. Each trace keeps plans for as many sets of sizes.
+   */
+  public CompiledFunction keepSignatures(int count) {
+    if (count < 1) {
+      throw new ArgumentException("keepSignatures: the count must be at least 1, not " + count);
+    }
+    try {
+      Native.keepSignatures(handle.id(), count);
+      tracer.setKept(count);
+      return this;
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  /**
+   * Returns how many traces it has made, whether or not it still keeps them. A trace that threw
+   * does not count, and nor does a call inside a recording.
+   */
+  public long traceCount() {
+    return tracer.count();
   }
 
   /**
@@ -135,26 +164,12 @@ public final class CompiledFunction extends Owned implements ArrayFunction, Nati
     Watch.check();
     T result = Batch.<@Nullable T, RuntimeException>fenced(() -> call.apply(Batch.ids(inputs)));
     if (result != null) {
+      tracer.noteWarmCall();
       return result;
     }
-    Watch.lock(tracing);
-    try {
-      for (int traces = 0; traces <= MOST_TRACES; traces++) {
-        // The first time round, another thread may have traced it while this one waited.
-        if (traces > 0) {
-          trace(inputs);
-        }
-        result = Batch.<@Nullable T, RuntimeException>fenced(() -> call.apply(Batch.ids(inputs)));
-        if (result != null) {
-          return result;
-        }
-      }
-    } finally {
-      tracing.unlock();
-    }
-    throw new TraceException(
-        "the function reads a shape that changes between each trace and its run. Do not let other"
-            + " threads change the arrays, scalars or generators that decide it.");
+    Supplier<@Nullable T> again =
+        () -> Batch.<@Nullable T, RuntimeException>fenced(() -> call.apply(Batch.ids(inputs)));
+    return tracer.<T>traceAndCall(inputs, () -> trace(inputs), again);
   }
 
   private void trace(List<NDArray> inputs) {

@@ -24,8 +24,9 @@ public final class Transforms {
    * current scope.
    *
    * <p>It calls {@code f} only to <em>trace</em> it: once for each set of input dtypes and shapes,
-   * of which it remembers 32. So Java values that {@code f} captures or computes are constants, and
-   * its Java side effects are not repeated. These do hold on every call:
+   * of which it {@linkplain CompiledFunction#keepSignatures keeps} 32. So Java values that {@code
+   * f} captures or computes are constants, and its Java side effects are not repeated. These do
+   * hold on every call:
    *
    * <ul>
    *   <li>A captured array or {@link Scalar} has its present value. If you close it, the plans that
@@ -38,7 +39,18 @@ public final class Transforms {
    * returned, throws {@link TraceException}.
    */
   public static CompiledFunction compile(ArrayFunction f) {
-    return CompiledFunction.of(checked(f));
+    return CompiledFunction.of(checked(f), false);
+  }
+
+  /**
+   * As {@link #compile}, but one trace serves all sizes. It traces {@code f} once for each set of
+   * input dtypes, ranks and devices, and again only when a size that {@code f} read has changed.
+   *
+   * <p>{@link NDArray#dim} reads one size of an array, {@link NDArray#size} their product, and
+   * {@link NDArray#shape} all of them. {@link NDArray#unstack} reads the size of its axis.
+   */
+  public static CompiledFunction compileShapeless(ArrayFunction f) {
+    return CompiledFunction.of(checked(f), true);
   }
 
   /**
