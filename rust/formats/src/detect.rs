@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::io::Read;
+use std::path::Path;
 
 use tenure_ir::{Error, Result, error};
 
@@ -85,4 +86,11 @@ impl fmt::Display for Format {
             Self::Index => "an index of shards",
         })
     }
+}
+
+/// What comes before `suffix` in a file's name, if it ends so in any case of letters.
+pub fn stem<'a>(path: &'a Path, suffix: &str) -> Option<&'a [u8]> {
+    let name = path.file_name()?.as_encoded_bytes();
+    let (stem, end) = name.split_at(name.len().checked_sub(suffix.len())?);
+    end.eq_ignore_ascii_case(suffix.as_bytes()).then_some(stem)
 }

@@ -8,7 +8,8 @@ use tenure_ir::{Result, cancel, ensure, error};
 use crate::failure::unreadable;
 use crate::member::some_of;
 use crate::shards::{self, Index};
-use crate::{Supply, stem};
+use crate::Supply;
+use crate::detect::stem;
 
 const SAFETENSORS: &str = ".safetensors";
 

@@ -46,20 +46,15 @@ mod zip_writer;
 
 use std::path::Path;
 
-use tenure_ir::{ErrorKind, Result};
+use tenure_ir::Result;
 use tenure_memory::{Allocator, Array};
 
-use crate::member::Choice;
-pub use crate::member::Member;
+use crate::detect::stem;
+use crate::member::{Choice, check_names};
+pub use crate::member::{Member, Metadata, Named};
 use crate::opened::{Access, Opened};
 use crate::replace::replace;
 pub use crate::supply::Supply;
-
-/// Arrays with their names, in a file's order.
-pub type Named = Vec<(String, Array)>;
-
-/// The keys and values that a safetensors file holds beside its arrays.
-pub type Metadata = Vec<(String, String)>;
 
 /// The array in a .npy file. One in Fortran order comes as a transposed view.
 pub fn load(allocator: Allocator, path: &Path) -> Result<Array> {
@@ -174,15 +169,4 @@ fn reading<'a, T>(
 /// Names the file in whatever error `work` gives.
 fn about<T>(path: &Path, work: impl FnOnce() -> Result<T>) -> Result<T> {
     work().map_err(|error| error.about(path.display()))
-}
-
-fn check_names(supply: Supply, arrays: &[(String, Array)]) -> Result<()> {
-    member::positions_by_name(supply, arrays, ErrorKind::Argument).map(drop)
-}
-
-/// What comes before `suffix` in a file's name, if it ends so in any case of letters.
-fn stem<'a>(path: &'a Path, suffix: &str) -> Option<&'a [u8]> {
-    let name = path.file_name()?.as_encoded_bytes();
-    let (stem, end) = name.split_at(name.len().checked_sub(suffix.len())?);
-    end.eq_ignore_ascii_case(suffix.as_bytes()).then_some(stem)
 }

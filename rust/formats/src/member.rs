@@ -3,8 +3,15 @@
 use std::collections::HashMap;
 
 use tenure_ir::{DType, Error, ErrorKind, Result, cancel, error};
+use tenure_memory::Array;
 
 use crate::Supply;
+
+/// Arrays with their names, in a file's order.
+pub type Named = Vec<(String, Array)>;
+
+/// The keys and values that a safetensors file holds beside its arrays.
+pub type Metadata = Vec<(String, String)>;
 
 /// The most names that a message lists.
 const SHOWN: usize = 8;
@@ -106,4 +113,9 @@ pub fn some_of(names: impl ExactSizeIterator<Item = impl std::fmt::Display>) -> 
         1..=SHOWN => shown,
         _ => format!("{shown} and {} more", count - SHOWN),
     }
+}
+
+/// Refuses to save two arrays under one name.
+pub fn check_names(supply: Supply, arrays: &[(String, Array)]) -> Result<()> {
+    positions_by_name(supply, arrays, ErrorKind::Argument).map(drop)
 }

@@ -14,7 +14,8 @@ use crate::json::{self, Strings};
 use crate::member::{Choice, Member};
 use crate::replace::{self, Draft};
 use crate::supply::Metered;
-use crate::{Metadata, Named, Supply, elements, foreign, safetensors, stem};
+use crate::{Metadata, Named, Supply, elements, foreign, safetensors};
+use crate::detect::stem;
 
 /// How the name of an index ends.
 pub const SUFFIX: &str = ".safetensors.index.json";

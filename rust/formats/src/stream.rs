@@ -9,11 +9,11 @@ use tenure_memory::Array;
 use crate::detect::{Format, detect};
 use crate::elements::PIECE;
 use crate::failure::{unreadable, unwritable};
-use crate::member::Choice;
+use crate::member::{Choice, check_names};
 use crate::npz::Npz;
 use crate::shards::Index;
 use crate::source::Unbounded;
-use crate::{Member, Metadata, Named, Supply, check_names, npy, npz, safetensors};
+use crate::{Member, Metadata, Named, Supply, npy, npz, safetensors};
 
 /// As [`crate::load`]. It reads nothing past the array, so another may follow.
 pub fn load(supply: Supply, reader: &mut dyn Read) -> Result<Array> {
