@@ -42,7 +42,7 @@ mod source;
 pub mod stream;
 mod supply;
 mod zip_directory;
-mod zip_writer;
+mod zip_output;
 
 use std::path::Path;
 

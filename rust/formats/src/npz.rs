@@ -3,19 +3,19 @@
 use std::fs::File;
 use std::io::{self, BufReader, Read, Write};
 
+use tenure_backend::with_stack;
 use tenure_ir::{Error, ErrorKind, Result, cancel, ensure, error};
 use tenure_memory::Array;
 use zip::read::{ArchiveOffset, Config};
 use zip::result::ZipError;
 use zip::{CompressionMethod, ZipArchive};
 
-use crate::failure::{in_array, unreadable, unwritable};
+use crate::failure::{in_array, unreadable};
 use crate::member::{Choice, Member, positions_by_name};
 use crate::npy_header::{Header, MAGIC};
 use crate::source::{TRUSTED_GROWTH, drain};
 use crate::zip_directory::{self, Polled};
-use crate::zip_writer::ZipWriter;
-use crate::{Named, Supply, descr, elements, foreign, npy};
+use crate::{Named, Supply, descr, elements, foreign, npy, zip_output};
 
 const SUFFIX: &str = ".npy";
 
@@ -193,7 +193,7 @@ impl Read for HeavyDecoder<'_> {
     fn read(&mut self, out: &mut [u8]) -> io::Result<usize> {
         cancel::poll(cancel::STEP);
         let len = out.len().min(64 << 10);
-        let decode = || stacker::maybe_grow(256 << 10, 1 << 20, || self.0.read(&mut out[..len]));
+        let decode = || with_stack(256 << 10, || self.0.read(&mut out[..len]));
         cancel::shielded(decode).map_err(|cause| match (cause.kind(), cause.raw_os_error()) {
             // That is how they report some kinds of damage.
             (io::ErrorKind::Other, None) => io::Error::new(io::ErrorKind::InvalidData, cause),
@@ -212,27 +212,22 @@ fn bad_archive(cause: ZipError) -> Error {
 
 /// Writes the arrays without compression, as `numpy.savez` does.
 pub fn write(supply: Supply, writer: impl Write, arrays: &[(String, Array)]) -> Result<()> {
-    // The writer keeps each member's name and place for the directory.
-    supply.admit(arrays.iter().map(|(name, _)| 128 + name.len()).sum())?;
-    let mut archive = ZipWriter::new(writer);
-    for (name, array) in arrays {
-        cancel::poll(1024);
-        write_member(supply, &mut archive, name, array).map_err(in_array(name))?;
-    }
-    archive.finish().map_err(unwritable)
+    // The writer keeps each member's name and description, and then its entry in the directory.
+    supply.admit(arrays.iter().map(|(name, _)| 1024 + 4 * name.len()).sum())?;
+    arrays.iter().try_for_each(|(name, _)| check_name(name).map_err(in_array(name)))?;
+    let members = arrays.iter().map(|named| (format!("{}{SUFFIX}", named.0), named));
+    zip_output::write(writer, members, |(name, array), content| {
+        npy::write(supply, content, array).map_err(in_array(name))
+    })
 }
 
-fn write_member(
-    supply: Supply,
-    archive: &mut ZipWriter<impl Write>,
-    name: &str,
-    array: &Array,
-) -> Result<()> {
+fn check_name(name: &str) -> Result<()> {
+    cancel::poll(name.len());
     // Python would cut the name short at a NUL.
     ensure!(
         name.len() <= MAX_NAME && !name.contains('\0'),
         Argument,
         "a name in a .npz file has {MAX_NAME} bytes at most, and no NUL. Safetensors takes any."
     );
-    archive.add(format!("{name}{SUFFIX}"), |content| npy::write(supply, content, array))
+    Ok(())
 }

@@ -8,7 +8,17 @@ use std::io::{self, BufReader, Read, Seek, SeekFrom};
 use tenure_ir::{Result, cancel, ensure};
 
 use crate::failure::unreadable;
-use crate::zip_writer::{DIRECTORY_ENTRY, END, HEADER, SEE_ZIP64, ZIP64, ZIP64_END};
+
+// The signatures that start each kind of record.
+const HEADER: u32 = u32::from_le_bytes(*b"PK\x03\x04");
+const DIRECTORY_ENTRY: u32 = u32::from_le_bytes(*b"PK\x01\x02");
+const ZIP64_END: u32 = u32::from_le_bytes(*b"PK\x06\x06");
+const END: u32 = u32::from_le_bytes(*b"PK\x05\x06");
+
+/// Stands in a 32-bit field for a value that a zip64 record holds.
+const SEE_ZIP64: u32 = u32::MAX;
+/// The tag of the extra field that is such a record.
+const ZIP64: u16 = 1;
 
 /// The end records and the longest comment fit in so many bytes.
 const TAIL: u64 = (1 << 16) + 128;

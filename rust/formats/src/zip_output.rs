@@ -153,7 +153,7 @@ impl Records {
     }
 
     /// Adds part of a record, and returns how many bytes that took.
-    fn append(&mut self, mut part: &[u8]) -> usize {
+    fn append<'a>(&'a mut self, mut part: &'a [u8]) -> usize {
         if let Some((name, has_header)) = self.long_names.get_mut(part) {
             // The name's length lies so far before it, in a directory's entry or in a header.
             let at = self.bytes.len() - if *has_header { 18 } else { 4 };

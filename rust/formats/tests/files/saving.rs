@@ -103,6 +103,25 @@ fn the_largest_names_and_shapes_that_can_be_saved_load() {
 }
 
 #[test]
+fn each_header_in_a_npz_file_has_its_name_size_and_checksum() {
+    let sandbox = Sandbox::new();
+    // The lengths lie on both sides of the longest that the `zip` crate writes by itself.
+    let names = [65_531, 2, 65_457, 65_458, 65_530].map(|len| "n".repeat(len - 2) + "é");
+    let arrays = names.map(|name| (name, sample(DType::Int16, &[5])));
+    save_all(sandbox.allocator, &sandbox.path("out.npz"), &arrays).unwrap();
+    let content = fs::read(sandbox.path("out.npz")).unwrap();
+    assert_all_same(&sandbox.load_all(&content).unwrap(), &arrays);
+    let mut stream = &content[..];
+    for (name, array) in &arrays {
+        let mut member = zip::read::read_zipfile_from_stream(&mut stream).unwrap().unwrap();
+        assert_eq!(member.name().unwrap(), format!("{name}.npy"));
+        let mut npy = Vec::new();
+        std::io::copy(&mut member, &mut npy).unwrap();
+        assert_same(&sandbox.load(&npy).unwrap(), array);
+    }
+}
+
+#[test]
 fn bfloat16_is_sent_to_safetensors() {
     let sandbox = Sandbox::new();
     let arrays = [("w".into(), sample(DType::BFloat16, &[2]))];
