@@ -5,11 +5,11 @@ use std::path::{Path, PathBuf};
 
 use tenure_ir::{Result, cancel, ensure, error};
 
+use crate::Supply;
+use crate::detect::stem;
 use crate::failure::unreadable;
 use crate::member::some_of;
 use crate::shards::{self, Index};
-use crate::Supply;
-use crate::detect::stem;
 
 const SAFETENSORS: &str = ".safetensors";
 

@@ -9,13 +9,13 @@ use serde::{Deserialize, Serialize};
 use tenure_ir::{Result, cancel, ensure, error};
 use tenure_memory::{Allocator, Array};
 
+use crate::detect::stem;
 use crate::failure::{unreadable, unwritable};
 use crate::json::{self, Strings};
 use crate::member::{Choice, Member};
 use crate::replace::{self, Draft};
 use crate::supply::Metered;
 use crate::{Metadata, Named, Supply, elements, foreign, safetensors};
-use crate::detect::stem;
 
 /// How the name of an index ends.
 pub const SUFFIX: &str = ".safetensors.index.json";

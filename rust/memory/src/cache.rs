@@ -3,10 +3,17 @@
 use std::mem::{forget, swap};
 
 use crate::block::{ALIGN, Block};
-use crate::pool::Purpose;
 
 /// Classes per doubling of size, so that rounding up wastes an eighth at most.
 const STEPS: usize = 8;
+
+/// Which counter a block's bytes go to.
+#[derive(Clone, Copy, Debug)]
+#[repr(usize)] // A whole word, as reading back a part of one just stored stalls the processor.
+pub(crate) enum Purpose {
+    Array,
+    Scratch,
+}
 
 /// The number and the capacity of the smallest class that holds `bytes`, which is positive.
 #[inline]

@@ -3,19 +3,11 @@
 //! A pool of main memory heads a family, with at most one pool for each device. So whatever has any
 //! pool can allocate anywhere, and tests that each have their own see no other's bytes.
 
-use std::sync::{OnceLock, PoisonError, RwLock};
+use std::sync::PoisonError;
 
 use tenure_ir::{Device, Result};
 
 use crate::pool::Pool;
-
-#[derive(Default)]
-pub(crate) struct Family {
-    /// Set in all but the head.
-    head: OnceLock<&'static Pool>,
-    /// In the head, the others.
-    members: RwLock<Vec<&'static Pool>>,
-}
 
 impl Pool {
     /// The pool of main memory that this one belongs with.

@@ -1,14 +1,14 @@
 //! The caching pool of one device, with its limit and its counters.
 
 use std::fmt;
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Mutex, OnceLock, RwLock};
 
 use tenure_ir::{Device, Error, Result, ensure, error, locked};
 
 use crate::block::{ALIGN, Block, Host, RawAllocator};
+pub(crate) use crate::cache::Purpose;
 use crate::cache::{Cache, size_class};
-use crate::family::Family;
 use crate::heap;
 use crate::shards::Shards;
 use crate::sync::AtomicUsize;
@@ -20,12 +20,13 @@ const QUOTA_STEP: usize = 1 << 20;
 /// and it lets a limit that is just the size of some arrays hold those arrays.
 const FREE_BOOKKEEPING: usize = 4 << 20;
 
-/// Which counter a block's bytes go to.
-#[derive(Clone, Copy, Debug)]
-#[repr(usize)] // A whole word, as reading back a part of one just stored stalls the processor.
-pub(crate) enum Purpose {
-    Array,
-    Scratch,
+/// Its links to the pools of other devices.
+#[derive(Default)]
+pub(crate) struct Family {
+    /// Set in all but the head.
+    pub head: OnceLock<&'static Pool>,
+    /// In the head, the others.
+    pub members: RwLock<Vec<&'static Pool>>,
 }
 
 #[derive(Default)]
