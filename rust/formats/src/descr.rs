@@ -2,7 +2,7 @@
 
 use std::ffi::{c_long, c_ulong};
 
-use tenure_ir::{DType, Kind, Result, error};
+use tenure_ir::{DType, Result, error};
 
 use crate::elements::ByteOrder;
 
@@ -48,14 +48,9 @@ pub fn parse(descr: &str) -> Result<(DType, ByteOrder)> {
 
 /// NumPy's code for a dtype, such as `f4`, if it has one.
 fn type_code(dtype: DType) -> Option<String> {
-    let letter = match dtype.kind() {
-        Kind::Bool => 'b',
-        Kind::Signed => 'i',
-        Kind::Unsigned => 'u',
-        Kind::Float if dtype == DType::BFloat16 => return None,
-        Kind::Float => 'f',
-    };
-    Some(format!("{letter}{}", dtype.size()))
+    let is_in_numpy =
+        !dtype.is_float() || matches!(dtype, DType::Float16 | DType::Float32 | DType::Float64);
+    is_in_numpy.then(|| format!("{}{}", dtype.kind().letter(), dtype.size()))
 }
 
 /// The [`type_code`] for a letter or a name. As in NumPy, `long` is that of this platform's C.

@@ -157,7 +157,7 @@ pub fn write(
         end = offsets[index].1;
     }
     let entries = arrays.iter().zip(offsets).map(|((name, array), data_offsets)| {
-        let (dtype, shape) = (type_code(array.dtype()).into(), array.shape().into());
+        let (dtype, shape) = (type_code(array.dtype()), array.shape().into());
         Ok((name.clone(), Entry { dtype, shape, data_offsets }))
     });
     supply.admit(metadata.iter().map(|(key, value)| 64 + key.len() + value.len()).sum())?;
@@ -238,26 +238,15 @@ impl Entry {
     }
 }
 
-fn type_code(dtype: DType) -> &'static str {
-    match dtype {
-        DType::Bool => "BOOL",
-        DType::Int8 => "I8",
-        DType::Int16 => "I16",
-        DType::Int32 => "I32",
-        DType::Int64 => "I64",
-        DType::UInt8 => "U8",
-        DType::UInt16 => "U16",
-        DType::UInt32 => "U32",
-        DType::UInt64 => "U64",
-        DType::Float16 => "F16",
-        DType::BFloat16 => "BF16",
-        DType::Float32 => "F32",
-        DType::Float64 => "F64",
-    }
+fn type_code(dtype: DType) -> String {
+    dtype.short_name().to_ascii_uppercase()
 }
 
 fn parse_type_code(code: &str) -> Result<DType> {
-    DType::ALL.into_iter().find(|&dtype| type_code(dtype) == code).ok_or_else(|| {
+    let is_coded = |dtype: &DType| {
+        dtype.short_name().bytes().map(|letter| letter.to_ascii_uppercase()).eq(code.bytes())
+    };
+    DType::ALL.into_iter().find(is_coded).ok_or_else(|| {
         let (what, way_out) = match code.split('_').next() {
             Some("C64") => ("complex numbers", "Save the real and imaginary parts as two arrays."),
             Some("F4" | "F6" | "F8") => {

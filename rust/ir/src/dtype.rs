@@ -3,23 +3,91 @@
 use std::fmt;
 use std::ops::RangeInclusive;
 
-/// An element type. The order is that of `dev.tenure.DType`.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[expect(missing_docs, reason = "the names say it all")]
-pub enum DType {
-    Bool,
-    Int8,
-    Int16,
-    Int32,
-    Int64,
-    UInt8,
-    UInt16,
-    UInt32,
-    UInt64,
-    Float16,
-    BFloat16,
-    Float32,
-    Float64,
+use crate::float_format::FloatFormat;
+
+/// Declares the dtypes. `./dev codegen` writes Java's from the same table.
+macro_rules! dtypes {
+    ($(
+        #[doc = $doc:literal]
+        $dtype:ident: $name:literal, $short:literal, $kind:ident, $size:literal $(, $bits:literal)?;
+    )+) => {
+        /// An element type. The order is that of `dev.tenure.DType`, so a new one goes last.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+        pub enum DType {
+            $(#[doc = $doc] $dtype),+
+        }
+
+        impl DType {
+            /// Every dtype, in discriminant order.
+            pub const ALL: [Self; [$($name),+].len()] = [$(Self::$dtype),+];
+
+            /// NumPy's name for it.
+            pub const fn name(self) -> &'static str {
+                [$($name),+][self as usize]
+            }
+
+            /// Its name in `kernels/types.cuh` and, in capitals, in safetensors.
+            pub const fn short_name(self) -> &'static str {
+                [$($short),+][self as usize]
+            }
+
+            /// A sentence that says what it is.
+            pub const fn description(self) -> &'static str {
+                [$($doc),+][self as usize].trim_ascii()
+            }
+
+            /// Bytes per element.
+            #[inline]
+            pub const fn size(self) -> usize {
+                match self { $(Self::$dtype => $size),+ }
+            }
+
+            /// Its family.
+            #[inline]
+            pub const fn kind(self) -> Kind {
+                match self { $(Self::$dtype => Kind::$kind),+ }
+            }
+
+            /// How a floating-point type spends its bits, or `None` for any other.
+            #[inline]
+            pub const fn float_format(self) -> Option<FloatFormat> {
+                match self {
+                    $($(Self::$dtype => Some(FloatFormat::new($size, $bits)),)?)+
+                    _ => None,
+                }
+            }
+        }
+    };
+}
+
+// The columns are the name, the short name, the family, the bytes and a float's bits of precision.
+dtypes! {
+    /// True or false, in one byte.
+    Bool: "bool", "bool", Bool, 1;
+    /// An 8-bit signed integer.
+    Int8: "int8", "i8", Signed, 1;
+    /// A 16-bit signed integer.
+    Int16: "int16", "i16", Signed, 2;
+    /// A 32-bit signed integer.
+    Int32: "int32", "i32", Signed, 4;
+    /// A 64-bit signed integer.
+    Int64: "int64", "i64", Signed, 8;
+    /// An 8-bit unsigned integer.
+    UInt8: "uint8", "u8", Unsigned, 1;
+    /// A 16-bit unsigned integer.
+    UInt16: "uint16", "u16", Unsigned, 2;
+    /// A 32-bit unsigned integer.
+    UInt32: "uint32", "u32", Unsigned, 4;
+    /// A 64-bit unsigned integer.
+    UInt64: "uint64", "u64", Unsigned, 8;
+    /// An IEEE 754 half-precision float.
+    Float16: "float16", "f16", Float, 2, 11;
+    /// A 16-bit float with the range of `float32` and 8 bits of precision.
+    BFloat16: "bfloat16", "bf16", Float, 2, 8;
+    /// An IEEE 754 single-precision float.
+    Float32: "float32", "f32", Float, 4, 24;
+    /// An IEEE 754 double-precision float.
+    Float64: "float64", "f64", Float, 8, 53;
 }
 
 /// A family of dtypes.
@@ -32,46 +100,22 @@ pub enum Kind {
     Float,
 }
 
+impl Kind {
+    /// NumPy's letter for it.
+    pub const fn letter(self) -> char {
+        match self {
+            Self::Bool => 'b',
+            Self::Signed => 'i',
+            Self::Unsigned => 'u',
+            Self::Float => 'f',
+        }
+    }
+}
+
 use DType::*;
 
 impl DType {
-    /// Every dtype, in discriminant order.
-    pub const ALL: [Self; 13] = [
-        Bool, Int8, Int16, Int32, Int64, UInt8, UInt16, UInt32, UInt64, Float16, BFloat16, Float32,
-        Float64,
-    ];
-
-    /// NumPy's name for it.
-    pub const fn name(self) -> &'static str {
-        [
-            "bool", "int8", "int16", "int32", "int64", "uint8", "uint16", "uint32", "uint64",
-            "float16", "bfloat16", "float32", "float64",
-        ][self as usize]
-    }
-
-    /// Bytes per element.
-    #[inline]
-    pub const fn size(self) -> usize {
-        match self {
-            Bool | Int8 | UInt8 => 1,
-            Int16 | UInt16 | Float16 | BFloat16 => 2,
-            Int32 | UInt32 | Float32 => 4,
-            Int64 | UInt64 | Float64 => 8,
-        }
-    }
-
-    /// Its family.
-    #[inline]
-    pub const fn kind(self) -> Kind {
-        match self {
-            Bool => Kind::Bool,
-            Int8 | Int16 | Int32 | Int64 => Kind::Signed,
-            UInt8 | UInt16 | UInt32 | UInt64 => Kind::Unsigned,
-            Float16 | BFloat16 | Float32 | Float64 => Kind::Float,
-        }
-    }
-
-    /// Whether it is one of the four floating-point types.
+    /// Whether it is a floating-point type.
     #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self.kind(), Kind::Float)
@@ -131,13 +175,10 @@ impl DType {
         }
     }
 
-    /// The type in which arithmetic on it is done: the 16-bit floats compute in `float32`.
+    /// The type in which arithmetic on it is done: narrow floats compute in `float32`.
     #[inline]
     pub const fn widened(self) -> Self {
-        match self {
-            Float16 | BFloat16 => Float32,
-            other => other,
-        }
+        if self.is_float() && self.size() < 4 { Float32 } else { self }
     }
 }
 

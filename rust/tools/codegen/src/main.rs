@@ -4,6 +4,7 @@
 //! `./dev codegen` then formats them and copies them into the tree.
 
 mod clojure;
+mod dtypes;
 mod java;
 mod overloads;
 mod reference;
@@ -37,12 +38,15 @@ fn generate(root: &Path, out: &Path) -> io::Result<()> {
         fs::create_dir_all(path.parent().expect("a file has a folder"))?;
         fs::write(path, text)
     };
+    let complete = |class: &str, complete: &dyn Fn(&str) -> io::Result<String>| {
+        let path = format!("{JAVA}/{class}.java");
+        let text = fs::read_to_string(root.join(&path)).and_then(|source| complete(&source));
+        write(&path, text.map_err(|error| io::Error::other(format!("{path}: {error}")))?)
+    };
     for class in [Class::NDArray, Class::ND, Class::Generator] {
-        let path = format!("{JAVA}/{class:?}.java");
-        let with_path = |error: io::Error| io::Error::other(format!("{path}: {error}"));
-        let source = fs::read_to_string(root.join(&path)).map_err(with_path)?;
-        write(&path, java::complete(class, &source).map_err(with_path)?)?;
+        complete(&format!("{class:?}"), &|source| java::complete(class, source))?;
     }
+    complete("DType", &dtypes::complete)?;
     write(&format!("{JAVA}/internal/bridge/Catalogue.java"), java::catalogue())?;
     write("clojure/src/tenure/array/operations.clj", clojure::source())?;
     write("docs/operations.md", reference::page())

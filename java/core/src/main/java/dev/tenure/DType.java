@@ -5,37 +5,47 @@ import java.math.BigInteger;
 
 /** The type of an array's elements. Types mix as in NumPy 2. */
 public enum DType {
+  // These are generated from the table in rust/ir/src/dtype.rs by ./dev codegen.
+
   /** True or false, in one byte. */
-  BOOL(1),
+  BOOL('b', 1, 0),
   /** An 8-bit signed integer. */
-  INT8(1),
+  INT8('i', 1, 0),
   /** A 16-bit signed integer. */
-  INT16(2),
+  INT16('i', 2, 0),
   /** A 32-bit signed integer. */
-  INT32(4),
+  INT32('i', 4, 0),
   /** A 64-bit signed integer. */
-  INT64(8),
+  INT64('i', 8, 0),
   /** An 8-bit unsigned integer. */
-  UINT8(1),
+  UINT8('u', 1, 0),
   /** A 16-bit unsigned integer. */
-  UINT16(2),
+  UINT16('u', 2, 0),
   /** A 32-bit unsigned integer. */
-  UINT32(4),
+  UINT32('u', 4, 0),
   /** A 64-bit unsigned integer. */
-  UINT64(8),
+  UINT64('u', 8, 0),
   /** An IEEE 754 half-precision float. */
-  FLOAT16(2),
+  FLOAT16('f', 2, 11),
   /** A 16-bit float with the range of {@link #FLOAT32} and 8 bits of precision. */
-  BFLOAT16(2),
+  BFLOAT16('f', 2, 8),
   /** An IEEE 754 single-precision float. */
-  FLOAT32(4),
+  FLOAT32('f', 4, 24),
   /** An IEEE 754 double-precision float. */
-  FLOAT64(8);
+  FLOAT64('f', 8, 53);
+
+  /** NumPy's letter for its family. */
+  private final char kind;
 
   private final int itemSize;
 
-  DType(int itemSize) {
+  /** The bits of a float's significand, with the leading one that is not stored. */
+  private final int precision;
+
+  DType(char kind, int itemSize, int precision) {
+    this.kind = kind;
     this.itemSize = itemSize;
+    this.precision = precision;
   }
 
   /** Returns the bytes that one element takes. */
@@ -43,19 +53,19 @@ public enum DType {
     return itemSize;
   }
 
-  /** Returns whether it is one of the four floating-point types. */
+  /** Returns whether it is a floating-point type. */
   public boolean isFloat() {
-    return compareTo(FLOAT16) >= 0;
+    return kind == 'f';
   }
 
   /** Returns whether it is a signed or unsigned integer type. {@link #BOOL} is not. */
   public boolean isInteger() {
-    return this != BOOL && !isFloat();
+    return kind == 'i' || kind == 'u';
   }
 
   /** Returns whether it is an unsigned integer type. */
   public boolean isUnsigned() {
-    return isInteger() && compareTo(UINT8) >= 0;
+    return kind == 'u';
   }
 
   /** Returns the type of a result that mixes arrays of this type and {@code other}. */
@@ -95,21 +105,20 @@ public enum DType {
 
   /** Returns the distance from 1 to the next value of a floating-point type. */
   public double epsilon() {
-    return byFloat(0x1p-10, 0x1p-7, 0x1p-23, 0x1p-52);
+    checkFloat();
+    return Math.scalb(1.0, 1 - precision);
   }
 
   /** Returns the least positive value of a floating-point type that has its full precision. */
   public double smallestNormal() {
-    return byFloat(0x1p-14, Float.MIN_NORMAL, Float.MIN_NORMAL, Double.MIN_NORMAL);
+    checkFloat();
+    int exponentBits = 8 * itemSize - precision;
+    return Math.scalb(1.0, 2 - (1 << (exponentBits - 1)));
   }
 
-  private double byFloat(double float16, double bfloat16, double float32, double float64) {
-    return switch (this) {
-      case FLOAT16 -> float16;
-      case BFLOAT16 -> bfloat16;
-      case FLOAT32 -> float32;
-      case FLOAT64 -> float64;
-      default -> throw new DTypeException(this + " is not a floating-point type");
-    };
+  private void checkFloat() {
+    if (!isFloat()) {
+      throw new DTypeException(this + " is not a floating-point type");
+    }
   }
 }

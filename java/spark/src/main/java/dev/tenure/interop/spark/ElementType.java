@@ -42,15 +42,19 @@ enum ElementType {
 
   /** Returns the narrowest type that holds every value of the output {@code name}. */
   static ElementType holding(DType dtype, String name) {
-    return switch (dtype) {
-      case BOOL -> BOOLEAN;
-      case INT8 -> BYTE;
-      case INT16, UINT8 -> SHORT;
-      case INT32, UINT16 -> INT;
-      case INT64, UINT32 -> LONG;
-      case FLOAT16, BFLOAT16, FLOAT32 -> FLOAT;
-      case FLOAT64 -> DOUBLE;
-      case UINT64 ->
+    if (dtype.isFloat()) {
+      return dtype.itemSize() <= Float.BYTES ? FLOAT : DOUBLE;
+    }
+    if (dtype == DType.BOOL) {
+      return BOOLEAN;
+    }
+    // Spark's integers are signed, so an unsigned one needs twice its bytes.
+    return switch (dtype.isInteger() ? dtype.itemSize() * (dtype.isUnsigned() ? 2 : 1) : 0) {
+      case Byte.BYTES -> BYTE;
+      case Short.BYTES -> SHORT;
+      case Integer.BYTES -> INT;
+      case Long.BYTES -> LONG;
+      default ->
           throw new DTypeException(
               "output '" + name + "' is " + dtype + ", which Spark lacks. Cast it with astype.");
     };
