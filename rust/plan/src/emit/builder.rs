@@ -1,6 +1,7 @@
 //! Collecting the primitives that operations call, instead of running them.
 
 use std::cell::{Cell, Ref, RefCell};
+use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
@@ -51,6 +52,8 @@ pub struct Builder {
     scalars: RefCell<Vec<(Scalar, Array)>>,
     /// The scalars that the plan takes to have these values. Its bodies share the list.
     assumed: Rc<RefCell<Vec<(Scalar, Number)>>>,
+    /// What has been read of each view, so that reading it again makes no second cut.
+    elements: RefCell<HashMap<(usize, Layout), Vec<i64>>>,
     operation: RefCell<Operation>,
     /// How many instructions and scalars there were at the last cut.
     last_cut: Cell<(usize, usize)>,
@@ -81,6 +84,7 @@ impl Builder {
             leaves: Cell::new(0),
             scalars: RefCell::default(),
             assumed: Rc::default(),
+            elements: RefCell::default(),
             operation: RefCell::default(),
             last_cut: Cell::default(),
             is_costly: Cell::new(false),
@@ -342,7 +346,13 @@ impl Builder {
 
     /// The elements of `x`, as integers. The rest of the plan holds only for these.
     pub fn read(&self, x: &Array) -> Result<Vec<i64>> {
-        Ok(self.ask(x, Query::Elements)?.0)
+        let key = (x.buffer(), x.layout().clone());
+        if let Some(elements) = self.elements.borrow().get(&key) {
+            return Ok(elements.clone());
+        }
+        let (elements, _) = self.ask(x, Query::Elements)?;
+        self.elements.borrow_mut().insert(key, elements.clone());
+        Ok(elements)
     }
 
     /// A placeholder for a measurement of `x`. The rest of the plan holds only for its shape.

@@ -211,7 +211,9 @@ impl Contract {
                 (draft.plan.outputs, draft.plan.returned) = (views, returned);
                 Ok(())
             }
-            Self::Body { destinations, .. } => deliver(draft, views, destinations),
+            Self::Body { destinations, .. } => {
+                deliver(draft, views, destinations).map(|()| draft.hoist_views())
+            }
         }
     }
 }

@@ -91,7 +91,7 @@ impl<'a> Draft<'a> {
     pub(super) fn view(&mut self, x: &Array) -> View {
         let origin = self.buffers[x.buffer()].whole.layout().offset();
         let advance = self.advances.get(x.buffer()).copied().unwrap_or(0);
-        View { slot: self.slot(x.buffer()), like: x.clone(), origin, advance }
+        View { slot: self.slot(x.buffer()), like: x.clone(), origin, advance, is_ready: false }
     }
 
     /// Adds a step. Each result is a slot, an array like it, and whether it is there already.
@@ -132,13 +132,34 @@ impl<'a> Draft<'a> {
     ) -> View {
         let (slot, action) = (self.new_slot(&like), Action::Primitive(primitive.into(), None));
         self.push(action, like.device(), inputs, &[(slot, &like, false)], origin);
-        View { slot, like, origin: 0, advance: 0 }
+        View { slot, like, origin: 0, advance: 0, is_ready: false }
     }
 
     /// Adds a copy of `view` in row-major order, and gives that.
     pub(super) fn copy(&mut self, view: View, origin: &'static str) -> Result<View> {
         let like = view.like.view(view.like.layout().dense()?);
         Ok(self.apply(Primitive::Copy, vec![view], like, origin))
+    }
+
+    /// Gives each view that is the same in every turn of a loop a slot of its own.
+    pub(super) fn hoist_views(&mut self) {
+        let mut steps = std::mem::take(&mut self.plan.steps);
+        for view in steps.iter_mut().flat_map(|step| &mut step.inputs) {
+            let is_given =
+                self.slots[view.slot].leaf.is_some() || self.plan.initial[view.slot].is_some();
+            if is_given && view.advance == 0 && self.role(view.slot) != Role::State {
+                let slot = self.new_slot(&view.like);
+                self.slots[slot].last_use = END;
+                let ready = View {
+                    slot,
+                    origin: view.like.layout().offset(),
+                    is_ready: true,
+                    ..view.clone()
+                };
+                self.plan.invariants.push((slot, std::mem::replace(view, ready)));
+            }
+        }
+        self.plan.steps = steps;
     }
 
     /// Adds a write to the slot of the dense `target`.

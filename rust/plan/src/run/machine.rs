@@ -14,6 +14,9 @@ use crate::emit::list::{Callable, Form};
 /// The stack that a step takes, and so each level of bodies.
 pub(super) const STACK: usize = 48 << 10;
 
+/// The most elements that are copied without a kernel.
+const SHORT: usize = 1 << 12;
+
 pub(super) type Slots = [Option<Array>];
 type Places = SmallVec<[Place; 4]>;
 
@@ -84,7 +87,10 @@ impl<'a> Machine<'a> {
             let caller = allocator_on(caller, block.device)?;
             let end = block.scratch_slots.last().map_or(block.array_bytes, |slot| slot.end);
             let region = || Region::new(caller.pool(), block.array_bytes, end - block.array_bytes);
-            Ok(Memory { block, caller, region: (end > 0).then(region).transpose()? })
+            let region = (end > 0).then(region).transpose();
+            let region =
+                region.map_err(|error| error.about(block.hungriest.to_lower_camel_case()))?;
+            Ok(Memory { block, caller, region })
         };
         Ok(Self { memories: plan.blocks.iter().map(memory).collect::<Result<_>>()?, firsts })
     }
@@ -113,6 +119,11 @@ impl<'a> Machine<'a> {
     }
 
     fn act(&self, step: &Step, slots: &mut Slots, at: Position) -> Result<()> {
+        if let Action::Write(write) = &step.action
+            && copy_bytes(step, write, slots, at.turn).is_some()
+        {
+            return Ok(());
+        }
         let mut inputs: Inputs = step.inputs.iter().map(|view| view.of(slots, at.turn)).collect();
         let places: Places =
             step.homes.iter().filter_map(|&of| at.place(of, step.device)).collect();
@@ -189,6 +200,9 @@ impl<'a> Machine<'a> {
                     Some(scalar.to_array(self.memories[0].caller.pool(), *device)?)
                 }
             };
+        }
+        for (slot, view) in &plan.invariants {
+            own[*slot] = Some(view.of(&own, 0));
         }
         let base = |&(device, offset): &(Device, usize)| (device, at.base(device) + offset);
         let bases: SmallVec<[_; 1]> = nested.bases.iter().map(base).collect();
@@ -278,6 +292,30 @@ fn run_fused(
     let panels = weights.as_ref().map(|weights| &weights.panels);
     let launch = Launch { head: fused.head, inputs, result: &step.specs[0], panels };
     fused.kernel.run(allocator, &launch, &mut results.arrays)
+}
+
+/// Makes a short update that is a plain copy in main memory, as most of those in loops are. A kernel
+/// would take several times as long to set up.
+#[inline]
+fn copy_bytes(step: &Step, write: &Write, slots: &mut Slots, turn: usize) -> Option<()> {
+    let (Primitive::Update { part }, view) = (&write.primitive, &step.inputs[0]) else {
+        return None;
+    };
+    let (dtype, layout) = (step.specs[0].0, view.like.layout());
+    let is_plain = part.is_contiguous() && layout.is_contiguous() && view.like.dtype() == dtype;
+    (is_plain && step.device == Device::Cpu && (1..=SHORT).contains(&part.size())).then_some(())?;
+    let [Some(target), Some(source)] = slots.get_disjoint_mut([step.results[0], view.slot]).ok()?
+    else {
+        return None;
+    };
+    let bytes = |offset: usize, shift: isize| {
+        let start = offset.wrapping_add_signed(shift) * dtype.size();
+        start..start + part.size() * dtype.size()
+    };
+    let from = &source.storage()[bytes(layout.offset(), view.shift(source, turn))];
+    target.storage_mut()?[bytes(part.offset(), turn as isize * write.advance)]
+        .copy_from_slice(from);
+    Some(())
 }
 
 fn run_write(

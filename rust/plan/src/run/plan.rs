@@ -19,6 +19,8 @@ pub(crate) struct Plan {
     pub(crate) initial: Vec<Option<Array>>,
     /// Each leaf that it reads.
     pub(crate) leaves: Vec<Leaf>,
+    /// The slots that are filled with these views before a loop begins, and not with each turn.
+    pub(crate) invariants: Vec<(usize, View)>,
     pub(crate) steps: Vec<Step>,
     /// How many of the last steps overwrite targets, and cannot fail.
     pub(crate) committing: usize,
@@ -50,6 +52,8 @@ pub(crate) struct Block {
     pub(crate) scratch: Scratch,
     /// Where each slot of scratch lies. The body of a loop or a branch uses those of its plan.
     pub(crate) scratch_slots: Vec<Range<usize>>,
+    /// The operation that needs most of it, for errors.
+    pub(crate) hungriest: &'static str,
 }
 
 /// Elements of a slot.
@@ -62,6 +66,8 @@ pub(crate) struct View {
     pub(crate) origin: usize,
     /// How far it moves with each turn of a scan.
     pub(crate) advance: isize,
+    /// Whether the slot holds this very view.
+    pub(crate) is_ready: bool,
 }
 
 pub(crate) struct Step {
@@ -164,10 +170,18 @@ impl View {
     #[inline]
     pub(crate) fn of(&self, slots: &[Option<Array>], turn: usize) -> Array {
         let base = slots[self.slot].as_ref().expect("a slot is released after its last reader");
-        let moved = base.layout().offset() as isize - self.origin as isize;
-        match moved + turn as isize * self.advance {
+        if self.is_ready {
+            return base.clone();
+        }
+        match self.shift(base, turn) {
             0 if self.like.layout() == base.layout() => base.clone(),
             shift => base.view(self.like.layout().shifted(shift)),
         }
+    }
+
+    /// How far its elements lie from where they did when this was planned.
+    #[inline]
+    pub(crate) fn shift(&self, base: &Array, turn: usize) -> isize {
+        base.layout().offset() as isize - self.origin as isize + turn as isize * self.advance
     }
 }
