@@ -3,6 +3,7 @@
 mod decode;
 mod gradients;
 mod graphs;
+mod resources;
 mod stack;
 mod subject;
 
