@@ -5,16 +5,17 @@
 
 use std::time::Instant;
 
-use tenure_cuda as cuda;
+use tenure_backend::{Head, Launch, Outputs, backend, pool_on};
 use tenure_ir::Argument::{Input, Number, Step};
 use tenure_ir::BinaryOp::{Add, Multiply};
 use tenure_ir::DType::Float32;
-use tenure_ir::Stream;
 use tenure_ir::{
-    Access, Argument, Distribution, Layout, MapOp, Program, ReduceOp, Result, UnaryOp, error,
+    Access, Argument, Device, Distribution, Layout, MapOp, Primitive, Program, ReduceOp, Result,
+    Stream, UnaryOp, error,
 };
 use tenure_memory::{Allocator, Array, Pool};
 
+const DEVICE: Device = Device::Cuda(0);
 const ROUNDS: usize = 9;
 const CALLS: u32 = 5;
 
@@ -37,37 +38,39 @@ fn chain() -> Program {
 fn main() -> Result<()> {
     let side = std::env::args().nth(1).and_then(|text| text.parse().ok());
     let side: usize = side.ok_or_else(|| error!(Argument, "give the side of the operands"))?;
-    eprintln!("{}", cuda::describe());
-    let gpu = Allocator::Pool(cuda::pool(Pool::host(), 0)?);
-    let [square, line, point] = [&[side, side][..], &[side], &[]].map(Layout::contiguous);
-    let (square, line, point) = (square?, line?, point?);
+    tenure_cuda::register();
+    eprintln!("{}", tenure_cuda::describe());
+    let (cuda, gpu) = (backend(DEVICE), Allocator::Pool(pool_on(Pool::host(), DEVICE)?));
+    let spec = |shape: &[usize]| Layout::contiguous(shape).map(|layout| [(Float32, layout)]);
+    let (square, line, point) = (spec(&[side, side])?, spec(&[side])?, spec(&[])?);
     let noise = |draw| {
-        let normal = Distribution::Normal { mean: 0.0, std: 1.0 };
-        cuda::random(gpu, Stream { seed: 1, draw }, normal, Float32, square.clone())
+        let normal = Primitive::Random(Distribution::Normal { mean: 0.0, std: 1.0 });
+        cuda.run(gpu, &normal, &[], &square, Stream { seed: 1, draw }).map(|mut x| x.remove(0))
     };
-    let (inputs, chain) = ([noise(0)?, noise(1)?], chain());
-    let [x, y] = &inputs;
-    let sum = |axes: &[usize], layout: &Layout| {
-        cuda::reduce(gpu, ReduceOp::Sum, Float32, x, axes, layout.clone())
+    let (both, chain) = ([noise(0)?, noise(1)?], cuda.compile(&chain()));
+    let run = |primitive, count, result| {
+        cuda.run(gpu, &primitive, &both[..count], result, Stream::default())
     };
+    let sum = |axes: &[usize]| Primitive::Reduce { op: ReduceOp::Sum, axes: axes.into() };
     let fused = || {
-        let outputs = [Array::unwritten(gpu, Float32, square.clone())?];
-        cuda::run_program(gpu, (&chain, &inputs), &outputs).map(|()| outputs[0].clone())
+        let mut outputs = Outputs::from([Array::unwritten(gpu, Float32, square[0].1.clone())?]);
+        let launch = Launch { head: Head::None, inputs: &both, result: &square[0], panels: None };
+        chain.run(gpu, &launch, &mut outputs).map(|()| outputs)
     };
-    let works: [(&str, &dyn Fn() -> Result<Array>); 7] = [
-        ("copy", &|| cuda::copy(gpu, Float32, x.into(), square.clone())),
+    let works: [(&str, &dyn Fn() -> Result<Outputs>); 7] = [
+        ("copy", &|| run(Primitive::Copy, 1, &square)),
         ("fused", &fused),
-        ("sum", &|| sum(&[0, 1], &point)),
-        ("sum-rows", &|| sum(&[1], &line)),
-        ("sum-columns", &|| sum(&[0], &line)),
-        ("softmax", &|| cuda::softmax(gpu, x)),
-        ("matmul", &|| cuda::matmul(gpu, x, y, square.clone())),
+        ("sum", &|| run(sum(&[0, 1]), 1, &point)),
+        ("sum-rows", &|| run(sum(&[1]), 1, &line)),
+        ("sum-columns", &|| run(sum(&[0]), 1, &line)),
+        ("softmax", &|| run(Primitive::Softmax, 1, &square)),
+        ("matmul", &|| run(Primitive::Matmul, 2, &square)),
     ];
     for (name, work) in works {
         let round = |_| {
             let start = Instant::now();
             (0..CALLS).try_for_each(|_| work().map(drop))?;
-            cuda::synchronize(gpu).map(|()| start.elapsed() / CALLS)
+            cuda.synchronize(gpu).map(|()| start.elapsed() / CALLS)
         };
         // The median leaves out the first round, which compiles.
         let mut times = (0..ROUNDS).map(round).collect::<Result<Vec<_>>>()?;

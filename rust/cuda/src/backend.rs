@@ -1,14 +1,15 @@
-//! CUDA as a back end: which kernel runs each primitive.
+//! CUDA as a back end.
 
-use smallvec::smallvec;
 use tenure_backend::{Backend, Head, Kernel, Launch, Operand, Outputs, Scratch};
 use tenure_ir::{
-    DType, Device, Layout, MapOp, Measurement, Primitive, Program, Result, Spec, Stream, error,
-    optional,
+    DType, Device, Layout, MapOp, Measurement, Primitive, Program, Result, Spec, Stream,
 };
 use tenure_memory::{Allocator, Array, Pool};
 
-use crate::{primitives as cuda, runtime};
+use crate::primitives::{elementwise, index, measure, transfer};
+use crate::queue::{Queue, declare};
+use crate::runtime::{self, Gpu};
+use crate::{dispatch, sources};
 
 struct Cuda;
 
@@ -24,7 +25,7 @@ impl Backend for Cuda {
     }
 
     fn synchronize(&self, allocator: Allocator) -> Result<()> {
-        runtime::synchronize(allocator)
+        Gpu::of(allocator).synchronize()
     }
 
     fn read(
@@ -35,7 +36,7 @@ impl Backend for Cuda {
         start: usize,
         out: &mut [u8],
     ) -> Result<()> {
-        cuda::read(allocator, x, dtype, start, out)
+        transfer::read(Queue::Device(allocator), x, dtype, start, out)
     }
 
     fn map(
@@ -46,75 +47,22 @@ impl Backend for Cuda {
         operands: &[Operand],
         layout: Layout,
     ) -> Result<Array> {
-        cuda::map(allocator, op, dtype, operands, layout)
+        elementwise::map(Queue::Device(allocator), op, dtype, operands, layout)
     }
 
-    fn scratch(&self, _: &Primitive, _: &[Array], _: &[Spec]) -> Scratch {
-        Scratch::default()
+    fn scratch(&self, primitive: &Primitive, inputs: &[Array], results: &[Spec]) -> Scratch {
+        declare(|queue| dispatch::primitive(queue, primitive, inputs, results, Stream::default()))
     }
 
     fn run(
         &self,
         allocator: Allocator,
         primitive: &Primitive,
-        x: &[Array],
+        inputs: &[Array],
         results: &[Spec],
         stream: Stream,
     ) -> Result<Outputs> {
-        use Primitive::*;
-        let Some((dtype, layout)) = results.first().cloned() else {
-            return check(allocator, primitive, &x[0]).map(|()| Outputs::new());
-        };
-        let result = match *primitive {
-            Copy => cuda::copy(allocator, dtype, (&x[0]).into(), layout),
-            Transfer => cuda::transfer(allocator, &x[0]),
-            Ramp { start, step } => cuda::ramp(allocator, dtype, layout.size(), start, step),
-            Random(from) => cuda::random(allocator, stream, from, dtype, layout),
-            Integers { low, count } => cuda::integers(allocator, stream, low, count, dtype, layout),
-            Permutation => cuda::permutation(allocator, stream, layout.size()),
-            Categorical { count } => cuda::categorical(allocator, stream, &x[0], count, layout),
-            Reduce { op, ref axes } => cuda::reduce(allocator, op, dtype, &x[0], axes, layout),
-            ArgReduce { end, ref axes } => cuda::arg_reduce(allocator, end, &x[0], axes, layout),
-            Scan { op, axis } => cuda::scan(allocator, op, dtype, &x[0], axis),
-            Matmul => cuda::matmul(allocator, &x[0], &x[1], layout),
-            ChainMatmul => cuda::chain_matmul(allocator, &x[0], &x[1], layout),
-            Concat { axis } => cuda::concat(allocator, dtype, x, axis, layout),
-            Take { axis } => cuda::take(allocator, &x[0], axis, &x[1], layout),
-            Offsets { axis, along } => cuda::offsets(allocator, &x[0], axis, along),
-            Gather => cuda::gather(allocator, &x[0], &x[1], layout),
-            Softmax => cuda::softmax(allocator, &x[0]),
-            LogSoftmax => cuda::log_softmax(allocator, &x[0]),
-            LabelLosses { ignored } => cuda::label_losses(allocator, &x[0], &x[1], ignored),
-            Normalize { affine, center, eps } => {
-                cuda::normalize(allocator, &x[0], optional(affine, &x[1..]), center, eps)
-            }
-            Attention { causal, scale } => {
-                cuda::attention(allocator, [&x[0], &x[1], &x[2]], x.get(3), causal, scale, layout)
-            }
-            Convolve { windows, groups } => {
-                cuda::convolve(allocator, [&x[0], &x[1]], x.get(2), windows, groups, layout)
-            }
-            Pool { pooling, windows } => {
-                cuda::pool_windows(allocator, pooling, &x[0], windows, layout)
-            }
-            Unfold { windows, outside } => cuda::unfold(allocator, &x[0], windows, outside, layout),
-            Fold { windows } => cuda::fold(allocator, &x[0], windows, layout),
-            Sort { descending } => cuda::sort(allocator, &x[0], descending),
-            Argsort { descending } => cuda::argsort(allocator, &x[0], descending),
-            SearchSorted { count_ties } => cuda::search_sorted(allocator, &x[0], &x[1], count_ties),
-            RunNumbers => cuda::run_numbers(allocator, &x[0], &x[1], layout),
-            Bincount => cuda::bincount(allocator, &x[0], x.get(1), layout.size()),
-            TopK(end) => {
-                return Ok(cuda::top_k(allocator, end, &x[0], layout)?.into_iter().collect());
-            }
-            Factorize(_) => Err(error!(
-                Device,
-                "factorizations and solvers run only on the CPU, and this array is on {}. Move it with to(Device.cpu()).",
-                allocator.device()
-            )),
-            Update { .. } | Scatter { .. } | Check(_) => unreachable!("it is not run this way"),
-        };
-        Ok(smallvec![result?])
+        dispatch::primitive(Queue::Device(allocator), primitive, inputs, results, stream)
     }
 
     fn write(
@@ -124,7 +72,7 @@ impl Backend for Cuda {
         part: &Layout,
         value: Operand,
     ) -> Result<()> {
-        cuda::write(allocator, &x.view(part.clone()), value)
+        elementwise::write(Queue::Device(allocator), &x.view(part.clone()), value)
     }
 
     fn scatter(
@@ -135,14 +83,17 @@ impl Backend for Cuda {
         [offsets, values]: [&Array; 2],
         add: bool,
     ) -> Result<()> {
-        cuda::scatter(allocator, &x.view(slab.clone()), offsets, values, add)
+        index::scatter(Queue::Device(allocator), &x.view(slab.clone()), offsets, values, add)
     }
 
     fn measure(&self, allocator: Allocator, measurement: Measurement, x: &Array) -> Result<Array> {
+        let queue = Queue::Device(allocator);
         match measurement {
-            Measurement::Nonzero => cuda::nonzero(allocator, x),
-            Measurement::RunBounds => cuda::run_bounds(allocator, x),
-            Measurement::Bincount { least } => cuda::bincount(allocator, x, None, least),
+            Measurement::Nonzero => measure::nonzero(queue, x),
+            Measurement::RunBounds => measure::run_bounds(queue, x),
+            Measurement::Bincount { least } => measure::bincount(queue, x, None, least),
+            #[allow(unreachable_patterns, reason = "a new one needs no edit here")]
+            other => Err(sources::no_kernel(&format!("{other:?}").to_lowercase())),
         }
     }
 
@@ -151,36 +102,20 @@ impl Backend for Cuda {
     }
 }
 
-fn check(allocator: Allocator, primitive: &Primitive, x: &Array) -> Result<()> {
-    let Primitive::Check(rule) = primitive else { unreachable!("all others have results") };
-    cuda::first_outside(allocator, x, &rule.allowed, None)?.map_or(Ok(()), |bad| rule.apply(bad))
-}
-
 /// Its source depends on how its operands are aligned, and so is written with each launch.
 struct Fused(Program);
 
 impl Kernel for Fused {
-    fn scratch(&self, _: &Launch) -> Scratch {
-        Scratch::default()
+    fn scratch(&self, launch: &Launch) -> Scratch {
+        let given = if launch.head == Head::None { self.0.outputs.len() } else { 0 };
+        declare(|queue| {
+            let output = |n| queue.unwritten(self.0.output_dtype(n), launch.result.1.clone());
+            let mut outputs = (0..given).map(output).collect::<Result<_>>()?;
+            dispatch::fused(queue, &self.0, launch, &mut outputs)
+        })
     }
 
     fn run(&self, allocator: Allocator, launch: &Launch, outputs: &mut Outputs) -> Result<()> {
-        let (program, inputs, layout) = (&self.0, launch.inputs, launch.result.1.clone());
-        match launch.head {
-            Head::None => cuda::run_program(allocator, (program, inputs), outputs),
-            Head::Reduce(op, block) => {
-                cuda::reduce_program(allocator, op, (program, inputs), block, layout)
-                    .map(|result| outputs.push(result))
-            }
-            Head::Product { is_chain, .. } => {
-                let ([a, b], rest) = inputs.split_first_chunk().expect("two operands");
-                let multiply = if is_chain { cuda::chain_matmul } else { cuda::matmul };
-                outputs.push(multiply(allocator, a, b, layout)?);
-                match program.steps.is_empty() {
-                    true => Ok(()),
-                    false => cuda::run_program(allocator, (program, rest), outputs),
-                }
-            }
-        }
+        dispatch::fused(Queue::Device(allocator), &self.0, launch, outputs)
     }
 }

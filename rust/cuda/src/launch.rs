@@ -5,10 +5,11 @@
 //! that it has as many.
 
 use smallvec::SmallVec;
-use tenure_ir::{DType, ErrorKind, Layout, Result};
-use tenure_memory::{Allocator, Array};
+use tenure_ir::{DType, Layout, Result};
+use tenure_memory::Array;
 
-use crate::runtime::{Gpu, THREADS};
+use crate::queue::Queue;
+use crate::runtime::THREADS;
 
 /// The most bytes that every driver passes by value. Larger arguments are copied to the device.
 const MOST_PARAMETER_BYTES: usize = 4096;
@@ -23,7 +24,7 @@ const BLOCKS_PER_PROCESSOR: usize = 256;
 pub(crate) const PACK_BYTES: usize = 16;
 
 pub(crate) struct Launch<'a> {
-    allocator: Allocator<'a>,
+    pub(crate) queue: Queue<'a>,
     file: &'static str,
     /// The struct, with its template arguments.
     kernel: String,
@@ -40,13 +41,9 @@ enum Field {
 
 impl<'a> Launch<'a> {
     /// Begins a launch of the struct `kernel` in `kernels/<file>.cuh`.
-    pub(crate) fn new(
-        allocator: Allocator<'a>,
-        file: &'static str,
-        kernel: impl Into<String>,
-    ) -> Self {
+    pub(crate) fn new(queue: Queue<'a>, file: &'static str, kernel: impl Into<String>) -> Self {
         let (definitions, fields) = Default::default();
-        Self { allocator, file, kernel: kernel.into(), definitions, fields }
+        Self { queue, file, kernel: kernel.into(), definitions, fields }
     }
 
     pub(crate) fn word(&mut self, word: u64) -> &mut Self {
@@ -75,8 +72,7 @@ impl<'a> Launch<'a> {
 
     /// A pointer to the first element of `x`.
     pub(crate) fn pointer(&mut self, x: &Array) -> &mut Self {
-        assert_eq!(x.device(), self.allocator.device(), "an operand is on another device");
-        self.word(address(x) as u64)
+        self.word(self.queue.address(x) as u64)
     }
 
     /// As [`Self::pointer`], or null.
@@ -103,16 +99,21 @@ impl<'a> Launch<'a> {
         if threads == 0 {
             return Ok(());
         }
-        let (gpu, (axes, mut words)) = (Gpu::of(self.allocator), self.words());
+        let Self { queue, file, ref kernel, ref definitions, .. } = *self;
+        let (axes, mut words) = self.words();
         let bytes = size_of_val(&words[..]);
-        let mut uploaded = None;
-        if bytes > MOST_PARAMETER_BYTES {
-            let buffer = uploaded.insert(self.allocator.temporary().allocate(bytes)?);
-            gpu.upload(buffer.address(), bytemuck::cast_slice(&words))?;
-            words = vec![buffer.address() as u64];
+        let uploaded = (bytes > MOST_PARAMETER_BYTES)
+            .then(|| queue.scratch(DType::UInt8, bytes))
+            .transpose()?;
+        if queue.is_dry() {
+            return Ok(());
+        }
+        if let Some(address) = uploaded.as_ref().map(|buffer| queue.address(buffer)) {
+            queue.submit(|gpu| gpu.upload(address, bytemuck::cast_slice(&words)))?;
+            words = vec![address as u64];
         }
         let (pointer, access) = if uploaded.is_some() { ("*", "->") } else { ("", ".") };
-        let (Self { file, kernel, definitions, .. }, name) = (&*self, self.name());
+        let name = self.name();
         let text = format!(
             "[[maybe_unused]] constexpr int AXES = {axes};\n#include \"{file}.cuh\"\n{definitions}\
              using Kernel = {kernel};\nusing Arguments = Kernel{pointer};\n\
@@ -120,8 +121,10 @@ impl<'a> Launch<'a> {
              extern \"C\" __global__ void __launch_bounds__({THREADS}) {name}(const Arguments arguments) \
              {{ arguments{access}run(); }}\n"
         );
-        let blocks = threads.div_ceil(THREADS).min(gpu.processors() * BLOCKS_PER_PROCESSOR) as u32;
-        with_room(self.allocator, || gpu.launch((&name, &text), blocks, &words))
+        queue.submit(|gpu| {
+            let blocks = threads.div_ceil(THREADS).min(gpu.processors() * BLOCKS_PER_PROCESSOR);
+            gpu.launch((&name, &text), blocks as u32, &words)
+        })
     }
 
     /// The struct's name in snake case, as a profiler shows it.
@@ -155,22 +158,6 @@ impl<'a> Launch<'a> {
         }
         (axes, words)
     }
-}
-
-/// Runs a call for which the driver or cuBLAS may need memory that the pool is only caching.
-pub(crate) fn with_room(allocator: Allocator, call: impl Fn() -> Result<()>) -> Result<()> {
-    match call() {
-        Err(error) if error.kind() == ErrorKind::OutOfMemory => {
-            allocator.pool().trim();
-            call()
-        }
-        outcome => outcome,
-    }
-}
-
-/// The address of the first element.
-pub(crate) fn address(x: &Array) -> usize {
-    x.storage().address() + x.layout().offset() * x.dtype().size()
 }
 
 /// The name of a dtype in `kernels/types.cuh`.

@@ -1,31 +1,34 @@
-//! The primitives, on CUDA devices.
+//! The back end for CUDA devices.
 //!
-//! Each does what its namesake in `tenure-cpu` does, on the device of its allocator, where its
-//! operands must lie. It returns once its kernels are queued, unless it has to learn something of the
-//! elements. The kernels are in `kernels/`, and NVRTC compiles each when it is first needed. Nothing is
-//! linked: a machine without CUDA builds and loads this too.
+//! The kernels are in `kernels/`, and NVRTC compiles each when it is first needed. Nothing is linked: a
+//! machine without CUDA builds and loads this too. Once it is [registered](register), all work goes
+//! through [`tenure_backend::Backend`].
 //!
 //! ```
-//! use tenure_ir::{DType, Number::Int};
+//! use tenure_backend::{backend, pool_on, read};
+//! use tenure_ir::{DType, Device, Layout, MapOp, Number};
 //! use tenure_memory::{Allocator, Pool};
 //!
-//! let host = Pool::host();
-//! for index in tenure_cuda::available() {
-//!     let gpu = Allocator::Pool(tenure_cuda::pool(host, index)?);
-//!     let x = tenure_cuda::ramp(gpu, DType::UInt8, 3, Int(1), Int(2))?;
-//!     let y = tenure_cuda::transfer(Allocator::Pool(host), &x)?;
-//!     assert_eq!(y.contiguous_bytes(), Some(&[1, 3, 5][..]));
+//! tenure_cuda::register();
+//! for device in tenure_cuda::available().into_iter().map(Device::Cuda) {
+//!     let gpu = Allocator::Pool(pool_on(Pool::host(), device)?);
+//!     let (seven, three) = (Number::Int(7).into(), Layout::contiguous(&[3])?);
+//!     let x = backend(device).map(gpu, MapOp::Copy, DType::UInt8, &[seven], three)?;
+//!     let mut elements = [0; 3];
+//!     read(&x, DType::UInt8, 0, &mut elements)?;
+//!     assert_eq!(elements, [7; 3]);
 //! }
 //! # Ok::<(), tenure_ir::Error>(())
 //! ```
 
 mod backend;
+mod dispatch;
 mod launch;
 mod primitives;
 mod program;
+mod queue;
 mod runtime;
 mod sources;
 
 pub use backend::register;
-pub use primitives::*;
-pub use runtime::{available, describe, pool, shut_down, synchronize};
+pub use runtime::{available, describe, shut_down};

@@ -3,10 +3,12 @@
 //! Sizes, strides and numbers are fields, so one kernel serves them all.
 
 use smallvec::SmallVec;
+use tenure_backend::number_bits;
 use tenure_ir::{Access, Argument, BinaryOp, DType, MapOp, Program, Step};
 use tenure_memory::Array;
 
-use crate::launch::{Launch, PACK_BYTES, address, type_name};
+use crate::launch::{Launch, PACK_BYTES, type_name};
+use crate::queue::Queue;
 
 /// Below this many elements, wide loads would not repay compiling a kernel for them.
 const LEAST_PACKED: usize = 1024;
@@ -24,13 +26,13 @@ pub(crate) struct Bound<'a> {
 
 impl Bound<'_> {
     /// How many of its `size` elements a thread should take at once.
-    pub(crate) fn lanes(self, size: usize) -> usize {
+    pub(crate) fn lanes(self, queue: Queue, size: usize) -> usize {
         let arrays = || self.inputs.iter().chain(self.outputs);
         let widest =
             arrays().filter(|x| !x.layout().repeats_elements()).map(|x| x.dtype().size()).max();
         let lanes = (PACK_BYTES / widest.unwrap_or(8)).min(MOST_LANES);
         if size >= LEAST_PACKED
-            && arrays().any(|x| matches!(lie(x, lanes), Lanes::Packed | Lanes::Flat))
+            && arrays().any(|x| matches!(lie(queue, x, lanes), Lanes::Packed | Lanes::Flat))
         {
             lanes
         } else {
@@ -40,13 +42,27 @@ impl Bound<'_> {
 
     /// Defines the struct for `launch`, and adds its fields.
     pub(crate) fn add_to(self, launch: &mut Launch, lanes: usize) {
+        self.inputs.iter().chain(self.outputs).for_each(|x| _ = launch.view(x));
+        for step in &self.program.steps {
+            for (position, argument) in step.arguments.iter().enumerate() {
+                if let Argument::Number(number) = *argument {
+                    let (rounded, read_as) = step.op.reads(position, step.dtype);
+                    launch.word(number_bits(number, rounded, read_as));
+                }
+            }
+        }
+        if !launch.queue.is_dry() {
+            launch.definitions = self.source(launch.queue, lanes);
+        }
+    }
+
+    fn source(self, queue: Queue, lanes: usize) -> String {
         let Program { steps, outputs, .. } = self.program;
         let [mut fields, mut loads, mut body, mut stores] = [const { String::new() }; 4];
         for (prefix, arrays) in [("in", self.inputs), ("out", self.outputs)] {
             for (n, x) in arrays.iter().enumerate() {
-                let (element, lie) = (type_name(x.dtype()), lie(x, lanes));
+                let (element, lie) = (type_name(x.dtype()), lie(queue, x, lanes));
                 fields += &format!("  View<{element}, Lanes::{lie:?}> {prefix}{n};\n");
-                launch.view(x);
             }
         }
         for n in 0..self.inputs.len() {
@@ -55,15 +71,14 @@ impl Bound<'_> {
         for (n, step) in steps.iter().enumerate() {
             let mut arguments = SmallVec::<[String; 3]>::new();
             for (position, argument) in step.arguments.iter().enumerate() {
-                let (rounded, read_as) = step.op.reads(position, step.dtype);
+                let (_, read_as) = step.op.reads(position, step.dtype);
                 let read = |value: String| format!("convert<{}>({value})", type_name(read_as));
                 arguments.push(match *argument {
                     Argument::Input(input) => read(format!("x{input}[n]")),
                     Argument::Previous(output) => read(format!("y{output}[n]")),
                     Argument::Step(earlier) => read(format!("s{earlier}")),
-                    Argument::Number(number) => {
+                    Argument::Number(_) => {
                         fields += &format!("  u64 number{n}_{position};\n");
-                        launch.word(tenure_backend::number_bits(number, rounded, read_as));
                         format!("from_bits<{}>(number{n}_{position})", type_name(read_as))
                     }
                 });
@@ -84,12 +99,12 @@ impl Bound<'_> {
                 _ => format!("    out{n}.store(i, y{n});\n"),
             };
         }
-        launch.definitions = format!(
+        format!(
             "#include \"arithmetic.cuh\"\n#include \"maths.cuh\"\n#include \"view.cuh\"\n\
              struct Program {{\n{fields}\n  \
              template <int LANES> __forceinline__ auto apply(i64 i) const {{\n{loads}\
              #pragma unroll\n    for (int n = 0; n < LANES; n++) {{\n{body}    }}\n{stores}  }}\n}};\n"
-        );
+        )
     }
 }
 
@@ -115,11 +130,11 @@ enum Lanes {
     Same,
 }
 
-fn lie(x: &Array, lanes: usize) -> Lanes {
+fn lie(queue: Queue, x: &Array, lanes: usize) -> Lanes {
     let merged = x.layout().merged();
     let mut outer = merged.axes().rev();
     let (len, stride) = outer.next().expect("a merged layout has an axis");
-    let aligned = address(x).is_multiple_of(lanes * x.dtype().size())
+    let aligned = queue.address(x).is_multiple_of(lanes * x.dtype().size())
         && outer.all(|(_, stride)| stride % lanes as isize == 0);
     match stride {
         _ if lanes == 1 || (merged.rank() > 1 && !len.is_multiple_of(lanes)) => Lanes::Apart,

@@ -95,6 +95,12 @@ impl Array {
         Self::new(self.dtype(), self.device(), self.layout().clone(), storage)
     }
 
+    /// A view of this placeholder that counts as a view of storage does: until it and its own views
+    /// are gone, the placeholder is not [sole](Self::is_sole).
+    pub fn tracked(&self) -> Self {
+        Self::new(self.dtype(), self.device(), self.layout().clone(), Storage::Shared(self.clone()))
+    }
+
     /// Whether it is [`weakened`](Self::weakened).
     #[inline]
     pub fn is_weak(&self) -> bool {

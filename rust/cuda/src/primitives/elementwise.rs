@@ -4,20 +4,19 @@ use std::slice;
 
 use tenure_backend::Operand;
 use tenure_ir::{Argument, DType, Layout, MapOp, Program, Result};
-use tenure_memory::{Allocator, Array};
+use tenure_memory::Array;
 
-use super::build;
-use crate::launch::{Launch, address};
+use crate::launch::Launch;
 use crate::program::{Bound, Formula};
-use crate::runtime::Gpu;
+use crate::queue::Queue;
 
 /// A lone operation converts an operand of fewer elements than this first. That takes less time than
 /// compiling a kernel for each mix of dtypes.
 const LEAST_FUSED_CAST: usize = 1 << 16;
 
 /// Runs `program` into `outputs`, which nothing else refers to.
-pub fn run_program(
-    allocator: Allocator,
+pub(crate) fn run_program(
+    queue: Queue,
     (program, inputs): (&Program, &[Array]),
     outputs: &[Array],
 ) -> Result<()> {
@@ -30,21 +29,18 @@ pub fn run_program(
         && x.layout().is_contiguous()
         && out.layout().is_contiguous()
     {
-        return Gpu::of(allocator).copy_bytes(address(out), address(x), size * x.dtype().size());
+        let (to, from) = (queue.address(out), queue.address(x));
+        return queue.submit(|gpu| gpu.copy_bytes(to, from, size * x.dtype().size()));
     }
-    let converted = convert_small(allocator, program, inputs)?;
+    let converted = convert_small(queue, program, inputs)?;
     let bound = Bound { program, inputs: converted.as_deref().unwrap_or(inputs), outputs };
-    let lanes = bound.lanes(size);
-    let mut launch = Launch::new(allocator, "map", format!("Map<Program, {lanes}>"));
+    let lanes = bound.lanes(queue, size);
+    let mut launch = Launch::new(queue, "map", format!("Map<Program, {lanes}>"));
     bound.add_to(&mut launch, lanes);
     launch.sizes([size]).run(size.div_ceil(lanes))
 }
 
-fn convert_small(
-    allocator: Allocator,
-    program: &Program,
-    inputs: &[Array],
-) -> Result<Option<Vec<Array>>> {
+fn convert_small(queue: Queue, program: &Program, inputs: &[Array]) -> Result<Option<Vec<Array>>> {
     let [step] = &program.steps[..] else { return Ok(None) };
     let convert = |(n, x): (usize, &Array)| {
         let positions = (0..).zip(&step.arguments).filter(|(_, read)| **read == Argument::Input(n));
@@ -54,7 +50,7 @@ fn convert_small(
             [(_, read_as)]
                 if ![step.dtype, read_as].contains(&x.dtype()) && x.size() < LEAST_FUSED_CAST =>
             {
-                copy(allocator.temporary(), read_as, x.into(), x.layout().dense()?)
+                copy(queue.temporary(), read_as, x.into(), x.layout().dense()?)
             }
             _ => Ok(x.clone()),
         }
@@ -63,56 +59,55 @@ fn convert_small(
 }
 
 /// Applies `op` in `dtype` to operands that broadcast to the row-major `layout`.
-pub fn map(
-    allocator: Allocator,
+pub(crate) fn map(
+    queue: Queue,
     op: MapOp,
     dtype: DType,
     operands: &[Operand],
     layout: Layout,
 ) -> Result<Array> {
     let formula = lone(op, dtype, operands, layout.shape())?;
-    build(allocator, op.result(dtype), layout, |out| evaluate(allocator, &formula, out))
+    queue.build(op.result(dtype), layout, |out| evaluate(queue, &formula, out))
 }
 
-/// See `copy` in `tenure-cpu`.
-pub fn copy(allocator: Allocator, dtype: DType, value: Operand, layout: Layout) -> Result<Array> {
-    map(allocator, MapOp::Copy, dtype, &[value], layout)
+/// Broadcasts and casts `value` to the row-major `layout`.
+pub(crate) fn copy(queue: Queue, dtype: DType, value: Operand, layout: Layout) -> Result<Array> {
+    map(queue, MapOp::Copy, dtype, &[value], layout)
 }
 
 /// Broadcasts and casts `value` into the view `target`, whose storage nothing else may see.
-pub fn write(allocator: Allocator, target: &Array, value: Operand) -> Result<()> {
-    evaluate(allocator, &lone(MapOp::Copy, target.dtype(), &[value], target.shape())?, target)
+pub(crate) fn write(queue: Queue, target: &Array, value: Operand) -> Result<()> {
+    evaluate(queue, &lone(MapOp::Copy, target.dtype(), &[value], target.shape())?, target)
 }
 
-/// See `concat` in `tenure-cpu`.
-pub fn concat(
-    allocator: Allocator,
+pub(crate) fn concat(
+    queue: Queue,
     dtype: DType,
     parts: &[Array],
     axis: usize,
     layout: Layout,
 ) -> Result<Array> {
-    build(allocator, dtype, layout, |out| {
+    queue.build(dtype, layout, |out| {
         let mut start = 0;
         for part in parts {
             let len = part.shape()[axis];
-            write(allocator, &out.view(out.layout().narrow(axis, start, len)), part.into())?;
+            write(queue, &out.view(out.layout().narrow(axis, start, len)), part.into())?;
             start += len;
         }
         Ok(())
     })
 }
 
-pub(super) fn evaluate(allocator: Allocator, formula: &Formula, out: &Array) -> Result<()> {
-    run_program(allocator, formula.parts(), slice::from_ref(out))
+pub(super) fn evaluate(queue: Queue, formula: &Formula, out: &Array) -> Result<()> {
+    run_program(queue, formula.parts(), slice::from_ref(out))
 }
 
 /// `x` as `dtype` and in row-major order: itself, or else a temporary copy.
-pub(super) fn dense(allocator: Allocator, x: &Array, dtype: DType) -> Result<Array> {
+pub(super) fn dense(queue: Queue, x: &Array, dtype: DType) -> Result<Array> {
     if x.dtype() == dtype && x.layout().is_contiguous() {
         return Ok(x.clone());
     }
-    copy(allocator.temporary(), dtype, x.into(), x.layout().dense()?)
+    copy(queue.temporary(), dtype, x.into(), x.layout().dense()?)
 }
 
 fn lone(op: MapOp, dtype: DType, operands: &[Operand], shape: &[usize]) -> Result<Formula> {

@@ -1,16 +1,16 @@
 //! Ramps, and random arrays from the same streams as on the CPU.
 
 use tenure_backend::errors;
-use tenure_ir::Stream;
-use tenure_ir::{DType, Distribution, Layout, Number, Result};
-use tenure_memory::{Allocator, Array};
+use tenure_ir::{DType, Distribution, Layout, Number, Result, Stream};
+use tenure_memory::Array;
 
-use super::{argsort, build, first_outside, temporary};
+use super::index::first_outside;
+use super::sort::order;
 use crate::launch::{Launch, bits_name, type_name};
+use crate::queue::Queue;
 
-/// See `ramp` in `tenure-cpu`.
-pub fn ramp(
-    allocator: Allocator,
+pub(crate) fn ramp(
+    queue: Queue,
     dtype: DType,
     len: usize,
     start: Number,
@@ -20,9 +20,9 @@ pub fn ramp(
         (Number::Int(start), Number::Int(step)) => ("i64", [start as u64, step as u64]),
         _ => ("f64", [start, step].map(|number| number.to_f64().to_bits())),
     };
-    build(allocator, dtype, Layout::contiguous(&[len])?, |out| {
+    queue.build(dtype, Layout::contiguous(&[len])?, |out| {
         let kernel = format!("Ramp<{}, {number}>", type_name(dtype));
-        Launch::new(allocator, "generate", kernel)
+        Launch::new(queue, "generate", kernel)
             .word(start)
             .word(step)
             .pointer(out)
@@ -31,9 +31,8 @@ pub fn ramp(
     })
 }
 
-/// See `random` in `tenure-cpu`.
-pub fn random(
-    allocator: Allocator,
+pub(crate) fn random(
+    queue: Queue,
     stream: Stream,
     distribution: Distribution,
     dtype: DType,
@@ -43,8 +42,8 @@ pub fn random(
         Distribution::Uniform { low, high } => (false, low, high - low),
         Distribution::Normal { mean, std } => (true, mean, std),
     };
-    build(allocator, dtype, layout, |out| {
-        drawing(allocator, format!("RandomFloats<{}, {normal}>", type_name(dtype)), stream)
+    queue.build(dtype, layout, |out| {
+        drawing(queue, format!("RandomFloats<{}, {normal}>", type_name(dtype)), stream)
             .word(distribution.fraction_bits(dtype).into())
             .float(shift)
             .float(scale)
@@ -54,27 +53,23 @@ pub fn random(
     })
 }
 
-/// See `integers` in `tenure-cpu`.
-pub fn integers(
-    allocator: Allocator,
+pub(crate) fn integers(
+    queue: Queue,
     stream: Stream,
     low: i64,
     count: u64,
     dtype: DType,
     layout: Layout,
 ) -> Result<Array> {
-    build(allocator, dtype, layout, |out| {
-        draw_integers(allocator, stream, [low as u64, count, 0], out)
-    })
+    queue.build(dtype, layout, |out| draw_integers(queue, stream, [low as u64, count, 0], out))
 }
 
-/// See `permutation` in `tenure-cpu`.
-pub fn permutation(allocator: Allocator, stream: Stream, len: usize) -> Result<Array> {
-    build(allocator, DType::Int64, Layout::contiguous(&[len])?, |out| {
-        let targets = temporary(allocator, DType::Int64, len)?;
-        draw_integers(allocator, stream, [0, 1, 1], &targets)?;
-        let order = argsort(allocator.temporary(), &targets, false)?;
-        Launch::new(allocator, "generate", "Shuffle")
+pub(crate) fn permutation(queue: Queue, stream: Stream, len: usize) -> Result<Array> {
+    queue.build(DType::Int64, Layout::contiguous(&[len])?, |out| {
+        let targets = queue.scratch(DType::Int64, len)?;
+        draw_integers(queue, stream, [0, 1, 1], &targets)?;
+        let order = order(queue, &targets, false, false)?;
+        Launch::new(queue, "generate", "Shuffle")
             .pointer(&targets)
             .pointer(&order)
             .pointer(out)
@@ -83,9 +78,8 @@ pub fn permutation(allocator: Allocator, stream: Stream, len: usize) -> Result<A
     })
 }
 
-/// See `categorical` in `tenure-cpu`.
-pub fn categorical(
-    allocator: Allocator,
+pub(crate) fn categorical(
+    queue: Queue,
     stream: Stream,
     totals: &Array,
     count: usize,
@@ -93,11 +87,11 @@ pub fn categorical(
 ) -> Result<Array> {
     let (last, classes) = (totals.rank() - 1, totals.shape()[totals.rank() - 1]);
     let sums = totals.view(totals.layout().narrow(last, classes - 1, 1));
-    if first_outside(allocator, &sums, &(f64::MIN_POSITIVE..=f64::MAX), None)?.is_some() {
+    if first_outside(queue, &sums, &(f64::MIN_POSITIVE..=f64::MAX), None)?.is_some() {
         return Err(errors::logits());
     }
-    build(allocator, DType::Int64, layout, |out| {
-        drawing(allocator, "Categorical".into(), stream)
+    queue.build(DType::Int64, layout, |out| {
+        drawing(queue, "Categorical".into(), stream)
             .pointer(totals)
             .sizes([classes, count])
             .pointer(out)
@@ -107,12 +101,12 @@ pub fn categorical(
 }
 
 fn draw_integers(
-    allocator: Allocator,
+    queue: Queue,
     stream: Stream,
     [low, count, growth]: [u64; 3],
     out: &Array,
 ) -> Result<()> {
-    drawing(allocator, format!("RandomIntegers<{}>", bits_name(out.dtype())), stream)
+    drawing(queue, format!("RandomIntegers<{}>", bits_name(out.dtype())), stream)
         .word(low)
         .word(count)
         .word(growth)
@@ -121,8 +115,8 @@ fn draw_integers(
         .run(out.size())
 }
 
-fn drawing(allocator: Allocator, kernel: String, stream: Stream) -> Launch {
-    let mut launch = Launch::new(allocator, "generate", kernel);
+fn drawing(queue: Queue, kernel: String, stream: Stream) -> Launch {
+    let mut launch = Launch::new(queue, "generate", kernel);
     launch.word(stream.seed).word(stream.draw);
     launch
 }

@@ -1,14 +1,14 @@
 //! Batched matrix products: by cuBLAS if it can, and otherwise by our own kernels.
 
 use tenure_ir::{BinaryOp, Dims, Layout, MapOp, Number, ReduceOp, Result};
-use tenure_memory::{Allocator, Array};
+use tenure_memory::Array;
 
-use super::build;
 use super::elementwise::{copy, dense};
 use super::reduce::reduce_program;
-use crate::launch::{Launch, address, type_name, with_room};
+use crate::launch::{Launch, type_name};
 use crate::program::Formula;
-use crate::runtime::{Gemm, GemmOperand, Gpu, THREADS};
+use crate::queue::Queue;
+use crate::runtime::{Gemm, GemmOperand, THREADS, has_blas};
 
 /// The side of a tile of `TiledProduct`, and the least side of a result that is worth one.
 const TILE: usize = 64;
@@ -17,42 +17,41 @@ const LEAST_TILED: usize = 8;
 /// A thin product with sums this long is done as a reduction, which shares each among threads.
 const LEAST_REDUCED: usize = 256;
 
-/// See `matmul` in `tenure-cpu`.
-pub fn matmul(allocator: Allocator, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
-    let (dtype, gpu) = (a.dtype(), Gpu::of(allocator));
+pub(crate) fn matmul(queue: Queue, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
+    let dtype = a.dtype();
     let ([(m, _), (k, _)], [_, (n, _)]) = (matrix_axes(a), matrix_axes(b));
     if layout.size() == 0 || k == 0 {
-        return copy(allocator, dtype, Number::Int(0).into(), layout);
+        return copy(queue, dtype, Number::Int(0).into(), layout);
     }
     let sizes = [layout.size() / (m * n), m, n, k];
-    if dtype.is_float() && sizes.iter().all(|&size| size <= i32::MAX as usize) && gpu.has_blas() {
-        return build(allocator, dtype, layout, |out| {
-            let ((_a, a), (_b, b)) = (for_blas(allocator, a)?, for_blas(allocator, b)?);
+    if dtype.is_float() && sizes.iter().all(|&size| size <= i32::MAX as usize) && has_blas() {
+        return queue.build(dtype, layout, |out| {
+            let ((_a, a), (_b, b)) = (for_blas(queue, a)?, for_blas(queue, b)?);
             let gemm = Gemm {
                 dtype,
                 sizes: sizes.map(|size| size as i32),
                 operands: [a, b],
-                out: address(out),
+                out: queue.address(out),
             };
-            with_room(allocator, || gpu.gemm(&gemm))
+            queue.submit(|gpu| gpu.gemm(&gemm))
         });
     }
     if m.min(n) < LEAST_TILED && k >= LEAST_REDUCED {
-        return by_reduction(allocator, a, b, layout);
+        return by_reduction(queue, a, b, layout);
     }
-    build(allocator, dtype, layout, |out| {
-        product(allocator, "product", "Stacks", sizes, out, |launch| add_stacks(launch, [a, b]))
+    queue.build(dtype, layout, |out| {
+        product(queue, "product", "Stacks", sizes, out, |launch| add_stacks(launch, [a, b]))
     })
 }
 
 /// As [`matmul`] for floats, but zero times anything is zero. The host does not wait to learn whether
 /// that makes a difference.
-pub fn chain_matmul(allocator: Allocator, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
-    let out = matmul(allocator, a, b, layout)?;
+pub(crate) fn chain_matmul(queue: Queue, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
+    let out = matmul(queue, a, b, layout)?;
     let ([(m, _), (k, _)], [_, (n, _)]) = (matrix_axes(a), matrix_axes(b));
     if out.size() > 0 && k > 0 {
         let kernel = format!("MendProduct<{}>", type_name(out.dtype()));
-        let mut launch = Launch::new(allocator, "product", kernel);
+        let mut launch = Launch::new(queue, "product", kernel);
         add_stacks(&mut launch, [a, b]);
         launch.sizes([out.size() / (m * n), m, n, k]).pointer(&out).run(out.size())?;
     }
@@ -69,7 +68,7 @@ fn add_stacks(launch: &mut Launch, operands: [&Array; 2]) {
 
 /// Launches a product of the C++ struct `operands` in `file`, whose fields `describe` adds.
 pub(super) fn product(
-    allocator: Allocator,
+    queue: Queue,
     file: &'static str,
     operands: &str,
     sizes @ [batches, m, n, _]: [usize; 4],
@@ -82,13 +81,13 @@ pub(super) fn product(
     };
     let element = type_name(out.dtype());
     let mut launch =
-        Launch::new(allocator, file, format!("{form}Product<{element}, {operands}<{element}>>"));
+        Launch::new(queue, file, format!("{form}Product<{element}, {operands}<{element}>>"));
     describe(&mut launch);
     launch.sizes(sizes).pointer(out).run(threads)
 }
 
 /// Sums the terms as `[.., m, n, k]`, or as `[.., m, k, n]` if that is how the right operand lies.
-fn by_reduction(allocator: Allocator, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
+fn by_reduction(queue: Queue, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
     let ([rows, depth], [down, across]) = (matrix_axes(a), matrix_axes(b));
     let in_columns = across.0 >= LEAST_TILED && across.1.abs() < down.1.abs();
     let (mut formula, dtype) = (Formula::default(), a.dtype());
@@ -103,7 +102,7 @@ fn by_reduction(allocator: Allocator, a: &Array, b: &Array, layout: Layout) -> R
     );
     formula.step(MapOp::Binary(BinaryOp::Multiply), dtype, factors);
     let block = [depth.0, if in_columns { across.0 } else { 1 }];
-    reduce_program(allocator, ReduceOp::Sum, formula.parts(), block, layout)
+    reduce_program(queue, ReduceOp::Sum, formula.parts(), block, layout)
 }
 
 /// The size and the stride of the rows, and of the columns.
@@ -116,13 +115,13 @@ fn batch_layout(x: &Array) -> Layout {
 }
 
 /// `x` as cuBLAS takes it, with the array that holds that: a copy, if its strides will not do.
-fn for_blas(allocator: Allocator, x: &Array) -> Result<(Array, GemmOperand)> {
-    let x = if describe(x).is_some() { x.clone() } else { dense(allocator, x, x.dtype())? };
-    let operand = describe(&x).expect("it is dense");
+fn for_blas(queue: Queue, x: &Array) -> Result<(Array, GemmOperand)> {
+    let x = if describe(queue, x).is_some() { x.clone() } else { dense(queue, x, x.dtype())? };
+    let operand = describe(queue, &x).expect("it is dense");
     Ok((x, operand))
 }
 
-fn describe(x: &Array) -> Option<GemmOperand> {
+fn describe(queue: Queue, x: &Array) -> Option<GemmOperand> {
     let batch = batch_layout(x);
     let &[step @ (0..)] = batch.strides() else { return None };
     // The stride of an axis of size 1 means nothing, but cuBLAS checks it.
@@ -134,7 +133,7 @@ fn describe(x: &Array) -> Option<GemmOperand> {
     let in_rows = pitch(rows, columns);
     let pitch = in_rows.or(pitch(columns, rows))?;
     Some(GemmOperand {
-        address: address(x),
+        address: queue.address(x),
         in_columns: in_rows.is_none(),
         pitch,
         step: step as i64,

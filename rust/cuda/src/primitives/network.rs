@@ -4,84 +4,80 @@ use tenure_ir::{
     Argument, BinaryOp, CompareOp, DType, Dims, Extremum, Layout, MapOp, Number, Pooling, ReduceOp,
     Result, Window,
 };
-use tenure_memory::{Allocator, Array};
+use tenure_memory::Array;
 
 use super::elementwise::evaluate;
+use super::generate::ramp;
 use super::matmul::{chain_matmul, matmul, product};
 use super::reduce::fold_name;
-use super::{build, ramp, row_len};
-use crate::launch::{Launch, PACK_BYTES, address, type_name};
+use super::sort::row_len;
+use crate::launch::{Launch, PACK_BYTES, type_name};
 use crate::program::Formula;
+use crate::queue::Queue;
 use crate::runtime::THREADS;
 
 /// The packs that a thread of `kernels/rows.cuh` holds, or half of them if a block needs more.
 const HELD: usize = 4;
 
-/// See `softmax` in `tenure-cpu`.
-pub fn softmax(allocator: Allocator, x: &Array) -> Result<Array> {
-    build(allocator, x.dtype(), x.layout().dense()?, |out| softmax_into(allocator, "Plain", x, out))
+pub(crate) fn softmax(queue: Queue, x: &Array) -> Result<Array> {
+    queue.build(x.dtype(), x.layout().dense()?, |out| softmax_into(queue, "Plain", x, out))
 }
 
-/// See `log_softmax` in `tenure-cpu`.
-pub fn log_softmax(allocator: Allocator, x: &Array) -> Result<Array> {
-    build(allocator, x.dtype(), x.layout().dense()?, |out| softmax_into(allocator, "Log", x, out))
+pub(crate) fn log_softmax(queue: Queue, x: &Array) -> Result<Array> {
+    queue.build(x.dtype(), x.layout().dense()?, |out| softmax_into(queue, "Log", x, out))
 }
 
 /// `out` may be `x`.
-fn softmax_into(allocator: Allocator, form: &str, x: &Array, out: &Array) -> Result<()> {
+fn softmax_into(queue: Queue, form: &str, x: &Array, out: &Array) -> Result<()> {
     let kernel = |rows: &str| format!("Softmax<{rows}, Form::{form}>");
-    let (mut launch, threads) = on_rows(allocator, kernel, [Some(x), None, None], out);
+    let (mut launch, threads) = on_rows(queue, kernel, [Some(x), None, None], out);
     launch.run(threads)
 }
 
-/// See `normalize` in `tenure-cpu`.
-pub fn normalize(
-    allocator: Allocator,
+pub(crate) fn normalize(
+    queue: Queue,
     x: &Array,
     [weight, bias]: [Option<&Array>; 2],
     center: bool,
     eps: f64,
 ) -> Result<Array> {
-    build(allocator, x.dtype(), x.layout().dense()?, |out| {
+    queue.build(x.dtype(), x.layout().dense()?, |out| {
         let kernel = |rows: &str| format!("Normalize<{rows}>");
-        let (mut launch, threads) = on_rows(allocator, kernel, [Some(x), weight, bias], out);
+        let (mut launch, threads) = on_rows(queue, kernel, [Some(x), weight, bias], out);
         launch.optional(weight).optional(bias).flag(center).float(eps).run(threads)
     })
 }
 
 /// Begins a launch with the `Rows` of the first of `inputs`, and also gives its threads.
 fn on_rows<'a>(
-    allocator: Allocator<'a>,
+    queue: Queue<'a>,
     kernel: impl FnOnce(&str) -> String,
     inputs: [Option<&Array>; 3],
     out: &Array,
 ) -> (Launch<'a>, usize) {
     let (len, size) = (row_len(out), out.dtype().size());
-    let starts = inputs.into_iter().flatten().map(address);
+    let starts = inputs.into_iter().flatten().map(|x| queue.address(x));
     let aligned = starts.chain([len * size]).all(|bytes| bytes.is_multiple_of(PACK_BYTES));
     let lanes = if aligned { PACK_BYTES / size } else { 1 };
     let (count, width) =
         (out.size() / len, len.div_ceil(lanes * HELD).next_power_of_two().min(THREADS));
     let held = if len > THREADS * lanes * HELD { 2 * HELD } else { HELD };
-    let mut launch = Launch::new(
-        allocator,
-        "rows",
-        kernel(&format!("{}, {lanes}, {held}", type_name(out.dtype()))),
-    );
+    let mut launch =
+        Launch::new(queue, "rows", kernel(&format!("{}, {lanes}, {held}", type_name(out.dtype()))));
     launch.optional(inputs[0]).pointer(out).sizes([count, len, width]);
     (launch, count * width)
 }
 
-/// See `attention` in `tenure-cpu`. Here all the scores are written out.
-pub fn attention(
-    allocator: Allocator,
+/// All the scores are written out.
+pub(crate) fn attention(
+    queue: Queue,
     [query, key, value]: [&Array; 3],
     mask: Option<&Array>,
     causal: bool,
     scale: f64,
     layout: Layout,
 ) -> Result<Array> {
-    let (dtype, rank, temporary) = (query.dtype(), query.rank(), allocator.temporary());
+    let (dtype, rank, temporary) = (query.dtype(), query.rank(), queue.temporary());
     let (mut order, mut shape) = (Dims::from_iter(0..rank), Dims::from_slice(query.shape()));
     order.swap(rank - 2, rank - 1);
     shape[rank - 1] = key.shape()[rank - 2];
@@ -121,23 +117,22 @@ pub fn attention(
         let seen = formula.step(MapOp::Compare(CompareOp::LessEqual), DType::Int64, positions);
         formula.step(MapOp::Select, dtype, [seen, score, hidden]);
     }
-    evaluate(allocator, &formula, &scores)?;
-    softmax_into(allocator, "Masked", &scores, &scores)?;
+    evaluate(queue, &formula, &scores)?;
+    softmax_into(queue, "Masked", &scores, &scores)?;
     // A hidden value adds nothing, even if it is not finite.
     let weigh = if causal || mask.is_some() { chain_matmul } else { matmul };
-    weigh(allocator, &scores, value, layout)
+    weigh(queue, &scores, value, layout)
 }
 
-/// See `convolve` in `tenure-cpu`.
-pub fn convolve(
-    allocator: Allocator,
+pub(crate) fn convolve(
+    queue: Queue,
     [x, weight]: [&Array; 2],
     bias: Option<&Array>,
     windows @ [down, across]: [Window; 2],
     groups: usize,
     layout: Layout,
 ) -> Result<Array> {
-    build(allocator, x.dtype(), layout, |out| {
+    queue.build(x.dtype(), layout, |out| {
         let (filters, channels) = (weight.shape()[0] / groups, weight.shape()[1]);
         let positions = down.output * across.output;
         let sizes = [
@@ -146,16 +141,15 @@ pub fn convolve(
             positions,
             channels * down.taps * across.taps,
         ];
-        product(allocator, "windows", "Convolution", sizes, out, |launch| {
+        product(queue, "windows", "Convolution", sizes, out, |launch| {
             add_windows(launch.pointer(x).pointer(weight).optional(bias), windows)
                 .sizes([groups, filters, channels]);
         })
     })
 }
 
-/// See `pool` in `tenure-cpu`.
-pub fn pool(
-    allocator: Allocator,
+pub(crate) fn pool(
+    queue: Queue,
     pooling: Pooling,
     x: &Array,
     windows: [Window; 2],
@@ -166,42 +160,35 @@ pub fn pool(
         Pooling::Average { count_padding } => (ReduceOp::Sum, count_padding),
     };
     let kernel = format!("Pool<{}>", fold_name(op, x.dtype()));
-    on_planes(allocator, kernel, x, windows, Some(count_padding.into()), layout)
+    on_planes(queue, kernel, x, windows, Some(count_padding.into()), layout)
 }
 
-/// See `unfold` in `tenure-cpu`.
-pub fn unfold(
-    allocator: Allocator,
+pub(crate) fn unfold(
+    queue: Queue,
     x: &Array,
     windows: [Window; 2],
     outside: f64,
     layout: Layout,
 ) -> Result<Array> {
     let kernel = format!("Unfold<{}>", type_name(x.dtype()));
-    on_planes(allocator, kernel, x, windows, Some(outside.to_bits()), layout)
+    on_planes(queue, kernel, x, windows, Some(outside.to_bits()), layout)
 }
 
-/// See `fold` in `tenure-cpu`.
-pub fn fold(
-    allocator: Allocator,
-    x: &Array,
-    windows: [Window; 2],
-    layout: Layout,
-) -> Result<Array> {
-    on_planes(allocator, format!("FoldWindows<{}>", type_name(x.dtype())), x, windows, None, layout)
+pub(crate) fn fold(queue: Queue, x: &Array, windows: [Window; 2], layout: Layout) -> Result<Array> {
+    on_planes(queue, format!("FoldWindows<{}>", type_name(x.dtype())), x, windows, None, layout)
 }
 
 /// Runs a kernel whose fields are `Planes`, and perhaps one `setting`.
 fn on_planes(
-    allocator: Allocator,
+    queue: Queue,
     kernel: String,
     x: &Array,
     windows: [Window; 2],
     setting: Option<u64>,
     layout: Layout,
 ) -> Result<Array> {
-    build(allocator, x.dtype(), layout, |out| {
-        let mut launch = Launch::new(allocator, "windows", kernel);
+    queue.build(x.dtype(), layout, |out| {
+        let mut launch = Launch::new(queue, "windows", kernel);
         let planes = add_windows(launch.pointer(x).pointer(out).sizes([out.size()]), windows);
         setting.into_iter().fold(planes, Launch::word).run(out.size())
     })

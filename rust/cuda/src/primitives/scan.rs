@@ -1,12 +1,12 @@
 //! Running sums and products along one axis.
 
 use tenure_ir::{DType, ReduceOp, Result};
-use tenure_memory::{Allocator, Array};
+use tenure_memory::Array;
 
 use super::elementwise::dense;
 use super::reduce::fold_name;
-use super::{build, temporary};
 use crate::launch::{Launch, type_name};
+use crate::queue::Queue;
 
 const WARP: usize = 32;
 
@@ -17,24 +17,23 @@ const WARP_SEGMENT: usize = 1024;
 /// With this many columns in all, a thread for each fills a device.
 const ENOUGH_COLUMNS: usize = 1 << 15;
 
-/// See `scan` in `tenure-cpu`.
-pub fn scan(
-    allocator: Allocator,
+pub(crate) fn scan(
+    queue: Queue,
     op: ReduceOp,
     dtype: DType,
     x: &Array,
     axis: usize,
 ) -> Result<Array> {
-    build(allocator, dtype, x.layout().dense()?, |out| {
-        let x = if x.dtype() == dtype { x.clone() } else { dense(allocator, x, dtype)? };
+    queue.build(dtype, x.layout().dense()?, |out| {
+        let x = if x.dtype() == dtype { x.clone() } else { dense(queue, x, dtype)? };
         let columns = x.shape()[axis + 1..].iter().product();
-        scan_into(allocator, op, &x, [x.shape()[axis], columns], out)
+        scan_into(queue, op, &x, [x.shape()[axis], columns], out)
     })
 }
 
 /// `out` may be `x`.
 fn scan_into(
-    allocator: Allocator,
+    queue: Queue,
     op: ReduceOp,
     x: &Array,
     [len, columns]: [usize; 2],
@@ -49,10 +48,9 @@ fn scan_into(
     let segments = len.div_ceil(segment);
     let wide = if x.dtype().is_float() { DType::Float64 } else { x.dtype() };
     let fold = format!("{}, {}", fold_name(op, wide), type_name(x.dtype()));
-    let totals =
-        (segments > 1).then(|| temporary(allocator, wide, lines * segments)).transpose()?;
+    let totals = (segments > 1).then(|| queue.scratch(wide, lines * segments)).transpose()?;
     let form = if by_warps { "Rows" } else { "Columns" };
-    let mut launch = Launch::new(allocator, "scan", format!("Scan{form}<{fold}>"));
+    let mut launch = Launch::new(queue, "scan", format!("Scan{form}<{fold}>"));
     launch
         .view(x)
         .sizes([lines / columns, len, segment])
@@ -64,8 +62,8 @@ fn scan_into(
         false => launch.divisor(columns).run(lines * segments)?,
     }
     let Some(totals) = totals else { return Ok(()) };
-    scan_into(allocator, op, &totals, [segments, columns], &totals)?;
-    Launch::new(allocator, "scan", format!("Carry<{fold}>"))
+    scan_into(queue, op, &totals, [segments, columns], &totals)?;
+    Launch::new(queue, "scan", format!("Carry<{fold}>"))
         .pointer(out)
         .pointer(&totals)
         .sizes([out.size(), segments])

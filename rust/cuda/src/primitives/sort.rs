@@ -3,57 +3,49 @@
 use std::mem::swap;
 
 use tenure_ir::{DType, Extremum, Layout, Result};
-use tenure_memory::{Allocator, Array};
+use tenure_memory::Array;
 
 use super::elementwise::copy;
-use super::index::true_positions;
-use super::{build, row_len, temporary};
 use crate::launch::{Launch, bits_name, type_name};
+use crate::queue::Queue;
 use crate::runtime::THREADS;
 
 /// The keys that a block sorts in shared memory.
 const TILE: usize = 2 * THREADS;
 
-/// See `sort` in `tenure-cpu`.
-pub fn sort(allocator: Allocator, x: &Array, descending: bool) -> Result<Array> {
-    pick(allocator, x, &order(allocator, x, descending, false)?, x.layout().dense()?)
+pub(crate) fn sort(queue: Queue, x: &Array, descending: bool) -> Result<Array> {
+    pick(queue, x, &order(queue, x, descending, false)?, x.layout().dense()?)
 }
 
-/// See `argsort` in `tenure-cpu`.
-pub fn argsort(allocator: Allocator, x: &Array, descending: bool) -> Result<Array> {
-    copy(
-        allocator,
-        DType::Int64,
-        (&order(allocator, x, descending, false)?).into(),
-        x.layout().dense()?,
-    )
+pub(crate) fn argsort(queue: Queue, x: &Array, descending: bool) -> Result<Array> {
+    copy(queue, DType::Int64, (&order(queue, x, descending, false)?).into(), x.layout().dense()?)
 }
 
-/// See `top_k` in `tenure-cpu`. Here each row is sorted whole.
-pub fn top_k(allocator: Allocator, end: Extremum, x: &Array, layout: Layout) -> Result<[Array; 2]> {
-    let (order, last) = (order(allocator, x, false, end == Extremum::Max)?, x.rank() - 1);
+/// Each row is sorted whole.
+pub(crate) fn top_k(queue: Queue, end: Extremum, x: &Array, layout: Layout) -> Result<[Array; 2]> {
+    let (order, last) = (order(queue, x, false, end == Extremum::Max)?, x.rank() - 1);
     let best = order.view(order.layout().narrow(last, 0, layout.shape()[last]));
     Ok([
-        pick(allocator, x, &order, layout.clone())?,
-        copy(allocator, DType::Int64, (&best).into(), layout)?,
+        pick(queue, x, &order, layout.clone())?,
+        copy(queue, DType::Int64, (&best).into(), layout)?,
     ])
 }
 
 /// The positions that sort each row, as a temporary array.
-fn order(allocator: Allocator, x: &Array, descending: bool, inverted: bool) -> Result<Array> {
+pub(super) fn order(queue: Queue, x: &Array, descending: bool, inverted: bool) -> Result<Array> {
     let (size, len) = (x.size(), row_len(x));
     let pair = || -> Result<_> {
-        Ok((temporary(allocator, DType::UInt64, size)?, temporary(allocator, DType::Int64, size)?))
+        Ok((queue.scratch(DType::UInt64, size)?, queue.scratch(DType::Int64, size)?))
     };
     let (mut runs, mut span) = (pair()?, len.next_power_of_two().min(TILE));
-    Launch::new(allocator, "sort", format!("MakeKeys<{}>", type_name(x.dtype())))
+    Launch::new(queue, "sort", format!("MakeKeys<{}>", type_name(x.dtype())))
         .pointer(x)
         .sizes([size])
         .flag(descending)
         .flag(inverted)
         .pointer(&runs.0)
         .run(size)?;
-    Launch::new(allocator, "sort", "SortRuns")
+    Launch::new(queue, "sort", "SortRuns")
         .pointer(&runs.0)
         .pointer(&runs.1)
         .sizes([size / len, len, span])
@@ -62,7 +54,7 @@ fn order(allocator: Allocator, x: &Array, descending: bool, inverted: bool) -> R
     if span < len {
         let mut merged = pair()?;
         while span < len {
-            Launch::new(allocator, "sort", "MergeRuns")
+            Launch::new(queue, "sort", "MergeRuns")
                 .pointer(&runs.0)
                 .pointer(&runs.1)
                 .sizes([size, span])
@@ -78,9 +70,9 @@ fn order(allocator: Allocator, x: &Array, descending: bool, inverted: bool) -> R
 }
 
 /// The elements at the first positions of each row of `order`, as many as fill `layout`.
-fn pick(allocator: Allocator, x: &Array, order: &Array, layout: Layout) -> Result<Array> {
-    build(allocator, x.dtype(), layout, |out| {
-        Launch::new(allocator, "sort", format!("Pick<{}>", bits_name(x.dtype())))
+fn pick(queue: Queue, x: &Array, order: &Array, layout: Layout) -> Result<Array> {
+    queue.build(x.dtype(), layout, |out| {
+        Launch::new(queue, "sort", format!("Pick<{}>", bits_name(x.dtype())))
             .pointer(x)
             .pointer(order)
             .sizes([row_len(x)])
@@ -91,15 +83,14 @@ fn pick(allocator: Allocator, x: &Array, order: &Array, layout: Layout) -> Resul
     })
 }
 
-/// See `search_sorted` in `tenure-cpu`.
-pub fn search_sorted(
-    allocator: Allocator,
+pub(crate) fn search_sorted(
+    queue: Queue,
     sorted: &Array,
     values: &Array,
     count_ties: bool,
 ) -> Result<Array> {
-    build(allocator, DType::Int64, values.layout().dense()?, |out| {
-        Launch::new(allocator, "sort", format!("SearchSorted<{}>", type_name(sorted.dtype())))
+    queue.build(DType::Int64, values.layout().dense()?, |out| {
+        Launch::new(queue, "sort", format!("SearchSorted<{}>", type_name(sorted.dtype())))
             .pointer(sorted)
             .sizes([sorted.size()])
             .pointer(values)
@@ -110,26 +101,14 @@ pub fn search_sorted(
     })
 }
 
-/// See `run_bounds` in `tenure-cpu`.
-pub fn run_bounds(allocator: Allocator, sorted: &Array) -> Result<Array> {
-    let flags = temporary(allocator, DType::Bool, sorted.size() + 1)?;
-    Launch::new(allocator, "sort", format!("FlagRuns<{}>", type_name(sorted.dtype())))
-        .pointer(sorted)
-        .sizes([sorted.size()])
-        .pointer(&flags)
-        .run(flags.size())?;
-    true_positions(allocator, &flags)
-}
-
-/// See `run_numbers` in `tenure-cpu`.
-pub fn run_numbers(
-    allocator: Allocator,
+pub(crate) fn run_numbers(
+    queue: Queue,
     positions: &Array,
     bounds: &Array,
     layout: Layout,
 ) -> Result<Array> {
-    build(allocator, DType::Int64, layout, |out| {
-        Launch::new(allocator, "sort", "NumberRuns")
+    queue.build(DType::Int64, layout, |out| {
+        Launch::new(queue, "sort", "NumberRuns")
             .pointer(positions)
             .sizes([out.size()])
             .pointer(bounds)
@@ -137,4 +116,9 @@ pub fn run_numbers(
             .pointer(out)
             .run(out.size())
     })
+}
+
+/// The length of the last axis, taken as 1 if there is none or it is empty.
+pub(super) fn row_len(x: &Array) -> usize {
+    x.shape().last().map_or(1, |&len| len.max(1))
 }

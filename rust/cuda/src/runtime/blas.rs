@@ -8,10 +8,8 @@ use lazy_static::lazy_static;
 use tenure_ir::{DType, Result, error};
 
 use super::driver::{self, MAJORS};
-use super::gpu::Gpu;
 use super::libraries::{self, Found, functions};
-use super::with_large_stack;
-use tenure_ir::locked;
+use super::stack::with_large_stack;
 
 type Handle = *mut c_void;
 type Scalar = *const c_void;
@@ -54,6 +52,12 @@ fn load() -> Result<Option<(Cublas, String)>> {
     found.map(|found| Ok((Cublas::bind(&found)?, found.path.display().to_string()))).transpose()
 }
 
+/// Whether products use it. The answer stands for the life of the process, so declarations of scratch
+/// may depend on it.
+pub(crate) fn has_blas() -> bool {
+    LIBRARY.is_some()
+}
+
 /// Where the library was found.
 pub(super) fn find() -> Option<&'static str> {
     LIBRARY.as_ref().map(|(_, path)| path.as_str())
@@ -89,18 +93,23 @@ pub(crate) struct GemmOperand {
     pub(crate) step: c_longlong,
 }
 
-impl Gpu {
-    pub(crate) fn has_blas(&self) -> bool {
-        LIBRARY.is_some()
+impl Blas {
+    pub(super) fn open(stream: CUstream) -> Result<Self> {
+        let (library, _) = LIBRARY.as_ref().expect("the caller has asked");
+        let mut handle = ptr::null_mut();
+        // SAFETY: the pointer is to a local of the right type.
+        let status = unsafe { (library.create)(&mut handle) };
+        // The context works, so this is how it says that the card is full.
+        check("cublasCreate", if status == NOT_INITIALIZED { ALLOC_FAILED } else { status })?;
+        let blas = Self(library, handle);
+        // SAFETY: the handle and the stream are of one context.
+        check("cublasSetStream", unsafe { (library.set_stream)(handle, stream) })?;
+        Ok(blas)
     }
 
     /// Queues the products, in full precision: a handle uses TF32 only if it is told to.
-    pub(crate) fn gemm(&self, gemm: &Gemm) -> Result<()> {
-        if locked(&self.blas).is_none() {
-            with_large_stack(|| self.bound(|| self.open_blas()))?;
-        }
-        let blas = locked(&self.blas);
-        let &Blas(library, handle) = blas.as_ref().expect("it was just opened");
+    pub(super) fn gemm(&self, gemm: &Gemm) -> Result<()> {
+        let &Self(library, handle) = self;
         let (function, [one, zero]): (_, [Scalar; 2]) = match gemm.dtype {
             DType::Float32 => (library.single, [&1f32, &0.0].map(|x| ptr::from_ref(x).cast())),
             _ => (library.double, [&1f64, &0.0].map(|x| ptr::from_ref(x).cast())),
@@ -115,29 +124,15 @@ impl Gpu {
             // for Bᵀ Aᵀ gives Cᵀ, which is C as it should lie.
             // SAFETY: the scalars are constants of the right type, and all else is the device's memory.
             #[rustfmt::skip]
-            let call = || unsafe {
+            let status = unsafe {
                 function(
                     handle, b.in_columns.into(), a.in_columns.into(), n, m, k, one,
                     at(b.address, b.step), b.pitch, b.step, at(a.address, a.step), a.pitch, a.step,
                     zero, at(out, out_step), n, out_step, MOST_BATCHES.min(batches - first),
                 )
             };
-            self.bound(|| check("cublasGemmStridedBatched", call()))
+            check("cublasGemmStridedBatched", status)
         })
-    }
-
-    fn open_blas(&self) -> Result<()> {
-        let (library, _) = LIBRARY.as_ref().expect("the caller has asked");
-        let mut handle = ptr::null_mut();
-        // SAFETY: the pointer is to a local of the right type.
-        let status = unsafe { (library.create)(&mut handle) };
-        // The context works, so this is how it says that the card is full.
-        check("cublasCreate", if status == NOT_INITIALIZED { ALLOC_FAILED } else { status })?;
-        let blas = Blas(library, handle);
-        // SAFETY: the handle and the stream are of one context.
-        check("cublasSetStream", unsafe { (library.set_stream)(handle, self.stream) })?;
-        locked(&self.blas).get_or_insert(blas);
-        Ok(())
     }
 }
 

@@ -7,9 +7,10 @@ use std::{fmt, ptr};
 use lazy_static::lazy_static;
 use tenure_ir::{Error, Result, ensure, error};
 
+use super::cache;
 use super::driver::{self, MAJORS, Version};
 use super::libraries::{self, Found, PATH_VARIABLE, functions};
-use super::{cache, with_large_stack};
+use super::stack::with_large_stack;
 
 /// Without contraction each step rounds as it would alone, so fusing changes no result. Unless told
 /// not to, NVRTC on Linux lifts the stack limit of the whole process, which children then inherit.

@@ -7,7 +7,7 @@ use cudarc::driver::sys::{self, CUdevice, CUdevice_attribute, CUresult};
 use lazy_static::lazy_static;
 use tenure_ir::{Error, ErrorKind, Result, ensure, error};
 
-use super::with_large_stack;
+use super::stack::with_large_stack;
 
 /// The CUDA releases whose libraries can be used, newest first.
 pub(super) const MAJORS: [i32; 2] = [13, 12];
@@ -115,6 +115,16 @@ pub(super) fn check(call: &str, code: CUresult) -> Result<()> {
     let short = code == CUresult::CUDA_ERROR_OUT_OF_MEMORY;
     let kind = if short { ErrorKind::OutOfMemory } else { ErrorKind::Device };
     Err(Error::new(kind, format!("{call} failed with {name} ({meaning})")))
+}
+
+/// As [`check`], for a wait, at which a failure of any earlier work comes to light.
+pub(super) fn waited(code: CUresult) -> Result<()> {
+    check("work that was queued earlier", code).map_err(|cause| {
+        error!(
+            Device,
+            "{cause}. Its arrays are lost, and it cannot be used until the process restarts."
+        )
+    })
 }
 
 impl fmt::Display for Version {

@@ -9,15 +9,16 @@ use std::ptr;
 use std::sync::{Arc, Mutex, OnceLock};
 
 use cudarc::driver::sys::{self, CUcontext, CUfunction, CUmodule, CUstream, CUstream_flags};
-use tenure_ir::{Device, Error, ErrorKind, Result, cancel, ensure, error};
+use tenure_backend::with_stack;
+use tenure_ir::{Device, Error, ErrorKind, Result, ensure, error, locked};
 use tenure_memory::Allocator;
 
-use super::blas::Blas;
-use super::driver::{self, Card, Version, check as driven};
+use super::blas::{Blas, Gemm};
+use super::compiler;
+use super::driver::{self, Card, Version, check as driven, waited};
+use super::stack::with_large_stack;
 use super::staging::Staging;
-use super::{compiler, with_large_stack};
 use crate::sources;
-use tenure_ir::locked;
 
 /// The threads of every block, as `kernels/grid.cuh` has it.
 pub(crate) const THREADS: usize = 256;
@@ -31,8 +32,8 @@ pub(crate) struct Gpu {
     pub(super) stream: CUstream,
     /// By the text that instantiates each. Only the threads that need one wait while it is compiled.
     kernels: Mutex<HashMap<String, Arc<Mutex<Option<Kernel>>>>>,
-    pub(super) staging: Mutex<Option<Staging>>,
-    pub(super) blas: Mutex<Option<Blas>>,
+    staging: Mutex<Option<Staging>>,
+    blas: Mutex<Option<Blas>>,
 }
 
 // SAFETY: the driver's handles may be used on any thread, and on several at once.
@@ -138,8 +139,7 @@ impl Gpu {
         let outcome = pushed.and_then(|()| {
             let _pop = Pop;
             // The JVM promises native code less stack than one frame of cuBLAS may take.
-            // A poll calls into the JVM, which does not know a stack that has been grown.
-            cancel::shielded(|| stacker::maybe_grow(512 << 10, 8 << 20, calls))
+            with_stack(512 << 10, calls)
         });
         outcome.map_err(|error: Error| match error.kind() {
             ErrorKind::Device | ErrorKind::OutOfMemory => error.about(self.device),
@@ -147,7 +147,7 @@ impl Gpu {
         })
     }
 
-    pub(super) fn synchronize(&self) -> Result<()> {
+    pub(crate) fn synchronize(&self) -> Result<()> {
         // SAFETY: the stream is this context's.
         self.bound(|| waited(unsafe { sys::cuStreamSynchronize(self.stream) }))
     }
@@ -195,7 +195,8 @@ impl Gpu {
 
     fn load(&self, name: &str, text: &str) -> Result<Kernel> {
         log::debug!("{} needs a kernel:\n{text}", self.device);
-        let image = compiler::get()?.cubin(&sources::expand(text), self.card.architecture())?;
+        let source = sources::expand(text)?;
+        let image = compiler::get()?.cubin(&source, self.card.architecture())?;
         let name = CString::new(name).expect("it has no zero");
         let (mut module, mut function) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: the image is a whole cubin, and the module is unloaded only if it has no function.
@@ -205,6 +206,36 @@ impl Gpu {
             driven("cuModuleGetFunction", found).inspect_err(|_| _ = sys::cuModuleUnload(module))
         })?;
         Ok(Kernel(module, function))
+    }
+
+    /// Queues products by cuBLAS, which must be there.
+    pub(crate) fn gemm(&self, gemm: &Gemm) -> Result<()> {
+        if locked(&self.blas).is_none() {
+            let open =
+                || Blas::open(self.stream).map(|blas| _ = locked(&self.blas).get_or_insert(blas));
+            with_large_stack(|| self.bound(open))?;
+        }
+        self.bound(|| locked(&self.blas).as_ref().expect("it was just opened").gemm(gemm))
+    }
+
+    /// Queues a copy of `bytes` to `address`. They may change as soon as it returns.
+    pub(crate) fn upload(&self, address: usize, bytes: &[u8]) -> Result<()> {
+        self.staged(|staging| staging.upload(address, bytes))
+    }
+
+    /// Fills `out` from `address`, once all earlier work is done.
+    pub(crate) fn download(&self, address: usize, out: &mut [u8]) -> Result<()> {
+        self.staged(|staging| staging.download(address, out))
+    }
+
+    fn staged(&self, copy: impl FnOnce(&mut Staging) -> Result<()>) -> Result<()> {
+        let mut slot = locked(&self.staging);
+        let copied = self.bound(|| match &mut *slot {
+            Some(staging) => copy(staging),
+            None => copy(slot.insert(Staging::new(self.stream)?)),
+        });
+        // A copy may be queued with no mark behind it. This also names an earlier failure as such.
+        copied.or_else(|error| self.synchronize().and(Err(error)))
     }
 
     pub(super) fn shut_down(&self) {
@@ -223,14 +254,4 @@ impl Gpu {
         // SAFETY: it was retained when the device was opened.
         unsafe { sys::cuDevicePrimaryCtxRelease_v2(self.card.handle) };
     }
-}
-
-/// As [`driven`], for a wait, at which a failure of any earlier work comes to light.
-pub(super) fn waited(code: sys::CUresult) -> Result<()> {
-    driven("work that was queued earlier", code).map_err(|cause| {
-        error!(
-            Device,
-            "{cause}. Its arrays are lost, and it cannot be used until the process restarts."
-        )
-    })
 }

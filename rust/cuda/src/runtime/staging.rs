@@ -3,22 +3,21 @@
 
 use std::ptr;
 
-use cudarc::driver::sys::{self, CUevent, CUevent_flags};
+use cudarc::driver::sys::{self, CUevent, CUevent_flags, CUstream};
 use tenure_ir::Result;
 
-use super::driver::check;
-use super::gpu::{Gpu, waited};
-use tenure_ir::locked;
+use super::driver::{check, waited};
 
 const PIECE: usize = 4 << 20;
 
+/// It must be made, used and dropped in its device's context.
 pub(super) struct Staging {
+    stream: CUstream,
     buffers: [Pinned; 2],
     /// How many pieces have been uploaded.
     turn: usize,
 }
 
-/// It must be made, used and dropped in its device's context.
 struct Pinned {
     start: *mut u8,
     /// Marks the end of the last copy that uses it.
@@ -44,9 +43,9 @@ impl Pinned {
         waited(unsafe { sys::cuEventSynchronize(self.idle) })
     }
 
-    fn mark(&self, gpu: &Gpu) -> Result<()> {
+    fn mark(&self, stream: CUstream) -> Result<()> {
         // SAFETY: the event and the stream are of one context.
-        check("cuEventRecord", unsafe { sys::cuEventRecord(self.idle, gpu.stream) })
+        check("cuEventRecord", unsafe { sys::cuEventRecord(self.idle, stream) })
     }
 }
 
@@ -64,59 +63,47 @@ impl Drop for Pinned {
     }
 }
 
-impl Gpu {
-    fn staged(&self, copy: impl FnOnce(&mut Staging) -> Result<()>) -> Result<()> {
-        let mut slot = locked(&self.staging);
-        let copied = self.bound(|| match &mut *slot {
-            Some(staging) => copy(staging),
-            None => {
-                copy(slot.insert(Staging { buffers: [Pinned::new()?, Pinned::new()?], turn: 0 }))
-            }
-        });
-        // A copy may be queued with no mark behind it. This also names an earlier failure as such.
-        copied.or_else(|error| self.synchronize().and(Err(error)))
+impl Staging {
+    pub(super) fn new(stream: CUstream) -> Result<Self> {
+        Ok(Self { stream, buffers: [Pinned::new()?, Pinned::new()?], turn: 0 })
     }
 
     /// Queues a copy of `bytes` to `address`. They may change as soon as it returns.
-    pub(crate) fn upload(&self, address: usize, bytes: &[u8]) -> Result<()> {
-        self.staged(|staging| {
-            for (at, piece) in (address as u64..).step_by(PIECE).zip(bytes.chunks(PIECE)) {
-                staging.turn += 1;
-                let buffer = &staging.buffers[staging.turn % 2];
-                buffer.wait()?;
-                // SAFETY: the buffer has room for a piece, and the device has finished with it.
-                check("cuMemcpyHtoDAsync", unsafe {
-                    buffer.start.copy_from_nonoverlapping(piece.as_ptr(), piece.len());
-                    sys::cuMemcpyHtoDAsync_v2(at, buffer.start.cast(), piece.len(), self.stream)
-                })?;
-                buffer.mark(self)?;
-            }
-            Ok(())
-        })
+    pub(super) fn upload(&mut self, address: usize, bytes: &[u8]) -> Result<()> {
+        for (at, piece) in (address as u64..).step_by(PIECE).zip(bytes.chunks(PIECE)) {
+            self.turn += 1;
+            let buffer = &self.buffers[self.turn % 2];
+            buffer.wait()?;
+            // SAFETY: the buffer has room for a piece, and the device has finished with it.
+            check("cuMemcpyHtoDAsync", unsafe {
+                buffer.start.copy_from_nonoverlapping(piece.as_ptr(), piece.len());
+                sys::cuMemcpyHtoDAsync_v2(at, buffer.start.cast(), piece.len(), self.stream)
+            })?;
+            buffer.mark(self.stream)?;
+        }
+        Ok(())
     }
 
     /// Fills `out` from `address`, once all earlier work is done.
-    pub(crate) fn download(&self, address: usize, out: &mut [u8]) -> Result<()> {
-        self.staged(|staging| {
-            let len = out.len();
-            let request = |n: usize| {
-                let (buffer, at) = (&staging.buffers[n % 2], (address + n * PIECE) as u64);
-                let Some(left @ 1..) = len.checked_sub(n * PIECE) else { return Ok(()) };
-                // SAFETY: the buffer has room for a piece, and the host has finished with it.
-                check("cuMemcpyDtoHAsync", unsafe {
-                    sys::cuMemcpyDtoHAsync_v2(buffer.start.cast(), at, left.min(PIECE), self.stream)
-                })?;
-                buffer.mark(self)
-            };
-            request(0)?;
-            for (n, piece) in out.chunks_mut(PIECE).enumerate() {
-                request(n + 1)?;
-                let buffer = &staging.buffers[n % 2];
-                buffer.wait()?;
-                // SAFETY: the device has written this many bytes, and has finished.
-                unsafe { buffer.start.copy_to_nonoverlapping(piece.as_mut_ptr(), piece.len()) };
-            }
-            Ok(())
-        })
+    pub(super) fn download(&self, address: usize, out: &mut [u8]) -> Result<()> {
+        let len = out.len();
+        let request = |n: usize| {
+            let (buffer, at) = (&self.buffers[n % 2], (address + n * PIECE) as u64);
+            let Some(left @ 1..) = len.checked_sub(n * PIECE) else { return Ok(()) };
+            // SAFETY: the buffer has room for a piece, and the host has finished with it.
+            check("cuMemcpyDtoHAsync", unsafe {
+                sys::cuMemcpyDtoHAsync_v2(buffer.start.cast(), at, left.min(PIECE), self.stream)
+            })?;
+            buffer.mark(self.stream)
+        };
+        request(0)?;
+        for (n, piece) in out.chunks_mut(PIECE).enumerate() {
+            request(n + 1)?;
+            let buffer = &self.buffers[n % 2];
+            buffer.wait()?;
+            // SAFETY: the device has written this many bytes, and has finished.
+            unsafe { buffer.start.copy_to_nonoverlapping(piece.as_mut_ptr(), piece.len()) };
+        }
+        Ok(())
     }
 }
