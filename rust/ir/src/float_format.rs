@@ -36,28 +36,38 @@ impl FloatFormat {
     /// The value of an element that lies in the low end of `bits`.
     pub fn decode(self, bits: u64) -> f64 {
         let sign = 1 << (self.exponent_bits + self.fraction_bits);
-        let (magnitude, one) = (bits & (sign - 1), 1 << self.fraction_bits);
+        let magnitude = bits & (sign - 1);
         let value = if magnitude >= self.infinity_bits() {
             if magnitude == self.infinity_bits() { f64::INFINITY } else { f64::NAN }
         } else {
             // A subnormal has no leading one, and the exponent of the least normal value.
-            let exponent = (magnitude / one).max(1);
-            let significand = (magnitude - (exponent - 1) * one) as f64 * self.epsilon();
-            significand * power_of_two(exponent as i32 - self.bias())
+            let exponent = (magnitude >> self.fraction_bits).max(1);
+            let significand = magnitude - ((exponent - 1) << self.fraction_bits);
+            significand as f64 * self.epsilon() * power_of_two(exponent as i32 - self.bias())
         };
         if bits & sign == 0 { value } else { -value }
     }
 
-    /// The nearest value that it holds, or of two the even one.
-    pub fn round(self, x: f64) -> f64 {
-        if !x.is_finite() {
-            return x;
+    /// The bits of the nearest value that it holds, or of two the even one.
+    pub fn encode(self, x: f64) -> u64 {
+        let sign = u64::from(x.is_sign_negative()) << (self.exponent_bits + self.fraction_bits);
+        if x.is_nan() {
+            return sign | self.infinity_bits() | 1 << (self.fraction_bits - 1);
         }
-        let exponent = (x.abs().to_bits() >> 52) as i32 - 1023;
-        let scale = power_of_two(exponent.max(1 - self.bias()));
-        let rounded = (x / scale / self.epsilon()).round_ties_even() * self.epsilon() * scale;
-        let is_too_large = rounded.abs() > self.decode(self.infinity_bits() - 1);
-        if is_too_large { f64::INFINITY.copysign(x) } else { rounded }
+        let wide_exponent = (x.abs().to_bits() >> 52).max(1);
+        let significand = x.abs().to_bits() - ((wide_exponent - 1) << 52);
+        let exponent = wide_exponent as i32 - 1023 + self.bias();
+        let dropped = (52 - self.fraction_bits + (1 - exponent).max(0) as u32).min(60);
+        let is_odd = significand >> dropped & 1;
+        let kept = (2 * significand + (1 << dropped) - 1 + is_odd) >> (dropped + 1);
+        // The leading one, and any carry from rounding, add to the exponent.
+        let magnitude = (((exponent.max(1) - 1) as u64) << self.fraction_bits) + kept;
+        sign | magnitude.min(self.infinity_bits())
+    }
+
+    /// The value of what [`Self::encode`] gives.
+    pub fn round(self, x: f64) -> f64 {
+        self.decode(self.encode(x))
     }
 
     const fn bias(self) -> i32 {
@@ -83,7 +93,7 @@ mod tests {
     }
 
     #[test]
-    fn decoding_and_rounding_agree_with_the_processor() {
+    fn encoding_and_decoding_agree_with_the_processor() {
         let edges = [0, 1, 2, 0x7f_ffff, 0x80_0000, 0x7f7f_ffff, 0x7f80_0000, 0x8000_0000];
         for bits in (0..=u32::MAX).step_by(65_521).chain(edges) {
             let x = f64::from(f32::from_bits(bits));
