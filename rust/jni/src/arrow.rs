@@ -13,9 +13,9 @@ use tenure_memory::{Array, Mapping};
 use tenure_ops::Operand;
 
 use crate::boundary::natives;
-use crate::memory::POOL;
+use crate::pool::POOL;
 use crate::resources::{self, Resource, on_host, publish_admitted};
-use crate::{transfers, words};
+use crate::{primitives, words};
 
 /// As Arrow's specification lays it out. Whoever holds it calls `release` once, unless it is null.
 #[repr(C)]
@@ -125,7 +125,7 @@ natives!(in ArrowBridge:
     ) -> Result<i64> {
         POOL.admit(0)?;
         let dtype = words::dtype(dtype.into())?;
-        let shape = shape::from_sizes(&transfers::longs(jvm, &sizes, i32::MAX)?)?;
+        let shape = shape::from_sizes(&primitives::longs(jvm, &sizes, i32::MAX)?)?;
         let layout = Layout::contiguous(&shape)?;
         // SAFETY: the caller has filled a structure there, and leaves it alone during the call.
         let source =

@@ -1,7 +1,6 @@
 //! Running catalogue operations.
 
 use jni::objects::JLongArray;
-
 use tenure_graph::Lineage;
 use tenure_ir::{Result, error};
 use tenure_memory::{Allocator, Array};
@@ -10,7 +9,7 @@ use tenure_ops::{Context, Value};
 
 use crate::boundary::{Jvm, natives};
 use crate::lineage::{descendant, stray};
-use crate::memory::POOL;
+use crate::pool::POOL;
 use crate::resources::{
     Resource, deliver, in_workspace, operand, operand_handles, publish_admitted,
 };

@@ -11,7 +11,7 @@ use crate::boundary::natives;
 use crate::calls::settle_all;
 use crate::files::{handles_and_strings, longs_and_strings};
 use crate::lineage::{descendants, stray};
-use crate::memory::POOL;
+use crate::pool::POOL;
 use crate::recordings::recording;
 use crate::resources::{
     self, Resource, cells, deliver, deliver_admitted, in_workspace, publish, wrong_kind,

@@ -7,7 +7,7 @@ use tenure_memory::{Allocator, Array, Pool};
 use tenure_ops::Context;
 
 use crate::boundary::natives;
-use crate::memory::POOL;
+use crate::pool::POOL;
 
 natives!(
     fn openDevice<'l>(_: &mut Jvm, index: i32) -> Result<()> {

@@ -10,10 +10,10 @@ use tenure_memory::{Allocator, Array};
 pub(crate) use self::text::{Strings, path, strings};
 use crate::boundary::{Jvm, natives};
 use crate::devices::fetch;
-use crate::memory::POOL;
 use crate::pipe::{beside, through};
+use crate::pool::POOL;
+use crate::primitives;
 use crate::resources::{self, Resource, Undelivered, on_host, publish};
-use crate::transfers;
 
 natives!(
     in bridge.NativeFiles:
@@ -251,7 +251,7 @@ pub(crate) fn longs_and_strings<'l>(
 }
 
 fn named(jvm: &mut Jvm, names: &Strings, handles: &JLongArray) -> Result<Named> {
-    let handles = transfers::longs(jvm, handles, i32::MAX)?;
+    let handles = primitives::longs(jvm, handles, i32::MAX)?;
     let named = strings(jvm, names)?.into_iter().zip(handles);
     supply().collect(named.map(|(name, handle)| Ok((name, resources::array(handle)?))))
 }

@@ -17,6 +17,8 @@ mod generators;
 mod lineage;
 mod memory;
 mod pipe;
+mod pool;
+mod primitives;
 mod ranges;
 mod recordings;
 mod records;

@@ -1,27 +1,14 @@
-//! The pools of the devices, and the arenas of workspaces.
+//! The counters and limits of the devices' pools, and the arenas of workspaces.
 
 use jni::objects::{JLongArray, JString};
-use lazy_static::lazy_static;
 use tenure_graph::{Scales, Weight};
 use tenure_ir::error;
-use tenure_memory::{Arena, ArenaConfig, CountedHeap, MapPermit, Overflow, Pool, PoolStats};
+use tenure_memory::{Arena, ArenaConfig, MapPermit, Overflow, Pool, PoolStats};
 
 use crate::boundary::natives;
+use crate::pool::POOL;
 use crate::resources::{self, Resource, TABLE, publish};
-use crate::{devices, transfers};
-
-#[cfg(feature = "faults")]
-use crate::faults::Faulty as Source;
-#[cfg(not(feature = "faults"))]
-use tenure_memory::Host as Source;
-
-lazy_static! {
-    /// That of main memory, through which the others are found.
-    pub(crate) static ref POOL: Pool = Pool::new(Source);
-}
-
-#[global_allocator]
-static HEAP: CountedHeap = CountedHeap;
+use crate::{devices, primitives};
 
 /// What the collector's backstop takes a mapping to weigh, so that a few thousand wake it.
 const MAPPING_WEIGHT: usize = 32 << 10;
@@ -52,7 +39,7 @@ natives!(
     }
 
     fn weigh<'l>(jvm: &mut Jvm, handles: JLongArray<'l>) -> Result<JLongArray<'l>> {
-        let handles = transfers::longs(jvm, &handles, i32::MAX)?;
+        let handles = primitives::longs(jvm, &handles, i32::MAX)?;
         let (mut scales, mut weights) = (Scales::default(), vec![[0; 2]; handles.len()]);
         // Arrays that have values go first, so that a graph is given only what nothing else holds.
         for values in [true, false] {
@@ -92,7 +79,7 @@ natives!(
         overallocation: f64,
         directory: JString<'l>,
     ) -> Result<i64> {
-        let settings = transfers::longs(jvm, &settings, i32::MAX)?;
+        let settings = primitives::longs(jvm, &settings, i32::MAX)?;
         let [initial, min, max, learning, overflow @ 0..3, shrink_after, generations] =
             settings[..]
         else {

@@ -8,15 +8,14 @@ use std::io::{Read, Write};
 use jni::objects::{JLongArray, JObject};
 use tenure_backend::backend;
 use tenure_formats::Supply;
-use tenure_ir::Device;
-use tenure_ir::{DType, Layout, Result, cancel, error, shape};
+use tenure_ir::{DType, Device, Layout, Result, cancel, error, shape};
 use tenure_memory::Array;
 use tenure_ops::{Context, set_range};
 
 use crate::boundary::natives;
 use crate::pipe::{PIECE, Pipe, beside, through};
 use crate::resources::{self, Resource, publish, with_array};
-use crate::{devices, transfers, words};
+use crate::{devices, primitives, words};
 
 natives!(
     fn fromPipe<'l>(
@@ -27,7 +26,7 @@ natives!(
         sizes: JLongArray<'l>,
     ) -> Result<i64> {
         let dtype = words::dtype(dtype.into())?;
-        let shape = shape::from_sizes(&transfers::longs(jvm, &sizes, i32::MAX)?)?;
+        let shape = shape::from_sizes(&primitives::longs(jvm, &sizes, i32::MAX)?)?;
         let array =
             through(jvm, &source, workspace, |supply, pipe| receive(supply, pipe, dtype, &shape))?;
         beside(jvm, &source, |_| publish(Resource::Array(array.clone())))

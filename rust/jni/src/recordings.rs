@@ -13,7 +13,7 @@ use tenure_ops::catalogue::{self, Operation};
 use crate::boundary::natives;
 use crate::calls::operation;
 use crate::lineage::descendants;
-use crate::memory::POOL;
+use crate::pool::POOL;
 use crate::resources::{
     self, Resource, cell, cells, deliver, deliver_admitted, operand_handles, publish,
     publish_admitted, wrong_kind,

@@ -1,5 +1,6 @@
 //! What handles stand for.
 
+use std::hash::{BuildHasher, RandomState};
 use std::sync::Arc;
 
 use jni::objects::JLongArray;
@@ -7,14 +8,12 @@ use lazy_static::lazy_static;
 use smallvec::SmallVec;
 use tenure_graph::{Cell, Compiled, Lineage, Recording, Scalar, Scales, Symbol, Weight};
 use tenure_ir::{Device, Error, Result, cancel, error};
-use tenure_memory::HEADER_BYTES;
-use tenure_memory::{Allocator, Arena, Array, HANDLE_BITS, HandleTable};
+use tenure_memory::{Allocator, Arena, Array, HANDLE_BITS, HEADER_BYTES, HandleTable};
 use tenure_ops::{Context, Generator};
 
 use crate::boundary::{Jvm, natives};
-use crate::generators::{self, DEFAULT_GENERATOR};
-use crate::memory::POOL;
-use crate::transfers;
+use crate::pool::POOL;
+use crate::primitives;
 
 /// Cloning one takes a reference of the caller's own, which no concurrent close can take away.
 /// Each is one pointer, so that it moves in and out of the table in registers.
@@ -104,8 +103,13 @@ impl From<Cell> for Resource {
     }
 }
 
+/// The handle of the generator that the process shares. The table never issues its generation, 0.
+const DEFAULT_GENERATOR: i64 = 1;
+
 lazy_static! {
     pub(crate) static ref TABLE: HandleTable<Resource> = HandleTable::default();
+    // The standard hasher's keys come from the operating system's randomness.
+    static ref GENERATOR: Generator = Generator::new(RandomState::new().hash_one(0));
 }
 
 /// Hands a resource to Java, unless its bookkeeping has passed the limit.
@@ -181,7 +185,7 @@ pub(crate) fn deliver_admitted<'l>(
 #[inline(always)]
 pub(crate) fn with<T>(handle: i64, f: impl FnOnce(&mut Resource) -> Result<T>) -> Result<T> {
     if handle == DEFAULT_GENERATOR {
-        return f(&mut Resource::Generator(generators::DEFAULT.clone()));
+        return f(&mut Resource::Generator(GENERATOR.clone()));
     }
     TABLE.with(handle as u64, f).unwrap_or_else(|| {
         Err(error!(Closed, "another thread closed an operand just as this call began"))
@@ -256,7 +260,7 @@ pub(crate) fn operand_handles(
     words: &JLongArray,
     count: i32,
 ) -> Result<SmallVec<[i64; 16]>> {
-    let words = transfers::longs(jvm, words, count)?;
+    let words = primitives::longs(jvm, words, count)?;
     if words.spilled() {
         POOL.admit(words.len() * HEADER_BYTES)?;
     }
@@ -295,7 +299,7 @@ natives!(
     }
 
     fn freeAll<'l>(jvm: &mut Jvm, handles: JLongArray<'l>, count: i32) -> Result<()> {
-        for handle in transfers::longs(jvm, &handles, count)? {
+        for handle in primitives::longs(jvm, &handles, count)? {
             drop(TABLE.remove(handle as u64));
         }
         Ok(())

@@ -10,7 +10,7 @@ use tenure_memory::cgroup;
 use tenure_ops::catalogue;
 
 use crate::boundary::natives;
-use crate::memory::POOL;
+use crate::pool::POOL;
 use crate::words;
 
 natives!(

@@ -6,7 +6,7 @@ use tenure_ir::{DType, Device, Kind, Number, Result, Tuple, ensure};
 use tenure_memory::{Allocator, Array};
 
 use crate::boundary::natives;
-use crate::memory::POOL;
+use crate::pool::POOL;
 use crate::resources::{self, Resource, publish, wrong_kind};
 use crate::{devices, words};
 

@@ -12,8 +12,8 @@ use crate::boundary::{Jvm, natives};
 use crate::calls::settle_all;
 use crate::files::{self, Strings, longs_and_strings, strings};
 use crate::lineage::{descendants, stray};
-use crate::memory::POOL;
 use crate::pipe::{beside, through};
+use crate::pool::POOL;
 use crate::recordings::recording;
 use crate::resources::{self, Resource, cells, deliver, in_workspace, publish, wrong_kind};
 

@@ -8,7 +8,7 @@ use std::ffi::c_void;
 
 use tenure_cpu::threads;
 
-use crate::memory::POOL;
+use crate::pool::POOL;
 use crate::resources::TABLE;
 
 #[unsafe(export_name = "JNI_OnUnload")]

@@ -8,7 +8,7 @@ use jni::{Env, errors};
 use tenure_ir::{Result, cancel, error};
 
 use crate::boundary::Jvm;
-use crate::memory::POOL;
+use crate::pool::POOL;
 
 pub(crate) type Strings<'l> = JObjectArray<'l, JString<'l>>;
 
