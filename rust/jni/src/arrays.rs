@@ -5,22 +5,23 @@ use std::sync::Arc;
 use jni::objects::{JLongArray, JString};
 use tenure_graph::{Cell, Lineage};
 use tenure_ir::{Result, cancel};
-use tenure_memory::{Allocator, Array};
-use tenure_ops::{Operand, ParamKind, Value};
+use tenure_memory::Allocator;
+use tenure_ops::{ParamKind, Update, Value};
 
 use crate::boundary::{Jvm, natives};
 use crate::devices;
 use crate::lineage::stray;
-use crate::resources::{self, Resource, array, in_workspace, with_array, wrong_kind};
+use crate::resources::{self, Resource, array, in_workspace, wrong_kind};
 use crate::words::{Eager, Words};
+use crate::writes::write;
 
 natives!(
     fn describe<'l>(jvm: &mut Jvm, handle: i64) -> Result<JLongArray<'l>> {
-        let array = resources::with(handle, |resource| match resource {
-            Resource::Array(array) => Ok(array.clone()),
-            Resource::Cell(cell) => Ok(cell.describe()),
-            _ => Err(wrong_kind()),
-        })?;
+        let array = match resources::get(handle)? {
+            Resource::Array(array) => array,
+            Resource::Cell(cell) => cell.describe(),
+            _ => return Err(wrong_kind()),
+        };
         let sizes = array.shape().iter().map(|&dim| dim as i64);
         jvm.new_longs(
             &sizes
@@ -43,19 +44,19 @@ natives!(
         let mut arguments = (Value::Absent, Value::Absent);
         words.read(ParamKind::Indices, false, &mut arguments.0)?;
         words.read(ParamKind::Operand, false, &mut arguments.1)?;
-        let (indices, value) = match &arguments {
-            (Value::Indices(indices), Value::Array(array)) => (indices, Operand::Array(array)),
-            (Value::Indices(indices), Value::Number(number)) => (indices, Operand::Number(*number)),
+        let (is_whole, update) = match &mut arguments {
+            (Value::Indices(items), Value::Array(x)) => (items.is_empty(), Update::Array(items, x)),
+            (Value::Indices(items), Value::Number(x)) => {
+                (items.is_empty(), Update::Number(items, *x))
+            }
             _ => return Err(wrong_kind()),
         };
         let lineage = match Lineage::can_exist() {
-            true => lineage_after_set(jvm, target, indices.is_empty(), words.1.0)?,
+            true => lineage_after_set(jvm, target, is_whole, words.1.0)?,
             false => None,
         };
         // The target may outlive the caller's workspace cycle, so new storage is the pool's.
-        in_workspace(0, |cx| {
-            with_array(target, |target| tenure_ops::set_selected(cx, target, indices, value))
-        })?;
+        in_workspace(0, |cx| write(cx, target, update))?;
         if let Some((cell, lineage)) = lineage {
             cell.set_lineage(lineage);
         }
@@ -63,22 +64,22 @@ natives!(
     }
 
     fn relocate<'l>(_: &mut Jvm, handle: i64, workspace: i64) -> Result<()> {
+        let array = match resources::get(handle)? {
+            Resource::Array(array) => Some(array),
+            Resource::Cell(cell) => cell.held(),
+            _ => return Err(wrong_kind()),
+        };
+        let Some(array) = array else { return Ok(()) };
         in_workspace(workspace, |cx| {
-            let relocate = |array: &mut Array| {
-                let stays = match (array.storage().arena(), cx.allocator()) {
-                    (Some(home), Allocator::Arena(target)) => Arc::ptr_eq(home, target),
-                    (home, _) => home.is_none(),
-                };
-                if !stays {
-                    *array = cx.duplicate(array)?;
-                }
-                Ok(())
+            let stays = match (array.storage().arena(), cx.allocator()) {
+                (Some(home), Allocator::Arena(target)) => Arc::ptr_eq(home, target),
+                (home, _) => home.is_none(),
             };
-            resources::with(handle, |resource| match resource {
-                Resource::Array(array) => relocate(array),
-                Resource::Cell(cell) => cell.relocate(relocate),
-                _ => Err(wrong_kind()),
-            })
+            // A write that comes between finds the storage shared, and moves the array to the pool.
+            if !stays {
+                resources::exchange(handle, &array, cx.duplicate(&array)?);
+            }
+            Ok(())
         })
     }
 );
@@ -93,6 +94,10 @@ fn lineage_after_set(
     is_whole: bool,
     mut lineage: Lineage,
 ) -> Result<Option<(Cell, Lineage)>> {
+    let is_plain = |resource: &mut Resource| Ok(matches!(resource, Resource::Array(_)));
+    if lineage.is_empty() && resources::with(target, is_plain)? {
+        return Ok(None);
+    }
     let cell = resources::cell(target)?;
     let before = cell.lineage();
     if before.is_empty() && lineage.is_empty() {

@@ -16,6 +16,7 @@ use crate::recordings::recording;
 use crate::resources::{
     self, Resource, cells, deliver, deliver_admitted, in_workspace, publish, wrong_kind,
 };
+use crate::views::unshare;
 
 natives!(
     fn newCompiled<'l>(_: &mut Jvm, shapeless: bool) -> Result<i64> {
@@ -55,7 +56,7 @@ natives!(
                 stray(jvm, lineages)?;
                 deliver(jvm, descendants(settle_all(cx, results)?, lineages))
             };
-            Ok(function.call(cx.allocator(), &inputs, |_| Ok(()), publish)?.unwrap_or_default())
+            Ok(function.call(cx.allocator(), &inputs, unshare_target, publish)?.unwrap_or_default())
         })
     }
 
@@ -109,6 +110,11 @@ natives!(
         )
     }
 );
+
+/// A plan writes in place only to an array that is all of its storage.
+fn unshare_target(cell: &Cell) -> Result<()> {
+    cell.peek().filter(|target| target.is_whole()).map_or(Ok(()), |target| unshare(&target, []))
+}
 
 fn compiled(handle: i64) -> Result<Arc<Compiled>> {
     resources::with(handle, |resource| match resource {

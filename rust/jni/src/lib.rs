@@ -28,5 +28,7 @@ mod scalars;
 mod symbols;
 mod transfers;
 mod unload;
+mod views;
 mod watch;
 mod words;
+mod writes;

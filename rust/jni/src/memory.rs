@@ -44,7 +44,7 @@ natives!(
         // Arrays that have values go first, so that a graph is given only what nothing else holds.
         for values in [true, false] {
             for (&handle, weight) in handles.iter().zip(&mut weights) {
-                let resource = resources::with(handle, |resource| Ok(resource.clone())).ok();
+                let resource = resources::get(handle).ok();
                 if let Some(resource) = resource.filter(|resource| resource.has_value() == values) {
                     let Weight { elements, bookkeeping } = resource.weigh(&mut scales);
                     *weight = [elements as i64, bookkeeping as i64];

@@ -10,11 +10,12 @@ use tenure_backend::backend;
 use tenure_formats::Supply;
 use tenure_ir::{DType, Device, Layout, Result, cancel, error, shape};
 use tenure_memory::Array;
-use tenure_ops::{Context, set_range};
+use tenure_ops::{Context, Update};
 
 use crate::boundary::natives;
 use crate::pipe::{PIECE, Pipe, beside, through};
 use crate::resources::{self, Resource, publish, with_array};
+use crate::writes::write;
 use crate::{devices, primitives, words};
 
 natives!(
@@ -80,8 +81,7 @@ natives!(
             // All of it is fetched first: the pipe may throw, and must not run under the lock.
             let values = receive(supply, pipe, dtype, &[count])?;
             supply.retrying(|allocator| {
-                let cx = Context::new(allocator);
-                with_array(handle, |target| set_range(cx, target, first, &values))
+                write(Context::new(allocator), handle, Update::Range(first, &values))
             })
         })
     }

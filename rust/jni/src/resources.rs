@@ -65,23 +65,9 @@ impl Resource {
         scales.read()
     }
 
-    /// Roughly the bytes that it has added to the memory in use.
-    #[inline(always)]
+    /// Roughly the bytes that it has added to the memory in use, unless it is an array.
     fn bytes(&self) -> usize {
         match self {
-            Self::Array(array) if array.is_second_view() => 0,
-            Self::Array(array) => array.storage().len(),
-            other => other.bytes_of_others(),
-        }
-    }
-
-    fn bytes_of_others(&self) -> usize {
-        match self {
-            // It may be computed later, or be a broadcast that never takes as much.
-            Self::Cell(cell) => {
-                let spec = cell.describe();
-                (spec.size() * spec.dtype().size()).min(1 << 30)
-            }
             Self::Arena(arena) => arena.stats().capacity,
             Self::Symbol(symbol) => symbol.bytes(),
             // Its plans will keep arrays alive, of which it knows nothing yet.
@@ -124,8 +110,40 @@ pub(crate) fn publish(resource: Resource) -> Result<i64> {
 /// the collector's backstop what it weighs without another call.
 #[inline(always)]
 pub(crate) fn publish_admitted(resource: Resource) -> Result<i64> {
-    let bytes = resource.bytes() + HEADER_BYTES;
-    Ok((TABLE.insert(resource)? | u64::from(bytes.ilog2()) << HANDLE_BITS) as i64)
+    let (handle, bytes) = match &resource {
+        Resource::Array(array) if !array.is_second_view() => {
+            let bytes = array.storage().len();
+            (TABLE.insert(resource)?, bytes)
+        }
+        _ => insert_other(resource)?,
+    };
+    Ok((handle | u64::from((bytes + HEADER_BYTES).ilog2()) << HANDLE_BITS) as i64)
+}
+
+/// Gives the handle and the bytes of anything but an array with storage of its own.
+#[inline(never)]
+fn insert_other(resource: Resource) -> Result<(u64, usize)> {
+    // It may be computed later, or be a broadcast that never takes as much.
+    let dense = |x: &Array| (x.size() * x.dtype().size()).min(1 << 30);
+    let note = |handle, x: &Array| {
+        x.is_worth_noting() && x.note_view(handle, |handle| TABLE.may_hold(handle))
+    };
+    if let Resource::Cell(cell) = &resource {
+        let value = cell.describe();
+        let handle = TABLE.insert(resource)?;
+        note(handle, &value);
+        return Ok((handle, dense(&value)));
+    }
+    let mut bytes = resource.bytes();
+    let handle = TABLE.insert_with(resource, |handle, resource| {
+        // A view adds nothing, unless a write is likely to give it a copy of its elements.
+        if let Resource::Array(view) = resource
+            && note(handle, view)
+        {
+            bytes = dense(view).min(view.storage().len());
+        }
+    })?;
+    Ok((handle, bytes))
 }
 
 /// Handles that Java does not have yet, and that are freed if it never gets them.
@@ -181,7 +199,7 @@ pub(crate) fn deliver_admitted<'l>(
     handles.to_java(jvm).inspect(|_| handles.delivered())
 }
 
-/// Runs `f` on a resource, while other users of the handle wait.
+/// Runs `f` on a resource. It must be brief and wait for no cell, since other users of the handle spin.
 #[inline(always)]
 pub(crate) fn with<T>(handle: i64, f: impl FnOnce(&mut Resource) -> Result<T>) -> Result<T> {
     if handle == DEFAULT_GENERATOR {
@@ -203,6 +221,23 @@ pub(crate) fn with_array<T>(handle: i64, f: impl FnOnce(&mut Array) -> Result<T>
         }
     });
     outcome?.or_else(|(cell, f)| cell.modify(f))
+}
+
+/// A clone of a resource, for work that [`with`] is not for.
+pub(crate) fn get(handle: i64) -> Result<Resource> {
+    with(handle, |resource| Ok(resource.clone()))
+}
+
+/// Gives a handle `copy` for `array`, which has the same elements, unless it has been changed or closed.
+pub(crate) fn exchange(handle: i64, array: &Array, copy: Array) {
+    let left = TABLE.with(handle as u64, |resource| match resource {
+        Resource::Array(held) if held.is(array) => (None, std::mem::replace(held, copy)),
+        Resource::Cell(cell) => (Some(cell.clone()), copy),
+        _ => (None, copy),
+    });
+    if let Some((Some(cell), copy)) = left {
+        cell.exchange(array, copy);
+    }
 }
 
 /// The value of an array. One that is pending is computed first.

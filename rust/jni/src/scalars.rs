@@ -26,7 +26,7 @@ natives!(
 
     fn item<'l>(_: &mut Jvm, handle: i64, dtype: i32) -> Result<i64> {
         let dtype = words::dtype(dtype.into())?;
-        let number = match resources::with(handle, |resource| Ok(resource.clone()))? {
+        let number = match resources::get(handle)? {
             Resource::Scalar(scalar) => convert(scalar.get(), dtype)?,
             Resource::Cell(cell) => element(&cell.read()?, dtype)?,
             Resource::Array(array) => element(&array, dtype)?,

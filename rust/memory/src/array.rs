@@ -8,8 +8,10 @@ use triomphe::Arc;
 
 use crate::allocator::Allocator;
 use crate::buffer::Buffer;
+use crate::lock::Lock;
 use crate::mapping::Mapping;
 use crate::pool::Pool;
+use crate::views::{NOTED_BYTES, Views};
 
 /// Roughly the bytes of an array's header, with its slot in the table of handles.
 pub const HEADER_BYTES: usize = 320;
@@ -25,6 +27,8 @@ struct Inner {
     device: Device,
     layout: Layout,
     storage: Storage,
+    /// Only the owner of large storage ever has any.
+    views: Lock<Option<Box<Views>>>,
 }
 
 enum Storage {
@@ -38,7 +42,7 @@ enum Storage {
 impl Array {
     #[inline(always)]
     fn new(dtype: DType, device: Device, layout: Layout, storage: Storage) -> Self {
-        Self(Arc::new(Inner { dtype, device, layout, storage }))
+        Self(Arc::new(Inner { dtype, device, layout, storage, views: Lock::new(None) }))
     }
 
     /// A new array in main memory, in the row-major `layout`. `fill` must write all of its bytes.
@@ -127,6 +131,58 @@ impl Array {
     #[inline]
     pub fn is_second_view(&self) -> bool {
         matches!(&self.0.storage, Storage::Shared(owner) if Arc::count(&owner.0) > 1)
+    }
+
+    /// The array whose storage it uses, which may be itself.
+    #[inline]
+    fn owner(&self) -> &Self {
+        if let Storage::Shared(owner) = &self.0.storage { owner } else { self }
+    }
+
+    /// Whether both lie in the same storage, though perhaps in different parts.
+    pub fn shares_storage(&self, other: &Self) -> bool {
+        self.owner().is(other.owner())
+    }
+
+    /// How many references to its storage there are at this moment. Each clone of this array or of
+    /// the storage's owner is one, and so is each other view, however many clones that has.
+    pub fn references(&self) -> usize {
+        match &self.0.storage {
+            Storage::Shared(owner) => Arc::count(&self.0) + Arc::count(&owner.0) - 1,
+            _ => Arc::count(&self.0),
+        }
+    }
+
+    /// Whether it is a view that a write to its storage might copy out, and not copy all the rest.
+    #[inline]
+    pub fn is_worth_noting(&self) -> bool {
+        let Storage::Shared(owner) = &self.0.storage else { return false };
+        let stored = owner.storage().len();
+        stored >= NOTED_BYTES
+            && (self.size() < stored >> self.dtype().size().ilog2()
+                || self.layout().repeats_elements())
+    }
+
+    /// Notes with its storage that `handle` holds a view of that. `is_open` must take no lock.
+    ///
+    /// It says whether a write has copied out such views before, and so is likely to again.
+    #[inline]
+    pub fn note_view(&self, handle: u64, is_open: impl Fn(u64) -> bool) -> bool {
+        self.owner().0.views.with(|views| {
+            let views = views.get_or_insert_default();
+            views.add(handle, self.storage().len(), is_open);
+            views.were_copied
+        })
+    }
+
+    /// Takes the handles that were [noted](Self::note_view) with its storage.
+    pub fn take_noted_views<T: FromIterator<u64>>(&self) -> T {
+        self.owner().0.views.with(|views| views.iter_mut().flat_map(|views| views.take()).collect())
+    }
+
+    /// Notes that a write has copied out views of its storage.
+    pub fn note_copied_views(&self) {
+        self.owner().0.views.with(|views| views.get_or_insert_default().were_copied = true);
     }
 
     /// Whether nothing else refers to this very array, which may be a view.

@@ -37,7 +37,8 @@ struct Slot<T> {
 #[repr(align(64))]
 struct Line<T> {
     slot: Lock<Slot<T>>,
-    /// While it is free, the next on its shard's list, under that shard's lock.
+    /// While it is free, the next on its shard's list, under that shard's lock. While it is in
+    /// use, the [`mark`] of its handle.
     next_free: AtomicUsize,
 }
 
@@ -67,6 +68,12 @@ impl<T> HandleTable<T> {
     /// Stores `value` and returns its handle, which is never 0.
     #[inline(always)]
     pub fn insert(&self, value: T) -> Result<u64> {
+        self.insert_with(value, |_, _| ())
+    }
+
+    /// As [`Self::insert`], and shows the handle and the value to `inspect`, which must take no slot's lock.
+    #[inline(always)]
+    pub fn insert_with(&self, value: T, inspect: impl FnOnce(u64, &T)) -> Result<u64> {
         let (home, index, line) = self.free.local(|home, list| {
             if list.first == END {
                 list.first = self.fresh_run()?;
@@ -79,16 +86,24 @@ impl<T> HandleTable<T> {
             }
             Ok((home as u16, index, line))
         })?;
-        let generation = line.slot.with(|slot| {
-            *slot = Slot { generation: slot.generation + 1, home, value: Some(value) };
-            slot.generation
-        });
-        Ok(u64::from(generation) << INDEX_BITS | index as u64)
+        Ok(line.slot.with(|slot| {
+            let handle = u64::from(slot.generation + 1) << INDEX_BITS | index as u64;
+            line.next_free.store(mark(handle), Relaxed);
+            inspect(handle, &value);
+            *slot = Slot { generation: generation(handle), home, value: Some(value) };
+            handle
+        }))
+    }
+
+    /// Whether it has a value, as far as can be told without a lock. The answer may be out of date.
+    #[inline]
+    pub fn may_hold(&self, handle: u64) -> bool {
+        self.line(index(handle)).is_some_and(|line| line.next_free.load(Relaxed) == mark(handle))
     }
 
     /// Runs `f` on the value, or gives `None` for a handle that is stale or was never issued.
     ///
-    /// Other users of the handle wait meanwhile, and `f` must not use the table.
+    /// Other users of the handle spin meanwhile, so `f` must be brief. It must not use the table.
     #[inline(always)]
     pub fn with<R>(&self, handle: u64, f: impl FnOnce(&mut T) -> R) -> Option<R> {
         self.line(index(handle))?.slot.with(
@@ -178,6 +193,12 @@ fn index(handle: u64) -> usize {
 #[inline(always)]
 fn generation(handle: u64) -> u32 {
     (handle >> INDEX_BITS) as u32
+}
+
+/// Stands for the generation of `handle`, and is larger than any link.
+#[inline(always)]
+fn mark(handle: u64) -> usize {
+    !(generation(handle) as usize)
 }
 
 /// The segment of a slot, and its place there.

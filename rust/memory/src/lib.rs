@@ -39,6 +39,7 @@ mod pool;
 mod region;
 mod shards;
 mod sync;
+mod views;
 
 pub use allocator::{Allocator, Frame, Place, Usage};
 pub use arena::{Arena, ArenaConfig, ArenaStats, Overflow};
@@ -52,3 +53,4 @@ pub use mapping::Mapping;
 pub use permit::MapPermit;
 pub use pool::{Pool, PoolStats};
 pub use region::Region;
+pub use views::{NOTED_BYTES, VIEW_OVERHEAD};

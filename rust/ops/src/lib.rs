@@ -35,4 +35,4 @@ pub use parameter::{Axes, Pair, ParamKind, Sizes, Value};
 pub use printing::print;
 pub use selection::Selector;
 pub use tenure_backend::Operand;
-pub use update::{set, set_range, set_selected};
+pub use update::{Effort, Update, copy_out, set, set_range, set_selected};

@@ -34,7 +34,7 @@ impl Selector {
     }
 
     /// How many axes of the indexed array it stands for, an ellipsis aside.
-    fn axes_used(&self) -> usize {
+    pub(crate) fn axes_used(&self) -> usize {
         match self {
             Self::Basic(Index::NewAxis | Index::Ellipsis) => 0,
             Self::Array(mask) if mask.dtype() == DType::Bool => mask.rank(),

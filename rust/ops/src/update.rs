@@ -1,8 +1,10 @@
 //! Changing the value of one array without any other seeing it.
 
+use std::cmp::Reverse;
+
 use tenure_backend::{backend, common_device};
-use tenure_ir::{DType, Device, Dims, ErrorKind, Index, Layout, Result, cancel};
-use tenure_memory::Array;
+use tenure_ir::{DType, Device, Dims, ErrorKind, Index, Layout, Number, Result, cancel, shape};
+use tenure_memory::{Array, NOTED_BYTES};
 
 use crate::selection::Selection;
 use crate::{Context, Operand, Selector};
@@ -11,6 +13,125 @@ use crate::{Context, Operand, Selector};
 /// and their values are in order.
 const QUICK_SCATTERED: usize = 1 << 19;
 const QUICK_IN_ORDER: usize = 1 << 22;
+
+/// The most elements that a [brief](Effort::Brief) write changes, and the most that its index arrays pick.
+const BRIEF: usize = 1 << 15;
+const BRIEF_PICKED: usize = 1 << 10;
+
+/// A write that is yet to be made. Its operands can be exchanged for equal arrays until then.
+pub enum Update<'a> {
+    /// The index and the value of [`set_selected`].
+    Array(&'a mut [Selector], &'a mut Array),
+    /// Likewise.
+    Number(&'a mut [Selector], Number),
+    /// The first position and the values of [`set_range`], which share no storage with the target.
+    Range(usize, &'a Array),
+}
+
+/// What an [`Update`] would take.
+pub enum Effort {
+    /// Some microseconds.
+    Brief,
+    /// Only a change of storage: the target would share the value's.
+    Exchange,
+    /// A copy of a large target, or one on a device, since it cannot be written in place.
+    Copy,
+    /// A long write in place, or one for which a device may have to be waited for.
+    Long,
+}
+
+impl Update<'_> {
+    /// Makes the write. If it fails or is cancelled, `target` is as it was.
+    pub fn apply(&self, cx: Context, target: &mut Array) -> Result<()> {
+        match self {
+            Self::Array(items, value) => set_selected(cx, target, items, Operand::Array(value)),
+            Self::Number(items, value) => set_selected(cx, target, items, Operand::Number(*value)),
+            Self::Range(first, values) => set_range(cx, target, *first, values),
+        }
+    }
+
+    /// The arrays that it reads, and that may be views of the target.
+    pub fn operands(&mut self) -> impl Iterator<Item = &mut Array> {
+        let (items, value) = match self {
+            Self::Array(items, value) => (&mut **items, Some(&mut **value)),
+            Self::Number(items, _) => (&mut **items, None),
+            Self::Range(..) => (Default::default(), None),
+        };
+        let arrays = items.iter_mut().filter_map(|item| match item {
+            Selector::Array(array) => Some(array),
+            Selector::Basic(_) => None,
+        });
+        arrays.chain(value)
+    }
+
+    /// What [`Self::apply`] would take at most. Finding out allocates nothing.
+    pub fn effort(&self, target: &mut Array) -> Effort {
+        let on_host = target.device() == Device::Cpu;
+        let is_small = on_host && target.size() * target.dtype().size() < NOTED_BYTES;
+        let (written, has_layout) = match self {
+            Self::Array([], value) if !is_small && can_stand_in(value, target) => {
+                return Effort::Exchange;
+            }
+            Self::Array(items, _) | Self::Number(items, _) => {
+                (most_selected(target.shape(), items), !target.layout().repeats_elements())
+            }
+            Self::Range(_, values) => (values.size(), target.layout().is_contiguous()),
+        };
+        let needs_copy = !is_small && (!has_layout || target.storage_mut().is_none());
+        match (needs_copy, on_host && written <= BRIEF) {
+            (true, _) => Effort::Copy,
+            (false, true) => Effort::Brief,
+            (false, false) => Effort::Long,
+        }
+    }
+}
+
+/// No fewer than the elements that `items` select from an array of this `shape`, if they are valid.
+/// Index arrays that take long to resolve count as endless.
+fn most_selected(shape: &[usize], items: &[Selector]) -> usize {
+    let (mut sizes, mut sliced, mut picked) = (shape.iter().copied(), 1usize, 1usize);
+    for (n, item) in items.iter().enumerate() {
+        let mut count = 1;
+        match *item {
+            Selector::Array(ref array) => {
+                picked = picked.saturating_mul(array.size().max(1));
+                sizes.by_ref().take(item.axes_used()).for_each(drop);
+            }
+            Selector::Basic(Index::NewAxis) => (),
+            Selector::Basic(Index::At(_)) => drop(sizes.next()),
+            Selector::Basic(Index::Ellipsis) => {
+                let later: usize = items[n + 1..].iter().map(Selector::axes_used).sum();
+                let spanned = sizes.len().saturating_sub(later);
+                count = sizes.by_ref().take(spanned).fold(1, usize::saturating_mul);
+            }
+            Selector::Basic(Index::Slice { start, stop, .. }) => {
+                let span = start.zip(stop).filter(|&(start, stop)| (start < 0) == (stop < 0));
+                let span = span.map_or(usize::MAX, |(start, stop)| start.abs_diff(stop) as usize);
+                count = sizes.next().unwrap_or(1).min(span);
+            }
+        }
+        sliced = sliced.saturating_mul(count);
+    }
+    match picked {
+        ..=BRIEF_PICKED => sizes.fold(sliced.saturating_mul(picked), usize::saturating_mul),
+        _ => usize::MAX,
+    }
+}
+
+/// A copy of the view `x` that can take its place unnoticed, on its device.
+///
+/// What it repeats is still stored once. Its axes keep their order in memory, on which the order of
+/// a sum depends, and so the last bits of that.
+pub fn copy_out(cx: Context, x: &Array) -> Result<Array> {
+    let cx = cx.on(x.device())?;
+    if x.layout().is_contiguous() {
+        return cx.fill(x.dtype(), x.shape(), x.into());
+    }
+    let mut order: Dims = (0..x.rank()).collect();
+    order.sort_by_key(|&axis| Reverse(x.layout().strides()[axis].unsigned_abs()));
+    let copy = cx.duplicate(&x.view(x.layout().permute(&order)))?;
+    Ok(copy.view(copy.layout().permute(&shape::inverse(&order))))
+}
 
 /// NumPy's `target[indices] = value`, for `target` alone: clones and views keep their values.
 ///
@@ -183,7 +304,7 @@ fn can_stand_in(value: &Array, target: &Array) -> bool {
     (value.dtype(), value.shape()) == (target.dtype(), target.shape())
         && value.size() * value.dtype().size() == value.storage().len()
         // An elementwise result may lie in any order of its axes.
-&& value.layout().axes().all(|(dim, stride)| stride > 0 || dim == 1)
+        && value.layout().axes().all(|(dim, stride)| stride > 0 || dim == 1)
         && value.storage().arena().is_none()
         && !value.storage().is_mapped()
 }

@@ -37,6 +37,13 @@ struct Content {
     reading: u32,
 }
 
+impl Content {
+    fn array(&mut self) -> &mut Array {
+        let State::Ready(array) = &mut self.state else { unreachable!("it has been computed") };
+        array
+    }
+}
+
 #[derive(Clone)]
 pub(crate) enum State {
     Ready(Array),
@@ -267,38 +274,75 @@ impl Cell {
         Ok(array)
     }
 
-    /// Runs `change` on its value, while other users of the cell wait.
+    /// Runs the brief `change` on its value, while other users of the cell wait.
     pub fn modify<T>(&self, change: impl FnOnce(&mut Array) -> Result<T>) -> Result<T> {
+        change(self.computed()?.array())
+    }
+
+    /// As [`Self::modify`], for a `change` that may take long and waits for no cell. Those who wait
+    /// for it can be cancelled, and readers wait only if it can write in place.
+    pub fn rewrite(&self, change: impl FnOnce(&mut Array) -> Result<()>) -> Result<()> {
+        /// Gives the array back, also if the change unwinds.
+        struct Loan(Array, Turn);
+
+        impl Drop for Loan {
+            fn drop(&mut self) {
+                self.1.restore(self.0.clone());
+            }
+        }
+
+        let mut content = self.computed()?;
+        let mut value = content.array().clone();
+        content.taken = true;
+        drop(content);
+        let turn = Turn(self.clone());
+        if turn.lend(&mut value) {
+            return change(&mut Loan(value, turn).0);
+        }
+        change(&mut value).map(|()| turn.restore(value))
+    }
+
+    /// Locks it at a moment when it holds an array and nobody has a turn.
+    fn computed(&self) -> Result<MutexGuard<'_, Content>> {
+        let mut was_read = false;
         loop {
-            self.read()?;
+            // Reading an array that is ready would make a clone, for which another writer would copy it.
             let mut content = self.between_turns();
             self.wake(&content);
-            if let State::Recorded(tensor) = &content.state {
-                // Another thread may have recorded a change since.
-                let Some(value) = tensor.value() else { continue };
+            let State::Recorded(tensor) = &content.state else { return Ok(content) };
+            // Another thread may have recorded a change since it was read.
+            if let Some(value) = tensor.value().filter(|_| was_read) {
                 content.state = State::Ready(value.clone());
+                return Ok(content);
             }
-            let State::Ready(array) = &mut content.state else {
-                unreachable!("it was just made so")
-            };
-            return change(array);
+            drop(content);
+            was_read = self.read().map(|_| true)?;
         }
     }
 
-    /// Lets `relocate` move its array, if it holds one. What is computed later lies in no workspace.
-    pub fn relocate(&self, relocate: impl FnOnce(&mut Array) -> Result<()>) -> Result<()> {
-        if let State::Ready(array) = &mut self.present().state { relocate(array) } else { Ok(()) }
+    /// The array that it holds, unless that is to be computed. What is computed lies in no workspace.
+    pub fn held(&self) -> Option<Array> {
+        if let State::Ready(array) = self.state() { Some(array) } else { None }
+    }
+
+    /// Puts `copy` in the place of `array`, which has the same elements, if it still holds that.
+    pub fn exchange(&self, array: &Array, copy: Array) {
+        if let State::Ready(held) = &mut self.content().state
+            && held.is(array)
+        {
+            *held = copy;
+        }
     }
 
     /// As [`Self::read`], for a graph that may outlast the workspace that the array is in.
     pub(crate) fn read_for_keeps(&self, pool: &'static Pool) -> Result<Array> {
-        self.relocate(|array| {
-            if array.storage().arena().is_some() {
-                *array = Context::new(Allocator::Pool(pool)).duplicate(array)?;
-            }
-            Ok(())
-        })?;
-        self.read()
+        let array = self.read()?;
+        if array.storage().arena().is_none() {
+            return Ok(array);
+        }
+        let copy = Context::new(Allocator::Pool(pool)).duplicate(&array)?;
+        self.exchange(&array, copy.clone());
+        Ok(copy)
     }
 }
 
