@@ -2,6 +2,7 @@
 
 mod parity;
 mod placement;
+mod scratch;
 
 use tenure_ir::{Device, Result};
 use tenure_memory::Array;

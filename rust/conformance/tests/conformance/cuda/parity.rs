@@ -66,6 +66,48 @@ fn a_program_may_have_more_arguments_than_a_launch_takes() {
 
 #[test]
 #[ignore = "it needs a CUDA device"]
+fn numbers_in_a_program_are_rounded_as_on_the_cpu() {
+    // Each of the last three is just beyond a tie, onto which rounding twice would move it.
+    let floats = [
+        -0.0,
+        0.1,
+        1e-40,
+        6e-8,
+        65_520.0,
+        -1e300,
+        1.0 + 2f64.powi(-11) + 1e-12,
+        1.0 + 2f64.powi(-8) + 1e-12,
+    ];
+    let floats = floats.map(Float).into_iter().chain([Int((1 << 60) + (1 << 36) + 1)]);
+    for dtype in DType::ALL {
+        let numbers = match dtype.integer_range() {
+            _ if dtype == Bool => vec![Flag(false)],
+            Some(range) => [*range.start(), i128::min(*range.end(), i64::MAX.into())]
+                .map(|end| Int(end as i64))
+                .into(),
+            None => floats.clone().collect(),
+        };
+        for n in numbers.into_iter().chain([Flag(true)]) {
+            agree(&format!("{dtype} and {n}"), 0, |cx| {
+                let recording = Recording::new(cx.allocator().pool(), Mode::Deferred);
+                let step = |name, cells: &[Cell]| {
+                    let arrays = cells.iter().map(|x| Value::Array(x.describe()));
+                    let arguments = arrays.chain([Value::Number(n)]).collect();
+                    record(&recording, catalogue::find(name).unwrap(), arguments, cells)
+                        .unwrap()
+                        .remove(0)
+                };
+                let [mask, x] =
+                    [Plain::from_fn(Bool, &[9], |i| (i % 2) as f64), Plain::seeded(dtype, &[9], 1)]
+                        .map(|x| Cell::new(View::Dense.of(cx, &x)));
+                step("where", &[mask, step("add", &[x])]).read()
+            });
+        }
+    }
+}
+
+#[test]
+#[ignore = "it needs a CUDA device"]
 fn a_seed_gives_the_cpus_stream() {
     let (size, fresh) = (Sizes(&[4099]), || Generator::new(0x1234_5678_9abc_def0));
     for dtype in [Float16, BFloat16, Float32, Float64] {
