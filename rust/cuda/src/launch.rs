@@ -162,8 +162,7 @@ impl<'a> Launch<'a> {
 
 /// The name of a dtype in `kernels/types.cuh`.
 pub(crate) fn type_name(dtype: DType) -> &'static str {
-    ["bool", "i8", "i16", "i32", "i64", "u8", "u16", "u32", "u64", "f16", "bf16", "f32", "f64"]
-        [dtype as usize]
+    dtype.short_name()
 }
 
 /// The type in which to move a dtype's elements about, so that those of one width share a kernel.
