@@ -99,6 +99,9 @@ public final class Control {
    * Calls {@code step} once for each position along axis 0 of the {@code sequences}. It takes the
    * state, then one slice of each sequence. It gives the new state, then its outputs.
    *
+   * <p>With sequences of length 0, even eager code traces {@code step}, to find the shapes of its
+   * outputs.
+   *
    * @throws ArgumentException if there is no sequence, or {@code step} gives fewer arrays than the
    *     state has
    * @throws DTypeException if a turn changes a dtype of the state or of an output

@@ -1,16 +1,19 @@
 package dev.tenure.graph;
 
 import dev.tenure.ArgumentException;
+import dev.tenure.DType;
 import dev.tenure.DTypeException;
+import dev.tenure.Device;
 import dev.tenure.DeviceException;
 import dev.tenure.Index;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
+import dev.tenure.Shape;
 import dev.tenure.ShapeException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.LongStream;
 
 /**
  * Loops and branches that run at once, in the caller's new scope. A turn frees all that it made but
@@ -27,10 +30,11 @@ final class EagerControl {
 
   static List<NDArray> whileLoop(ArrayFunction test, ArrayFunction body, List<NDArray> first) {
     List<NDArray> state = Transforms.aliases(first);
+    List<Kind> kinds = Kind.of(state);
     while (passes(test, state)) {
       List<NDArray> old = state;
       state = ResourceScope.using(() -> Transforms.aliases(body.apply(old)));
-      retire("whileLoop", old, state);
+      retire("whileLoop", kinds, old, state);
     }
     return state;
   }
@@ -51,7 +55,9 @@ final class EagerControl {
     // The step may assign to an array that is one of the sequences.
     List<NDArray> sequences = Transforms.aliases(given);
     List<NDArray> state = Transforms.aliases(first);
-    List<NDArray> stacks = new ArrayList<>();
+    List<Kind> kinds = Kind.of(state);
+    List<Kind> outputKinds = List.of();
+    List<NDArray> stacks = List.of();
     for (long turn = 0; turn < length; turn++) {
       List<NDArray> old = state;
       Index[] row = {Index.at(turn)};
@@ -62,12 +68,13 @@ final class EagerControl {
                 return Transforms.aliases(step.apply(Transforms.joined(old, slices)));
               });
       state = results.subList(0, old.size());
-      retire("scan", old, state);
+      retire("scan", kinds, old, state);
       List<NDArray> outputs = results.subList(old.size(), results.size());
       if (turn == 0) {
-        outputs.forEach(output -> stacks.add(roomFor(length, output)));
+        outputKinds = Kind.of(outputs);
+        stacks = outputKinds.stream().map(kind -> kind.roomFor(length)).toList();
       }
-      store(stacks, row, outputs);
+      store(stacks, row, outputKinds, outputs);
     }
     return Transforms.joined(state, stacks);
   }
@@ -75,7 +82,7 @@ final class EagerControl {
   private static long lengthOf(List<NDArray> sequences) {
     for (NDArray sequence : sequences) {
       if (sequence.rank() == 0) {
-        throw new ShapeException("scan: a sequence needs an axis, and one is " + spec(sequence));
+        throw new ShapeException("scan: a sequence needs an axis, and one is " + Kind.of(sequence));
       }
       if (sequence.dim(0) != sequences.get(0).dim(0)) {
         throw new ShapeException(
@@ -86,14 +93,8 @@ final class EagerControl {
     return sequences.get(0).dim(0);
   }
 
-  private static NDArray roomFor(long length, NDArray output) {
-    long[] sizes = new long[1 + output.rank()];
-    sizes[0] = length;
-    System.arraycopy(output.shape().toArray(), 0, sizes, 1, output.rank());
-    return ND.zeros(output.device(), output.dtype(), sizes);
-  }
-
-  private static void store(List<NDArray> stacks, Index[] row, List<NDArray> outputs) {
+  private static void store(
+      List<NDArray> stacks, Index[] row, List<Kind> kinds, List<NDArray> outputs) {
     if (outputs.size() != stacks.size()) {
       throw new ArgumentException(
           "scan: one turn gave %s outputs, and another %s"
@@ -101,44 +102,60 @@ final class EagerControl {
     }
     for (int i = 0; i < outputs.size(); i++) {
       try (NDArray output = outputs.get(i)) {
-        try (NDArray earlier = stacks.get(i).get(row)) {
-          checkAlike("scan: an output", earlier, output, "All turns must give the same shapes.");
-        }
+        kinds.get(i).check("scan", "an output", output, "All turns must give the same shapes.");
         stacks.get(i).set(row, output);
       }
     }
   }
 
   /** Checks that a turn has kept the dtypes and the shapes of the state, and frees the old one. */
-  private static void retire(String loop, List<NDArray> old, List<NDArray> state) {
-    for (int i = 0; i < old.size(); i++) {
-      checkAlike(
-          loop + ": an array of the state",
-          old.get(i),
-          state.get(i),
-          "Begin with its full size, and fill it with set.");
+  private static void retire(
+      String loop, List<Kind> kinds, List<NDArray> old, List<NDArray> state) {
+    String advice = "Begin with its full size, and fill it with set.";
+    for (int i = 0; i < kinds.size(); i++) {
+      kinds.get(i).check(loop, "an array of the state", state.get(i), advice);
     }
     old.forEach(NDArray::close);
   }
 
-  private static void checkAlike(String subject, NDArray before, NDArray after, String advice) {
-    if (before.dtype() != after.dtype()) {
-      throw new DTypeException(change(subject, before, after) + "Use astype.");
+  /** What every turn must keep of an array. It is noted first, since a body may close the array. */
+  private record Kind(DType dtype, Shape shape, Device device) {
+    static Kind of(NDArray array) {
+      return new Kind(array.dtype(), array.shape(), array.device());
     }
-    if (!before.shape().equals(after.shape())) {
-      throw new ShapeException(change(subject, before, after) + advice);
-    }
-    if (!before.device().equals(after.device())) {
-      throw new DeviceException(change(subject, before, after) + "It must stay on its device.");
-    }
-  }
 
-  private static String change(String subject, NDArray before, NDArray after) {
-    return subject + " is " + spec(before) + ", and a turn makes it " + spec(after) + ". ";
-  }
+    static List<Kind> of(List<NDArray> arrays) {
+      return arrays.stream().map(Kind::of).toList();
+    }
 
-  private static String spec(NDArray array) {
-    return array.dtype().name().toLowerCase(Locale.ROOT) + " " + array.shape();
+    NDArray roomFor(long length) {
+      long[] sizes =
+          LongStream.concat(LongStream.of(length), LongStream.of(shape.toArray())).toArray();
+      return ND.zeros(device, dtype, sizes);
+    }
+
+    void check(String loop, String subject, NDArray array, String shapeAdvice) {
+      if (dtype != array.dtype()) {
+        throw new DTypeException(change(loop, subject, array) + "Use astype.");
+      }
+      if (!shape.equals(array.shape())) {
+        throw new ShapeException(change(loop, subject, array) + shapeAdvice);
+      }
+      if (!device.equals(array.device())) {
+        throw new DeviceException(
+            "%s: %s is on %s, and a turn puts it on %s. Move it back with to."
+                .formatted(loop, subject, device, array.device()));
+      }
+    }
+
+    private String change(String loop, String subject, NDArray array) {
+      return "%s: %s is %s, and a turn makes it %s. ".formatted(loop, subject, this, of(array));
+    }
+
+    @Override
+    public String toString() {
+      return dtype.name().toLowerCase(Locale.ROOT) + " " + shape;
+    }
   }
 
   private static boolean holds(String construct, NDArray test) {
