@@ -10,6 +10,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tenure.graph.ArrayFunction;
 import dev.tenure.graph.CompiledFunction;
+import dev.tenure.graph.Control;
 import dev.tenure.graph.Deferred;
 import dev.tenure.graph.Symbol;
 import dev.tenure.graph.Transforms;
@@ -241,6 +242,38 @@ class FaultsTest {
     // Only the last call of each round went through.
     assertValues(calls, 4);
     assertEquals(4, generator.draws());
+  }
+
+  @Test
+  void branchesAndLoopsFailCleanly() throws Exception {
+    NDArray rows = ResourceScope.using(() -> ND.arange(6.0).reshape(3, 2));
+    ArrayFunction halve =
+        in ->
+            Control.whileLoop(s -> List.of(s.get(0).greater(2)), s -> List.of(s.get(0).div(2)), in);
+    ArrayFunction step =
+        s -> {
+          NDArray sum = s.get(1).get(s.get(1).greater(0)).sum().add(s.get(0));
+          return Control.cond(sum.less(5), same -> same, halve, List.of(sum));
+        };
+    ArrayFunction loss = in -> Control.scan(step, List.of(ND.zeros()), in).state();
+    assertTrue(failInTurn("eager", () -> loss.call(rows)) > 20);
+    assertTrue(failInTurn("gradient", () -> Transforms.grad(loss).call(rows)) > 20);
+
+    NDArray table = ND.zeros(2, 2);
+    Generator generator = Generator.of(1);
+    ArrayFunction count =
+        s -> {
+          table.set("1", table.get("1").add(1));
+          return halve.call(generator.uniform().add(s.get(0).sum()));
+        };
+    ArrayFunction counting = in -> Control.scan(count, List.of(), in).outputs();
+    assertTrue(failInTurn("cold plan", () -> Transforms.compile(counting).call(rows)) > 4);
+    CompiledFunction warm = Transforms.compile(counting);
+    warm.plan(rows);
+    assertTrue(failInTurn("warm plan", () -> warm.call(rows)) > 2);
+    // Only the last call of each round went through, with three turns.
+    assertValues(table, 0, 0, 12, 12);
+    assertEquals(12, generator.draws());
   }
 
   @Test

@@ -31,6 +31,7 @@ import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.FutureTask;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -216,6 +217,24 @@ class DeferredTest {
                     }));
     new Thread(null, task, "small", 256 << 10).start();
     assertEquals(1_000_000, task.get());
+  }
+
+  @Test
+  void readingAChainNewestFirstComputesItOnlyAFewTimes() {
+    for (int length : new int[] {400, 4000}) {
+      try (Deferred deferred = Deferred.open()) {
+        List<NDArray> links =
+            Stream.iterate(ND.zeros(DType.INT64), x -> x.add(1)).limit(length).toList();
+        long steps = 0;
+        for (int n = length - 1; n > 0; n--) {
+          long before = live();
+          assertEquals(n, links.get(n).toLong());
+          // A read that has stored something has computed at most all the links before it.
+          steps += live() > before ? n : 0;
+        }
+        assertTrue(length - 1 <= steps && steps <= 6L * length, steps + " steps for " + length);
+      }
+    }
   }
 
   private static NDArray chain(int length) {
