@@ -74,6 +74,49 @@ def long_program(operands: list[Array], _: Path) -> Prepared:
     return np.__version__, [run]
 
 
+def recurrent(operands: list[Array], cells: list[Callable[[Any, Any, Any, Any], Any]]) -> Prepared:
+    """Times an eager loop over each cell, which takes an input, a state and their two weights."""
+    torch = load_pytorch()
+    a, b, c = operands
+    inputs, weights = to_tensor(a), [to_tensor(matrix.T.copy() / 32) for matrix in (b, c)]
+
+    def loop(cell: Callable[..., Any]) -> Run:
+        def run() -> Any:
+            with torch.inference_mode():
+                state, states = torch.zeros(a.shape[1], len(c)), []
+                for x in inputs.unbind():
+                    state = cell(x, state, *weights)
+                    states.append(state)
+                return torch.stack(states)
+
+        return run
+
+    return torch.__version__, [loop(cell) for cell in cells]
+
+
+def rnn(operands: list[Array], _: Path) -> Prepared:
+    torch = load_pytorch()
+    linear = torch.nn.functional.linear
+
+    def cell(x: Any, state: Any, of_input: Any, of_state: Any) -> Any:
+        return linear(x, of_input).add_(linear(state, of_state)).tanh_()
+
+    return recurrent(operands, [torch.rnn_tanh_cell, cell])
+
+
+def gru(operands: list[Array], _: Path) -> Prepared:
+    # This is what nn.GRUCell calls: all of a step, for one call from Python.
+    return recurrent(operands, [load_pytorch().gru_cell])
+
+
+def set_row(operands: list[Array], _: Path) -> Prepared:
+    a, b, c = operands
+    table, row, position = to_tensor(a), to_tensor(b[None]), to_tensor(integers(c) % len(a))
+    return load_pytorch().__version__, [
+        lambda: table.index_copy_(0, position, row).index_select(0, position)
+    ]
+
+
 def adamw_step(operands: list[Array], _: Path) -> Prepared:
     torch = load_pytorch()
     nn = torch.nn.functional
@@ -166,6 +209,9 @@ PROGRAMS: dict[tuple[str, str], Callable[[list[Array], Path], Prepared]] = {
     ("INDUCTOR", "CHAIN"): compiled_chain,
     ("NUMPY", "LONG_PROGRAM"): long_program,
     ("NUMPY", "FIRST_CALL"): long_program,
+    ("PYTORCH", "RNN"): rnn,
+    ("PYTORCH", "GRU"): gru,
+    ("PYTORCH", "SET_ROW"): set_row,
     ("PYTORCH", "ADAMW_STEP"): adamw_step,
     ("PYTORCH", "EMBED"): pytorch_embed,
     ("ONNX", "EMBED"): onnx_embed,

@@ -39,6 +39,8 @@ record Demand(double flops, long read, long written) {
       }
       case ATTENTION -> new Demand(4.0 * a.size() * a.fromEnd(2), read, asFirst);
       case CONV2D -> new Demand(2.0 * a.size() / a.fromEnd(3) * b.size(), read, asFirst);
+      case RNN, GRU -> new Demand(4.0 * a.size() * b.fromEnd(1), read, asFirst);
+      case SET_ROW -> new Demand(0, width * b.size(), 2 * width * b.size());
       case NEAREST -> new Demand(0, asFirst * b.fromEnd(2), 0);
       case ADAMW_STEP -> {
         // Each layer has three products, but the first needs no gradient for its input.

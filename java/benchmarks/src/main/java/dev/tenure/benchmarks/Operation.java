@@ -104,6 +104,17 @@ enum Operation {
   /** Of a by b, which Tenure compiles with b as a constant. */
   CONSTANT_MATMUL,
   /**
+   * The states of {@code h = tanh(x @ b / 32 + h @ c / 32)} for each x in a, from zeros. The
+   * weights are scaled beforehand. Tenure compiles a scan, and PyTorch runs an eager loop.
+   */
+  RNN,
+  /** The same for PyTorch's GRU cell, with no bias. Its three gates lie side by side in b and c. */
+  GRU,
+  /**
+   * Of the row {@code int(abs(c) * 4096) % rows} of a to b, which Tenure compiles. It is compared.
+   */
+  SET_ROW,
+  /**
    * One step of a ReLU network on the batch a, with the labels {@code int(abs(b) * 4096) % classes}
    * and cross-entropy. Each later operand, over twice the root of its rows, is a layer's first
    * weights. Libraries take unequal numbers of steps, so the first five losses are compared.
@@ -121,7 +132,7 @@ enum Operation {
       case ADD, EXP, SUM, MATMUL -> Set.of(NUMPY, PYTORCH, DJL, ND4J, JAVA);
       case SOFTMAX, WORKSPACE_CYCLE -> Set.of(NUMPY, PYTORCH, DJL, ND4J);
       case MIXED -> Set.of();
-      case ERF, SIGMOID, GELU, CONV2D, ADAMW_STEP, GENERATE -> Set.of(PYTORCH);
+      case ERF, SIGMOID, GELU, CONV2D, RNN, GRU, SET_ROW, ADAMW_STEP, GENERATE -> Set.of(PYTORCH);
       case CHAIN -> Set.of(NUMPY, PYTORCH, INDUCTOR, JAVA);
       case LONG_PROGRAM, FIRST_CALL -> Set.of(NUMPY);
       case EMBED -> Set.of(PYTORCH, ONNX);

@@ -120,6 +120,9 @@ final class TenureContender implements Contender<NDArray> {
       case LONG_PROGRAM -> scoped(TenurePrograms.longProgram(a, b, operands.get(2)));
       case FIRST_CALL -> scoped(TenurePrograms.firstCall(a, b, operands.get(2)));
       case CONSTANT_MATMUL -> scoped(TenurePrograms.constantMatmul(a, b));
+      case RNN -> scoped(TenurePrograms.recurrent(TenurePrograms::tanhCell, a, b, operands.get(2)));
+      case GRU -> scoped(TenurePrograms.recurrent(TenurePrograms::gruCell, a, b, operands.get(2)));
+      case SET_ROW -> scoped(TenurePrograms.setRow(a, b, operands.get(2)));
       case ADAMW_STEP ->
           scoped(TenurePrograms.adamWStep(a, b, operands.subList(2, operands.size())));
       case EMBED -> scoped(TenurePrograms.embed(a));

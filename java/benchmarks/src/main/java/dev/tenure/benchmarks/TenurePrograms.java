@@ -8,6 +8,7 @@ import dev.tenure.examples.models.ModelFiles;
 import dev.tenure.examples.models.SentenceEncoder;
 import dev.tenure.examples.models.TextGenerator;
 import dev.tenure.graph.ArrayFunction;
+import dev.tenure.graph.Control;
 import dev.tenure.graph.Transforms;
 import dev.tenure.train.Optimizer;
 import java.io.IOException;
@@ -74,6 +75,47 @@ final class TenurePrograms {
   static Supplier<NDArray> constantMatmul(NDArray a, NDArray b) {
     ArrayFunction product = Transforms.compile(in -> List.of(in.get(0).matmul(b)));
     return () -> product.call(a).get(0);
+  }
+
+  /** Gives the next state, from the products of the input and of the state with their weights. */
+  interface Cell {
+    NDArray next(NDArray state, NDArray ofInput, NDArray ofState);
+  }
+
+  static NDArray tanhCell(NDArray state, NDArray ofInput, NDArray ofState) {
+    return ofInput.add(ofState).tanh();
+  }
+
+  static NDArray gruCell(NDArray state, NDArray ofInput, NDArray ofState) {
+    List<NDArray> x = ofInput.split(3, -1);
+    List<NDArray> h = ofState.split(3, -1);
+    NDArray reset = x.get(0).add(h.get(0)).sigmoid();
+    NDArray update = x.get(1).add(h.get(1)).sigmoid();
+    NDArray candidate = x.get(2).add(reset.mul(h.get(2))).tanh();
+    return candidate.add(update.mul(state.sub(candidate)));
+  }
+
+  static Supplier<NDArray> recurrent(Cell cell, NDArray a, NDArray b, NDArray c) {
+    NDArray inputWeights = b.div(32);
+    NDArray stateWeights = c.div(32);
+    ArrayFunction step =
+        in -> {
+          NDArray state = in.get(0);
+          NDArray next =
+              cell.next(state, in.get(1).matmul(inputWeights), state.matmul(stateWeights));
+          return List.of(next, next);
+        };
+    List<NDArray> first = List.of(ND.zeros(a.dim(1), c.dim(0)));
+    ArrayFunction states = Transforms.compile(in -> Control.scan(step, first, in).outputs());
+    return () -> states.call(a).get(0);
+  }
+
+  static Supplier<NDArray> setRow(NDArray a, NDArray b, NDArray c) {
+    NDArray table = a.copy();
+    NDArray position = integers(c).remainder(a.dim(0));
+    ArrayFunction write =
+        Transforms.compile(in -> List.of(table.set(in.get(0), in.get(1)).get(in.get(0))));
+    return () -> write.call(position, b).get(0);
   }
 
   private record Layer(NDArray weights, NDArray bias) {}

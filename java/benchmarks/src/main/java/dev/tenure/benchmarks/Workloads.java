@@ -142,6 +142,8 @@ final class Workloads {
   private static final Workload FIRST_CALL =
       program("first-call", Operation.FIRST_CALL, 1000).aimingAt(new Target.Within(20, EAGER_RUN));
 
+  private static final Workload SHORT_TABLE = setRow(82);
+
   /** These names, and no others, begin with "graph". */
   private static final Section GRAPHS =
       Section.of(
@@ -159,6 +161,10 @@ final class Workloads {
                   Operand.of(16, 384),
                   Operand.of(384, 1536))
               .aimingAt(times(1.5, NUMPY, PYTORCH)),
+          recurrent("graph-scan-rnn", Operation.RNN, 1),
+          recurrent("graph-scan-gru", Operation.GRU, 3),
+          SHORT_TABLE,
+          setRow(8192).aimingAt(new Target.Within(1.2, SHORT_TABLE)),
           training("graph-adamw-small", 32, 64, 128, 10).aimingAt(times(12, PYTORCH)),
           training("graph-adamw-large", 256, 784, 1024, 1024, 10).aimingAt(times(1.2, PYTORCH)),
           miniLm(1, 16),
@@ -339,6 +345,22 @@ final class Workloads {
     Operand vector = Operand.of(1000);
     return isolated(
         "graph-" + how + "-" + operations, operation, vector, vector, Operand.of(operations / 4));
+  }
+
+  /** A thousand steps of one sequence, with 32 inputs and 32 hidden units. */
+  private static Workload recurrent(String name, Operation cell, long gates) {
+    Operand weights = Operand.of(32, 32 * gates);
+    return isolated(name, cell, Operand.of(1000, 1, 32), weights, weights)
+        .aimingAt(times(10, PYTORCH));
+  }
+
+  private static Workload setRow(long rows) {
+    return isolated(
+        "graph-set-row-of-" + rows,
+        Operation.SET_ROW,
+        Operand.of(rows, 2048),
+        Operand.of(2048),
+        Operand.of(1));
   }
 
   private static Workload training(String name, long batch, long... widths) {
