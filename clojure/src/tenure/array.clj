@@ -5,6 +5,7 @@
   `tenure.core/using`. Where it takes an array, it also takes the data that
   [[array]] does. Shapes and axes are an integer or a sequence of them, dtypes
   are keywords such as `:float32`, and a device is `:cpu` or like `[:cuda 0]`.
+  An integer array may stand for any integer: `(nd/arange (nd/dim-of x 0))`.
 
   Required arguments come by position. Optional ones follow by position, or by
   name in a last map of options, where dtypes, devices and flags always go:
@@ -25,9 +26,10 @@
    [tenure.impl.dtype :as dtype]
    [tenure.impl.export :as export]
    [tenure.impl.files :as files]
+   [tenure.impl.integers :as integers]
    [tenure.impl.printing])
   (:import
-   (dev.tenure Device Generator ND NDArray NativeResource Scalar)))
+   (dev.tenure Device Generator Index ND NDArray NativeResource Scalar)))
 
 (core/load "array/operations")
 
@@ -121,6 +123,15 @@
   (if (core/instance? Scalar x)
     (export/scalar-value x)
     (export/nested-vectors (argument/existing-array "->clj" x))))
+
+(defn slice
+  "Returns the item `start:stop:step` of an index, for [[get]] and [[set!]]. Each
+  may be nil, an integer, or an integer array of one element."
+  ([start stop]
+   (slice start stop nil))
+  ([start stop step]
+   (let [bound #(core/some->> % (integers/->one "slice"))]
+     (Index/between (bound start) (bound stop) (bound step)))))
 
 ;;; Changing
 

@@ -6,6 +6,7 @@
   (:refer-clojure :exclude [compile symbol])
   (:require
    [tenure.core :refer [using]]
+   [tenure.impl.argument :as argument]
    [tenure.impl.check :as check]
    [tenure.impl.compiled :as compiled]
    [tenure.impl.files :as files]
@@ -66,9 +67,29 @@
   `f` takes and returns trees, and is called only to trace it, once for each
   signature: the structure of the arguments, the dtypes and shapes of their arrays,
   and their other values. So pass a number that changes as an array or a scalar.
-  Assignments and random draws happen on every call, and other effects do not."
+  Assignments and random draws happen on every call, and other effects do not. If
+  nearly every call traces, it logs one warning.
+
+  Options: `:shapeless` (default false), with which one trace serves all sizes but
+  those that `f` reads, and `:keep-signatures` (default 32), the number of traces
+  that it keeps."
+  {:arglists '([f options?])}
+  ([f]
+   (compile f nil))
+  ([f options]
+   (check/options "compile" [:shapeless :keep-signatures] options)
+   (let [{:keys [shapeless keep-signatures]} options
+         kept (if (nil? keep-signatures) 32 (argument/->int "compile" keep-signatures))]
+     (when-not (pos? kept)
+       (check/expected "compile" "at least 1 for :keep-signatures" kept))
+     (compiled/function (check/function "compile" f)
+                        (and (some? shapeless) (argument/->flag "compile" shapeless))
+                        kept))))
+
+(defn trace-count
+  "Returns how many traces a function from [[compile]] has made."
   [f]
-  (compiled/function (check/function "compile" f)))
+  (or (compiled/trace-count f) (check/expected "trace-count" "a compiled function" f)))
 
 (defn- objective [op value]
   (let [loss (if (sequential? value) (first value) value)]

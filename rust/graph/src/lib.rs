@@ -47,6 +47,7 @@ mod record {
     pub(crate) mod node;
     pub(crate) mod recorder;
     pub(crate) mod recording;
+    pub(crate) mod sizes;
 }
 
 mod functions {

@@ -10,6 +10,7 @@ mod calls;
 mod compiled;
 mod control;
 mod devices;
+mod dynamic;
 #[cfg(feature = "faults")]
 mod faults;
 mod files;

@@ -12,6 +12,7 @@ use tenure_ops::catalogue::{self, Operation};
 
 use crate::boundary::natives;
 use crate::calls::operation;
+use crate::dynamic::read_integers;
 use crate::lineage::descendants;
 use crate::pool::POOL;
 use crate::resources::{
@@ -146,6 +147,7 @@ fn record_call(
         words.1.position = position;
         words.read(param.kind, param.optional, slot)?;
     }
+    read_integers(&mut words.1.call, operation, words.0)?;
     words.1.call.record(arguments)
 }
 

@@ -13,6 +13,8 @@ squeeze, copy = Op("squeeze", np.squeeze), Op("copy", np.copy)
 # The runner supplies the device that it is testing.
 to = Op("to", np.copy)
 concat, stack = Op("concat", np.concat), Op("stack", np.stack)
+shape_of = Op("shape_of", lambda x: np.array(np.shape(x), np.int64))
+dim_of = Op("dim_of", lambda x, axis: np.array(np.size(x, axis), np.int64))
 
 
 def cases() -> Cases:
@@ -29,12 +31,14 @@ def cases() -> Cases:
         (),
     ]:
         yield reshape(x, shape)
+    yield from (shape_of(counting(FLOAT32, 2, 3)), dim_of(counting(FLOAT32, 2, 3), 1))
     yield reshape(x, (-2, 12)).instead(Failure("Shape"))
     for axes in [(0, 1, 2), (1, 0, 2), (-1, 0, 1), (0, 1), (0, 0, 1), (0, 1, 3)]:
         yield transpose(x, axes)
 
     for part in (counting(INT16, *shape) for shape in SHAPES):
-        yield from (op(part) for op in (transpose, squeeze, copy))
+        yield from (op(part) for op in (transpose, squeeze, copy, shape_of))
+        yield from (dim_of(part, axis) for axis in (0, -1, 2))
         yield from (reshape(part, shape) for shape in [(), (-1,), (1, 1), (0, 5), (0, -1), (3, -1)])
         yield from (expand_dims(part, axis) for axis in (0, 1, -1, -2, 4))
         yield from (squeeze(part, axes) for axes in [(), (0,), (-2,)])

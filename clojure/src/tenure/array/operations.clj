@@ -1393,6 +1393,21 @@
      [x :array]
      [axes :axes :optional])))
 
+(defn shape-of
+  "Gives the sizes of `x` as an `int64` vector on its device. Unlike reading its
+  shape, this fixes no size in a trace or a symbol."
+  [x]
+  (call/operation "shape-of" ND/shapeOf nil
+    [x :array]))
+
+(defn dim-of
+  "Gives the size of one `axis` of `x`, as an `int64` array of rank 0 on its
+  device. Unlike reading that size, this does not fix it in a trace or a symbol."
+  [x axis]
+  (call/operation "dim-of" ND/dimOf nil
+    [x :array]
+    [axis :int]))
+
 (defn astype
   "Converts the elements to `dtype`. Integers wrap, and floats lose their
   fraction."

@@ -141,12 +141,17 @@
     (row? x) (some holds-block? x)
     :else (or (instance? NDArray x) (instance? Scalar x) (primitive-array? x))))
 
-(defn- stack [op blocks path]
-  (let [shapes (mapv #(vec (.toArray (.shape ^NDArray %))) blocks)]
-    (doseq [[i shape] (map-indexed vector shapes)
-            :when (not= shape (first shapes))]
-      (ragged op (conj path i) (str "shape " shape) (conj path 0) (str "shape " (first shapes))))
-    (ND/stack ^List blocks)))
+(defn- stack
+  "Reads the shapes only to explain a failure, since reading them fixes them in a recording."
+  [op blocks path]
+  (try
+    (ND/stack ^List blocks)
+    (catch ShapeException failure
+      (let [shapes (mapv #(vec (.toArray (.shape ^NDArray %))) blocks)]
+        (doseq [[i shape] (map-indexed vector shapes)
+                :when (not= shape (first shapes))]
+          (ragged op (conj path i) (str "shape " shape) (conj path 0) (str "shape " (first shapes))))
+        (throw failure)))))
 
 (defn array
   "Returns a new array of `data`. With a nil `dtype`, the data decides."

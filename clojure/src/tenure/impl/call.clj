@@ -5,9 +5,12 @@
    [tenure.impl.argument :as argument]
    [tenure.impl.check :as check]
    [tenure.impl.device :as device]
-   [tenure.impl.dtype :as dtype])
+   [tenure.impl.dtype :as dtype]
+   [tenure.impl.integers :as integers])
   (:import
-   (dev.tenure DType ND NDArray Scalar Shape)))
+   (dev.tenure DType ND NDArray Operations Scalar Shape)
+   (java.lang.reflect Method)
+   (java.util List)))
 
 ;;; What the expansions call
 
@@ -131,6 +134,41 @@
                     nil))))
             params)))
 
+(def ^:private integer-converters
+  "For the kinds of parameter whose integers may be arrays."
+  {:axes `integers/->many
+   :int `integers/->one
+   :long `integers/->one
+   :number `integers/->number
+   :pair `integers/->many
+   :sizes `integers/->many})
+
+(def ^:private give-lists
+  "The names of the Java methods that do."
+  (into #{}
+        (keep (fn [^Method method] (when (= List (.getReturnType method)) (.getName method))))
+        (concat (.getMethods NDArray) (.getMethods ND))))
+
+(defn- call-by-name [op method params]
+  (let [java-name (cond-> (name method) (not (namespace method)) (subs 1))
+        convert (fn [{:keys [sym kind presence]}]
+                  (let [form `(~(or (integer-converters kind) (converters kind)) ~op ~sym)]
+                    (if (#{:optional :nullable} presence) `(when (some? ~sym) ~form) form)))]
+    `(. Operations
+        ~(if (give-lists java-name) 'callForList 'call)
+        ~java-name
+        (object-array ~(mapv convert params)))))
+
+(defn- branch-on-integers
+  "The typed methods take no array in the place of an integer, but a call by name does."
+  [op method params]
+  (let [tests (for [{:keys [sym kind]} params :when (integer-converters kind)]
+                `(integers/holds-array? ~sym))
+        typed-call (branch op method [] params)]
+    (if (seq tests)
+      `(if (or ~@tests) ~(call-by-name op method params) ~typed-call)
+      typed-call)))
+
 (defmacro operation
   "Calls `method`, written `.name` or `ND/name`, for the function named `op`.
 
@@ -153,4 +191,4 @@
                          [sym `(if (nil? ~sym) ~fallback ~sym)])
                        (filter (comp some? :fallback) omissible))
              ~@(placements op params)]
-         ~(branch op method [] params)))))
+         ~(branch-on-integers op method params)))))

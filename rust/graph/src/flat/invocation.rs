@@ -1,10 +1,11 @@
 //! A call of a catalogue operation, and the shapes and dtypes that it gives.
 
+use heck::ToLowerCamelCase;
 use tenure_backend::Outputs;
-use tenure_ir::{Result, ensure};
+use tenure_ir::{DType, Result, ensure};
 use tenure_memory::{Array, Pool};
-use tenure_ops::catalogue::Operation;
-use tenure_ops::{Context, Value};
+use tenure_ops::catalogue::{Operation, Param};
+use tenure_ops::{Context, ParamKind, Value};
 use tenure_plan::{Builder, Draw, Scalar};
 
 /// Its operands are the arrays among its arguments, then one for each of its `integers`, and then the
@@ -52,13 +53,17 @@ impl Invocation {
             argument.for_each_array(|x| *x = arrays.next().expect("an operand for each").clone());
         }
         for (&Integers { position, part }, x) in self.integers.iter().zip(sources) {
-            let name = self.operation.params[position].name;
+            let Param { name, kind, .. } = self.operation.params[position];
             let mut set = || {
                 ensure!(x.dtype().is_integer(), DType, "it needs integers, not {x:?}. Use astype.");
                 ensure!(x.rank() <= 1, Shape, "it needs a number or a vector, not {x:?}");
-                arguments[position].set_integers(part, &cx.read(x)?)
+                let integers = cx.read(x)?;
+                integers.iter().try_for_each(|&n| check_range(n, x.dtype(), kind))?;
+                arguments[position].set_integers(part, &integers)
             };
-            set().map_err(|error| error.about(name).about(self.operation.java_name()))?;
+            set().map_err(|error| {
+                error.about(name.to_lower_camel_case()).about(self.operation.java_name())
+            })?;
         }
         Ok(arguments)
     }
@@ -85,6 +90,14 @@ impl Invocation {
         results.iter_mut().filter(|x| !x.layout().covers(x.size())).for_each(|x| *x = spec(x));
         Ok(Some(Inferred { results, costly: trial.is_costly() }))
     }
+}
+
+/// Fails unless Java could have passed `n`, an element of `dtype`, for a parameter of this `kind`.
+fn check_range(n: i64, dtype: DType, kind: ParamKind) -> Result<()> {
+    ensure!(n >= 0 || dtype != DType::UInt64, Argument, "{} is out of range for a long", n as u64);
+    let is_int = matches!(kind, ParamKind::Int | ParamKind::Axes | ParamKind::Pair);
+    ensure!(!is_int || i32::try_from(n).is_ok(), Argument, "{n} is out of range for an int");
+    Ok(())
 }
 
 /// A placeholder with the dtype and the shape of `x`, and nothing else of it.

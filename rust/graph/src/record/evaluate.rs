@@ -26,7 +26,10 @@ pub(crate) fn evaluate(targets: &[Tensor]) -> Result<Vec<Array>> {
             with_stack(STACK, || compute(&pending))?;
         }
     }
-    Ok(targets.iter().map(|tensor| tensor.value().expect("it was just computed").clone()).collect())
+    // What still has no value is an input of a body.
+    let value =
+        |x: &Tensor| x.value().cloned().map_or_else(|| sample(x.node.origin.pool, x.spec()), Ok);
+    targets.iter().map(value).collect()
 }
 
 fn compute(targets: &[Tensor]) -> Result<()> {

@@ -3,17 +3,16 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use tenure_ir::Result;
+use tenure_ir::{ErrorKind, Result};
 use tenure_memory::{Allocator, Array};
 use tenure_ops::catalogue::Operation;
 use tenure_ops::{Context, Generator, Value};
 use tenure_plan::Scalar;
 
 use super::cell::Cell;
-use super::evaluate::evaluate;
 use super::node::{History, Mode, Tensor};
 use super::recording::Recording;
-use crate::flat::graph::Call;
+use crate::flat::graph::{Call, Guard};
 use crate::flat::invocation::{Integers, Invocation};
 
 /// Collects the operands of one call.
@@ -69,13 +68,18 @@ impl Recorder<'_> {
         let (integers, sources): (Vec<_>, Vec<_>) = integers.into_iter().unzip();
         let mut invocation = Invocation { operation, arguments, scalars, integers, draw: None };
         let inferred = if sources.is_empty() {
-            invocation.infer(pool, &invocation.arguments)?
+            invocation.infer(pool, &invocation.arguments)
         } else {
             let arrays = operands.iter().map(|operand| operand.spec().clone());
-            let known: Vec<_> = arrays.chain(evaluate(&sources)?).collect();
-            invocation
-                .infer(pool, &invocation.bind(Context::new(Allocator::Pool(pool)), &known)?)?
+            let known: Vec<_> = arrays.chain(recording.present_values(&sources)?).collect();
+            invocation.infer(pool, &invocation.bind(Context::new(Allocator::Pool(pool)), &known)?)
         };
+        // The caller may catch it, and so learn something of the sizes.
+        let inferred = inferred.inspect_err(|error| {
+            if matches!(error.kind(), ErrorKind::Shape | ErrorKind::Index | ErrorKind::Argument) {
+                recording.fix_in_trace(&operands, Guard::ALL);
+            }
+        })?;
         operands.extend(sources);
         if let Some(generator) = generator {
             let (draw, count) = recording.draw(&generator)?;

@@ -302,8 +302,15 @@ impl Recording {
 
     /// Records a call. If nothing could be `inferred`, since its shapes depend on elements, it runs now.
     pub(crate) fn record(&self, history: History, inferred: Option<Inferred>) -> Result<Arc<Node>> {
+        self.node_for(history, inferred).inspect(|node| self.fix_form(node))
+    }
+
+    fn node_for(&self, history: History, inferred: Option<Inferred>) -> Result<Arc<Node>> {
         if let Some(inferred) = inferred {
-            return Ok(self.node(inferred, Some(history)));
+            let sizes = self.sizes_at_once(&history, &inferred);
+            let node = self.node(inferred, Some(history));
+            sizes.into_iter().for_each(|values| node.settle(values));
+            return Ok(node);
         }
         let inferred = |values: &[Array]| Inferred {
             results: values.iter().map(spec).collect(),

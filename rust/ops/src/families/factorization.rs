@@ -213,12 +213,7 @@ fn suggest(error: Error, way_out: &str, long: usize, short: usize) -> Error {
 
 /// The gap after 1 in the float dtype of `x`.
 fn epsilon(x: &Array) -> f64 {
-    match x.dtype() {
-        DType::BFloat16 => 1.0 / 128.0,
-        DType::Float16 => 1.0 / 1024.0,
-        DType::Float32 => f32::EPSILON.into(),
-        _ => f64::EPSILON,
-    }
+    x.dtype().float_format().map_or(f64::EPSILON, |format| format.epsilon())
 }
 
 /// The singular value, as a fraction of the greatest, that narrow elements can owe to rounding.

@@ -1,6 +1,8 @@
 //! Changing shapes and dtypes, and joining arrays.
 
-use tenure_ir::{DType, Device, Dims, Index, Layout, Result, Tuple, cancel, ensure, error, shape};
+use tenure_ir::{
+    DType, Device, Dims, Index, Layout, Number, Result, Tuple, cancel, ensure, error, shape,
+};
 use tenure_memory::{Array, HEADER_BYTES};
 
 use crate::operation::{Arrays, operations};
@@ -64,6 +66,21 @@ operations!(
         }
         let kept: Dims = (0..x.rank()).filter(|axis| !removed.contains(axis)).collect();
         Ok(x.view(x.layout().permute(&kept)))
+    }
+
+    /// Gives the sizes of `x` as an `int64` vector on its device. Unlike reading its shape, this fixes
+    /// no size in a trace or a symbol.
+    #[java(function)]
+    pub fn shape_of(cx: Context, x: &Array) -> Result<Array> {
+        cx.positions(x.rank(), x.shape().iter().copied())
+    }
+
+    /// Gives the size of one `axis` of `x`, as an `int64` array of rank 0 on its device. Unlike
+    /// reading that size, this does not fix it in a trace or a symbol.
+    #[java(function)]
+    pub fn dim_of(cx: Context, x: &Array, axis: i32) -> Result<Array> {
+        let size = x.shape()[shape::axis(axis.into(), x.rank())?];
+        cx.fill(DType::Int64, &[], Number::Int(size as i64).into())
     }
 
     /// Converts the elements to `dtype`. Integers wrap, and floats lose their fraction.

@@ -31,6 +31,12 @@ final class Call {
 
   private static final int NO_OPERATION = -1;
 
+  /** The position of whichever argument is an index. */
+  static final int INDEX = -1;
+
+  /** The part that is all of an argument. */
+  static final int WHOLE = -1;
+
   private final int operation;
   private int count;
   private long word0;
@@ -41,6 +47,12 @@ final class Call {
   private @Nullable Resource first;
   private @Nullable Resource second;
   private @Nullable List<Resource> others;
+  private @Nullable List<Source> sources;
+
+  /**
+   * An array whose elements a recording is to put in the place of an argument, or a part of one.
+   */
+  private record Source(int position, int part, NDArray array) {}
 
   Call(int operation) {
     this.operation = operation;
@@ -162,10 +174,31 @@ final class Call {
 
   Call put(Index[] index) {
     put(requireNonNull(index, "the index is null").length);
-    for (Index item : index) {
-      requireNonNull(item, "an item of the index is null").encode(this);
+    for (int n = 0; n < index.length; n++) {
+      requireNonNull(index[n], "an item of the index is null").encode(this, n);
     }
     return this;
+  }
+
+  /**
+   * Returns the integers to put for the argument at {@code position}, or for a {@code part} of it:
+   * the elements of {@code source}. A recording reads those itself, and gets a lone 1 meanwhile.
+   */
+  long[] integers(int position, int part, IntegerSource source) {
+    if (Recording.current() == null) {
+      return source.read();
+    }
+    sources = sources == null ? new ArrayList<>() : sources;
+    sources.add(new Source(position, part, source.array()));
+    return new long[] {1};
+  }
+
+  /** Puts the sources after the arguments, where rust/jni/src/dynamic.rs reads them. */
+  private void putSources() {
+    if (sources != null) {
+      sources.forEach(source -> put(source.position).put(source.part).put(source.array));
+      sources = null;
+    }
   }
 
   Call operand(Resource arrayOrScalar) {
@@ -227,6 +260,7 @@ final class Call {
   List<NDArray> runForList() {
     Recording recording = Recording.current();
     long arena = Scope.arenaOf(Scope.current());
+    putSources();
     return Batch.from(
         () ->
             recording == null
@@ -244,6 +278,7 @@ final class Call {
           if (recording == null) {
             Native.set(words(), count);
           } else {
+            putSources();
             Native.recordSet(recording.id(), words(), count);
             recording.noteAssignment(Access.handleOf(requireNonNull(first)));
           }
@@ -254,6 +289,7 @@ final class Call {
   private long invoke(@Nullable Recording recording, long arena) {
     try {
       if (recording != null) {
+        putSources();
         return Native.record(operation, recording.id(), words(), count);
       }
       return count <= INLINE_WORDS

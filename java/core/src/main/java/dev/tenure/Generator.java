@@ -686,7 +686,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code p} is 0.5.
    */
   public NDArray dropout(NDArray x) {
-    return new Call(178).put(this).put(x).put(0.5).run();
+    return new Call(180).put(this).put(x).put(0.5).run();
   }
 
   /**
@@ -694,6 +694,6 @@ public final class Generator extends Resource implements NativeResource {
    * {@code 1 - p}, which keeps the expected value.
    */
   public NDArray dropout(NDArray x, double p) {
-    return new Call(178).put(this).put(x).put(p).run();
+    return new Call(180).put(this).put(x).put(p).run();
   }
 }

@@ -2,6 +2,7 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,12 +25,20 @@ public final class Index {
 
   private final @Nullable NDArray array;
 
+  /** Null, unless arrays stand for some of a slice's numbers. */
+  private final @Nullable Bounds bounds;
+
+  private record Bounds(
+      @Nullable IntegerSource start, @Nullable IntegerSource stop, @Nullable IntegerSource step) {}
+
   private Index(int tag, long start, long stop, long step) {
-    this(tag, start, stop, step, null);
+    this(tag, start, stop, step, null, null);
   }
 
-  private Index(int tag, long start, long stop, long step, @Nullable NDArray array) {
+  private Index(
+      int tag, long start, long stop, long step, @Nullable NDArray array, @Nullable Bounds bounds) {
     this.array = array;
+    this.bounds = bounds;
     this.tag = tag;
     this.start = start;
     this.stop = stop;
@@ -66,6 +75,45 @@ public final class Index {
     return new Index(HAS_STOP, 0, stop, 1);
   }
 
+  /**
+   * Returns {@code start:stop}, where each bound is an {@code int}, a {@code long}, null for none,
+   * or an integer array of one element. Such an array is read whenever the item is used, also in
+   * each call of a compiled function, and must be open then.
+   *
+   * @see ND#dimOf
+   */
+  public static Index between(@Nullable Object start, @Nullable Object stop) {
+    return between(start, stop, null);
+  }
+
+  /** As {@link #between(Object, Object)}, for {@code start:stop:step}. */
+  public static Index between(
+      @Nullable Object start, @Nullable Object stop, @Nullable Object step) {
+    return sliceOf(
+        (start == null ? 0 : HAS_START) | (stop == null ? 0 : HAS_STOP),
+        number("start", start, 0),
+        number("stop", stop, 0),
+        number("step", step, 1),
+        new Bounds(source("start", start), source("stop", stop), source("step", step)));
+  }
+
+  private static Index sliceOf(int tag, long start, long stop, long step, Bounds bounds) {
+    boolean isPlain = bounds.start == null && bounds.stop == null && bounds.step == null;
+    return new Index(tag, start, stop, step, null, isPlain ? null : bounds);
+  }
+
+  private static long number(String name, @Nullable Object bound, long otherwise) {
+    return bound == null || bound instanceof NDArray
+        ? otherwise
+        : IntegerSource.literal("between: " + name, bound, false);
+  }
+
+  private static @Nullable IntegerSource source(String name, @Nullable Object bound) {
+    return bound instanceof NDArray array
+        ? IntegerSource.one("between: " + name, array, false)
+        : null;
+  }
+
   /** Returns {@code None}, a new axis of size 1. */
   public static Index newAxis() {
     return new Index(NEW_AXIS, 0, 0, 1);
@@ -81,7 +129,7 @@ public final class Index {
    * are a mask over as many axes as they have. The array must be open whenever the item is used.
    */
   public static Index of(NDArray array) {
-    return new Index(ARRAY, 0, 0, 1, requireNonNull(array, "the index array is null"));
+    return new Index(ARRAY, 0, 0, 1, requireNonNull(array, "the index array is null"), null);
   }
 
   /** Returns this slice with another step: {@code Index.all().step(-1)} is {@code ::-1}. */
@@ -89,18 +137,32 @@ public final class Index {
     if (tag >= AT) {
       throw new ArgumentException("only a slice has a step, and " + this + " is not one");
     }
-    return new Index(tag, start, stop, step);
+    return bounds == null
+        ? new Index(tag, start, stop, step)
+        : sliceOf(tag, start, stop, step, new Bounds(bounds.start, bounds.stop, null));
   }
 
-  void encode(Call call) {
+  /** Puts it as the item at {@code position} in an index. */
+  void encode(Call call, int position) {
     call.put(tag);
-    (array == null ? call.put(start) : call.put(array)).put(stop).put(step);
+    if (bounds == null) {
+      (array == null ? call.put(start) : call.put(array)).put(stop).put(step);
+      return;
+    }
+    put(call, 3 * position, bounds.start, start);
+    put(call, 3 * position + 1, bounds.stop, stop);
+    put(call, 3 * position + 2, bounds.step, step);
+  }
+
+  private static void put(Call call, int part, @Nullable IntegerSource source, long number) {
+    call.put(source == null ? number : call.integers(Call.INDEX, part, source)[0]);
   }
 
   @Override
   public boolean equals(@Nullable Object other) {
     return other instanceof Index index
         && array == index.array
+        && Objects.equals(bounds, index.bounds)
         && toString().equals(index.toString());
   }
 
@@ -109,7 +171,7 @@ public final class Index {
     return toString().hashCode();
   }
 
-  /** Returns it as it is written in an index string, unless it is an array. */
+  /** Returns it as it is written in an index string, with {@code <array>} for an array. */
   @Override
   public String toString() {
     return switch (tag) {
@@ -117,11 +179,14 @@ public final class Index {
       case ARRAY -> "<array>";
       case NEW_AXIS -> "None";
       case ELLIPSIS -> "...";
-      default ->
-          ((tag & HAS_START) == 0 ? "" : start)
-              + ":"
-              + ((tag & HAS_STOP) == 0 ? "" : stop)
-              + (step == 1 ? "" : ":" + step);
+      default -> sliceText(bounds == null ? new Bounds(null, null, null) : bounds);
     };
+  }
+
+  private String sliceText(Bounds arrays) {
+    return (arrays.start != null ? "<array>" : (tag & HAS_START) == 0 ? "" : start)
+        + ":"
+        + (arrays.stop != null ? "<array>" : (tag & HAS_STOP) == 0 ? "" : stop)
+        + (arrays.step != null ? ":<array>" : step == 1 ? "" : ":" + step);
   }
 }

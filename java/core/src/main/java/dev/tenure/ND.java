@@ -1719,17 +1719,33 @@ public final class ND {
   }
 
   /**
+   * Gives the sizes of {@code x} as an {@code int64} vector on its device. Unlike reading its
+   * shape, this fixes no size in a trace or a symbol.
+   */
+  public static NDArray shapeOf(NDArray x) {
+    return new Call(118).put(x).run();
+  }
+
+  /**
+   * Gives the size of one {@code axis} of {@code x}, as an {@code int64} array of rank 0 on its
+   * device. Unlike reading that size, this does not fix it in a trace or a symbol.
+   */
+  public static NDArray dimOf(NDArray x, int axis) {
+    return new Call(119).put(x).put(axis).run();
+  }
+
+  /**
    * Joins {@code arrays} along an existing {@code axis}. Their other sizes must be equal.
    *
    * <p>Here {@code axis} is 0.
    */
   public static NDArray concat(List<NDArray> arrays) {
-    return new Call(121).put(arrays).put(0).run();
+    return new Call(123).put(arrays).put(0).run();
   }
 
   /** Joins {@code arrays} along an existing {@code axis}. Their other sizes must be equal. */
   public static NDArray concat(List<NDArray> arrays, int axis) {
-    return new Call(121).put(arrays).put(axis).run();
+    return new Call(123).put(arrays).put(axis).run();
   }
 
   /**
@@ -1738,17 +1754,17 @@ public final class ND {
    * <p>Here {@code axis} is 0.
    */
   public static NDArray stack(List<NDArray> arrays) {
-    return new Call(122).put(arrays).put(0).run();
+    return new Call(124).put(arrays).put(0).run();
   }
 
   /** Joins {@code arrays}, which must have equal shapes, along a new {@code axis}. */
   public static NDArray stack(List<NDArray> arrays, int axis) {
-    return new Call(122).put(arrays).put(axis).run();
+    return new Call(124).put(arrays).put(axis).run();
   }
 
   /** Gives a list of {@code arrays}, each broadcast to their common shape. They share storage. */
   public static List<NDArray> broadcastArrays(List<NDArray> arrays) {
-    return new Call(127).put(arrays).runForList();
+    return new Call(129).put(arrays).runForList();
   }
 
   /**
@@ -1759,7 +1775,7 @@ public final class ND {
    * <p>Here {@code indexing} is "xy".
    */
   public static List<NDArray> meshgrid(List<NDArray> arrays) {
-    return new Call(136).put(arrays).text("xy").runForList();
+    return new Call(138).put(arrays).text("xy").runForList();
   }
 
   /**
@@ -1768,7 +1784,7 @@ public final class ND {
    * exchanged.
    */
   public static List<NDArray> meshgrid(List<NDArray> arrays, String indexing) {
-    return new Call(136).put(arrays).text(indexing).runForList();
+    return new Call(138).put(arrays).text(indexing).runForList();
   }
 
   /**
@@ -1781,7 +1797,7 @@ public final class ND {
    * small. The 16-bit floats are accumulated in {@code float32}.
    */
   public static NDArray einsum(String subscripts, List<NDArray> operands) {
-    return new Call(145).text(subscripts).put(operands).run();
+    return new Call(147).text(subscripts).put(operands).run();
   }
 
   /**
@@ -1799,7 +1815,7 @@ public final class ND {
    * <p>Here {@code causal} is false.
    */
   public static NDArray scaledDotProductAttention(NDArray query, NDArray key, NDArray value) {
-    return new Call(175).put(query).put(key).put(value).absent().put(false).absent().run();
+    return new Call(177).put(query).put(key).put(value).absent().put(false).absent().run();
   }
 
   /**
@@ -1818,7 +1834,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, double scale) {
-    return new Call(175)
+    return new Call(177)
         .put(query)
         .put(key)
         .put(value)
@@ -1848,7 +1864,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask) {
-    return new Call(175).put(query).put(key).put(value).nullable(mask).put(false).absent().run();
+    return new Call(177).put(query).put(key).put(value).nullable(mask).put(false).absent().run();
   }
 
   /**
@@ -1870,7 +1886,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask, double scale) {
-    return new Call(175)
+    return new Call(177)
         .put(query)
         .put(key)
         .put(value)
@@ -1898,7 +1914,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask, boolean causal) {
-    return new Call(175).put(query).put(key).put(value).nullable(mask).put(causal).absent().run();
+    return new Call(177).put(query).put(key).put(value).nullable(mask).put(causal).absent().run();
   }
 
   /**
@@ -1923,7 +1939,7 @@ public final class ND {
       @Nullable NDArray mask,
       boolean causal,
       double scale) {
-    return new Call(175)
+    return new Call(177)
         .put(query)
         .put(key)
         .put(value)

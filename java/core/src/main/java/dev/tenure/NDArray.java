@@ -3309,12 +3309,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
 
   /** Converts the elements to {@code dtype}. Integers wrap, and floats lose their fraction. */
   public NDArray astype(DType dtype) {
-    return new Call(118).put(this).put(dtype).run();
+    return new Call(120).put(this).put(dtype).run();
   }
 
   /** Gives the same value on {@code device}. If {@code x} is there already, nothing is copied. */
   public NDArray to(Device device) {
-    return new Call(119).put(this).put(device).run();
+    return new Call(121).put(this).put(device).run();
   }
 
   /**
@@ -3322,12 +3322,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * of its source alive, and a copy of it does not.
    */
   public NDArray copy() {
-    return new Call(120).put(this).run();
+    return new Call(122).put(this).run();
   }
 
   /** Gives the elements in row-major order, along one axis. It shares storage where it can. */
   public NDArray flatten() {
-    return new Call(123).put(this).run();
+    return new Call(125).put(this).run();
   }
 
   /**
@@ -3335,17 +3335,17 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * shares storage.
    */
   public NDArray moveaxis(int source, int destination) {
-    return new Call(124).put(this).put(source).put(destination).run();
+    return new Call(126).put(this).put(source).put(destination).run();
   }
 
   /** Exchanges two axes. It shares storage. */
   public NDArray swapaxes(int first, int second) {
-    return new Call(125).put(this).put(first).put(second).run();
+    return new Call(127).put(this).put(first).put(second).run();
   }
 
   /** Reverses {@code axes}, by default all. It shares storage. */
   public NDArray flip() {
-    return new Call(126).put(this).absent().run();
+    return new Call(128).put(this).absent().run();
   }
 
   /**
@@ -3355,7 +3355,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * axes.
    */
   public NDArray flip(int... axes) {
-    return new Call(126).put(this).axesIfAny(axes).run();
+    return new Call(128).put(this).axesIfAny(axes).run();
   }
 
   /**
@@ -3365,7 +3365,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is 0.
    */
   public List<NDArray> split(int sections) {
-    return new Call(128).put(this).put(sections).put(0).runForList();
+    return new Call(130).put(this).put(sections).put(0).runForList();
   }
 
   /**
@@ -3373,7 +3373,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * storage.
    */
   public List<NDArray> split(int sections, int axis) {
-    return new Call(128).put(this).put(sections).put(axis).runForList();
+    return new Call(130).put(this).put(sections).put(axis).runForList();
   }
 
   /**
@@ -3383,7 +3383,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is 0.
    */
   public List<NDArray> unstack() {
-    return new Call(129).put(this).put(0).runForList();
+    return new Call(131).put(this).put(0).runForList();
   }
 
   /**
@@ -3391,7 +3391,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * storage.
    */
   public List<NDArray> unstack(int axis) {
-    return new Call(129).put(this).put(axis).runForList();
+    return new Call(131).put(this).put(axis).runForList();
   }
 
   /**
@@ -3399,7 +3399,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * says.
    */
   public NDArray tile(long... counts) {
-    return new Call(130).put(this).put(counts).run();
+    return new Call(132).put(this).put(counts).run();
   }
 
   /**
@@ -3407,7 +3407,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * says.
    */
   public NDArray tile(Shape counts) {
-    return new Call(130).put(this).put(counts).run();
+    return new Call(132).put(this).put(counts).run();
   }
 
   /**
@@ -3415,7 +3415,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * repeats} is one count for all positions, or an integer array with a count for each.
    */
   public NDArray repeat(NDArray repeats) {
-    return new Call(131).put(this).operand(repeats).absent().run();
+    return new Call(133).put(this).operand(repeats).absent().run();
   }
 
   /**
@@ -3423,7 +3423,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * repeats} is one count for all positions, or an integer array with a count for each.
    */
   public NDArray repeat(double repeats) {
-    return new Call(131).put(this).operand(repeats).absent().run();
+    return new Call(133).put(this).operand(repeats).absent().run();
   }
 
   /**
@@ -3431,7 +3431,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * repeats} is one count for all positions, or an integer array with a count for each.
    */
   public NDArray repeat(long repeats) {
-    return new Call(131).put(this).operand(repeats).absent().run();
+    return new Call(133).put(this).operand(repeats).absent().run();
   }
 
   /**
@@ -3439,7 +3439,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * repeats} is one count for all positions, or an integer array with a count for each.
    */
   public NDArray repeat(Scalar repeats) {
-    return new Call(131).put(this).operand(repeats).absent().run();
+    return new Call(133).put(this).operand(repeats).absent().run();
   }
 
   /**
@@ -3447,7 +3447,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * repeats} is one count for all positions, or an integer array with a count for each.
    */
   public NDArray repeat(NDArray repeats, int axis) {
-    return new Call(131).put(this).operand(repeats).present().put(axis).run();
+    return new Call(133).put(this).operand(repeats).present().put(axis).run();
   }
 
   /**
@@ -3455,7 +3455,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * repeats} is one count for all positions, or an integer array with a count for each.
    */
   public NDArray repeat(double repeats, int axis) {
-    return new Call(131).put(this).operand(repeats).present().put(axis).run();
+    return new Call(133).put(this).operand(repeats).present().put(axis).run();
   }
 
   /**
@@ -3463,7 +3463,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * repeats} is one count for all positions, or an integer array with a count for each.
    */
   public NDArray repeat(long repeats, int axis) {
-    return new Call(131).put(this).operand(repeats).present().put(axis).run();
+    return new Call(133).put(this).operand(repeats).present().put(axis).run();
   }
 
   /**
@@ -3471,7 +3471,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * repeats} is one count for all positions, or an integer array with a count for each.
    */
   public NDArray repeat(Scalar repeats, int axis) {
-    return new Call(131).put(this).operand(repeats).present().put(axis).run();
+    return new Call(133).put(this).operand(repeats).present().put(axis).run();
   }
 
   /**
@@ -3479,7 +3479,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * array. Those that pass one end come in at the other.
    */
   public NDArray roll(long shift) {
-    return new Call(132).put(this).put(shift).absent().run();
+    return new Call(134).put(this).put(shift).absent().run();
   }
 
   /**
@@ -3487,7 +3487,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * array. Those that pass one end come in at the other.
    */
   public NDArray roll(long shift, int axis) {
-    return new Call(132).put(this).put(shift).present().put(axis).run();
+    return new Call(134).put(this).put(shift).present().put(axis).run();
   }
 
   /**
@@ -3500,7 +3500,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code mode} is "constant" and {@code value} is 0.
    */
   public NDArray pad(int... widths) {
-    return new Call(133).put(this).put(widths).text("constant").operand(0).run();
+    return new Call(135).put(this).put(widths).text("constant").operand(0).run();
   }
 
   /**
@@ -3513,7 +3513,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code value} is 0.
    */
   public NDArray pad(int[] widths, String mode) {
-    return new Call(133).put(this).put(widths).text(mode).operand(0).run();
+    return new Call(135).put(this).put(widths).text(mode).operand(0).run();
   }
 
   /**
@@ -3524,7 +3524,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code reflect}, {@code symmetric} or {@code wrap}.
    */
   public NDArray pad(int[] widths, String mode, double value) {
-    return new Call(133).put(this).put(widths).text(mode).operand(value).run();
+    return new Call(135).put(this).put(widths).text(mode).operand(value).run();
   }
 
   /**
@@ -3535,7 +3535,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code reflect}, {@code symmetric} or {@code wrap}.
    */
   public NDArray pad(int[] widths, String mode, long value) {
-    return new Call(133).put(this).put(widths).text(mode).operand(value).run();
+    return new Call(135).put(this).put(widths).text(mode).operand(value).run();
   }
 
   /**
@@ -3546,7 +3546,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code reflect}, {@code symmetric} or {@code wrap}.
    */
   public NDArray pad(int[] widths, String mode, Scalar value) {
-    return new Call(133).put(this).put(widths).text(mode).operand(value).run();
+    return new Call(135).put(this).put(widths).text(mode).operand(value).run();
   }
 
   /**
@@ -3556,7 +3556,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code k} is 0.
    */
   public NDArray tril() {
-    return new Call(134).put(this).put(0).run();
+    return new Call(136).put(this).put(0).run();
   }
 
   /**
@@ -3564,7 +3564,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * above the main one.
    */
   public NDArray tril(long k) {
-    return new Call(134).put(this).put(k).run();
+    return new Call(136).put(this).put(k).run();
   }
 
   /**
@@ -3574,7 +3574,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code k} is 0.
    */
   public NDArray triu() {
-    return new Call(135).put(this).put(0).run();
+    return new Call(137).put(this).put(0).run();
   }
 
   /**
@@ -3582,7 +3582,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * above the main one.
    */
   public NDArray triu(long k) {
-    return new Call(135).put(this).put(k).run();
+    return new Call(137).put(this).put(k).run();
   }
 
   /**
@@ -3590,7 +3590,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ellipsis, as in {@code "1:, ::-1, None"}, share storage. Integer arrays and boolean masks copy.
    */
   public NDArray get(String index) {
-    return new Call(137).put(this).put(index).run();
+    return new Call(139).put(this).put(index).run();
   }
 
   /**
@@ -3598,7 +3598,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ellipsis, as in {@code "1:, ::-1, None"}, share storage. Integer arrays and boolean masks copy.
    */
   public NDArray get(Index... index) {
-    return new Call(137).put(this).put(index).run();
+    return new Call(139).put(this).put(index).run();
   }
 
   /**
@@ -3607,7 +3607,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * count from the end.
    */
   public NDArray take(NDArray indices) {
-    return new Call(138).put(this).put(indices).absent().run();
+    return new Call(140).put(this).put(indices).absent().run();
   }
 
   /**
@@ -3616,7 +3616,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * count from the end.
    */
   public NDArray take(NDArray indices, int axis) {
-    return new Call(138).put(this).put(indices).present().put(axis).run();
+    return new Call(140).put(this).put(indices).present().put(axis).run();
   }
 
   /**
@@ -3627,7 +3627,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray takeAlongAxis(NDArray indices) {
-    return new Call(139).put(this).put(indices).put(-1).run();
+    return new Call(141).put(this).put(indices).put(-1).run();
   }
 
   /**
@@ -3636,7 +3636,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code argsort}.
    */
   public NDArray takeAlongAxis(NDArray indices, int axis) {
-    return new Call(139).put(this).put(indices).put(axis).run();
+    return new Call(141).put(this).put(indices).put(axis).run();
   }
 
   /**
@@ -3644,7 +3644,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
    */
   public NDArray addAt(String index, NDArray values) {
-    return new Call(140).put(this).put(index).operand(values).run();
+    return new Call(142).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3652,7 +3652,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
    */
   public NDArray addAt(String index, double values) {
-    return new Call(140).put(this).put(index).operand(values).run();
+    return new Call(142).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3660,7 +3660,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
    */
   public NDArray addAt(String index, long values) {
-    return new Call(140).put(this).put(index).operand(values).run();
+    return new Call(142).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3668,7 +3668,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
    */
   public NDArray addAt(String index, Scalar values) {
-    return new Call(140).put(this).put(index).operand(values).run();
+    return new Call(142).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3676,7 +3676,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
    */
   public NDArray addAt(Index[] index, NDArray values) {
-    return new Call(140).put(this).put(index).operand(values).run();
+    return new Call(142).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3684,7 +3684,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
    */
   public NDArray addAt(Index[] index, double values) {
-    return new Call(140).put(this).put(index).operand(values).run();
+    return new Call(142).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3692,7 +3692,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
    */
   public NDArray addAt(Index[] index, long values) {
-    return new Call(140).put(this).put(index).operand(values).run();
+    return new Call(142).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3700,7 +3700,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * set}, it adds once for each time that a position is repeated, as NumPy's {@code add.at} does.
    */
   public NDArray addAt(Index[] index, Scalar values) {
-    return new Call(140).put(this).put(index).operand(values).run();
+    return new Call(142).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3709,7 +3709,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * wins.
    */
   public NDArray setAt(String index, NDArray values) {
-    return new Call(141).put(this).put(index).operand(values).run();
+    return new Call(143).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3718,7 +3718,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * wins.
    */
   public NDArray setAt(String index, double values) {
-    return new Call(141).put(this).put(index).operand(values).run();
+    return new Call(143).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3727,7 +3727,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * wins.
    */
   public NDArray setAt(String index, long values) {
-    return new Call(141).put(this).put(index).operand(values).run();
+    return new Call(143).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3736,7 +3736,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * wins.
    */
   public NDArray setAt(String index, Scalar values) {
-    return new Call(141).put(this).put(index).operand(values).run();
+    return new Call(143).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3745,7 +3745,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * wins.
    */
   public NDArray setAt(Index[] index, NDArray values) {
-    return new Call(141).put(this).put(index).operand(values).run();
+    return new Call(143).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3754,7 +3754,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * wins.
    */
   public NDArray setAt(Index[] index, double values) {
-    return new Call(141).put(this).put(index).operand(values).run();
+    return new Call(143).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3763,7 +3763,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * wins.
    */
   public NDArray setAt(Index[] index, long values) {
-    return new Call(141).put(this).put(index).operand(values).run();
+    return new Call(143).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3772,7 +3772,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * wins.
    */
   public NDArray setAt(Index[] index, Scalar values) {
-    return new Call(141).put(this).put(index).operand(values).run();
+    return new Call(143).put(this).put(index).operand(values).run();
   }
 
   /**
@@ -3782,7 +3782,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray scatterAdd(NDArray indices, NDArray values) {
-    return new Call(142).put(this).put(indices).operand(values).put(-1).run();
+    return new Call(144).put(this).put(indices).operand(values).put(-1).run();
   }
 
   /**
@@ -3792,7 +3792,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray scatterAdd(NDArray indices, double values) {
-    return new Call(142).put(this).put(indices).operand(values).put(-1).run();
+    return new Call(144).put(this).put(indices).operand(values).put(-1).run();
   }
 
   /**
@@ -3802,7 +3802,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray scatterAdd(NDArray indices, long values) {
-    return new Call(142).put(this).put(indices).operand(values).put(-1).run();
+    return new Call(144).put(this).put(indices).operand(values).put(-1).run();
   }
 
   /**
@@ -3812,7 +3812,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray scatterAdd(NDArray indices, Scalar values) {
-    return new Call(142).put(this).put(indices).operand(values).put(-1).run();
+    return new Call(144).put(this).put(indices).operand(values).put(-1).run();
   }
 
   /**
@@ -3820,7 +3820,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code indices}. The sums are made in a fixed order.
    */
   public NDArray scatterAdd(NDArray indices, NDArray values, int axis) {
-    return new Call(142).put(this).put(indices).operand(values).put(axis).run();
+    return new Call(144).put(this).put(indices).operand(values).put(axis).run();
   }
 
   /**
@@ -3828,7 +3828,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code indices}. The sums are made in a fixed order.
    */
   public NDArray scatterAdd(NDArray indices, double values, int axis) {
-    return new Call(142).put(this).put(indices).operand(values).put(axis).run();
+    return new Call(144).put(this).put(indices).operand(values).put(axis).run();
   }
 
   /**
@@ -3836,7 +3836,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code indices}. The sums are made in a fixed order.
    */
   public NDArray scatterAdd(NDArray indices, long values, int axis) {
-    return new Call(142).put(this).put(indices).operand(values).put(axis).run();
+    return new Call(144).put(this).put(indices).operand(values).put(axis).run();
   }
 
   /**
@@ -3844,7 +3844,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code indices}. The sums are made in a fixed order.
    */
   public NDArray scatterAdd(NDArray indices, Scalar values, int axis) {
-    return new Call(142).put(this).put(indices).operand(values).put(axis).run();
+    return new Call(144).put(this).put(indices).operand(values).put(axis).run();
   }
 
   /**
@@ -3852,7 +3852,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * elements, in row-major order.
    */
   public List<NDArray> nonzero() {
-    return new Call(143).put(this).runForList();
+    return new Call(145).put(this).runForList();
   }
 
   /**
@@ -3862,7 +3862,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>The 16-bit floats are accumulated in {@code float32}.
    */
   public NDArray matmul(NDArray other) {
-    return Call.onTwo(144, this, other);
+    return Call.onTwo(146, this, other);
   }
 
   /**
@@ -3872,7 +3872,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axes} is 2.
    */
   public NDArray tensordot(NDArray other) {
-    return new Call(146).put(this).put(other).put(2).run();
+    return new Call(148).put(this).put(other).put(2).run();
   }
 
   /**
@@ -3880,7 +3880,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * other}. The result has the remaining axes of {@code x} and then those of {@code other}.
    */
   public NDArray tensordot(NDArray other, int axes) {
-    return new Call(146).put(this).put(other).put(axes).run();
+    return new Call(148).put(this).put(other).put(axes).run();
   }
 
   /**
@@ -3888,7 +3888,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * with its fellow in {@code otherAxes}.
    */
   public NDArray tensordotAxes(NDArray other, int[] axes, int... otherAxes) {
-    return new Call(147).put(this).put(other).put(axes).put(otherAxes).run();
+    return new Call(149).put(this).put(other).put(axes).put(otherAxes).run();
   }
 
   /**
@@ -3898,7 +3898,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray vecdot(NDArray other) {
-    return new Call(148).put(this).put(other).put(-1).run();
+    return new Call(150).put(this).put(other).put(-1).run();
   }
 
   /**
@@ -3906,7 +3906,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * broadcast.
    */
   public NDArray vecdot(NDArray other, int axis) {
-    return new Call(148).put(this).put(other).put(axis).run();
+    return new Call(150).put(this).put(other).put(axis).run();
   }
 
   /**
@@ -3914,12 +3914,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * the columns. Both are flattened.
    */
   public NDArray outer(NDArray other) {
-    return Call.onTwo(149, this, other);
+    return Call.onTwo(151, this, other);
   }
 
   /** Swaps the last two axes. It shares storage. */
   public NDArray matrixTranspose() {
-    return new Call(150).put(this).run();
+    return new Call(152).put(this).run();
   }
 
   /**
@@ -3929,7 +3929,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code offset} is 0 and {@code axis1} is 0 and {@code axis2} is 1.
    */
   public NDArray diagonal() {
-    return new Call(151).put(this).put(0).put(0).put(1).run();
+    return new Call(153).put(this).put(0).put(0).put(1).run();
   }
 
   /**
@@ -3939,7 +3939,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis1} is 0 and {@code axis2} is 1.
    */
   public NDArray diagonal(long offset) {
-    return new Call(151).put(this).put(offset).put(0).put(1).run();
+    return new Call(153).put(this).put(offset).put(0).put(1).run();
   }
 
   /**
@@ -3949,7 +3949,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis2} is 1.
    */
   public NDArray diagonal(long offset, int axis1) {
-    return new Call(151).put(this).put(offset).put(axis1).put(1).run();
+    return new Call(153).put(this).put(offset).put(axis1).put(1).run();
   }
 
   /**
@@ -3957,7 +3957,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * that lies {@code offset} above it. It shares storage.
    */
   public NDArray diagonal(long offset, int axis1, int axis2) {
-    return new Call(151).put(this).put(offset).put(axis1).put(axis2).run();
+    return new Call(153).put(this).put(offset).put(axis1).put(axis2).run();
   }
 
   /**
@@ -3966,7 +3966,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code offset} is 0 and {@code axis1} is 0 and {@code axis2} is 1.
    */
   public NDArray trace() {
-    return new Call(152).put(this).put(0).put(0).put(1).run();
+    return new Call(154).put(this).put(0).put(0).put(1).run();
   }
 
   /**
@@ -3975,7 +3975,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis1} is 0 and {@code axis2} is 1.
    */
   public NDArray trace(long offset) {
-    return new Call(152).put(this).put(offset).put(0).put(1).run();
+    return new Call(154).put(this).put(offset).put(0).put(1).run();
   }
 
   /**
@@ -3984,12 +3984,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis2} is 1.
    */
   public NDArray trace(long offset, int axis1) {
-    return new Call(152).put(this).put(offset).put(axis1).put(1).run();
+    return new Call(154).put(this).put(offset).put(axis1).put(1).run();
   }
 
   /** Sums the elements that {@code diagonal} gives, in the dtype that {@code sum} does. */
   public NDArray trace(long offset, int axis1, int axis2) {
-    return new Call(152).put(this).put(offset).put(axis1).put(axis2).run();
+    return new Call(154).put(this).put(offset).put(axis1).put(axis2).run();
   }
 
   /**
@@ -4004,7 +4004,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code keepDims} is false and {@code ord} is 2.0.
    */
   public NDArray norm() {
-    return new Call(153).put(this).absent().put(false).put(2.0).run();
+    return new Call(155).put(this).absent().put(false).put(2.0).run();
   }
 
   /**
@@ -4019,7 +4019,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ord} is 2.0.
    */
   public NDArray norm(boolean keepDims) {
-    return new Call(153).put(this).absent().put(keepDims).put(2.0).run();
+    return new Call(155).put(this).absent().put(keepDims).put(2.0).run();
   }
 
   /**
@@ -4032,7 +4032,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Integers and booleans give {@code float64}.
    */
   public NDArray norm(boolean keepDims, double ord) {
-    return new Call(153).put(this).absent().put(keepDims).put(ord).run();
+    return new Call(155).put(this).absent().put(keepDims).put(ord).run();
   }
 
   /**
@@ -4050,7 +4050,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * axes. In the form that also takes {@code keepDims}, it means none.
    */
   public NDArray norm(int... axes) {
-    return new Call(153).put(this).axesIfAny(axes).put(false).put(2.0).run();
+    return new Call(155).put(this).axesIfAny(axes).put(false).put(2.0).run();
   }
 
   /**
@@ -4065,7 +4065,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ord} is 2.0.
    */
   public NDArray norm(int[] axes, boolean keepDims) {
-    return new Call(153).put(this).present().put(axes).put(keepDims).put(2.0).run();
+    return new Call(155).put(this).present().put(axes).put(keepDims).put(2.0).run();
   }
 
   /**
@@ -4078,7 +4078,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Integers and booleans give {@code float64}.
    */
   public NDArray norm(int[] axes, boolean keepDims, double ord) {
-    return new Call(153).put(this).present().put(axes).put(keepDims).put(ord).run();
+    return new Call(155).put(this).present().put(axes).put(keepDims).put(ord).run();
   }
 
   /**
@@ -4089,7 +4089,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * elements.
    */
   public NDArray solve(NDArray b) {
-    return Call.onTwo(154, this, b);
+    return Call.onTwo(156, this, b);
   }
 
   /**
@@ -4098,12 +4098,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>To multiply by an inverse, {@code solve} is faster and more accurate.
    */
   public NDArray inv() {
-    return new Call(155).put(this).run();
+    return new Call(157).put(this).run();
   }
 
   /** Gives the determinant of each square matrix in the last two axes. */
   public NDArray det() {
-    return new Call(156).put(this).run();
+    return new Call(158).put(this).run();
   }
 
   /**
@@ -4111,7 +4111,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * range where {@code det} does not. A singular matrix gives 0 and minus infinity.
    */
   public List<NDArray> slogdet() {
-    return new Call(157).put(this).runForList();
+    return new Call(159).put(this).runForList();
   }
 
   /**
@@ -4123,7 +4123,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code upper} is false.
    */
   public NDArray cholesky() {
-    return new Call(158).put(this).put(false).run();
+    return new Call(160).put(this).put(false).run();
   }
 
   /**
@@ -4133,7 +4133,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>A matrix that is not positive definite, or not finite, is an error.
    */
   public NDArray cholesky(boolean upper) {
-    return new Call(158).put(this).put(upper).run();
+    return new Call(160).put(this).put(upper).run();
   }
 
   /**
@@ -4147,7 +4147,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code mode} is "reduced".
    */
   public List<NDArray> qr() {
-    return new Call(159).put(this).text("reduced").runForList();
+    return new Call(161).put(this).text("reduced").runForList();
   }
 
   /**
@@ -4159,7 +4159,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * "complete". With "r", the list holds {@code R} alone.
    */
   public List<NDArray> qr(String mode) {
-    return new Call(159).put(this).text(mode).runForList();
+    return new Call(161).put(this).text(mode).runForList();
   }
 
   /**
@@ -4173,7 +4173,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code fullMatrices} is true.
    */
   public List<NDArray> svd() {
-    return new Call(160).put(this).put(true).runForList();
+    return new Call(162).put(this).put(true).runForList();
   }
 
   /**
@@ -4185,7 +4185,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * an infinity is an error.
    */
   public List<NDArray> svd(boolean fullMatrices) {
-    return new Call(160).put(this).put(fullMatrices).runForList();
+    return new Call(162).put(this).put(fullMatrices).runForList();
   }
 
   /**
@@ -4193,7 +4193,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * infinity is an error.
    */
   public NDArray svdvals() {
-    return new Call(161).put(this).run();
+    return new Call(163).put(this).run();
   }
 
   /**
@@ -4207,7 +4207,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code uplo} is "L".
    */
   public List<NDArray> eigh() {
-    return new Call(162).put(this).text("L").runForList();
+    return new Call(164).put(this).text("L").runForList();
   }
 
   /**
@@ -4219,7 +4219,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * infinity is an error.
    */
   public List<NDArray> eigh(String uplo) {
-    return new Call(162).put(this).text(uplo).runForList();
+    return new Call(164).put(this).text(uplo).runForList();
   }
 
   /**
@@ -4228,12 +4228,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code uplo} is "L".
    */
   public NDArray eigvalsh() {
-    return new Call(163).put(this).text("L").run();
+    return new Call(165).put(this).text("L").run();
   }
 
   /** Gives the eigenvalues that {@code eigh} does, without the cost of the eigenvectors. */
   public NDArray eigvalsh(String uplo) {
-    return new Call(163).put(this).text(uplo).run();
+    return new Call(165).put(this).text(uplo).run();
   }
 
   /**
@@ -4247,7 +4247,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * infinity in {@code x} is an error.
    */
   public List<NDArray> lstsq(NDArray b) {
-    return new Call(164).put(this).put(b).absent().runForList();
+    return new Call(166).put(this).put(b).absent().runForList();
   }
 
   /**
@@ -4261,7 +4261,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * infinity in {@code x} is an error.
    */
   public List<NDArray> lstsq(NDArray b, double rcond) {
-    return new Call(164).put(this).put(b).present().put(rcond).runForList();
+    return new Call(166).put(this).put(b).present().put(rcond).runForList();
   }
 
   /**
@@ -4273,7 +4273,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * 2⁻⁷ for {@code bfloat16}, and 1e-15 for any other dtype.
    */
   public NDArray pinv() {
-    return new Call(165).put(this).absent().run();
+    return new Call(167).put(this).absent().run();
   }
 
   /**
@@ -4285,22 +4285,22 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * 2⁻⁷ for {@code bfloat16}, and 1e-15 for any other dtype.
    */
   public NDArray pinv(double rcond) {
-    return new Call(165).put(this).present().put(rcond).run();
+    return new Call(167).put(this).present().put(rcond).run();
   }
 
   /** Gives {@code 1 / (1 + exp(-x))} for each element, within 3 ULP. */
   public NDArray sigmoid() {
-    return new Call(166).put(this).run();
+    return new Call(168).put(this).run();
   }
 
   /** Replaces negative elements with zero. NaN stays. */
   public NDArray relu() {
-    return new Call(167).put(this).run();
+    return new Call(169).put(this).run();
   }
 
   /** Gives {@code x * sigmoid(x)} for each element, within 4 ULP. */
   public NDArray silu() {
-    return new Call(168).put(this).run();
+    return new Call(170).put(this).run();
   }
 
   /**
@@ -4313,7 +4313,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code approximate} is "none".
    */
   public NDArray gelu() {
-    return new Call(169).put(this).text("none").run();
+    return new Call(171).put(this).text("none").run();
   }
 
   /**
@@ -4324,12 +4324,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code erf}. That is faster and off by less than 0.0005.
    */
   public NDArray gelu(String approximate) {
-    return new Call(169).put(this).text(approximate).run();
+    return new Call(171).put(this).text(approximate).run();
   }
 
   /** Gives the error function of each element, within 2 ULP. */
   public NDArray erf() {
-    return new Call(170).put(this).run();
+    return new Call(172).put(this).run();
   }
 
   /**
@@ -4338,12 +4338,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray softmax() {
-    return new Call(171).put(this).put(-1).run();
+    return new Call(173).put(this).put(-1).run();
   }
 
   /** Gives {@code exp(x) / sum(exp(x))} along {@code axis}. Large elements do not overflow. */
   public NDArray softmax(int axis) {
-    return new Call(171).put(this).put(axis).run();
+    return new Call(173).put(this).put(axis).run();
   }
 
   /**
@@ -4353,7 +4353,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray logSoftmax() {
-    return new Call(172).put(this).put(-1).run();
+    return new Call(174).put(this).put(-1).run();
   }
 
   /**
@@ -4361,7 +4361,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * small to tell from zero.
    */
   public NDArray logSoftmax(int axis) {
-    return new Call(172).put(this).put(axis).run();
+    return new Call(174).put(this).put(axis).run();
   }
 
   /**
@@ -4371,7 +4371,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code eps} is 1e-5.
    */
   public NDArray layerNorm() {
-    return new Call(173).put(this).absent().absent().put(1e-5).run();
+    return new Call(175).put(this).absent().absent().put(1e-5).run();
   }
 
   /**
@@ -4384,7 +4384,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray layerNorm(@Nullable NDArray weight) {
-    return new Call(173).put(this).nullable(weight).absent().put(1e-5).run();
+    return new Call(175).put(this).nullable(weight).absent().put(1e-5).run();
   }
 
   /**
@@ -4398,7 +4398,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray layerNorm(@Nullable NDArray weight, @Nullable NDArray bias) {
-    return new Call(173).put(this).nullable(weight).nullable(bias).put(1e-5).run();
+    return new Call(175).put(this).nullable(weight).nullable(bias).put(1e-5).run();
   }
 
   /**
@@ -4410,7 +4410,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray layerNorm(@Nullable NDArray weight, @Nullable NDArray bias, double eps) {
-    return new Call(173).put(this).nullable(weight).nullable(bias).put(eps).run();
+    return new Call(175).put(this).nullable(weight).nullable(bias).put(eps).run();
   }
 
   /**
@@ -4421,7 +4421,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * otherwise in {@code float32}.
    */
   public NDArray rmsNorm() {
-    return new Call(174).put(this).absent().absent().absent().run();
+    return new Call(176).put(this).absent().absent().absent().run();
   }
 
   /**
@@ -4432,7 +4432,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * otherwise in {@code float32}.
    */
   public NDArray rmsNorm(double eps) {
-    return new Call(174).put(this).absent().absent().present().put(eps).run();
+    return new Call(176).put(this).absent().absent().present().put(eps).run();
   }
 
   /**
@@ -4446,7 +4446,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight) {
-    return new Call(174).put(this).nullable(weight).absent().absent().run();
+    return new Call(176).put(this).nullable(weight).absent().absent().run();
   }
 
   /**
@@ -4460,7 +4460,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight, double eps) {
-    return new Call(174).put(this).nullable(weight).absent().present().put(eps).run();
+    return new Call(176).put(this).nullable(weight).absent().present().put(eps).run();
   }
 
   /**
@@ -4475,7 +4475,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight, @Nullable NDArray bias) {
-    return new Call(174).put(this).nullable(weight).nullable(bias).absent().run();
+    return new Call(176).put(this).nullable(weight).nullable(bias).absent().run();
   }
 
   /**
@@ -4490,7 +4490,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray rmsNorm(@Nullable NDArray weight, @Nullable NDArray bias, double eps) {
-    return new Call(174).put(this).nullable(weight).nullable(bias).present().put(eps).run();
+    return new Call(176).put(this).nullable(weight).nullable(bias).present().put(eps).run();
   }
 
   /**
@@ -4505,7 +4505,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean" and {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels) {
-    return new Call(176).put(this).put(labels).text("mean").put(-100).run();
+    return new Call(178).put(this).put(labels).text("mean").put(-100).run();
   }
 
   /**
@@ -4520,7 +4520,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels, String reduction) {
-    return new Call(176).put(this).put(labels).text(reduction).put(-100).run();
+    return new Call(178).put(this).put(labels).text(reduction).put(-100).run();
   }
 
   /**
@@ -4533,12 +4533,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * loss.
    */
   public NDArray crossEntropy(NDArray labels, String reduction, long ignoreIndex) {
-    return new Call(176).put(this).put(labels).text(reduction).put(ignoreIndex).run();
+    return new Call(178).put(this).put(labels).text(reduction).put(ignoreIndex).run();
   }
 
   /** Gives the same values, which any gradient takes as constants. */
   public NDArray stopGradient() {
-    return new Call(177).put(this).run();
+    return new Call(179).put(this).run();
   }
 
   /**
@@ -4554,7 +4554,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1.
    */
   public NDArray conv2d(NDArray weight) {
-    return new Call(179)
+    return new Call(181)
         .put(this)
         .put(weight)
         .absent()
@@ -4581,7 +4581,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(179)
+    return new Call(181)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4607,7 +4607,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(179)
+    return new Call(181)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4633,7 +4633,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(179)
+    return new Call(181)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4659,7 +4659,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(179)
+    return new Call(181)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4685,7 +4685,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(179)
+    return new Call(181)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4712,7 +4712,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation) {
-    return new Call(179)
+    return new Call(181)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4739,7 +4739,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] dilation) {
-    return new Call(179)
+    return new Call(181)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4764,7 +4764,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation, int groups) {
-    return new Call(179)
+    return new Call(181)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4794,7 +4794,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] dilation,
       int groups) {
-    return new Call(179)
+    return new Call(181)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -4817,7 +4817,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize) {
-    return new Call(180)
+    return new Call(182)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -4839,7 +4839,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize) {
-    return new Call(180)
+    return new Call(182)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -4860,7 +4860,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride) {
-    return new Call(180)
+    return new Call(182)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -4881,7 +4881,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride) {
-    return new Call(180)
+    return new Call(182)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -4902,7 +4902,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride, int padding) {
-    return new Call(180)
+    return new Call(182)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -4923,7 +4923,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(180)
+    return new Call(182)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -4944,7 +4944,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride, int padding, int dilation) {
-    return new Call(180)
+    return new Call(182)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -4965,7 +4965,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride, int[] padding, int[] dilation) {
-    return new Call(180)
+    return new Call(182)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -4985,7 +4985,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray maxPool2d(
       int kernelSize, int stride, int padding, int dilation, boolean ceilMode) {
-    return new Call(180)
+    return new Call(182)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -5005,7 +5005,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray maxPool2d(
       int[] kernelSize, int[] stride, int[] padding, int[] dilation, boolean ceilMode) {
-    return new Call(180)
+    return new Call(182)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -5028,7 +5028,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize) {
-    return new Call(181)
+    return new Call(183)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -5051,7 +5051,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize) {
-    return new Call(181)
+    return new Call(183)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -5073,7 +5073,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride) {
-    return new Call(181)
+    return new Call(183)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -5095,7 +5095,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride) {
-    return new Call(181)
+    return new Call(183)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -5117,7 +5117,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride, int padding) {
-    return new Call(181)
+    return new Call(183)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -5139,7 +5139,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(181)
+    return new Call(183)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -5161,7 +5161,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride, int padding, boolean ceilMode) {
-    return new Call(181)
+    return new Call(183)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -5183,7 +5183,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride, int[] padding, boolean ceilMode) {
-    return new Call(181)
+    return new Call(183)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -5204,7 +5204,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray avgPool2d(
       int kernelSize, int stride, int padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(181)
+    return new Call(183)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -5225,7 +5225,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray avgPool2d(
       int[] kernelSize, int[] stride, int[] padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(181)
+    return new Call(183)
         .put(this)
         .put(kernelSize)
         .put(stride)

@@ -110,6 +110,10 @@ final class Gradient implements ArrayFunction {
               + first.shape()
               + ". Sum it, or use vjp.");
     }
+    if (first.shape().rank() > 0) {
+      // A trace may meet sizes for which the check fails.
+      Recording.noteInTraces(Batch.handleOf(outputs.get(0)), 0, true);
+    }
     return outputs.get(0);
   }
 

@@ -136,12 +136,13 @@ final class Tracer {
     String advice =
         shapeless
             ? "Its code reads a size that changes, with shape(), dim(), size() or unstack(). Take"
-                + " that size from ND.shapeOf and pass it to Dynamic.call, or use -1 in reshape."
+                  + " that size from ND.dimOf or ND.shapeOf and pass it to Operations.call, or use"
+                  + " -1 in reshape."
             : "If its inputs' sizes vary, use Transforms.compileShapeless, or pad them to a few"
                 + " sizes.";
     return ("%s: nearly every call of a function traces it again, which is slower than not"
-                + " compiling it. It has been traced %s times, last for inputs of shapes %s. %s If"
-                + " more than %s signatures recur, raise keepSignatures.")
+            + " compiling it. It has been traced %s times, last for inputs of shapes %s. %s If"
+            + " more than %s signatures recur, raise keepSignatures.")
         .formatted(
             shapeless ? "compileShapeless" : "compile",
             count(),

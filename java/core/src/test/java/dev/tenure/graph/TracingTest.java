@@ -110,7 +110,7 @@ class TracingTest {
     List<String> warnings = warningsOf(() -> IntStream.range(2, 100).forEach(n -> call(f, n)));
     assertEquals(1, warnings.size());
     assertMentions(
-        warnings.get(0), "(34,)", "keepSignatures", shapeless ? "ND.shapeOf" : "compileShapeless");
+        warnings.get(0), "(34,)", "keepSignatures", shapeless ? "ND.dimOf" : "compileShapeless");
   }
 
   @Test

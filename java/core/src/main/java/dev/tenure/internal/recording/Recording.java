@@ -7,6 +7,7 @@ import dev.tenure.TraceException;
 import dev.tenure.internal.Owned;
 import dev.tenure.internal.bridge.Batch;
 import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.bridge.NativeCalls;
 import dev.tenure.internal.collector.Collector;
 import dev.tenure.internal.scope.Handle;
 import dev.tenure.internal.scope.ScopeStack;
@@ -15,7 +16,7 @@ import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A native recording. It joins no scope, and the {@link Mode} that began it ends it. */
@@ -35,7 +36,7 @@ public final class Recording extends Owned {
   }
 
   /** The traces that are in progress, on all threads. */
-  private static final AtomicInteger TRACES = new AtomicInteger();
+  private static final Set<Recording> TRACES = ConcurrentHashMap.newKeySet();
 
   private final Purpose purpose;
 
@@ -76,7 +77,7 @@ public final class Recording extends Owned {
     Recording recording =
         Handle.adopt(id, made -> new Recording(made, purpose), made -> made.handle, null);
     if (recording.isTraced()) {
-      TRACES.incrementAndGet();
+      TRACES.add(recording);
     }
     return recording;
   }
@@ -99,8 +100,8 @@ public final class Recording extends Owned {
   }
 
   public void end() {
-    if (isTraced() && !hasEnded()) {
-      TRACES.decrementAndGet();
+    if (isTraced()) {
+      TRACES.remove(this);
     }
     handle.close();
   }
@@ -111,15 +112,26 @@ public final class Recording extends Owned {
     }
   }
 
-  /** Tells the current recording that the caller knows some axes of an array, or its size. */
+  /** Tells the recordings concerned that the caller knows some axes of an array, or its size. */
   public static void noteSizesRead(Handle array, long axes, boolean size) {
     Recording recording = current();
     try {
       if (recording != null) {
         Native.guard(recording.id(), array.id(), axes, size);
       }
+      // A traced array's size may be read in a pause, or by another thread.
+      noteInTraces(array, axes, size);
     } finally {
       Reference.reachabilityFence(recording);
+    }
+  }
+
+  /** As {@link #noteSizesRead}, but only if the array is traced, and on whichever thread. */
+  public static void noteInTraces(Handle array, long axes, boolean size) {
+    if (!TRACES.isEmpty()) {
+      for (Recording trace : TRACES) {
+        NativeCalls.guardIfOwn(trace.handle.uncheckedId(), array.id(), axes, size);
+      }
     }
   }
 
@@ -156,7 +168,7 @@ public final class Recording extends Owned {
    * one.
    */
   public static TraceException traceError(String message) {
-    String thread = current() == null && TRACES.get() > 0 ? Mode.unpausedThread() : null;
+    String thread = current() == null && !TRACES.isEmpty() ? Mode.unpausedThread() : null;
     return new TraceException(thread == null ? message : "on thread '" + thread + "': " + message);
   }
 
