@@ -12,7 +12,7 @@ use super::lineage::Lineage;
 use super::node::{Mode, Tensor};
 use crate::flat::invocation::spec;
 
-/// How often a writer that waits for its turn looks whether it has been cancelled.
+/// How often a thread that waits for a cell looks whether it has been cancelled.
 const PATIENCE: Duration = Duration::from_millis(2);
 
 /// The value of one of the caller's arrays, which may be yet to be computed. Clones share it.
@@ -62,7 +62,8 @@ impl Watcher {
 /// The sole right to change a cell, for a writer that computes the whole new value from the old.
 ///
 /// A write that came between the reading and the replacing would be undone, so other writers wait.
-/// Readers wait only while the array is lent. Whoever needs several turns takes them in the order of the cells' addresses.
+/// Readers wait only while the array is lent. Whoever needs several turns takes them in the order
+/// of the cells' addresses.
 pub struct Turn(Cell);
 
 impl Turn {
@@ -160,7 +161,8 @@ impl Cell {
         let mut content = self.content();
         while content.is_lent {
             content.reading += 1;
-            let woken = self.0.turn_ended.wait_timeout(content, PATIENCE);
+            let patience = if cancel::is_in_use() { PATIENCE } else { Duration::MAX };
+            let woken = self.0.turn_ended.wait_timeout(content, patience);
             content = woken.unwrap_or_else(PoisonError::into_inner).0;
             content.reading -= 1;
             if content.is_lent && cancel::is_in_use() {

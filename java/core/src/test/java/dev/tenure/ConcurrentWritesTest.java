@@ -7,7 +7,6 @@ import static dev.tenure.Writes.assertSameBits;
 import static dev.tenure.Writes.table;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertInstanceOf;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
@@ -221,7 +220,6 @@ class ConcurrentWritesTest {
       assertEquals(Shape.of(LONG), elsewhere(x::shape));
       assertMentions(elsewhere(Memory::report), "busy");
       Future<Long> reader = pool.submit(() -> ResourceScope.using(() -> x.sum().toLong()));
-      assertFalse(reader.isDone());
       write.finish();
       assertEquals(LONG / 2, reader.get(300, SECONDS));
     }

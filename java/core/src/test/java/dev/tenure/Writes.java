@@ -38,9 +38,16 @@ final class Writes {
 
   /** Asserts that the work which {@code prepare} gives takes as much for 100 times the rows. */
   static void assertCostsWhatItWrites(String name, Function<NDArray, Runnable> prepare) {
-    long few = ResourceScope.using(() -> bytesTaken(prepare.apply(table(FEW_ROWS))));
-    long many = ResourceScope.using(() -> bytesTaken(prepare.apply(table(100 * FEW_ROWS))));
-    assertEquals(few, many, name);
+    // Each thread has scratch of its own, and only a large array is shared out.
+    int threads = Tenure.threads();
+    Tenure.setThreads(1);
+    try {
+      long few = ResourceScope.using(() -> bytesTaken(prepare.apply(table(FEW_ROWS))));
+      long many = ResourceScope.using(() -> bytesTaken(prepare.apply(table(100 * FEW_ROWS))));
+      assertEquals(few, many, name);
+    } finally {
+      Tenure.setThreads(threads);
+    }
   }
 
   static void assertSameBits(NDArray expected, NDArray actual, String name) {

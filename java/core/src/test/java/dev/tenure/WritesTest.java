@@ -1,5 +1,6 @@
 package dev.tenure;
 
+import static dev.tenure.Checks.collectUntil;
 import static dev.tenure.Checks.rounds;
 import static dev.tenure.Writes.COLUMNS;
 import static dev.tenure.Writes.ROW_BYTES;
@@ -208,19 +209,16 @@ class WritesTest {
   }
 
   @Test
-  void theCollectorLearnsOfForgottenViewsThatWereCopiedOut() {
+  void aScopeLetsGoOfForgottenViewsThatWereCopiedOut() throws Exception {
     NDArray y = ND.zeros(DType.INT8, 8 << 20);
-    long taken =
-        bytesTaken(
-            () -> {
-              for (int i = 0; i < 100; i++) {
-                y.set("-1", y.get(Index.until(6 << 20)).size() % 2);
-              }
-            });
-    assertTrue(taken < 450 << 20, taken + " bytes");
+    for (int i = 0; i < 12; i++) {
+      y.set("-1", y.get(Index.until(6 << 20)).get("0").add(i));
+    }
+    collectUntil(() -> Memory.stats().liveBytes() < 48 << 20);
+    assertEquals(11, y.get("-1").toLong());
   }
 
-  /** Rows of Java's, which a view copies at once, are the model. */
+  /** The model is Java's arrays, where making a view copies at once. */
   @Test
   void randomViewsAndWritesAgreeWithCopies() {
     for (int seed = 0; seed < rounds(4, 200); seed++) {
