@@ -85,7 +85,8 @@ impl Turn {
     pub(crate) fn lend(&self, value: &mut Array) -> bool {
         let mut content = self.0.content();
         // Those that waited for the last borrower go first, or a loop of calls would starve them.
-        while content.reading > 0 {
+        while content.reading > 0 && !content.is_lent {
+            self.0.wake(&content);
             drop(content);
             std::thread::yield_now();
             content = self.0.content();
