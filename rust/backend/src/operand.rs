@@ -1,6 +1,5 @@
 //! An array or a number, as an elementwise primitive takes it.
 
-use half::{bf16, f16};
 use tenure_ir::{DType, Number};
 use tenure_memory::Array;
 
@@ -39,30 +38,14 @@ impl From<Number> for Operand<'_> {
 /// The bits of a number that is rounded to `dtype`, which it fits, and then read as `widened`.
 pub fn number_bits(number: Number, dtype: DType, widened: DType) -> u64 {
     let value = number.to_f64();
-    let (narrow, wide) = match (dtype, number) {
-        (DType::Bool, _) => return (value != 0.0).into(),
-        (DType::Float64, _) => return value.to_bits(),
-        (DType::Float32, Number::Int(int)) => return (int as f32).to_bits().into(),
-        (DType::Float32, _) => return (value as f32).to_bits().into(),
-        (DType::Float16, _) => {
-            let half = f16::from_f32(rounded_to_odd(value));
-            (half.to_bits(), half.to_f32())
-        }
-        (DType::BFloat16, _) => {
-            let half = bf16::from_f32(rounded_to_odd(value));
-            (half.to_bits(), half.to_f32())
-        }
-        (_, Number::Int(int)) => return int as u64,
-        _ => return value as i128 as u64,
-    };
-    if widened == dtype { narrow.into() } else { wide.to_bits().into() }
-}
-
-/// Rounding this again, to fewer bits, gives what rounding `value` once would.
-fn rounded_to_odd(value: f64) -> f32 {
-    let near = value as f32;
-    if f64::from(near) == value || value.is_nan() {
-        return near;
+    match (dtype, dtype.float_format(), number) {
+        (DType::Bool, ..) => (value != 0.0).into(),
+        (DType::Float64, ..) => value.to_bits(),
+        (DType::Float32, _, Number::Int(int)) => (int as f32).to_bits().into(),
+        (DType::Float32, ..) => (value as f32).to_bits().into(),
+        (_, Some(format), _) if widened == dtype => format.encode(value),
+        (_, Some(format), _) => (format.round(value) as f32).to_bits().into(),
+        (_, None, Number::Int(int)) => int as u64,
+        _ => value as i128 as u64,
     }
-    f32::from_bits((near.to_bits() - u32::from(f64::from(near).abs() > value.abs())) | 1)
 }

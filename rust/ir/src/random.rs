@@ -31,11 +31,7 @@ impl Distribution {
     /// The random bits in each fraction behind an element of `dtype`. A uniform one has no more than
     /// the dtype, so that none is rounded up to 1.
     pub fn fraction_bits(self, dtype: DType) -> u32 {
-        match (dtype, self) {
-            (DType::Float64, _) => 53,
-            (DType::Float16, Self::Uniform { .. }) => 11,
-            (DType::BFloat16, Self::Uniform { .. }) => 8,
-            _ => 24,
-        }
+        let drawn_as = if matches!(self, Self::Uniform { .. }) { dtype } else { dtype.widened() };
+        drawn_as.float_format().map_or(24, |format| format.precision())
     }
 }

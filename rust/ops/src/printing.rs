@@ -1,7 +1,6 @@
 //! Arrays as text, in the form of NumPy's `repr` with its default options.
 
-use half::{bf16, f16};
-use tenure_ir::{DType, Device, Kind, Layout, Result, Tuple};
+use tenure_ir::{DType, Device, FloatFormat, Kind, Layout, Result, Tuple};
 use tenure_memory::{Allocator, Array};
 
 use crate::Context;
@@ -140,36 +139,17 @@ fn integer(dtype: DType, bytes: &[u8]) -> i128 {
     bytes.iter().rev().fold(-i128::from(negative), |high, &byte| high << 8 | i128::from(byte))
 }
 
+fn format_of(dtype: DType) -> FloatFormat {
+    dtype.float_format().expect("it is a float")
+}
+
 fn float(dtype: DType, bytes: &[u8]) -> f64 {
-    match dtype {
-        DType::Float16 => bytemuck::from_bytes::<f16>(bytes).to_f64(),
-        DType::BFloat16 => bytemuck::from_bytes::<bf16>(bytes).to_f64(),
-        DType::Float32 => (*bytemuck::from_bytes::<f32>(bytes)).into(),
-        _ => *bytemuck::from_bytes(bytes),
-    }
-}
-
-fn round_to(dtype: DType, x: f64) -> f64 {
-    match dtype {
-        DType::Float16 => f16::from_f64(x).to_f64(),
-        DType::BFloat16 => bf16::from_f64(x).to_f64(),
-        DType::Float32 => (x as f32).into(),
-        _ => x,
-    }
-}
-
-/// The distance from 1 to the next float.
-fn epsilon(dtype: DType) -> f64 {
-    match dtype {
-        DType::Float16 => f16::EPSILON.to_f64(),
-        DType::BFloat16 => bf16::EPSILON.to_f64(),
-        DType::Float32 => f32::EPSILON.into(),
-        _ => f64::EPSILON,
-    }
+    format_of(dtype).decode(integer(dtype, bytes) as u64)
 }
 
 /// Floats with their points aligned, all positional or all scientific.
 fn floats(values: &[f64], dtype: DType) -> Vec<String> {
+    let format = format_of(dtype);
     let magnitudes = || values.iter().map(|x| x.abs()).filter(|&x| x.is_finite() && x != 0.0);
     let (least, most) =
         (magnitudes().fold(f64::INFINITY, f64::min), magnitudes().fold(0.0, f64::max));
@@ -179,16 +159,16 @@ fn floats(values: &[f64], dtype: DType) -> Vec<String> {
         _ => 1e3,
     };
     let scientific =
-        most >= too_large || least < round_to(dtype, 1e-4) || round_to(dtype, most / least) > 1e3;
+        most >= too_large || least < format.round(1e-4) || format.round(most / least) > 1e3;
 
     let nearest = |x: f64, places: usize| {
         if scientific { format!("{x:.places$e}") } else { format!("{x:.places$}") }
     };
-    let reads_as = |x: f64, text: &str| text.parse().is_ok_and(|read| round_to(dtype, read) == x);
+    let reads_as = |x: f64, text: &str| text.parse().is_ok_and(|read| format.round(read) == x);
     // Floats lie twice as far apart above a power of two as below it, so the nearest digits may
     // miss it where the next ones up do not. Those are nearest to the middle of its interval.
     let write = |x: f64, places: usize| {
-        let middle = x * (1.0 + epsilon(dtype) / 8.0);
+        let middle = x * (1.0 + format.epsilon() / 8.0);
         let mut texts = [x, middle].into_iter().map(|aim| nearest(aim, places));
         texts.find(|text| reads_as(x, text)).unwrap_or_else(|| nearest(x, places))
     };
