@@ -20,8 +20,8 @@ natives!(
         state: i32,
         operands: JLongArray<'l>,
     ) -> Result<JLongArray<'l>> {
-        let inputs = construct(kind, state)?.inputs(&cells(jvm, &operands)?)?;
-        deliver_admitted(jvm, recording(body)?.add_inputs(inputs)?)
+        let operands = cells(jvm, &operands)?;
+        deliver_admitted(jvm, recording(body)?.add_operands(construct(kind, state)?, &operands)?)
     }
 
     fn control<'l>(

@@ -40,6 +40,7 @@ mod optimise {
     pub(crate) mod commit;
     pub(crate) mod constants;
     pub(crate) mod fuse;
+    pub(crate) mod hoist;
     pub(crate) mod packing;
     pub(crate) mod program;
     pub(crate) mod resources;

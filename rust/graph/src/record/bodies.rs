@@ -12,7 +12,7 @@ use tenure_ops::Generator;
 
 use super::cell::Cell;
 use super::draws::{PLENTY, Reservation, count_in};
-use super::evaluate::evaluate;
+use super::evaluate::{evaluate, first_slice};
 use super::flatten::flatten;
 use super::node::{Mode, NODE_BYTES, Tensor};
 use super::recording::{Drawn, Recording};
@@ -30,27 +30,6 @@ pub enum Construct {
     Scan(usize),
 }
 
-impl Construct {
-    /// Arrays like those that a body takes.
-    pub fn inputs(self, operands: &[Cell]) -> Result<Vec<Array>> {
-        let known = |cell: &Cell| cell.peek().unwrap_or_else(|| cell.describe());
-        let slice = |cell: &Cell| {
-            let x = spec(&cell.describe());
-            ensure!(x.rank() > 0, Shape, "scan: a sequence needs an axis, and one is {x:?}");
-            let one = Layout::contiguous(&x.shape()[1..])?;
-            Ok(x.view(one))
-        };
-        match self {
-            Self::Cond => Ok(operands.iter().skip(1).map(known).collect()),
-            Self::While => Ok(operands.iter().map(known).collect()),
-            Self::Scan(state) => {
-                let (state, sequences) = operands.split_at(state.min(operands.len()));
-                state.iter().map(known).map(Ok).chain(sequences.iter().map(slice)).collect()
-            }
-        }
-    }
-}
-
 /// Something outside the bodies that they use.
 enum Outside {
     Cell(Cell),
@@ -61,6 +40,31 @@ enum Outside {
 }
 
 impl Recording {
+    /// Gives what stands for each input of a body, from the `operands` of its loop or branch.
+    pub fn add_operands(&self, construct: Construct, operands: &[Cell]) -> Result<Vec<Cell>> {
+        let (operands, whole) = match construct {
+            Construct::Cond => (operands.get(1..).unwrap_or_default(), usize::MAX),
+            Construct::While => (operands, usize::MAX),
+            Construct::Scan(state) => (operands, state),
+        };
+        let input = |(n, cell): (usize, &Cell)| {
+            let x = self.sight_of(cell);
+            if n < whole {
+                return Ok(x);
+            }
+            ensure!(x.rank() > 0, Shape, "scan: a sequence needs an axis, and one is {x:?}");
+            first_slice(&x)
+                .map_or_else(|| Ok(spec(&x).view(Layout::contiguous(&x.shape()[1..])?)), Ok)
+        };
+        let inputs =
+            self.add_inputs(operands.iter().enumerate().map(input).collect::<Result<_>>()?)?;
+        for (n, (leaf, cell)) in inputs.iter().filter_map(|x| self.own(x)).zip(operands).enumerate()
+        {
+            self.stands_for(&leaf, cell, n >= whole);
+        }
+        Ok(inputs)
+    }
+
     /// Records a loop or a branch, and gives its results. The caller has dropped whatever the `bodies`
     /// made, so a cell that nothing else holds was one of their own.
     pub fn control(

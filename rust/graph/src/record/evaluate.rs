@@ -1,10 +1,11 @@
 //! Computing pending results.
 
+use std::slice;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
 use tenure_backend::with_stack;
-use tenure_ir::{Number, Result, cancel, error};
+use tenure_ir::{Index, Number, Result, cancel, ensure};
 use tenure_memory::{Allocator, Array, Pool};
 use tenure_ops::Context;
 use tenure_plan::{Builder, run_once};
@@ -18,7 +19,7 @@ const STACK: usize = 64 << 10;
 
 /// The values of `targets`, which belong to one recording. If it fails, all is as it was.
 pub(crate) fn evaluate(targets: &[Tensor]) -> Result<Vec<Array>> {
-    let is_pending = |tensor: &&Tensor| tensor.value().is_none();
+    let is_pending = |tensor: &&Tensor| tensor.value().is_none() && tensor.node.history().is_some();
     if let Some(first) = targets.iter().find(is_pending) {
         let _alone = cancel::lock(&first.node.origin.evaluating);
         let pending: Vec<_> = targets.iter().filter(is_pending).cloned().collect();
@@ -26,10 +27,36 @@ pub(crate) fn evaluate(targets: &[Tensor]) -> Result<Vec<Array>> {
             with_stack(STACK, || compute(&pending))?;
         }
     }
-    // What still has no value is an input of a body.
-    let value =
-        |x: &Tensor| x.value().cloned().map_or_else(|| sample(x.node.origin.pool, x.spec()), Ok);
-    targets.iter().map(value).collect()
+    targets.iter().map(value_of).collect()
+}
+
+/// The value of a tensor that has been computed, or is a leaf.
+fn value_of(tensor: &Tensor) -> Result<Array> {
+    if let Some(value) = tensor.value() {
+        return Ok(value.clone());
+    }
+    ensure!(
+        tensor.node.origin.mode == Mode::Body,
+        Trace,
+        "the outputs and cotangents of a custom gradient have no values to read"
+    );
+    let first = |(outside, is_slice): &(Tensor, bool)| {
+        let (is_real, outside) = (outside.node.origin.mode != Mode::Body, slice::from_ref(outside));
+        let value = (is_real || is_quick(outside)).then(|| evaluate(outside).ok())??.pop()?;
+        if *is_slice { first_slice(&value) } else { Some(value) }
+    };
+    let known = tensor.node.outside.get().and_then(|outside| with_stack(STACK, || first(outside)));
+    known.map_or_else(|| sample(tensor.node.origin.pool, tensor.spec()), Ok)
+}
+
+pub(crate) fn first_slice(sequence: &Array) -> Option<Array> {
+    Some(sequence.view(sequence.layout().index(&[Index::At(0)]).ok()?))
+}
+
+/// Whether `targets` can be computed without a loop, which on made-up elements might never end.
+pub(crate) fn is_quick(targets: &[Tensor]) -> bool {
+    let flat = flatten(&[], targets, &[], |node| node.values.get().is_some());
+    flat.is_ok_and(|flat| !flat.graph.steps.iter().any(|step| step.call.is_control()))
 }
 
 fn compute(targets: &[Tensor]) -> Result<()> {
@@ -38,15 +65,7 @@ fn compute(targets: &[Tensor]) -> Result<()> {
         flatten(&[], targets, &[], |node| node.values.get().is_some())?;
     let mut wanted = vec![false; graph.values.len()];
     graph.outputs.iter().for_each(|&value| wanted[value] = true);
-    let leaf = |tensor: &Tensor| match (tensor.value(), tensor.node.origin.mode) {
-        (Some(value), _) => Ok(value.clone()),
-        (None, Mode::Body) => sample(pool, tensor.spec()),
-        (None, _) => Err(error!(
-            Trace,
-            "the outputs and cotangents of a custom gradient have no values to read"
-        )),
-    };
-    let leaves = others.iter().map(leaf).collect::<Result<_>>()?;
+    let leaves = others.iter().map(value_of).collect::<Result<_>>()?;
 
     // A caller that works its way back through a chain gets more of it stored each time, so that the
     // chain is computed a few times and not once for each link.

@@ -58,6 +58,8 @@ pub(crate) struct Node {
     /// How often it has been computed and not stored.
     pub(crate) discarded: AtomicU32,
     pub(crate) values: OnceLock<Outputs>,
+    /// For a leaf of a body, what it stands for in the first turn, and whether it is a slice of that.
+    pub(crate) outside: OnceLock<Box<(Tensor, bool)>>,
     pub(crate) history: Mutex<Option<Arc<History>>>,
 }
 

@@ -3,13 +3,14 @@
 use std::sync::Arc;
 
 use smallvec::SmallVec;
-use tenure_ir::{ErrorKind, Result};
+use tenure_ir::{Dims, ErrorKind, Layout, Result};
 use tenure_memory::{Allocator, Array};
 use tenure_ops::catalogue::Operation;
 use tenure_ops::{Context, Generator, Value};
 use tenure_plan::Scalar;
 
 use super::cell::Cell;
+use super::evaluate::evaluate;
 use super::node::{History, Mode, Tensor};
 use super::recording::Recording;
 use crate::flat::graph::{Call, Guard};
@@ -68,10 +69,18 @@ impl Recorder<'_> {
         let (integers, sources): (Vec<_>, Vec<_>) = integers.into_iter().unzip();
         let mut invocation = Invocation { operation, arguments, scalars, integers, draw: None };
         let inferred = if sources.is_empty() {
-            invocation.infer(pool, &invocation.arguments)
+            invocation.infer(pool, &invocation.arguments).or_else(|error| {
+                match recording.origin.mode {
+                    // The body may be there to be skipped when an array is empty. Its plan will tell.
+                    Mode::Body => {
+                        invocation.infer(pool, &filled(&invocation.arguments)).or(Err(error))
+                    }
+                    _ => Err(error),
+                }
+            })
         } else {
             let arrays = operands.iter().map(|operand| operand.spec().clone());
-            let known: Vec<_> = arrays.chain(recording.present_values(&sources)?).collect();
+            let known: Vec<_> = arrays.chain(evaluate(&sources)?).collect();
             invocation.infer(pool, &invocation.bind(Context::new(Allocator::Pool(pool)), &known)?)
         };
         // The caller may catch it, and so learn something of the sizes.
@@ -90,4 +99,18 @@ impl Recorder<'_> {
         let node = recording.record(History { call, operands, span: Vec::new() }, inferred)?;
         Ok(node.results().map(Cell::recorded).collect())
     }
+}
+
+/// The same arguments, with one element along each axis of an array that has none.
+fn filled(arguments: &[Value]) -> Vec<Value> {
+    let fill = |x: &mut Array| {
+        if let Ok(layout) =
+            Layout::contiguous(&Dims::from_iter(x.shape().iter().map(|&n| n.max(1))))
+        {
+            *x = x.view(layout);
+        }
+    };
+    let mut arguments = arguments.to_vec();
+    arguments.iter_mut().for_each(|argument| argument.for_each_array(fill));
+    arguments
 }

@@ -12,7 +12,7 @@ use tenure_ops::{Context, WeakGenerator};
 use tenure_plan::{Builder, run_once};
 
 use super::cell::{Cell, State, Turn, Watcher};
-use super::evaluate::{evaluate, sample};
+use super::evaluate::{evaluate, is_quick, sample};
 use super::lineage::{Differentiation, Lineage, Pauses};
 use super::node::{History, Mode, Node, Origin, Tensor};
 use crate::flat::graph::{Call, Graph, Guard, check_depth};
@@ -227,10 +227,38 @@ impl Recording {
     fn bring_in(&self, cell: &Cell) -> Result<(Array, Lineage)> {
         let value = match self.origin.mode {
             // The recording outside will take its value, if it has one.
-            Mode::Body => cell.peek().unwrap_or_else(|| cell.describe()),
+            Mode::Body => self.sight_of(cell),
             _ => cell.read_for_keeps(self.origin.pool)?,
         };
         Ok((value, cell.lineage().entering(Some(&self.pauses), self.thread.as_ref())))
+    }
+
+    /// What `cell` holds for the recordings around a body, if that is one of their results.
+    fn held_outside(&self, cell: &Cell) -> Option<Tensor> {
+        let assigned = |outer: &Self| {
+            let notes = locked(&outer.notes);
+            notes.variables[notes.outsiders.get(&cell.address())?.variable?].assigned.clone()
+        };
+        let mut outers = std::iter::successors(self.outer.as_deref(), |x| x.outer.as_deref());
+        outers.find_map(assigned).or_else(|| match cell.glimpse()? {
+            State::Recorded(tensor) => Some(tensor),
+            State::Ready(_) => None,
+        })
+    }
+
+    /// The value of `cell` as a body begins, or a placeholder if that is not at hand.
+    pub(crate) fn sight_of(&self, cell: &Cell) -> Array {
+        let value = self.held_outside(cell).map_or_else(|| cell.peek(), |x| x.value().cloned());
+        value.unwrap_or_else(|| spec(&cell.describe()))
+    }
+
+    /// Notes where a leaf of a body that has no value can get one.
+    pub(crate) fn stands_for(&self, leaf: &Tensor, cell: &Cell, is_slice: bool) {
+        if leaf.value().is_none()
+            && let Some(outside) = self.held_outside(cell)
+        {
+            leaf.node.outside.get_or_init(|| Box::new((outside, is_slice)));
+        }
     }
 
     /// The position of an outside cell among a trace's variables.
@@ -240,6 +268,7 @@ impl Recording {
         }
         let (value, lineage) = self.bring_in(cell)?;
         let leaf = self.descended_leaf(value, lineage);
+        self.stands_for(&leaf, cell, false);
         let mut notes = locked(&self.notes);
         let variable = notes.variables.len();
         notes.variables.push(Variable { cell: cell.clone(), leaf, assigned: None });
@@ -296,6 +325,7 @@ impl Recording {
             consumers: 0.into(),
             discarded: 0.into(),
             values: OnceLock::new(),
+            outside: OnceLock::new(),
             history: Mutex::new(history.map(Arc::new)),
         })
     }
@@ -337,7 +367,8 @@ impl Recording {
 
     /// Results with the right ranks and dtypes, for a call in a body whose shapes depend on elements.
     ///
-    /// The body may never run, so a mask is taken to select everything, and an inner body is not run.
+    /// It is tried on the elements of the first turn. The body may never run on those, so if they fail
+    /// or select nothing, a mask is taken to select everything. An inner body is not run.
     fn try_out(&self, History { call, operands, .. }: &History) -> Result<Outputs> {
         let outputs =
             |graph: &Graph| graph.outputs.iter().map(|&n| graph.values[n].clone()).collect();
@@ -355,12 +386,19 @@ impl Recording {
                 Ok(results)
             }
             Call::Operation(invocation) => {
+                let real = || self.run(call, evaluate(operands)?);
+                let is_full = |results: &Outputs| results.iter().all(|x| x.size() > 0);
+                if let Some(results) =
+                    is_quick(operands).then(real).and_then(Result::ok).filter(is_full)
+                {
+                    return Ok(results);
+                }
                 let (arrays, integers, count) = invocation.split(operands);
                 let guess = |x: &Tensor| sample(self.origin.pool, x.spec());
                 let guesses =
                     arrays.iter().map(guess).chain(evaluate(integers)?.into_iter().map(Ok));
                 self.run(call, guesses.chain(count.map(guess)).collect::<Result<_>>()?)
-                    .or_else(|_| self.run(call, evaluate(operands)?))
+                    .or_else(|_| real())
             }
             _ => unreachable!("the others can always be inferred"),
         }

@@ -4,16 +4,13 @@ use std::sync::Arc;
 
 use tenure_backend::Outputs;
 use tenure_ir::shape::MAX_RANK;
-use tenure_ir::{Result, locked};
 use tenure_memory::{Allocator, Array};
 use tenure_ops::Context;
 
 use super::cell::Cell;
-use super::evaluate::evaluate;
-use super::flatten::flatten;
 use super::node::{History, Mode, Node, Tensor};
 use super::recording::Recording;
-use crate::flat::graph::{Call, Guard, deeper};
+use crate::flat::graph::{Call, Guard};
 use crate::flat::invocation::Inferred;
 
 impl Guard {
@@ -42,27 +39,6 @@ impl Recording {
         }
         let cx = Context::new(Allocator::Pool(self.origin.pool));
         invocation.run(cx, &invocation.bind(cx, &operands).ok()?).ok()
-    }
-
-    /// The values that `tensors` have for the arrays that are being recorded. A body has the
-    /// recording around it compute what they need of that, where it would otherwise have to guess.
-    pub(crate) fn present_values(&self, tensors: &[Tensor]) -> Result<Vec<Array>> {
-        if let Some(outer) = &self.outer {
-            let leaves = flatten(&[], tensors, &[], |node| node.values.get().is_some())?.others;
-            for leaf in leaves.iter().filter(|leaf| leaf.value().is_none()) {
-                let Some(cell) = self.captured_as(leaf) else { continue };
-                let values = deeper(|| outer.present_values(&[outer.tensor(&cell)?]))?;
-                leaf.node.values.get_or_init(|| values.into());
-            }
-        }
-        evaluate(tensors)
-    }
-
-    /// The cell from outside that `leaf` stands for, if it is no input.
-    fn captured_as(&self, leaf: &Tensor) -> Option<Cell> {
-        let variables = &locked(&self.notes).variables;
-        let n = variables.binary_search_by_key(&leaf.key(), |x| x.leaf.key()).ok()?;
-        Some(variables[n].cell.clone()).filter(|cell| self.own(cell).is_none())
     }
 
     /// Keeps a call in a trace even if nothing uses its results, if their rank or their number can

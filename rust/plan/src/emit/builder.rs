@@ -19,7 +19,6 @@ use super::list::{
 };
 use super::scalar::Scalar;
 use crate::optimise::constants;
-use crate::optimise::reuse::Reusable;
 use crate::run::stages::{Answer, Progress, Query, Request};
 
 /// The most primitives in one operation. It bounds the time of a trial, which stores none of them.
@@ -44,8 +43,6 @@ pub struct Builder {
     list: Option<RefCell<InstructionList>>,
     /// The run that the list is for. Without one, only fixed buffers have elements.
     progress: Option<RefCell<Progress>>,
-    /// Set if the plan is to be kept, so that work done ahead pays.
-    reusable: Option<Arc<Reusable>>,
     routines: RefCell<Vec<Arc<dyn Routine>>>,
     leaves: Cell<usize>,
     /// Each scalar that is a leaf, with its placeholder.
@@ -79,7 +76,6 @@ impl Builder {
             pool,
             list: None,
             progress: None,
-            reusable: None,
             routines: RefCell::default(),
             leaves: Cell::new(0),
             scalars: RefCell::default(),
@@ -99,15 +95,13 @@ impl Builder {
     }
 
     pub(crate) fn for_run(progress: Progress) -> Self {
-        let (pool, reusable) = (progress.pool, progress.reusable());
-        let assumed = Rc::new(RefCell::new(progress.assumed()));
-        Self { progress: Some(progress.into()), reusable, assumed, ..Self::without_values(pool) }
+        let (pool, assumed) = (progress.pool, Rc::new(RefCell::new(progress.assumed())));
+        Self { progress: Some(progress.into()), assumed, ..Self::without_values(pool) }
     }
 
     /// One for the body of a loop or a branch in this one's list.
     pub(crate) fn for_body(&self) -> Self {
-        let (reusable, assumed) = (self.reusable.clone(), self.assumed.clone());
-        Self { reusable, assumed, ..Self::without_values(self.pool) }
+        Self { assumed: self.assumed.clone(), ..Self::without_values(self.pool) }
     }
 
     /// The pool that counts what it makes.
@@ -369,11 +363,15 @@ impl Builder {
             let value = list.buffers[x.buffer()].pick(x).expect("it was just computed");
             return query.answer(self.pool, &value);
         }
-        let Some(progress) = &self.progress else {
+        self.cut(&mut self.require_values()?.borrow_mut(), x, query)
+    }
+
+    /// The run that the list is for. With none, it fails for lack of elements.
+    pub(crate) fn require_values(&self) -> Result<&RefCell<Progress>> {
+        self.progress.as_ref().ok_or_else(|| {
             self.lacked_elements.set(true);
-            return Err(error!(Internal, "a shape depends on elements that are not known"));
-        };
-        self.cut(&mut progress.borrow_mut(), x, query)
+            error!(Internal, "a shape depends on elements that are not known")
+        })
     }
 
     /// Ends a stage with what leads to `x`. Whatever that keeps is a leaf of the stages that follow.
@@ -419,14 +417,6 @@ impl Builder {
     fn new_scalars(&self) -> Vec<(Scalar, Device)> {
         let new = &self.scalars.borrow()[self.last_cut.get().1..];
         new.iter().map(|(scalar, x)| (scalar.clone(), x.device())).collect()
-    }
-
-    /// Computes what is fixed in a body, if the plan is to be kept.
-    pub(crate) fn fold(&self, outputs: &[Array]) -> Result<()> {
-        let fold = |reusable: &Arc<Reusable>| {
-            constants::fold(self.pool, &mut self.cell().borrow_mut(), outputs, reusable)
-        };
-        self.reusable.as_ref().map_or(Ok(()), fold)
     }
 
     pub(crate) fn into_body(self, routine: usize, outputs: Vec<Array>) -> Body {

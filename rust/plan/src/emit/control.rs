@@ -2,7 +2,9 @@
 
 use std::sync::Arc;
 
-use tenure_ir::{DType, Device, Index, Layout, MapOp, Number, Result, Tuple, ensure};
+use tenure_ir::{
+    DType, Device, Error, ErrorKind, Index, Layout, MapOp, Number, Result, Tuple, ensure,
+};
 use tenure_memory::Array;
 
 use super::builder::{Builder, Routine};
@@ -13,7 +15,8 @@ use crate::run::executable::Executable;
 /// second.
 ///
 /// Both are planned only if they give like arrays, whose shapes depend on no elements. Otherwise the
-/// test is read, and the rest of the plan holds for the branch that it chose.
+/// test is read, and the rest of the plan holds for the branch that it chose. The same goes if one
+/// cannot take these sizes, since the test may be there to guard it.
 pub fn cond(
     builder: &Builder,
     test: &Array,
@@ -21,9 +24,13 @@ pub fn cond(
     operands: &[Array],
 ) -> Result<Vec<Array>> {
     let test = flag(builder, test)?;
+    let branch = |routine| match body(builder, routine, operands, [0, 0]) {
+        Err(error) if is_about_sizes(&error) => Ok(None),
+        outcome => outcome,
+    };
     if !builder.is_fixed(&test)
-        && let Some(then) = body(builder, &branches[0], operands, [0, 0], false)?
-        && let Some(otherwise) = body(builder, &branches[1], operands, [0, 0], false)?
+        && let Some(then) = branch(&branches[0])?
+        && let Some(otherwise) = branch(&branches[1])?
         && then.outputs.len() == otherwise.outputs.len()
         && then.outputs.iter().zip(&otherwise.outputs).all(|(a, b)| alike(a, b))
     {
@@ -58,9 +65,13 @@ pub fn while_loop(
         tested(builder, [&next, &inputs[1 + state..]].concat())
     };
     let (turn, state): (Arc<dyn Routine>, _) = (Arc::new(turn), 1 + state);
-    let body = match body(builder, &turn, &inputs, [state, state], true)? {
-        Some(body) => body,
-        None => called(builder, turn, state, &inputs, &inputs[..state])?,
+    let body = match body(builder, &turn, &inputs, [state, state]) {
+        Ok(Some(body)) => body,
+        Ok(None) => called(builder, turn, state, &inputs, &inputs[..state])?,
+        Err(error) if is_about_sizes(&error) && builder.read(&inputs[0])? == [0] => {
+            return Ok(inputs[1..state].to_vec());
+        }
+        Err(error) => return Err(error),
     };
     let count = Array::placeholder(0, DType::Int64, Device::Cpu, Layout::contiguous(&[])?);
     let like = [&inputs[..state], &[count]].concat();
@@ -90,10 +101,13 @@ pub fn scan(
             _ => x.view(x.layout().index(&[Index::At(0)])?),
         };
     }
-    let body = match body(builder, &step, &given, [state, state + sequences], length > 0)? {
+    let body = match body(builder, &step, &given, [state, state + sequences])? {
         Some(body) => body,
         // Only a first turn can tell the shapes of the outputs.
-        None => called(builder, step.clone(), state, &given, &step.emit(builder, given.clone())?)?,
+        None => {
+            builder.require_values()?;
+            called(builder, step.clone(), state, &given, &step.emit(builder, given.clone())?)?
+        }
     };
     ensure!(body.outputs.len() >= state, Argument, "the step must give the new state first");
     check_state(&inputs[..state], &body.outputs)?;
@@ -104,6 +118,14 @@ pub fn scan(
     let stacks = body.outputs[state..].iter().chain(&inputs[..state]).map(stacked);
     let like = inputs[..state].iter().cloned().map(Ok).chain(stacks).collect::<Result<Vec<_>>>()?;
     emit(builder, "scan", Form::Scan { state, sequences, length }, vec![body], inputs, &like)
+}
+
+/// Whether other sizes or other elements might not have led to it.
+fn is_about_sizes(error: &Error) -> bool {
+    matches!(
+        error.kind(),
+        ErrorKind::Shape | ErrorKind::Index | ErrorKind::Argument | ErrorKind::TooLarge
+    )
 }
 
 fn emit(
@@ -119,13 +141,12 @@ fn emit(
 }
 
 /// The instructions of `routine`, or `None` if a shape in it depends on elements. Of its `inputs`, the
-/// first `varying` change from turn to turn, and `state` of those come first. What is fixed is computed now if it is `sure_to_run`.
+/// first `varying` change from turn to turn, and `state` of those come first.
 fn body(
     builder: &Builder,
     routine: &Arc<dyn Routine>,
     inputs: &[Array],
     [state, varying]: [usize; 2],
-    sure_to_run: bool,
 ) -> Result<Option<Body>> {
     let inner = builder.for_body();
     let leaves = leaves(builder, &inner, inputs, state, varying)?;
@@ -133,9 +154,6 @@ fn body(
         Err(_) if inner.lacked_elements() => return Ok(None),
         outputs => outputs?,
     };
-    if sure_to_run {
-        inner.fold(&outputs)?;
-    }
     Ok(Some(inner.into_body(builder.add_routine(routine.clone()), outputs)))
 }
 

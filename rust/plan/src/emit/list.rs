@@ -168,6 +168,45 @@ impl Control {
     pub fn routines(&self) -> impl Iterator<Item = usize> {
         self.bodies.iter().map(|body| body.routine)
     }
+
+    /// For each output of its bodies, whether a gradient can reach it from the inputs that `vary`.
+    pub fn reach(&self, vary: &[bool]) -> Vec<bool> {
+        let (mut leaves, state) = match self.form {
+            Form::Cond => (vary[1..].to_vec(), 0),
+            Form::While { state } | Form::Scan { state, .. } => (vary.to_vec(), state),
+        };
+        loop {
+            let mut outputs = vec![false; self.bodies[0].outputs.len()];
+            self.bodies.iter().for_each(|body| body.reach(&leaves, &mut outputs));
+            // What a turn passes on varies in the next, and a loop may take no turn at all.
+            outputs.iter_mut().zip(&leaves[..state]).for_each(|(after, before)| *after |= before);
+            if outputs[..state] == leaves[..state] {
+                return outputs;
+            }
+            leaves[..state].copy_from_slice(&outputs[..state]);
+        }
+    }
+}
+
+impl Body {
+    /// Sets those of `outputs` that a gradient can reach from some `leaves`.
+    fn reach(&self, leaves: &[bool], outputs: &mut [bool]) {
+        let mut varies = leaves.to_vec();
+        varies.resize(self.list.buffers.len(), false);
+        for instruction in &self.list.instructions {
+            cancel::poll(50);
+            let mut inputs = instruction.inputs.iter().filter_map(Input::view);
+            if !matches!(instruction.kind, Kind::Mark(Marker::Stop))
+                && inputs.any(|x| varies[x.buffer()])
+            {
+                instruction
+                    .results
+                    .clone()
+                    .for_each(|n| varies[n] = self.list.whole(n).dtype().is_float());
+            }
+        }
+        outputs.iter_mut().zip(&self.outputs).for_each(|(output, x)| *output |= varies[x.buffer()]);
+    }
 }
 
 /// Its first buffers are its inputs, in order.

@@ -12,6 +12,7 @@ pub(super) enum Contract {
     /// It gives them, the first to its caller's workspace.
     Function { returned: usize },
     Body {
+        form: Form,
         /// One for each output.
         destinations: Vec<Destination>,
         /// The buffer of each state that is kept before a turn, and that of the stack that keeps it.
@@ -141,7 +142,11 @@ impl Delivery {
         let (outputs, destinations) =
             wanted.into_iter().map(|(n, to)| (body.outputs[n].clone(), to)).unzip();
         let advances = self.advances.clone();
-        (list, outputs, Contract::Body { destinations, histories, state, advances })
+        (
+            list,
+            outputs,
+            Contract::Body { form: self.form, destinations, histories, state, advances },
+        )
     }
 }
 
@@ -186,11 +191,20 @@ impl Contract {
         wishes
     }
 
-    /// Adds the steps that come before all others.
-    pub(super) fn begin(&self, draft: &mut Draft) -> Result<()> {
-        let Self::Body { histories, state, .. } = self else { return Ok(()) };
-        // Whoever runs the body finds the state in the first slots.
-        state.iter().for_each(|&buffer| _ = draft.slot(buffer));
+    pub(super) fn is_loop(&self) -> bool {
+        matches!(self, Self::Body { form: Form::While { .. } | Form::Scan { .. }, .. })
+    }
+
+    /// Gives the state the first slots, where whoever runs a body finds it.
+    pub(super) fn begin(&self, draft: &mut Draft) {
+        if let Self::Body { state, .. } = self {
+            state.iter().for_each(|&buffer| _ = draft.slot(buffer));
+        }
+    }
+
+    /// Adds the steps with which each turn begins.
+    pub(super) fn begin_turn(&self, draft: &mut Draft) -> Result<()> {
+        let Self::Body { histories, .. } = self else { return Ok(()) };
         histories.iter().try_for_each(|&(state, stack)| {
             let value = draft.view(&draft.buffers[state].whole);
             store_row(draft, stack, value)

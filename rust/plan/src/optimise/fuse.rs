@@ -58,6 +58,8 @@ struct Fusion<'a> {
     readings: Vec<Option<Reading>>,
     /// For each buffer, the write that could reuse its storage. No reader is put off past that.
     writes: Vec<Option<usize>>,
+    /// How many of the first instructions run before a loop, and so join no group within it.
+    hoisted: usize,
     /// Each group is at the position of its last instruction.
     groups: Vec<Option<Box<Group>>>,
 }
@@ -67,11 +69,12 @@ pub(super) fn fuse(
     buffers: &[Buffer],
     instructions: &mut [Instruction],
     outputs: &[Array],
+    hoisted: usize,
 ) -> Vec<Group> {
     let count = instructions.len();
     let groups = std::iter::repeat_with(|| None).take(count).collect();
     let (readings, writes) = (vec![None; buffers.len()], last_writes(buffers, instructions));
-    let mut fusion = Fusion { buffers, instructions, readings, writes, groups };
+    let mut fusion = Fusion { buffers, instructions, readings, writes, hoisted, groups };
     for x in outputs {
         fusion.readings[x.buffer()] =
             Some(Reading { position: count, view: None, later: true, awaited: false });
@@ -182,7 +185,8 @@ impl Fusion<'_> {
     /// Whether the `n`th instruction can run at `position` and yet be out of the way of any write.
     fn can_wait(&self, n: usize, position: usize) -> bool {
         let blocks = |write: usize| (n..position).contains(&write);
-        !self.instructions[n].reads().any(|x| self.writes[x.buffer()].is_some_and(blocks))
+        (n < self.hoisted) == (position < self.hoisted)
+            && !self.instructions[n].reads().any(|x| self.writes[x.buffer()].is_some_and(blocks))
     }
 
     /// The position of the one group that reads a matrix product, if it can work on that in place.

@@ -10,6 +10,7 @@ use tenure_memory::{Array, Pool};
 use super::bodies::{Contract, Delivery};
 use super::commit::{Reused, put_off};
 use super::fuse::{Group, fuse, reduced_block};
+use super::hoist::hoist;
 use super::packing::choose_packed;
 use super::program::program;
 use super::resources::attach;
@@ -60,11 +61,13 @@ impl Planner<'_> {
             simple.1
         };
         copy_out_views(&mut list, &mut outputs)?;
+        let hoisted =
+            if contract.is_loop() { hoist(&mut list, contract.advances().len()) } else { 0 };
         let packed = match self.reusable {
             Some(_) => choose_packed(&list.buffers, &mut list.instructions),
             None => Vec::new(),
         };
-        let mut groups = fuse(&list.buffers, &mut list.instructions, &outputs);
+        let mut groups = fuse(&list.buffers, &mut list.instructions, &outputs, hoisted);
         let late = put_off(&list, &mut groups, &outputs);
 
         let mut last_readers = vec![None; list.buffers.len()];
@@ -73,6 +76,11 @@ impl Planner<'_> {
             reads.for_each(|x| last_readers[x.buffer()] = Some(n));
         }
         outputs.iter().for_each(|x| last_readers[x.buffer()] = Some(END));
+        let once = groups.partition_point(|group| group.instructions().all(|n| n < hoisted));
+        let made = list.instructions[..hoisted].iter().flat_map(|of| of.results.clone());
+        let lasting: Vec<_> = made.filter(|&buffer| last_readers[buffer] >= Some(once)).collect();
+        lasting.iter().for_each(|&buffer| last_readers[buffer] = Some(END));
+
         let mut scheduler = Scheduler {
             planner: self,
             instructions: &list.instructions,
@@ -82,8 +90,11 @@ impl Planner<'_> {
             last_readers,
             position: 0,
         };
-        contract.begin(&mut scheduler.draft)?;
-        groups.iter().try_for_each(|group| scheduler.add(group, None))?;
+        contract.begin(&mut scheduler.draft);
+        groups[..once].iter().try_for_each(|group| scheduler.add(group, None))?;
+        scheduler.draft.end_prologue(&lasting);
+        contract.begin_turn(&mut scheduler.draft)?;
+        groups[once..].iter().try_for_each(|group| scheduler.add(group, None))?;
         scheduler.draft.plan.committing = late.len();
         late.into_iter().try_for_each(|(group, reused)| scheduler.add(&group, Some(reused)))?;
         contract.end(&mut scheduler.draft, &outputs)?;

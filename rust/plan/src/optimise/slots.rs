@@ -141,6 +141,14 @@ impl<'a> Draft<'a> {
         Ok(self.apply(Primitive::Copy, vec![view], like, origin))
     }
 
+    /// Says that the steps so far run once before a loop, whose turns read the `lasting` buffers.
+    pub(super) fn end_prologue(&mut self, lasting: &[usize]) {
+        self.plan.prologue = self.plan.steps.len();
+        for slot in lasting.iter().filter_map(|&buffer| self.numbers[buffer]) {
+            self.slots[slot].last_use = END;
+        }
+    }
+
     /// Gives each view that is the same in every turn of a loop a slot of its own.
     pub(super) fn hoist_views(&mut self) {
         let mut steps = std::mem::take(&mut self.plan.steps);

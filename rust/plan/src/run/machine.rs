@@ -212,7 +212,8 @@ impl<'a> Machine<'a> {
         let turn = |own: &mut Slots, turn: usize| {
             cancel::poll(200);
             let at = Position { bases: &bases, outer: &outer, turn, usage: at.usage };
-            plan.steps.iter().try_for_each(|step| self.step(step, own, at))
+            let steps = if turn == 0 { &plan.steps } else { &plan.steps[plan.prologue..] };
+            steps.iter().try_for_each(|step| self.step(step, own, at))
         };
         match nested.form {
             Form::Cond => turn(&mut own, 0)?,
@@ -220,7 +221,7 @@ impl<'a> Machine<'a> {
             Form::While { state } => {
                 let mut turns = 0;
                 while flag(own[0].as_ref().expect("the verdict is the first state"))? {
-                    turn(&mut own, 0)?;
+                    turn(&mut own, turns as usize)?;
                     turns += 1;
                 }
                 if step.results.len() > state {

@@ -22,6 +22,8 @@ pub(crate) struct Plan {
     /// The slots that are filled with these views before a loop begins, and not with each turn.
     pub(crate) invariants: Vec<(usize, View)>,
     pub(crate) steps: Vec<Step>,
+    /// In the body of a loop, how many of the first steps run only in its first turn.
+    pub(crate) prologue: usize,
     /// How many of the last steps overwrite targets, and cannot fail.
     pub(crate) committing: usize,
     /// The targets that the other steps write to.

@@ -87,7 +87,11 @@ fn describe(step: &Step) -> String {
             };
             nested.bodies.iter().fold(name, |text, body| {
                 let steps: Vec<_> =
-                    body.plan.steps.iter().filter(does_work).map(describe).collect();
+                    (body.plan.steps.iter().enumerate().filter(|(_, step)| does_work(step)))
+                        .map(|(n, step)| {
+                            describe(step) + if n < body.plan.prologue { ", once" } else { "" }
+                        })
+                        .collect();
                 format!("{text} {{ {} }}", steps.join("; "))
             })
         }

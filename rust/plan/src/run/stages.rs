@@ -81,7 +81,7 @@ pub(crate) struct Cache {
     /// How many whole chains it has room for.
     pub(crate) capacity: AtomicUsize,
     ids: AtomicU64,
-    pub(crate) reusable: Arc<Reusable>,
+    reusable: Reusable,
 }
 
 #[derive(Default)]
@@ -165,10 +165,6 @@ impl Progress {
         Self { pool, values, firsts: firsts.into(), cache, done: Vec::new(), passed: 0 }
     }
 
-    pub(crate) fn reusable(&self) -> Option<Arc<Reusable>> {
-        self.cache.as_ref().map(|cache| cache.reusable.clone())
-    }
-
     /// What the stages so far have taken scalars to be.
     pub(crate) fn assumed(&self) -> Vec<(Scalar, Number)> {
         self.done.last().map(|(stage, _)| stage.assumed.clone()).unwrap_or_default()
@@ -243,7 +239,7 @@ impl Progress {
         returned: usize,
     ) -> Result<Arc<Stage>> {
         let (cache, threads) = (self.cache.as_deref(), backend(Device::Cpu).threads());
-        let reusable = cache.map(|cache| &*cache.reusable);
+        let reusable = cache.map(|cache| &cache.reusable);
         if let Some(reusable) = reusable {
             constants::fold(self.pool, &mut list, &outputs, reusable)?;
         }

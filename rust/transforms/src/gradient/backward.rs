@@ -79,17 +79,20 @@ impl<'a> Backward<'a> {
         };
         watched.iter().for_each(|x| pass.varies[x.buffer() - first] = true);
         for instruction in &list.instructions()[start..] {
-            let passes = !matches!(instruction.kind, Kind::Mark(Marker::Stop));
-            if passes
-                && instruction
-                    .inputs
-                    .iter()
-                    .filter_map(Input::view)
-                    .any(|x| pass.varies(x.buffer()))
-            {
-                for buffer in instruction.results.clone() {
-                    pass.varies[buffer - first] = list.whole(buffer).dtype().is_float();
-                }
+            let views = instruction.inputs.iter().filter_map(Input::view);
+            let mut inputs = views.map(|x| pass.varies(x.buffer()));
+            if matches!(instruction.kind, Kind::Mark(Marker::Stop)) || !inputs.clone().any(|x| x) {
+                continue;
+            }
+            let reached = match &instruction.kind {
+                Kind::Control(control) => control.reach(&Vec::from_iter(&mut inputs)),
+                _ => Vec::new(),
+            };
+            // The states that a scan keeps follow the outputs of its body, and vary as the first do.
+            let mut reached = reached.iter().cycle();
+            for buffer in instruction.results.clone() {
+                let is_reached = reached.next().is_none_or(|&is_reached| is_reached);
+                pass.varies[buffer - first] = is_reached && list.whole(buffer).dtype().is_float();
             }
         }
         Ok((start, pass))
@@ -182,8 +185,15 @@ impl<'a> Backward<'a> {
                     .try_for_each(|(x, gradient)| self.add(x, gradient));
             }
             Kind::Control(control) => {
-                let varies: Vec<_> = views.iter().map(|x| self.varies(x.buffer())).collect();
-                let call = control::Call { inputs: &views, varies: &varies, results: &results };
+                let vary =
+                    |all: &[Array]| Vec::from_iter(all.iter().map(|x| self.varies(x.buffer())));
+                let (varies, reached) = (vary(&views), vary(&results));
+                let call = control::Call {
+                    inputs: &views,
+                    varies: &varies,
+                    results: &results,
+                    reached: &reached,
+                };
                 let found = control::rule(self.builder, gradients, control, &call, &given)?;
                 return found.iter().try_for_each(|(n, gradient)| self.add(&views[*n], gradient));
             }

@@ -19,6 +19,8 @@ pub(super) struct Call<'a> {
     /// Whether each of those needs a gradient.
     pub(super) varies: &'a [bool],
     pub(super) results: &'a [Array],
+    /// Whether each of those depends on such an input.
+    pub(super) reached: &'a [bool],
 }
 
 /// The cotangents of some inputs, each with its position, from those `given` for the results.
@@ -104,7 +106,7 @@ fn branch(
 
 /// The gradient of a scan is a scan from its last turn to its first.
 ///
-/// Its state is the cotangent of each float of the forward state, and then the sum so far for each
+/// Its state is the cotangent of each part of the forward state that needs one, and then the sum so far for each
 /// captured array. Its sequences are the forward states and sequences, and the cotangents of the
 /// stacked results.
 fn scan(
@@ -112,11 +114,11 @@ fn scan(
     backward: Backward,
     body: Arc<dyn Routine>,
     [state, sequences, length]: [usize; 3],
-    Call { inputs, varies, results }: &Call,
+    Call { inputs, varies, results, reached }: &Call,
     given: &[Option<Array>],
 ) -> Result<Vec<(usize, Array)>> {
     let (sliced, history) = (state + sequences, results.len() - state);
-    let floats: Vec<_> = (0..state).filter(|&n| inputs[n].dtype().is_float()).collect();
+    let moving: Vec<_> = (0..state).filter(|&n| reached[n]).collect();
     let varying = |range: std::ops::Range<usize>| Vec::from_iter(range.filter(|&n| varies[n]));
     let (in_sequences, captured) = (varying(state..sliced), varying(sliced..inputs.len()));
     let stacked: Vec<_> = (state..results.len()).filter(|&n| given[n].is_some()).collect();
@@ -126,20 +128,20 @@ fn scan(
     let flip = |x: &Array| manipulation::flip(cx.on(x.device())?, x, Some(Axes(&[0])));
     let zeros =
         |x: &Array| cx.on(x.device())?.fill(x.dtype().widened(), x.shape(), Number::Int(0).into());
-    let starts = (floats.iter().map(|&n| given[n].clone().map_or_else(|| zeros(&inputs[n]), Ok)))
+    let starts = (moving.iter().map(|&n| given[n].clone().map_or_else(|| zeros(&inputs[n]), Ok)))
         .chain(captured.iter().map(|&n| zeros(&inputs[n])));
     let cotangents = stacked.iter().filter_map(|&n| given[n].as_ref());
     let backwards = results[history..].iter().chain(&inputs[state..sliced]).chain(cotangents);
     let rest = inputs[sliced..].iter().cloned().map(Ok);
     let all = starts.chain(backwards.map(flip)).chain(rest).collect::<Result<Vec<_>>>()?;
 
-    let chosen = [&floats[..], &captured, &in_sequences].concat();
-    let (carried, float_count) = (floats.len() + captured.len(), floats.len());
+    let chosen = [&moving[..], &captured, &in_sequences].concat();
+    let (carried, moving_count) = (moving.len() + captured.len(), moving.len());
     let sizes = [carried, sliced + stacked.len(), length];
     // Where the cotangent of each state that was kept is added.
     let added: Vec<_> =
-        kept.iter().filter_map(|&n| floats.binary_search(&(n - history)).ok()).collect();
-    let seeded = [&floats, outputs].concat();
+        kept.iter().filter_map(|&n| moving.binary_search(&(n - history)).ok()).collect();
+    let seeded = [&moving, outputs].concat();
     let (pullback, output_count) =
         (Pullback { backward, body, chosen: chosen.clone(), seeded }, outputs.len());
     let turn = move |builder: &Builder, all: Vec<Array>| {
@@ -147,13 +149,13 @@ fn scan(
         let (slices, all) = all.split_at(sliced);
         let (of_outputs, all) = all.split_at(output_count);
         let (of_kept, captured) = all.split_at(added.len());
-        let cotangents = [&sums[..float_count], of_outputs].concat();
+        let cotangents = [&sums[..moving_count], of_outputs].concat();
         let mut found = pullback.emit(builder, &[slices, captured].concat(), &cotangents)?;
         builder.begin("scan");
         for (gradient, sum) in found.iter_mut().zip(sums) {
             *gradient = Context::planning(builder).on(sum.device())?.cast(gradient, sum.dtype())?;
         }
-        let sums = (float_count..).zip(&sums[float_count..]);
+        let sums = (moving_count..).zip(&sums[moving_count..]);
         for (n, term) in sums.chain(added.iter().copied().zip(of_kept)) {
             let cx = Context::planning(builder).on(term.device())?;
             found[n] = cx.binary(BinaryOp::Add, term.dtype(), term.into(), (&found[n]).into())?;
