@@ -4,7 +4,11 @@
 //! only error is running out of memory. Kernels see plain slices: `source` turns any layout and
 //! dtype into those, a tile at a time. No result depends on the number of threads.
 //!
-//! Any of them may unwind, since each [polls](tenure_ir::cancel) as it works.
+//! `primitives` says which kernel runs each primitive. The folders depend on each other in one
+//! direction: `runtime`, then `access`, `elementwise`, `reduce` and `gemm`, and then `nn`, `index`
+//! and `sort`. A kernel that needs scratch takes a `Mode`, and so is its own declaration.
+//!
+//! Any kernel may unwind, since each [polls](tenure_ir::cancel) as it works.
 //!
 //! ```
 //! use tenure_backend::{Operand, backend};
@@ -20,45 +24,18 @@
 //! # Ok::<(), tenure_ir::Error>(())
 //! ```
 
-mod arg_reduce;
-mod attention;
+mod access;
 mod backend;
-mod bincount;
-mod cast;
-mod chain;
-mod convolution;
-mod copy;
-mod element;
+mod compiled;
 mod elementwise;
 mod factorize;
-mod float_mode;
-mod fold;
-mod fused;
-mod gather;
-mod generate;
-mod halves;
-mod loss;
-mod map;
-mod maths;
-mod matmul;
-mod matrix;
-mod normalize;
-mod packed;
-mod pooling;
-mod product;
-mod random;
-mod real;
+mod gemm;
+mod index;
+mod nn;
+mod primitives;
 mod reduce;
-mod scan;
-pub mod simd;
-mod softmax;
+mod runtime;
 mod sort;
-mod source;
-mod streaming;
-mod strided;
-mod tasks;
-pub mod threads;
-mod transpose;
-mod unfold;
 
 pub use backend::register;
+pub use runtime::{simd, threads};

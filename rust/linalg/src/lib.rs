@@ -7,15 +7,16 @@
 //! use tenure_ir::Factorization;
 //! use tenure_linalg::Problem;
 //!
-//! let problem = Problem { question: Factorization::Solve, rows: 2, columns: 2, sides: 1 };
+//! let problem = Problem { kind: Factorization::Solve, rows: 2, columns: 2, sides: 1 };
 //! let (mut x, mut scratch) = ([0.0; 2], vec![0; problem.scratch()]);
-//! let answers = [&mut x[..], &mut [], &mut [], &mut []];
-//! problem.answer(&[2.0, 1.0, 0.0, 4.0], &[4.0, 8.0], answers, &mut scratch)?;
+//! let results = [&mut x[..], &mut [], &mut [], &mut []];
+//! problem.solve(&[2.0, 1.0, 0.0, 4.0], &[4.0, 8.0], results, &mut scratch)?;
 //! assert_eq!(x, [1.0, 2.0]);
 //! # Ok::<(), tenure_linalg::Failure>(())
 //! ```
 
 mod cofactors;
+mod failure;
 mod lu;
 mod matrix;
 mod qr;
@@ -26,45 +27,32 @@ use std::mem::MaybeUninit;
 
 use faer::MatRef;
 use faer::dyn_stack::{MemStack, StackReq};
-
 use tenure_ir::Factorization;
 
+pub use crate::failure::Failure;
 use crate::matrix::output;
 
-/// Why a matrix has no answer.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub enum Failure {
-    /// A pivot is exactly zero.
-    Singular,
-    /// The leading minor of this order is not positive.
-    Indefinite(usize),
-    /// It holds NaN or an infinity, on which an iteration would not converge.
-    NotFinite,
-    /// An iteration reached its bound.
-    NoConvergence,
-}
+/// Row-major room for each result of a [`Factorization`]. Those that it does not have are empty.
+pub type Results<'a> = [&'a mut [f64]; 4];
 
-/// Row-major room for each answer to a [`Factorization`]. Those that it does not have are empty.
-pub type Answers<'a> = [&'a mut [f64]; 4];
-
-/// A question, and the sizes of the matrices that it is about.
+/// A factorization, and the sizes of the matrices that it is for.
 #[derive(Clone, Copy, Debug)]
 pub struct Problem {
-    /// What is asked.
-    pub question: Factorization,
+    /// What is computed.
+    pub kind: Factorization,
     /// `m`.
     pub rows: usize,
     /// `n`.
     pub columns: usize,
-    /// `p`, which is zero for a question that has no right-hand sides.
+    /// `p`, which is zero for a factorization that has no right-hand sides.
     pub sides: usize,
 }
 
 impl Problem {
-    /// The bytes that [`Self::answer`] works in, at any alignment.
+    /// The bytes that [`Self::solve`] works in, at any alignment.
     pub fn scratch(self) -> usize {
         let (m, n, k, p) = self.sizes();
-        let room = match self.question {
+        let room = match self.kind {
             _ if k == 0 => StackReq::EMPTY,
             Factorization::Solve => lu::room(n, p),
             Factorization::Inverse => lu::room(n, n),
@@ -83,25 +71,25 @@ impl Problem {
         room.unaligned_bytes_required()
     }
 
-    /// Writes all of `answers` about the row-major `a` and `b`, unless it refuses.
-    pub fn answer(
+    /// Writes all the `results` for the row-major `a` and `b`, unless it fails.
+    pub fn solve(
         self,
         a: &[f64],
         b: &[f64],
-        answers: Answers,
+        results: Results,
         scratch: &mut [u8],
     ) -> Result<(), Failure> {
         let (m, n, k, p) = self.sizes();
         let (a, b) = (MatRef::from_row_major_slice(a, m, n), MatRef::from_row_major_slice(b, m, p));
         if k == 0 {
-            self.answer_for_no_elements(b, answers);
+            self.solve_for_no_elements(b, results);
             return Ok(());
         }
         // SAFETY: the layouts are equal, and the bytes stay initialised, since all that is put on
         // this stack is floats, indices and flags, which have no padding.
         let stack = MemStack::new(unsafe { &mut *(&raw mut *scratch as *mut [MaybeUninit<u8>]) });
-        let [first, second, third, fourth] = answers;
-        match self.question {
+        let [first, second, third, fourth] = results;
+        match self.kind {
             Factorization::Solve => lu::solve(a, Some(b), output(first, n, p), stack)?,
             Factorization::Inverse => lu::solve(a, None, output(first, n, n), stack)?,
             Factorization::Determinant => first[0] = lu::determinant(a, stack),
@@ -132,18 +120,18 @@ impl Problem {
         Ok(())
     }
 
-    fn answer_for_no_elements(self, b: MatRef<f64>, mut answers: Answers) {
-        answers.iter_mut().for_each(|answer| answer.fill(0.0));
+    fn solve_for_no_elements(self, b: MatRef<f64>, mut results: Results) {
+        results.iter_mut().for_each(|result| result.fill(0.0));
         let identity = |out: &mut [f64], side: usize| {
             out.iter_mut().step_by(side + 1).for_each(|element| *element = 1.0);
         };
-        match self.question {
-            Factorization::Determinant | Factorization::LogDeterminant => answers[0][0] = 1.0,
+        match self.kind {
+            Factorization::Determinant | Factorization::LogDeterminant => results[0][0] = 1.0,
             Factorization::Qr(_) | Factorization::Svd { .. } => {
-                identity(answers[0], self.rows);
-                identity(answers[2], self.columns);
+                identity(results[0], self.rows);
+                identity(results[2], self.columns);
             }
-            Factorization::LeastSquares(_) => matrix::squared_lengths(b, answers[1]),
+            Factorization::LeastSquares(_) => matrix::squared_lengths(b, results[1]),
             _ => (),
         }
     }

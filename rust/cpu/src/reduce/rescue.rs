@@ -1,15 +1,12 @@
 //! Doing again, with more range, the float sums and products that may have left theirs on the way.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use tenure_ir::Result;
-use tenure_memory::Allocator;
 
-use super::Block;
-use crate::fold::{Fold, Sum};
-use crate::real::{Real, two_to};
-use crate::simd::vectorize;
-use crate::source::{Source, TILE};
-use crate::tasks::{self, Cost, Split};
+use crate::access::real::{Real, two_to};
+use crate::access::source::{Source, TILE};
+use crate::reduce::fold::{Fold, Sum};
+use crate::runtime::simd::vectorize;
+use crate::runtime::tasks::{Cost, Split};
 
 /// The columns whose totals are on the stack at once.
 const STRIP: usize = 128;
@@ -39,7 +36,7 @@ impl Total for ShrunkSum {
 
     #[inline(always)]
     fn doubts<T: Real>(result: T) -> bool {
-        result.is_nan() | (result.magnitude() == T::HIGHEST)
+        result.is_out_of_range()
     }
 
     #[inline(always)]
@@ -80,7 +77,7 @@ impl Total for SteppedProduct {
 
     #[inline(always)]
     fn doubts<T: Real>(result: T) -> bool {
-        ShrunkSum::doubts(result) | (result.magnitude() < T::SMALLEST_NORMAL)
+        result.is_out_of_range() | (result.magnitude() < T::SMALLEST_NORMAL)
     }
 
     #[inline(always)]
@@ -97,39 +94,40 @@ impl Total for SteppedProduct {
 }
 
 /// Divides the plain folds in `out` by `divisor`, and replaces those that are in doubt.
+///
+/// Whether it needs `scratch` depends on the elements, so it makes do with that of the plain folds.
 #[inline]
 pub(super) fn finish<T: Real, S: Total>(
-    allocator: Allocator,
     source: &Source,
-    block: Block,
+    [len, columns]: [usize; 2],
     divisor: usize,
     out: &mut [u8],
-) -> Result<()> {
+    scratch: &mut [u8],
+) {
     let results = cast_slice_mut::<_, T>(out);
     if divisor != 1 {
         results.iter_mut().for_each(|x| *x = *x / T::of(divisor as f64));
     }
-    if block.len > 1 && results.iter().fold(false, |any, &x| any | S::doubts(x)) {
-        return redo::<T, S>(allocator, source, block, divisor as f64, out);
+    if len > 1 && results.iter().fold(false, |any, &x| any | S::doubts(x)) {
+        redo::<T, S>(source, [len, columns], divisor as f64, out, scratch);
     }
-    Ok(())
 }
 
 #[cold]
 fn redo<T: Real, S: Total>(
-    allocator: Allocator,
     source: &Source,
-    Block { len, columns }: Block,
+    [len, columns]: [usize; 2],
     divisor: f64,
     out: &mut [u8],
-) -> Result<()> {
+    scratch: &mut [u8],
+) {
     let split = Split {
         width: size_of::<T>(),
         unit: columns.min(STRIP),
         cost: Cost((source.cost() + 500).saturating_mul(len)),
         scratch: source.scratch(),
     };
-    tasks::fill(allocator, out, split, |mut start, out, scratch| {
+    split.divide(out.len() / split.width).fill_in(scratch, out, |mut start, out, scratch| {
         let (mut out, mut totals) = (cast_slice_mut::<_, T>(out), [S::START; STRIP]);
         while !out.is_empty() {
             let (column, first) = (start % columns, start / columns * len);
@@ -162,5 +160,5 @@ fn redo<T: Real, S: Total>(
                 *result = T::of(total.divided_by(divisor));
             }
         }
-    })
+    });
 }

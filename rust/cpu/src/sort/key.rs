@@ -3,7 +3,6 @@
 use std::ops::{BitAnd, BitXor, Not};
 
 use bytemuck::Pod;
-use half::{bf16, f16};
 use tenure_ir::{DType, Kind};
 
 /// An unsigned integer: the bits of an element, or a key.
@@ -70,13 +69,8 @@ pub(super) struct Order<T> {
 
 impl<T: Word> Order<T> {
     pub(super) fn new(dtype: DType, descending: bool) -> Self {
-        let infinity = T::truncate(match dtype {
-            DType::Float16 => f16::INFINITY.to_bits().into(),
-            DType::BFloat16 => bf16::INFINITY.to_bits().into(),
-            DType::Float32 => f32::INFINITY.to_bits().into(),
-            DType::Float64 => f64::INFINITY.to_bits().into(),
-            _ => 0,
-        });
+        let infinity =
+            T::truncate(dtype.float_format().map_or(0, |format| format.infinity_bits()).into());
         let sign = !T::MAX.shifted_right(1);
         let (flip, magnitude) = match dtype.kind() {
             Kind::Bool | Kind::Unsigned => (T::ZERO, T::ZERO),

@@ -4,14 +4,16 @@
 //! equal size. So one split is enough even for floats, whose leading bits are far from uniform.
 //! Each thread groups its own part by bucket; each bucket then collects its pieces and is sorted.
 
+use std::ops::Range;
+
 use bytemuck::cast_slice_mut;
-use tenure_ir::{Result, cancel};
-use tenure_memory::Allocator;
+use tenure_ir::cancel;
+use tenure_memory::Buffer;
 
 use super::key::Word;
-use super::{COST, short};
-use crate::simd::vectorize;
-use crate::tasks;
+use super::short::{self, COST};
+use crate::runtime::simd::vectorize;
+use crate::runtime::tasks::{self, Division};
 
 /// The keys at which a bucket is full. It is a power of two, to which a sorting network pads.
 const BUCKET: usize = 4096;
@@ -19,26 +21,67 @@ const BUCKET: usize = 4096;
 /// Each part has a table of counts, and one thread reads them all.
 const MOST_PARTS: usize = 8;
 
-/// Sorts `keys`, with the help of a `spare` that is at least as long.
-///
-/// It recurses into a bin that is too full, and takes ten bits or more off the keys each time.
-pub(super) fn sort<K: Word>(allocator: Allocator, keys: &mut [K], spare: &mut [K]) -> Result<()> {
-    let Some(bins) = Bins::spanning(keys) else { return Ok(()) };
-    let threads = COST.threads(keys.len());
-    // Positions within a part must fit a `u32`.
-    let part = keys.len().div_ceil(threads.min(MOST_PARTS)).min(u32::MAX as usize);
-    let parts = keys.len().div_ceil(part);
-    let [mut tables, mut bucket_of] = allocator.grant([parts * bins.count * 4, bins.count * 2])?;
-    let tables = cast_slice_mut::<_, u32>(&mut tables);
-    let bucket_of = cast_slice_mut::<_, u16>(&mut bucket_of);
+/// The means to sort some number of keys, whatever they are.
+pub(super) struct Radix {
+    threads: usize,
+    /// The threads as they sort buckets.
+    division: Division,
+    /// The bytes for the keys, and then for each buffer that [`Self::sort`] works in.
+    pub(super) buffers: [usize; 5],
+}
+
+impl Radix {
+    /// For `len` keys of `width` bytes, which are too many for a short sort.
+    pub(super) fn new(len: usize, width: usize) -> Self {
+        let threads = COST.threads(len);
+        let division = Division::new(threads, len.div_ceil(BUCKET), short::scratch(short::MOST));
+        let (keys, bins) =
+            (len.saturating_mul(width), 1usize << bin_bits(len).min(8 * width as u32));
+        let tables = parts(len, threads) * bins * size_of::<u32>();
+        let buffers = [keys, keys, tables, bins * size_of::<u16>(), division.bytes()];
+        Self { threads, division, buffers }
+    }
+
+    /// Sorts `keys`. It recurses into a bin that is too full, and takes ten bits or more off the
+    /// keys each time.
+    pub(super) fn sort<K: Word>(&self, keys: &mut [K], room: &mut [Buffer; 4]) {
+        for bucket in sort_buckets(self, keys, room) {
+            self.sort(&mut keys[bucket], room);
+        }
+    }
+}
+
+/// The most parts into which `len` keys are cut. Positions within a part must fit a `u32`.
+fn parts(len: usize, threads: usize) -> usize {
+    threads.min(MOST_PARTS).max(len.div_ceil(u32::MAX as usize))
+}
+
+/// The base-2 logarithm of the most bins for `len` keys.
+fn bin_bits(len: usize) -> u32 {
+    (len / 16).ilog2().min(u16::BITS)
+}
+
+/// Puts `keys` in buckets and sorts those, but for the ones that are too full, which it gives.
+fn sort_buckets<K: Word>(
+    radix: &Radix,
+    keys: &mut [K],
+    room: &mut [Buffer; 4],
+) -> Vec<Range<usize>> {
+    let Some(bins) = Bins::spanning(keys) else { return Vec::new() };
+    let threads = COST.threads(keys.len()).min(radix.threads);
+    let part = keys.len().div_ceil(parts(keys.len(), threads));
+    let [spare, tables, bucket_of, scratch] = room;
+    let spare = cast_slice_mut::<_, K>(spare);
+    let tables = &mut cast_slice_mut::<_, u32>(tables)[..keys.len().div_ceil(part) * bins.count];
+    let bucket_of = &mut cast_slice_mut::<_, u16>(bucket_of)[..bins.count];
 
     let counting = keys.chunks(part).zip(tables.chunks_mut(bins.count));
-    tasks::for_each(allocator, threads, 0, counting, |(keys, counts), _| bins.tally(keys, counts))?;
+    tasks::for_each(threads, counting, |(keys, counts)| bins.tally(keys, counts));
     let buckets = join_bins(tables, bucket_of);
     let grouping = keys.chunks(part).zip(spare.chunks_mut(part)).zip(tables.chunks_mut(bins.count));
-    tasks::for_each(allocator, threads, 0, grouping, |((keys, grouped), cursors), _| {
+    tasks::for_each(threads, grouping, |((keys, grouped), cursors)| {
         bins.group(keys, bucket_of, cursors, grouped);
-    })?;
+    });
 
     // Each cursor has moved to the end of its piece, which is the start of the next.
     let pieces = |bucket: usize| {
@@ -47,10 +90,9 @@ pub(super) fn sort<K: Word>(allocator: Allocator, keys: &mut [K], spare: &mut [K
             n * part + start as usize..n * part + ends[bucket] as usize
         })
     };
-    let size = |bucket: usize| pieces(bucket).map(|piece| piece.len()).sum();
-    let scratch = short::scratch(short::MOST);
+    let size = |bucket: usize| pieces(bucket).map(|piece| piece.len()).sum::<usize>();
     let collecting = split(keys, buckets, size);
-    tasks::for_each(allocator, threads, scratch, collecting, |(bucket, keys), scratch| {
+    radix.division.run_in(scratch, collecting, |(bucket, keys), scratch| {
         let mut rest = &mut *keys;
         for piece in pieces(bucket) {
             let place = rest.split_off_mut(..piece.len()).expect("pieces add up to the bucket");
@@ -60,9 +102,12 @@ pub(super) fn sort<K: Word>(allocator: Allocator, keys: &mut [K], spare: &mut [K
         if keys.len() <= short::MOST {
             short::sort(keys, scratch);
         }
-    })?;
-    let mut overfull = split(keys, buckets, size).filter(|(_, keys)| keys.len() > short::MOST);
-    overfull.try_for_each(|(_, keys)| sort(allocator, keys, spare))
+    });
+    let ranges = (0..buckets).scan(0, |end, bucket| {
+        let start = std::mem::replace(end, *end + size(bucket));
+        Some(start..*end)
+    });
+    ranges.filter(|range| range.len() > short::MOST).collect()
 }
 
 /// Equal ranges of keys.
@@ -89,8 +134,7 @@ impl<K: Word> Bins<K> {
             },
         );
         let span: u128 = greatest.wrapping_sub(least).into();
-        let bits = (keys.len() / 16).ilog2().min(u16::BITS);
-        let shift = (span.checked_ilog2()? + 1).saturating_sub(bits);
+        let shift = (span.checked_ilog2()? + 1).saturating_sub(bin_bits(keys.len()));
         Some(Self { least, shift, count: (span >> shift) as usize + 1 })
     }
 

@@ -4,10 +4,10 @@ use bytemuck::cast_slice_mut;
 use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
-use super::elements;
 use super::key::{Order, Word};
-use crate::element::with_width;
-use crate::tasks::{self, Cost, Split};
+use crate::access::element::with_width;
+use crate::access::source::elements;
+use crate::runtime::tasks::{self, Cost, Split};
 
 /// For each of `values`, the `int64` number of elements of `sorted` that come before it, or with
 /// `count_ties` that do not come after it. Both have the same dtype.
@@ -23,7 +23,7 @@ pub fn search_sorted(
         with_width!(sorted.dtype().size(), T => {
             let order = Order::<T>::new(sorted.dtype(), false);
             let (sorted, values) = (elements::<T>(sorted), elements::<T>(values));
-            tasks::fill(allocator, out, split, |first, out, _| {
+            split.fill(allocator, out, |first, out, _| {
                 for (out, &value) in cast_slice_mut::<_, u64>(out).iter_mut().zip(&values[first..]) {
                     let rank = order.rank(value);
                     *out = if count_ties {
@@ -71,7 +71,7 @@ fn for_each_start<T: Word>(order: Order<T>, sorted: &[T], mut visit: impl FnMut(
 }
 
 /// The `int64` number of the run that each element joined when it was sorted, in the row-major
-/// `layout`, from the results of [`argsort`](super::argsort) and [`run_bounds`].
+/// `layout`, from the results of [`argsort`](super::rows::argsort) and [`run_bounds`].
 pub fn run_numbers(
     allocator: Allocator,
     positions: &Array,

@@ -3,14 +3,16 @@
 use std::cmp::Ordering;
 
 use bytemuck::cast_slice_mut;
-use tenure_ir::{DType, Extremum, Layout, Result, cancel};
-use tenure_memory::{Allocator, Array};
+use tenure_ir::{DType, Extremum, Layout, cancel};
+use tenure_memory::Array;
 
 use super::key::{Order, Word};
-use super::{elements, row_len};
-use crate::element::with_width;
-use crate::simd::vectorize;
-use crate::tasks::{self, Cost, Split};
+use super::rows::row_len;
+use crate::access::element::with_width;
+use crate::access::source::elements;
+use crate::runtime::mode::{Mode, Outcome};
+use crate::runtime::simd::vectorize;
+use crate::runtime::tasks::{Cost, Split};
 
 /// The elements that are screened at once, for one bit each of a `u32`.
 const GROUP: usize = 32;
@@ -18,31 +20,30 @@ const GROUP: usize = 32;
 /// The elements of each row of `x` that are nearest to `end`, nearest first, and their `int64`
 /// positions. The last axis of the row-major `layout` says how many. NaN is the greatest element,
 /// and the earlier of two that tie comes first.
-pub fn top_k(allocator: Allocator, end: Extremum, x: &Array, layout: Layout) -> Result<[Array; 2]> {
+pub fn top_k<M: Mode>(mode: M, end: Extremum, x: &Array, layout: Layout) -> Outcome<M, [Array; 2]> {
     let (len, k) = (row_len(x), *layout.shape().last().expect("an axis"));
-    with_width!(x.dtype().size(), T => {
-        let (values, order) = (elements::<T>(x), Order::<T>::new(x.dtype(), false));
-        let flip = if matches!(end, Extremum::Max) { T::MAX } else { 0 };
-        let positions = Array::build(allocator, DType::Int64, layout.clone(), |out| {
-            if out.is_empty() {
-                return Ok(());
-            }
-            let scratch = len.min(2 * k + GROUP) * size_of::<u128>();
-            let split = Split { width: 8, unit: k, cost: Cost(len / k * 200 + 50_000), scratch };
-            tasks::fill(allocator, out, split, |first, out, scratch| {
-                let rows = values[first / k * len..].chunks(len);
-                for (out, row) in cast_slice_mut(out).chunks_mut(k).zip(rows) {
-                    select(row, order, flip, cast_slice_mut(scratch), out);
-                }
-            })
-        })?;
-        let picked = Array::build(allocator, x.dtype(), layout, |out| {
-            let (out, sources) = (cast_slice_mut::<_, T>(out), elements::<u64>(&positions));
-            let picks = cancel::runs(out.len()).flatten();
+    let scratch = len.min(2 * k + GROUP).saturating_mul(size_of::<u128>());
+    let cost = Cost((len / k.max(1)).saturating_mul(200).saturating_add(50_000));
+    let stretches = Split { width: 8, unit: k, cost, scratch }.divide(layout.size());
+    mode.declare_or_run(|| Ok(stretches.division.scratch()), |allocator| {
+        // A plan has a place for each result, in order.
+        let mut picked = Array::unwritten(allocator, x.dtype(), layout.clone())?;
+        with_width!(x.dtype().size(), T => {
+            let (values, order) = (elements::<T>(x), Order::<T>::new(x.dtype(), false));
+            let flip = if matches!(end, Extremum::Max) { T::MAX } else { 0 };
+            let positions = Array::build(allocator, DType::Int64, layout, |out| {
+                stretches.fill(allocator, out, |first, out, scratch| {
+                    let rows = values[first / k * len..].chunks(len);
+                    for (out, row) in cast_slice_mut(out).chunks_mut(k).zip(rows) {
+                        select(row, order, flip, cast_slice_mut(scratch), out);
+                    }
+                })
+            })?;
+            let out = cast_slice_mut::<_, T>(picked.storage_mut().expect("it is new"));
+            let (sources, picks) = (elements::<u64>(&positions), cancel::runs(out.len()).flatten());
             picks.for_each(|n| out[n] = values[n / k * len + sources[n] as usize]);
-            Ok(())
-        })?;
-        Ok([picked, positions])
+            Ok([picked, positions])
+        })
     })
 }
 

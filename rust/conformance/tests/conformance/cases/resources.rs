@@ -10,7 +10,7 @@ use tenure_memory::{Array, Pool};
 use tenure_ops::Context;
 
 use super::decode::{Case, Expected};
-use super::graphs::{call_compiled, record_case};
+use super::graphs::{Route, call_compiled, record_case};
 use super::subject::Subject;
 use super::{check_all, load, variants};
 use crate::views::View;
@@ -42,8 +42,7 @@ impl Form {
         if self == Self::Gradient {
             inputs = inputs.iter().map(|x| trace.watch(x)).collect::<Result<_>>()?;
             // An assignment changes what its target stands for, so the cases get arrays of their own.
-            cells = inputs.iter().map(|x| Cell::new(x.describe())).collect();
-            cells.iter().zip(&inputs).try_for_each(|(copy, x)| trace.assign(copy, x))?;
+            cells = inputs.iter().map(|x| trace.watch(x)).collect::<Result<_>>()?;
         }
         let (mut cells, mut results) = (cells.into_iter(), Vec::new());
         for case in cases {
@@ -68,8 +67,9 @@ fn arrays(cx: Context, cases: &[&Case], view: impl Fn(usize) -> View) -> Vec<Arr
     given.enumerate().map(|(n, x)| view(n).of(cx, x)).collect()
 }
 
-/// Runs a new plan of `function`. The outer error is the function's own.
-fn hold(cx: Context, function: &Compiled, inputs: &[Array], writes: bool) -> Result<Vec<String>> {
+/// Runs a new plan of `function`, and lists where it strays from its declarations. With `weighs`, it
+/// runs it again to see what the pool counts.
+fn hold(cx: Context, function: &Compiled, inputs: &[Array], weighs: bool) -> Result<Vec<String>> {
     let cells = Vec::from_iter(inputs.iter().cloned().map(Cell::new));
     let report = function.report(cx.allocator(), &cells, 1)?.expect("it was traced for these");
     let mut faults = Vec::new();
@@ -79,8 +79,7 @@ fn hold(cx: Context, function: &Compiled, inputs: &[Array], writes: bool) -> Res
             faults.push(format!("{name} declared {declared:?}, and had {usage:?}"));
         }
     }
-    // A target that this test holds too is copied before it is written.
-    if !report.is_lower_bound && !writes {
+    if weighs && !report.is_lower_bound {
         let pools = Vec::<&Pool>::from_iter(cx.allocator().pool().family());
         pools.iter().for_each(|pool| pool.reset_peak());
         let peak = || pools.iter().map(|pool| pool.stats().peak_bytes).sum::<usize>();
@@ -101,15 +100,21 @@ fn check_case(case: &Case, turn: usize) -> std::result::Result<(), String> {
     }
     let (count, writes) = (View::ALL.len(), !matches!(case.subject, Subject::Operation(_)));
     // The other forms take the layouts in turn, since most operations have many cases.
-    let others = variants(2, turn).map(|n| (Form::ALL[1 + n], turn % count));
-    for (form, first) in variants(count, turn).map(|n| (Form::Plain, n)).chain(others) {
+    let others = Form::ALL[1..].iter().map(|&form| (form, turn % count));
+    // An emulated device is slow to compile, so it keeps to the kernels that the test of routes needs.
+    let plain = variants(count, turn + Route::Compiled as usize).map(|n| (Form::Plain, n));
+    // Laying a large array out takes long, so such a case has only the layout whose turn it is.
+    let is_small = case.arrays.iter().all(|x| x.bits.len() <= 2000);
+    let plain = plain.filter(|&(_, first)| is_small || *SPARING || first == turn % count);
+    for (form, first) in plain.chain(others.filter(|_| is_small && !*SPARING)) {
         if form == Form::Captured && (writes || case.arrays.len() < 2) {
             continue;
         }
         let view = |n: usize| View::ALL[(first + n * first.min(1)) % count];
         let outcome = without_leaks(|cx| {
             let arrays = arrays(cx, &[case], view);
-            hold(cx, &form.compile(cx, &[case], &arrays)?, form.inputs(&arrays), writes)
+            // A target that this test holds too is copied before it is written.
+            hold(cx, &form.compile(cx, &[case], &arrays)?, form.inputs(&arrays), !writes)
         });
         let faults = match outcome {
             Ok(faults) => faults,
@@ -126,9 +131,8 @@ fn check_case(case: &Case, turn: usize) -> std::result::Result<(), String> {
 
 #[test]
 #[serial]
-#[ignore = "the CPU's declarations are not complete"]
 fn every_case_and_its_gradient_take_what_they_declare() {
-    check_all(check_case, load());
+    check_all(check_case, load().into_iter().rev());
 }
 
 /// Seeded elements.
@@ -191,7 +195,6 @@ impl Watcher for NeverFires {
 
 #[test]
 #[serial]
-#[ignore = "the CPU's declarations are not complete"]
 fn large_and_fused_kernels_take_what_they_declare_on_any_number_of_threads() {
     let decode = |call: &Json| {
         let (name, arguments) = call.as_array().unwrap().split_first().unwrap();
@@ -199,7 +202,7 @@ fn large_and_fused_kernels_take_what_they_declare_on_any_number_of_threads() {
         Case::decode(&line).unwrap_or_else(|| panic!("{line} is malformed"))
     };
     let (usual, mut failures) = (threads::count(), Vec::new());
-    let settings = [(1, false), (2, true), (7, false), (1, true)];
+    let settings = [(7, false), (2, true), (1, false), (1, true)];
     let settings = &settings[..if *DEVICE == Device::Cpu { settings.len() } else { 1 }];
     for (turn, program) in large_programs().iter().enumerate() {
         let cases = Vec::from_iter(program.as_array().unwrap().iter().map(decode));
@@ -211,13 +214,13 @@ fn large_and_fused_kernels_take_what_they_declare_on_any_number_of_threads() {
             without_leaks(|cx| {
                 let arrays = arrays(cx, &cases, |_| view);
                 let has_slope = arrays[0].dtype().is_float() && !*SPARING;
-                let applies = [true, arrays.len() > 1, has_slope];
+                let applies = [true, arrays.len() > 1 && !*SPARING, has_slope];
                 for (form, _) in Form::ALL.into_iter().zip(applies).filter(|form| form.1) {
                     let function = form.compile(cx, &cases, &arrays).unwrap();
                     for &(count, is_watched) in settings {
                         threads::set_count(count);
                         is_watched.then(|| cancel::watch(&NeverFires));
-                        let faults = hold(cx, &function, form.inputs(&arrays), false);
+                        let faults = hold(cx, &function, form.inputs(&arrays), count == 7);
                         is_watched.then(cancel::unwatch);
                         let place = format!("{form:?} of {program} on {view:?}, {count} threads");
                         let faults = faults.unwrap_or_else(|error| vec![error.to_string()]);

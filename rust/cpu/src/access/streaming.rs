@@ -1,0 +1,73 @@
+//! Moving arrays that are too large for the cache.
+//!
+//! An ordinary store first reads its line from memory, which for such an array is wasted. So its
+//! elements are computed into a small tile, and sent from there straight to memory.
+
+/// The bytes that an operation reads and writes, from which little of its result would stay cached.
+const FROM: usize = 40 << 20;
+
+/// The bytes of a run in one turn: so few that fetching, computing and storing overlap.
+pub(crate) const STEP: usize = 1024;
+
+/// The runs of memory that are worked through side by side. One alone leaves the prefetchers idle,
+/// and is read up to a third slower. Fetching ahead by hand is slower still.
+pub(crate) const WAYS: usize = 4;
+
+/// Whether [`Stores`] pay, for a result of `size` elements that moves `bytes` for each.
+pub(crate) fn pays(size: usize, bytes: usize) -> bool {
+    cfg!(target_arch = "x86_64") && size.saturating_mul(bytes) >= FROM
+}
+
+/// Stores that go past the cache. Other threads may not see them until this is dropped.
+pub(crate) struct Stores;
+
+impl Stores {
+    /// Copies `tile` to `out`, which must not be read while these stores last.
+    #[inline]
+    pub(crate) fn copy(&self, out: &mut [u8], tile: &[u8]) {
+        assert_eq!(out.len(), tile.len());
+        #[cfg(target_arch = "x86_64")]
+        if crate::runtime::simd::has_avx2()
+            && out.as_ptr().addr().is_multiple_of(64)
+            && out.len().is_multiple_of(64)
+        {
+            use std::arch::x86_64::{_mm256_loadu_si256, _mm256_stream_si256};
+            #[target_feature(enable = "avx2")]
+            unsafe fn stream(out: &mut [u8], tile: &[u8]) {
+                for (out, from) in out.chunks_exact_mut(32).zip(tile.chunks_exact(32)) {
+                    // SAFETY: both have 32 bytes, `out` is aligned, and the fence comes before any read.
+                    unsafe {
+                        _mm256_stream_si256(
+                            out.as_mut_ptr().cast(),
+                            _mm256_loadu_si256(from.as_ptr().cast()),
+                        )
+                    };
+                }
+            }
+            // SAFETY: the processor has AVX2, and `out` is aligned.
+            return unsafe { stream(out, tile) };
+        }
+        out.copy_from_slice(tile);
+    }
+}
+
+impl Drop for Stores {
+    fn drop(&mut self) {
+        #[cfg(target_arch = "x86_64")]
+        // SAFETY: every x86-64 processor has the instruction.
+        unsafe {
+            std::arch::x86_64::_mm_sfence();
+        }
+    }
+}
+
+/// Starts to fetch the line at `address` into the cache. Any address will do.
+#[inline(always)]
+pub(crate) fn prefetch(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it is a hint, which any x86-64 processor takes for any address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+    }
+    let _ = address;
+}

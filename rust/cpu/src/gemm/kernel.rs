@@ -1,0 +1,307 @@
+//! The innermost loop of a matrix product: a few rows by one panel, summed in registers.
+//!
+//! It is written once over [`Vector`]. The compiler cannot be relied on to keep so many sums in
+//! registers if it has to find the vectors itself.
+
+use std::hint::black_box;
+use std::mem::MaybeUninit;
+use std::ops::Add;
+use std::{array, slice};
+
+use crate::access::streaming::prefetch;
+use crate::runtime::simd::{self, Level};
+
+/// The most rows whose sums are held at once.
+pub(super) const ROWS: usize = 6;
+
+/// Some `rows` of `a` times a panel of `b`, both with contiguous rows. Strides are in elements.
+pub(super) struct Work {
+    pub(super) a: *const u8,
+    pub(super) a_stride: isize,
+    /// Each of its `depth` rows has [`Kernel::lanes`] elements, of which `columns` count. Half of
+    /// them will do, if no more count.
+    pub(super) b: *const u8,
+    pub(super) b_stride: isize,
+    pub(super) out: *mut u8,
+    pub(super) out_stride: usize,
+    pub(super) rows: usize,
+    pub(super) depth: usize,
+    pub(super) columns: usize,
+    /// Whether the sums are added to `out`.
+    pub(super) add: bool,
+    pub(super) next: Next,
+}
+
+/// What is fetched into the cache during some work, for the work that follows.
+#[derive(Clone, Copy)]
+pub(super) enum Next {
+    /// For each tile, as much as a row of `a`: from here on, and so many bytes apart.
+    Rows(*const u8, isize),
+    /// As much as the panel.
+    Panel(*const u8),
+}
+
+/// The kernel for one type on this processor.
+#[derive(Clone, Copy)]
+pub(super) struct Kernel {
+    /// The columns in a panel.
+    pub(super) lanes: usize,
+    /// # Safety
+    ///
+    /// All the elements that the work describes must be valid, and those of `out` not in other use.
+    pub(super) run: unsafe fn(&Work),
+}
+
+/// The most bytes in one row of a panel.
+pub(super) const WIDEST: usize = 256;
+
+impl Kernel {
+    /// The kernel for the float of `width` bytes.
+    pub(super) fn new(width: usize) -> Self {
+        macro_rules! built {
+            ($($feature:literal)?: $single:ty, $double:ty, $vectors:literal) => {{
+                $(#[target_feature(enable = $feature)])?
+                unsafe fn run<V: Vector>(work: &Work) {
+                    // SAFETY: the caller vouches for the work, and `level` for the instructions.
+                    unsafe {
+                        match 2 * work.columns <= $vectors * V::LANES {
+                            true => panel::<V, { $vectors / 2 }>(work),
+                            false => panel::<V, $vectors>(work),
+                        }
+                    }
+                }
+                let lanes = $vectors * size_of::<$single>() / width;
+                Self { lanes, run: if width == 4 { run::<$single> } else { run::<$double> } }
+            }};
+        }
+        match simd::level() {
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx512 => built!("avx512f": arch::__m512, arch::__m512d, 4),
+            #[cfg(target_arch = "x86_64")]
+            Level::Avx2 => built!("avx2,fma": arch::__m256, arch::__m256d, 2),
+            #[cfg(target_arch = "aarch64")]
+            Level::Baseline => built!(: arch::float32x4_t, arch::float64x2_t, 4),
+            #[cfg(not(target_arch = "aarch64"))]
+            Level::Baseline => built!(: [f32; 4], [f64; 2], 2),
+        }
+    }
+}
+
+/// A register of floats. Its methods need the instructions that its type belongs to.
+trait Vector: Copy {
+    type Element: Copy + Add<Output = Self::Element>;
+    const LANES: usize = size_of::<Self>() / size_of::<Self::Element>();
+
+    unsafe fn splat(value: Self::Element) -> Self;
+    unsafe fn plus(self, other: Self) -> Self;
+    unsafe fn times_plus(self, factor: Self, addend: Self) -> Self;
+}
+
+macro_rules! vectors {
+    ($($type:ty, $element:ty: $splat:expr, $plus:expr, $times_plus:expr;)+) => {$(
+        #[allow(unused_unsafe, clippy::redundant_closure_call, reason = "some are intrinsics, and some closures")]
+        impl Vector for $type {
+            type Element = $element;
+
+            #[inline(always)]
+            unsafe fn splat(value: $element) -> Self {
+                // SAFETY: the caller has the instructions.
+                unsafe { $splat(value) }
+            }
+
+            #[inline(always)]
+            unsafe fn plus(self, other: Self) -> Self {
+                // SAFETY: the caller has the instructions.
+                unsafe { $plus(self, other) }
+            }
+
+            #[inline(always)]
+            unsafe fn times_plus(self, factor: Self, addend: Self) -> Self {
+                // SAFETY: the caller has the instructions.
+                unsafe { $times_plus(self, factor, addend) }
+            }
+        }
+    )+};
+}
+
+#[cfg(target_arch = "aarch64")]
+use std::arch::aarch64 as arch;
+#[cfg(target_arch = "x86_64")]
+use std::arch::x86_64 as arch;
+
+#[cfg(target_arch = "x86_64")]
+vectors! {
+    arch::__m256, f32: arch::_mm256_set1_ps, arch::_mm256_add_ps, in_order_ps;
+    arch::__m256d, f64: arch::_mm256_set1_pd, arch::_mm256_add_pd, in_order_pd;
+    arch::__m512, f32: arch::_mm512_set1_ps, arch::_mm512_add_ps, arch::_mm512_fmadd_ps;
+    arch::__m512d, f64: arch::_mm512_set1_pd, arch::_mm512_add_pd, arch::_mm512_fmadd_pd;
+}
+
+/// Fused multiply-adds that stay in the order written. The kernel needs all but one of AVX2's
+/// registers, and a compiler that is free to move these runs out of them.
+#[cfg(target_arch = "x86_64")]
+macro_rules! in_order {
+    ($($name:ident, $type:ty: $instruction:literal;)+) => {$(
+        #[inline]
+        #[target_feature(enable = "avx2,fma")]
+        fn $name(a: $type, b: $type, mut sum: $type) -> $type {
+            // SAFETY: it only computes in registers.
+            unsafe {
+                std::arch::asm!($instruction, inout(ymm_reg) sum, in(ymm_reg) a, in(ymm_reg) b, options(nomem, nostack, preserves_flags));
+            }
+            sum
+        }
+    )+};
+}
+
+#[cfg(target_arch = "x86_64")]
+in_order! {
+    in_order_ps, arch::__m256: "vfmadd231ps {}, {}, {}";
+    in_order_pd, arch::__m256d: "vfmadd231pd {}, {}, {}";
+}
+
+#[cfg(target_arch = "aarch64")]
+vectors! {
+    arch::float32x4_t, f32: arch::vdupq_n_f32, arch::vaddq_f32, |a, b, c| arch::vfmaq_f32(c, a, b);
+    arch::float64x2_t, f64: arch::vdupq_n_f64, arch::vaddq_f64, |a, b, c| arch::vfmaq_f64(c, a, b);
+}
+
+#[cfg(not(target_arch = "aarch64"))]
+vectors! {
+    [f32; 4], f32: |x| [x; 4], |a: Self, b: Self| array::from_fn(|i| a[i] + b[i]),
+        |a: Self, b: Self, c: Self| array::from_fn(|i| a[i] * b[i] + c[i]);
+    [f64; 2], f64: |x| [x; 2], |a: Self, b: Self| array::from_fn(|i| a[i] + b[i]),
+        |a: Self, b: Self, c: Self| array::from_fn(|i| a[i] * b[i] + c[i]);
+}
+
+#[inline(always)]
+unsafe fn panel<V: Vector, const VECTORS: usize>(work: &Work) {
+    let mut row = 0;
+    while row < work.rows {
+        // SAFETY: each takes no more rows than are left, and the caller vouches for those.
+        row += unsafe {
+            match work.rows - row {
+                1 => tile::<V, VECTORS, 1>(work, row),
+                2 => tile::<V, VECTORS, 2>(work, row),
+                3 => tile::<V, VECTORS, 3>(work, row),
+                4 | 7 | 8 => tile::<V, VECTORS, 4>(work, row),
+                5 | 9 | 10 => tile::<V, VECTORS, 5>(work, row),
+                _ => tile::<V, VECTORS, ROWS>(work, row),
+            }
+        };
+    }
+}
+
+/// Does `HEIGHT` rows from the `first`, and says how many that is.
+#[inline(always)]
+unsafe fn tile<V: Vector, const VECTORS: usize, const HEIGHT: usize>(
+    work: &Work,
+    first: usize,
+) -> usize {
+    // SAFETY: every access is to an element that the work describes, and zeros are valid floats.
+    unsafe {
+        let a = work.a.cast::<V::Element>().offset(first as isize * work.a_stride);
+        let out = work.out.cast::<V::Element>().add(first * work.out_stride);
+        // Opaque, or the compiler works each row's address out again from the last at every step.
+        let rows: [_; HEIGHT] = black_box(array::from_fn(|n| a.offset(n as isize * work.a_stride)));
+        let mut sums: [[V; VECTORS]; HEIGHT] = std::mem::zeroed();
+        let mut b = work.b.cast::<V::Element>();
+        // The first three tiles of a panel each fetch a third of the next one.
+        let (third, turn) = (size_of::<[V; VECTORS]>().div_ceil(3), first.div_ceil(ROWS));
+        let (mut next, advance) = match work.next {
+            Next::Rows(row, stride) => {
+                (row.wrapping_offset(turn as isize * stride), 4 * size_of::<V::Element>())
+            }
+            Next::Panel(panel) if turn < 3 => {
+                (panel.wrapping_add(turn * third * work.depth), 4 * third)
+            }
+            Next::Panel(_) => (work.b, 0),
+        };
+        for n in 0..HEIGHT {
+            prefetch(out.wrapping_add(n * work.out_stride).cast());
+        }
+        let mut step = inlined(
+            #[inline(always)]
+            |k: usize| {
+                let weights = b.cast::<[V; VECTORS]>().read_unaligned();
+                for n in 0..HEIGHT {
+                    let factor = V::splat(*rows[n].add(k));
+                    for i in 0..VECTORS {
+                        sums[n][i] = weights[i].times_plus(factor, sums[n][i]);
+                    }
+                }
+                b = b.wrapping_offset(work.b_stride);
+            },
+        );
+        for k in (0..work.depth / 4).map(|quad| 4 * quad) {
+            for line in (0..4 * third).step_by(64) {
+                prefetch(next.wrapping_add(line));
+            }
+            next = next.wrapping_add(advance);
+            step(k);
+            step(k + 1);
+            step(k + 2);
+            step(k + 3);
+        }
+        for k in work.depth / 4 * 4..work.depth {
+            step(k);
+        }
+
+        let store = inlined(
+            #[inline(always)]
+            |to: *mut V::Element, stride: usize, add: bool| {
+                for (n, sums) in sums.iter().enumerate() {
+                    for (i, &sum) in sums.iter().enumerate() {
+                        let to = to.add(n * stride).cast::<V>().add(i);
+                        to.write_unaligned(if add { sum.plus(to.read_unaligned()) } else { sum });
+                    }
+                }
+            },
+        );
+        match (work.columns == VECTORS * V::LANES, work.add) {
+            (true, false) => store(out, work.out_stride, false),
+            (true, true) => store(out, work.out_stride, true),
+            (false, _) => {
+                let mut edge = MaybeUninit::<[[V; VECTORS]; HEIGHT]>::uninit();
+                store(edge.as_mut_ptr().cast(), VECTORS * V::LANES, false);
+                store_edge::<V::Element>(
+                    work,
+                    edge.as_ptr().cast(),
+                    [HEIGHT, VECTORS * V::LANES],
+                    out,
+                );
+            }
+        }
+    }
+    HEIGHT
+}
+
+/// Stores the columns that count of `rows` of sums, each of so many `lanes`.
+#[inline(never)]
+unsafe fn store_edge<T: Copy + Add<Output = T>>(
+    work: &Work,
+    sums: *const T,
+    [rows, lanes]: [usize; 2],
+    out: *mut T,
+) {
+    for n in 0..rows {
+        // SAFETY: the caller has written the sums, and vouches for the output.
+        let (sums, out) = unsafe {
+            (
+                slice::from_raw_parts(sums.add(n * lanes), work.columns),
+                slice::from_raw_parts_mut(out.add(n * work.out_stride), work.columns),
+            )
+        };
+        if work.add {
+            out.iter_mut().zip(sums).for_each(|(out, &sum)| *out = *out + sum)
+        } else {
+            out.copy_from_slice(sums)
+        }
+    }
+}
+
+/// Lets a closure that is bound to a name have an attribute.
+#[inline(always)]
+fn inlined<F>(closure: F) -> F {
+    closure
+}

@@ -1,0 +1,9 @@
+//! The layers of neural networks that have kernels of their own.
+
+pub(crate) mod attention;
+pub(crate) mod convolution;
+pub(crate) mod loss;
+pub(crate) mod normalize;
+pub(crate) mod pooling;
+pub(crate) mod softmax;
+pub(crate) mod unfold;

@@ -1,0 +1,147 @@
+//! Pooling over the last two axes: first down the rows of a window, which vectorises, then across.
+
+use bytemuck::cast_slice_mut;
+use tenure_backend::Scratch;
+use tenure_ir::{Layout, Pooling, Window, cancel};
+use tenure_memory::Array;
+
+use crate::access::element::{Element, with_element, with_float};
+use crate::access::real::{Real, two_to};
+use crate::access::source::elements;
+use crate::reduce::fold::{Fold, Max, Sum};
+use crate::runtime::mode::{Mode, Outcome};
+use crate::runtime::simd::vectorize;
+use crate::runtime::tasks::{self, Cost, Split};
+
+/// Pools `x`, which is contiguous, widened, and a float for an average, into the row-major `layout`.
+pub fn pool<M: Mode>(
+    mode: M,
+    pooling: Pooling,
+    x: &Array,
+    windows: [Window; 2],
+    layout: Layout,
+) -> Outcome<M> {
+    match pooling {
+        Pooling::Max => {
+            with_element!(x.dtype(), T => fold::<M, T, Max>(mode, x, windows, layout, |_, _| ()))
+        }
+        Pooling::Average { count_padding } => with_float!(x.dtype(), T => {
+            fold::<M, T, Sum>(mode, x, windows, layout, |row, sums| {
+                average(sums, row, elements(x), windows, count_padding);
+            })
+        }),
+    }
+}
+
+/// Folds each window, and then hands each row of results to `finish`, with its number among
+/// those of all planes.
+fn fold<M: Mode, T: Element, F: Fold<T>>(
+    mode: M,
+    x: &Array,
+    [down, across]: [Window; 2],
+    layout: Layout,
+    finish: impl Fn(usize, &mut [T]) + Sync,
+) -> Outcome<M> {
+    if layout.size() == 0 {
+        return mode.build(x.dtype(), layout, Scratch::default, |_, _| Ok(()));
+    }
+    let (width, unit) = (size_of::<T>(), across.output);
+    let cost = 1000 + 500 * across.taps + 100 * down.taps.min(down.input) * (across.input / unit);
+    let split = Split { width, unit, cost: Cost(cost), scratch: across.input * width };
+    // The windows between these have no tap in the padding.
+    let start = across.windows_inside(0, unit).start;
+    let end = across.windows_inside(across.taps - 1, unit).end.max(start);
+
+    mode.fill(x.dtype(), layout, split, |first, out, scratch| {
+        let values = elements::<T>(x);
+        let columns = &mut cast_slice_mut::<_, T>(scratch)[..across.input];
+        for (row, out) in (first / unit..).zip(cast_slice_mut::<_, T>(out).chunks_mut(unit)) {
+            let (plane, y) = (row / down.output, row % down.output);
+            tasks::set_all(columns, F::IDENTITY);
+            for tap in down.taps_inside(y) {
+                let line = plane * down.input + down.position(y, tap);
+                cancel::poll(across.input);
+                let line = &values[line * across.input..][..across.input];
+                tasks::in_runs(line.len(), |run| F::rows(&mut columns[run.clone()], &line[run]));
+            }
+            for n in (0..start).chain(end..unit) {
+                cancel::poll(across.taps.min(across.input));
+                let taps = across.taps_inside(n).map(|tap| columns[across.position(n, tap)]);
+                out[n] = taps.fold(F::IDENTITY, F::combine);
+            }
+            if start < end {
+                let columns = &columns[across.position(start, 0)..];
+                tasks::in_runs(end - start, |run| {
+                    let columns = &columns[run.start * across.stride..];
+                    fold_whole_windows::<T, F>(&mut out[start..][run], columns, across);
+                });
+            }
+            finish(row, out);
+        }
+    })
+}
+
+fn fold_whole_windows<T: Element, F: Fold<T>>(out: &mut [T], columns: &[T], across: Window) {
+    #[inline(always)]
+    fn combine<T: Element, F: Fold<T>>(out: &mut [T], taps: &[T], stride: usize) {
+        let (last, out) = out.split_last_mut().expect("a window");
+        *last = F::combine(*last, taps[out.len() * stride]);
+        for (out, tap) in out.iter_mut().zip(taps.chunks_exact(stride)) {
+            *out = F::combine(*out, tap[0]);
+        }
+    }
+    out.fill(F::IDENTITY);
+    vectorize(
+        #[inline(always)]
+        |_| {
+            for taps in (0..across.taps).map(|tap| &columns[tap * across.dilation..]) {
+                cancel::poll(out.len());
+                // The usual strides vectorise once they are constants.
+                match across.stride {
+                    1 => combine::<T, F>(out, taps, 1),
+                    2 => combine::<T, F>(out, taps, 2),
+                    stride => combine::<T, F>(out, taps, stride),
+                }
+            }
+        },
+    );
+}
+
+/// Divides the sums of a `row` of windows over `values`, which have no dilation, by their sizes.
+fn average<T: Real>(
+    sums: &mut [T],
+    row: usize,
+    values: &[T],
+    [down, across]: [Window; 2],
+    count_padding: bool,
+) {
+    let (plane, y) = (row / down.output, row % down.output);
+    let size = |window: Window, n: usize| {
+        let Window { input, taps, stride, padding, .. } = window;
+        let (low, high) = if count_padding { (0, 2 * padding) } else { (padding, padding) };
+        T::of(((n * stride + taps).min(input + high) - (n * stride).max(low)) as i64 as f64)
+    };
+    let height = size(down, y);
+    let mut any_lost = false;
+    tasks::in_runs(sums.len(), |run| {
+        for (n, sum) in run.clone().zip(&mut sums[run]) {
+            any_lost |= sum.is_out_of_range();
+            *sum = *sum / (height * size(across, n));
+        }
+    });
+    if !any_lost {
+        return;
+    }
+    // A sum may overflow where its mean does not.
+    for (n, mean) in sums.iter_mut().enumerate().filter(|(_, mean)| mean.is_out_of_range()) {
+        let mut shrunk = 0.0;
+        for line in down.taps_inside(y).map(|tap| plane * down.input + down.position(y, tap)) {
+            cancel::poll(across.taps.min(across.input));
+            for tap in across.taps_inside(n) {
+                let value = values[line * across.input + across.position(n, tap)];
+                shrunk += value.to_f64() * two_to(-64);
+            }
+        }
+        *mean = T::of(shrunk / (height * size(across, n)).to_f64() * two_to(64));
+    }
+}
