@@ -36,6 +36,7 @@ impl From<Number> for Operand<'_> {
 }
 
 /// The bits of a number that is rounded to `dtype`, which it fits, and then read as `widened`.
+#[inline]
 pub fn number_bits(number: Number, dtype: DType, widened: DType) -> u64 {
     let value = number.to_f64();
     match (dtype, dtype.float_format(), number) {
