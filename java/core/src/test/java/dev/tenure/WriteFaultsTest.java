@@ -34,7 +34,7 @@ class WriteFaultsTest {
     NDArray twin = table(100);
     CompiledFunction f = Transforms.compile(in -> List.of(STEPS.get(name).apply(y, in.get(0))));
     f.plan(at);
-    failInTurn(y, twin, () -> f.call(at), () -> STEPS.get(name).apply(twin, at));
+    failInTurn(y, twin, () -> f.call(at), () -> STEPS.get(name).apply(twin, at).close());
   }
 
   @Test

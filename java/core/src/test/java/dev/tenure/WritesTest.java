@@ -99,7 +99,7 @@ class WritesTest {
             y.set(new Index[] {Index.at(i)}, open.get(i - 1).add(1));
           }
         };
-    assertTrue(bytesTaken(fill) <= 2 * rows * ROW_BYTES);
+    assertTrue(bytesTaken(fill) <= 2L * rows * ROW_BYTES);
     assertEquals(rows - 1, y.get("-1, -1").toLong());
     assertEquals(5, open.get(5).get("0").toLong());
   }
