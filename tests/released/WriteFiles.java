@@ -5,14 +5,17 @@ import dev.tenure.DTypeException;
 import dev.tenure.DeviceException;
 import dev.tenure.FormatException;
 import dev.tenure.Generator;
+import dev.tenure.Index;
 import dev.tenure.IndexException;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
+import dev.tenure.Operations;
 import dev.tenure.OutOfNativeMemoryException;
 import dev.tenure.ShapeException;
 import dev.tenure.TenureException;
 import dev.tenure.TraceException;
 import dev.tenure.graph.ArrayFunction;
+import dev.tenure.graph.Control;
 import dev.tenure.graph.Deferred;
 import dev.tenure.graph.Symbol;
 import dev.tenure.graph.Transforms;
@@ -48,6 +51,7 @@ class WriteFiles {
     Symbol symbol = symbol();
     symbol.save(folder.resolve("symbol.safetensors"));
     serialise(folder.resolve("symbol.ser"), symbol);
+    controlSymbol().save(folder.resolve("control.safetensors"));
 
     checkpoints(folder, "sgd", Optimizer.sgd(0.25));
     checkpoints(folder, "momentum", Optimizer.sgd(0.25).momentum(0.9).weightDecay(0.1).clipNorm(2));
@@ -92,6 +96,31 @@ class WriteFiles {
       outputs.put("gradient", Transforms.grad(squares).call(x).get(0));
       outputs.put("rounded", rounded.call(x).get(0));
       outputs.put("customGradient", Transforms.grad(tripled).call(x).get(0));
+      return deferred.symbol(Map.of("x", x), outputs);
+    }
+  }
+
+  /** A symbol with all that version 2 of the format adds. */
+  private static Symbol controlSymbol() {
+    NDArray x = ND.array(new double[] {1, 2, 3, 4, 5, 6}, 2, 3);
+    Generator random = Generator.of(5);
+    ArrayFunction adds = in -> List.of(in.get(0).add(in.get(1)), in.get(0));
+    ArrayFunction draws = in -> List.of(random.uniform(DType.FLOAT64, 3));
+    try (Deferred deferred = Deferred.open()) {
+      Map<String, NDArray> outputs = new LinkedHashMap<>();
+      List<NDArray> alone = List.of(x);
+      outputs.put(
+          "cond",
+          Control.cond(x.sum().greater(0), in -> List.of(in.get(0).square()), in -> in, alone)
+              .get(0));
+      ArrayFunction isSmall = in -> List.of(in.get(0).abs().max().less(100));
+      outputs.put(
+          "whileLoop", Control.whileLoop(isSmall, in -> List.of(in.get(0).mul(2)), alone).get(0));
+      outputs.put("scan", Control.scan(adds, List.of(x.get("0")), alone).outputs().get(0));
+      outputs.put("draws", Control.scan(draws, List.of(), alone).outputs().get(0));
+      outputs.put("fromSizes", Operations.call("reshape", x, -1, ND.dimOf(x, 0)));
+      outputs.put("fromElements", x.flatten().get(Index.between(x.argmax(), null)));
+      outputs.put("shaped", Operations.call("ones", ND.shapeOf(x).flip()));
       return deferred.symbol(Map.of("x", x), outputs);
     }
   }

@@ -53,6 +53,40 @@ fn alike(a: &Array, b: &Array) -> bool {
     (a.dtype(), a.shape()) == (b.dtype(), b.shape())
 }
 
+/// Whether the numbers, dtypes and ranks of a step's arrays agree, which needs no elements to tell.
+fn is_well_formed(call: &Call, operands: &[Array], results: &[Array]) -> bool {
+    let kind = |x: &Array| (x.dtype(), x.rank());
+    let kinds = |arrays: &[Array]| arrays.iter().map(kind).collect::<Vec<_>>();
+    let takes = |graph: &Graph| kinds(&graph.values[..graph.leaves]);
+    let gives =
+        |graph: &Graph| Vec::from_iter(graph.outputs.iter().map(|&n| kind(&graph.values[n])));
+    let (given, results) = (kinds(operands), kinds(results));
+    match call {
+        Call::Operation(invocation) => {
+            let (_, integers, count) = invocation.split(&given);
+            (invocation.operation.gives_list() || results.len() == 1)
+                && integers.iter().all(|&(dtype, rank)| dtype.is_integer() && rank <= 1)
+                && count.is_none_or(|&count| count == (DType::Int64, 0))
+        }
+        Call::Cond(branches) => {
+            branches.iter().all(|x| takes(x) == given[1..] && gives(x) == results)
+        }
+        Call::While([test, body], state) => {
+            (takes(test) == given && takes(body) == given && results == given[..*state])
+                && gives(test).get(1..) == Some(&results)
+                && gives(body) == results
+        }
+        &Call::Scan { ref step, state, sequences } if sequences > 0 => {
+            let (mut taken, mut stacked) = (takes(step), gives(step));
+            taken.iter_mut().skip(state).take(sequences).for_each(|slice| slice.1 += 1);
+            stacked.iter_mut().skip(state).for_each(|output| output.1 += 1);
+            taken == given && stacked == results && results.starts_with(&given[..state])
+        }
+        Call::Scan { .. } => false,
+        Call::Watch | Call::Gradient { .. } | Call::Custom { .. } => true,
+    }
+}
+
 fn dtype(name: &str) -> Result<DType> {
     DType::ALL
         .into_iter()
@@ -139,7 +173,7 @@ struct StepReader<'a> {
 impl StepReader<'_> {
     fn read(mut self, step: schema::Step) -> Result<(Call, Operands, Vec<Array>)> {
         let schema::Step { op, mut arguments, mut integers, results } = step;
-        let call = self.call(&op, &mut arguments, &mut integers, results.len())?;
+        let call = self.call(&op, &mut arguments, &mut integers)?;
         ensure!(integers.is_empty(), Format, "{op} takes no integers");
         if let Some(name) = arguments.keys().next() {
             return Err(error!(
@@ -149,6 +183,11 @@ impl StepReader<'_> {
         }
         let operands: Vec<_> = self.operands.iter().map(|&n| self.values[n].clone()).collect();
         let results = specs(&results)?;
+        ensure!(
+            is_well_formed(&call, &operands, &results),
+            Format,
+            "the operands, the graphs and the results of {op} do not match each other"
+        );
         // Shapes that depend on elements can only be checked when it runs.
         if let Some(inferred) = call.infer(self.pool, &operands)? {
             let agree = inferred.results.len() == results.len()
@@ -163,7 +202,6 @@ impl StepReader<'_> {
         op: &str,
         arguments: &mut Arguments,
         integers: &mut Vec<schema::Integers>,
-        results: usize,
     ) -> Result<Call> {
         let mut arrays = |name: &str| match arguments.remove(name) {
             Some(Argument::Arrays(numbers)) => self.arrays(&numbers).map(|_| numbers),
@@ -197,15 +235,11 @@ impl StepReader<'_> {
             }
             "cond" => {
                 ensure!(arrays("test")?.len() == 1, Format, "cond must have one test");
-                let leaves = arrays("operands")?.len();
-                let branches =
-                    [self.graph(op, "then", arguments)?, self.graph(op, "otherwise", arguments)?];
-                ensure!(
-                    branches.iter().all(|x| (x.leaves, x.outputs.len()) == (leaves, results)),
-                    Format,
-                    "a branch does not match the operands and the results"
-                );
-                Ok(Call::Cond(branches))
+                arrays("operands")?;
+                Ok(Call::Cond([
+                    self.graph(op, "then", arguments)?,
+                    self.graph(op, "otherwise", arguments)?,
+                ]))
             }
             "whileLoop" => {
                 let (state, _) = (arrays("state")?.len(), arrays("captured")?);
@@ -218,11 +252,6 @@ impl StepReader<'_> {
                 let (state, sequences, _) =
                     (arrays("state")?.len(), arrays("sequences")?.len(), arrays("captured")?);
                 let step = self.graph(op, "step", arguments)?;
-                ensure!(
-                    state <= results && step.outputs.len() == results,
-                    Format,
-                    "the step does not match the state and the results"
-                );
                 Ok(Call::Scan { step, state, sequences })
             }
             _ => self.invocation(op, arguments, integers).map(Call::Operation),

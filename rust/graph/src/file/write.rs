@@ -46,7 +46,10 @@ fn graph(graph: &Graph) -> schema::Graph {
 
 /// Whether it has what the first version of the format has not.
 fn is_modern(graph: &Graph) -> bool {
-    let is_new = |step: &Step| step.call.is_control() || !integers(step).is_empty();
+    let is_new = |step: &Step| match &*step.call {
+        Call::Operation(x) => !x.integers.is_empty() || x.draw.is_some_and(|draw| draw.is_counted),
+        call => call.is_control(),
+    };
     graph.steps.iter().any(is_new) || graph.nested().any(|inner| deeper(|| is_modern(inner)))
 }
 

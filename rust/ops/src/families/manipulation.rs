@@ -1,8 +1,6 @@
 //! Changing shapes and dtypes, and joining arrays.
 
-use tenure_ir::{
-    DType, Device, Dims, Index, Layout, Number, Result, Tuple, cancel, ensure, error, shape,
-};
+use tenure_ir::{DType, Device, Dims, Index, Layout, Result, Tuple, cancel, ensure, error, shape};
 use tenure_memory::{Array, HEADER_BYTES};
 
 use crate::operation::{Arrays, operations};
@@ -80,7 +78,7 @@ operations!(
     #[java(function)]
     pub fn dim_of(cx: Context, x: &Array, axis: i32) -> Result<Array> {
         let size = x.shape()[shape::axis(axis.into(), x.rank())?];
-        cx.fill(DType::Int64, &[], Number::Int(size as i64).into())
+        cx.reshape(&cx.positions(1, std::iter::once(size))?, &[])
     }
 
     /// Converts the elements to `dtype`. Integers wrap, and floats lose their fraction.

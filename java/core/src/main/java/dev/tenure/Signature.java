@@ -2,7 +2,6 @@ package dev.tenure;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.tenure.internal.bridge.Batch;
 import dev.tenure.internal.bridge.NativeCalls;
 import java.util.ArrayList;
 import java.util.List;
@@ -20,8 +19,7 @@ record Signature(String name, int number, boolean givesList, List<Parameter> par
   }
 
   private static Signature fetch(String name) {
-    Object[] found =
-        Batch.<Object @Nullable [], RuntimeException>fenced(() -> NativeCalls.signature(name));
+    Object[] found = NativeCalls.signature(name);
     if (found == null) {
       throw new ArgumentException(
           "there is no operation '%s'. Use a name from docs/operations.md, such as broadcastTo."

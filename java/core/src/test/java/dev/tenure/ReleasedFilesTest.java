@@ -33,15 +33,20 @@ import org.junit.jupiter.params.provider.MethodSource;
 class ReleasedFilesTest {
   private final Path release;
 
+  @TempDir static Path unreleased;
   @TempDir Path folder;
 
   ReleasedFilesTest(Path release) {
     this.release = release;
   }
 
-  static List<Path> releases() throws IOException {
-    try (Stream<Path> folders = Files.list(Snippets.ROOT.resolve("tests/released/files"))) {
-      return folders.sorted().toList();
+  /** Returns each release's folder, and one with what a release of this tree would record. */
+  static List<Path> releases() throws Exception {
+    Path records = Snippets.ROOT.resolve("tests/released");
+    String writer = records.resolve("WriteFiles.java").toString();
+    Fork.java(Map.of(), List.of("-cp", Fork.tenureJar(), writer, unreleased.toString()));
+    try (Stream<Path> folders = Files.list(records.resolve("files"))) {
+      return Stream.concat(folders.sorted(), Stream.of(unreleased)).toList();
     }
   }
 
@@ -132,6 +137,31 @@ class ReleasedFilesTest {
     try (Symbol symbol = deserialise("symbol.ser")) {
       assertComputesWhatWasRecorded(symbol);
     }
+  }
+
+  @Test
+  void aSavedSymbolKeepsItsBranchesLoopsAndIntegers() throws IOException {
+    if (release.endsWith("0.1.0")) {
+      return; // It had none of these.
+    }
+    NDArray x = ND.array(new double[] {1, 2, 3, 4, 5, 6, 30, 8, 9}, 3, 3);
+    Symbol symbol = Symbol.load(release.resolve("control.safetensors"));
+    Map<String, NDArray> outputs = symbol.run(Map.of("x", x));
+    assertEquals(x.square().toList(), outputs.get("cond").toList());
+    assertEquals(x.mul(4).toList(), outputs.get("whileLoop").toList());
+    assertArray(outputs.get("scan"), DType.FLOAT64, x.shape(), 1, 2, 3, 2, 4, 6, 6, 9, 12);
+    Generator random = Generator.of(5);
+    for (NDArray row : outputs.get("draws").unstack()) {
+      assertEquals(random.uniform(DType.FLOAT64, 3).toList(), row.toList());
+    }
+    assertEquals(x.toList(), outputs.get("fromSizes").toList());
+    assertArray(outputs.get("fromElements"), DType.FLOAT64, Shape.of(3), 30, 8, 9);
+
+    NDArray row = ND.array(new double[] {-1, -2, -3}, 1, 3);
+    outputs = symbol.run(Map.of("x", row));
+    assertEquals(row.toList(), outputs.get("cond").toList());
+    assertEquals(Shape.of(3, 1), outputs.get("fromSizes").shape());
+    assertEquals(Shape.of(3, 1), outputs.get("shaped").shape());
   }
 
   @Test

@@ -4,6 +4,7 @@ import dev.tenure.FormatException;
 import dev.tenure.Index;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
+import dev.tenure.Operations;
 import dev.tenure.ResourceScope;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -49,7 +50,9 @@ record Bert(NDArray words, NDArray positions, LayerNorm norm, List<Layer> layers
    * @param mask booleans of that shape, false for padding
    */
   NDArray apply(NDArray tokens, NDArray mask) {
-    NDArray x = norm.apply(words.take(tokens, 0).add(positions.get(Index.until(tokens.dim(1)))));
+    // Sizes are taken as arrays and never read, so that one trace serves them all.
+    NDArray places = positions.get(Index.between(0, ND.dimOf(tokens, 1)));
+    NDArray x = norm.apply(words.take(tokens, 0).add(places));
     NDArray visible = mask.get(":, None, None, :");
     for (Layer layer : layers) {
       x = layer.apply(x, visible);
@@ -86,15 +89,15 @@ record Bert(NDArray words, NDArray positions, LayerNorm norm, List<Layer> layers
     }
 
     NDArray apply(NDArray x, NDArray visible) {
+      NDArray projected = queryKeyValue.apply(x);
       // Three views, each shaped (batch, heads, length, features).
       List<NDArray> qkv =
-          queryKeyValue
-              .apply(x)
-              .reshape(x.dim(0), x.dim(1), 3, heads, -1)
+          Operations.call("reshape", projected, ND.dimOf(x, 0), ND.dimOf(x, 1), 3, heads, -1)
               .transpose(2, 0, 3, 1, 4)
               .unstack();
       NDArray attended = ND.scaledDotProductAttention(qkv.get(0), qkv.get(1), qkv.get(2), visible);
-      NDArray y = attentionNorm.apply(mix.apply(attended.swapaxes(1, 2).reshape(x.shape())).add(x));
+      NDArray joined = Operations.call("reshape", attended.swapaxes(1, 2), ND.shapeOf(x));
+      NDArray y = attentionNorm.apply(mix.apply(joined).add(x));
       return outputNorm.apply(contract.apply(expand.apply(y).gelu()).add(y));
     }
   }

@@ -75,12 +75,13 @@ record Gpt2(NDArray words, NDArray positions, List<Block> blocks, LayerNorm norm
     /** Returns the queries, keys and values, each shaped (heads, count, features). */
     List<NDArray> beforeAttention(NDArray x) {
       NDArray projected = queryKeyValue.apply(attentionNorm.apply(x));
-      return projected.reshape(x.dim(0), 3, heads, -1).transpose(1, 2, 0, 3).unstack();
+      // Only the width is read, so that one trace serves any count.
+      return projected.reshape(-1, 3, heads, x.dim(1) / heads).transpose(1, 2, 0, 3).unstack();
     }
 
     /** Returns the block's output, given its input and what the queries found. */
     NDArray afterAttention(NDArray x, NDArray attended) {
-      NDArray y = mix.apply(attended.swapaxes(0, 1).reshape(x.shape())).add(x);
+      NDArray y = mix.apply(attended.swapaxes(0, 1).reshape(-1, x.dim(1))).add(x);
       return contract.apply(expand.apply(feedForwardNorm.apply(y)).gelu("tanh")).add(y);
     }
   }

@@ -19,15 +19,13 @@ public final class SentenceEncoder {
 
   private static final int BATCH = 16;
 
-  /** Each new shape is traced, so batches are padded to a multiple of this length. */
-  private static final int LENGTH_STEP = 8;
-
   private final Bert bert;
   private final CompiledFunction function;
 
   private SentenceEncoder(Bert bert) {
     this.bert = bert;
-    this.function = Transforms.compile(in -> List.of(meanState(bert, in.get(0), in.get(1))));
+    this.function =
+        Transforms.compileShapeless(in -> List.of(meanState(bert, in.get(0), in.get(1))));
   }
 
   /** Loads a model, whose memory belongs to the current scope. */
@@ -83,8 +81,7 @@ public final class SentenceEncoder {
   }
 
   private NDArray embedPadded(List<long[]> batch) {
-    int longest = batch.stream().mapToInt(sentence -> sentence.length).max().orElseThrow();
-    int length = Math.min(maxTokens(), (longest + LENGTH_STEP - 1) / LENGTH_STEP * LENGTH_STEP);
+    int length = batch.stream().mapToInt(sentence -> sentence.length).max().orElseThrow();
     long[][] tokens = batch.stream().map(row -> Arrays.copyOf(row, length)).toArray(long[][]::new);
     NDArray lengths = ND.array(batch.stream().mapToLong(row -> row.length).toArray());
     return function.call(ND.array(tokens), ND.arange(length).less(lengths.expandDims(1))).get(0);

@@ -3,39 +3,37 @@ package dev.tenure.examples.models;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
-import dev.tenure.graph.ArrayFunction;
+import dev.tenure.graph.CompiledFunction;
 import dev.tenure.graph.Transforms;
 import dev.tenure.memory.Workspace;
 import dev.tenure.memory.WorkspaceConfig;
 import dev.tenure.memory.WorkspaceManager;
 import java.io.IOException;
 import java.util.List;
-import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.LongConsumer;
 import java.util.stream.LongStream;
 
 /**
  * Continues a text with GPT-2, always by the likeliest token.
  *
- * <p>Only attention depends on the length of the text, so it alone runs eagerly. What lies between
- * is compiled, and sees the same shapes for every token after the prompt: it is not traced again,
- * and the cache is never copied or padded.
+ * <p>Only attention depends on the length of the text, so it alone runs eagerly: compiled, it would
+ * need a new plan for every token. What lies between is traced once for prompts of any length, and
+ * the cache is never copied or padded.
  */
 public final class TextGenerator {
   /** The model that this was written for. Other GPT-2s work too. */
   public static final String DISTIL_GPT2 = "distilbert/distilgpt2";
 
-  private record CompiledBlock(ArrayFunction beforeAttention, ArrayFunction afterAttention) {}
+  private record CompiledBlock(CompiledFunction beforeAttention, CompiledFunction afterAttention) {}
 
-  private final AtomicInteger traces = new AtomicInteger();
   private final Gpt2 model;
   private final List<CompiledBlock> blocks;
-  private final ArrayFunction likeliest;
+  private final CompiledFunction likeliest;
 
   private TextGenerator(Gpt2 model) {
     this.model = model;
-    this.blocks = model.blocks().stream().map(this::compileBlock).toList();
-    this.likeliest = compile(in -> List.of(model.logits(in.get(0)).argmax()));
+    this.blocks = model.blocks().stream().map(TextGenerator::compileBlock).toList();
+    this.likeliest = Transforms.compile(in -> List.of(model.logits(in.get(0)).argmax()));
   }
 
   /** Loads a model, whose memory belongs to the current scope. */
@@ -43,23 +41,19 @@ public final class TextGenerator {
     return new TextGenerator(Gpt2.load(files));
   }
 
-  private CompiledBlock compileBlock(Gpt2.Block block) {
+  private static CompiledBlock compileBlock(Gpt2.Block block) {
     return new CompiledBlock(
-        compile(in -> block.beforeAttention(in.get(0))),
-        compile(in -> List.of(block.afterAttention(in.get(0), in.get(1)))));
-  }
-
-  private ArrayFunction compile(ArrayFunction function) {
-    return Transforms.compile(
-        in -> {
-          traces.incrementAndGet();
-          return function.apply(in);
-        });
+        Transforms.compileShapeless(in -> block.beforeAttention(in.get(0))),
+        Transforms.compileShapeless(in -> List.of(block.afterAttention(in.get(0), in.get(1)))));
   }
 
   /** Returns how often its compiled parts have been traced. */
-  int traces() {
-    return traces.get();
+  long traces() {
+    return likeliest.traceCount()
+        + blocks.stream()
+            .mapToLong(
+                block -> block.beforeAttention.traceCount() + block.afterAttention.traceCount())
+            .sum();
   }
 
   /**

@@ -42,6 +42,7 @@ class GenerateTest {
       long[] text = LongStream.concat(Arrays.stream(prompt), Arrays.stream(cached, 0, i)).toArray();
       assertEquals(cached[i], generator.generate(text, 1, token -> {})[0]);
     }
+    assertEquals(5, generator.traces()); // Two parts of each of two blocks, and the output.
   }
 
   @Test
@@ -49,9 +50,7 @@ class GenerateTest {
     TextGenerator generator = endingAt(NEVER);
     List<List<Long>> states = new ArrayList<>();
     generator.generate(
-        prompt,
-        17,
-        token -> states.add(List.of(Memory.stats().liveBytes(), (long) generator.traces())));
+        prompt, 17, token -> states.add(List.of(Memory.stats().liveBytes(), generator.traces())));
     assertEquals(1, states.stream().skip(2).distinct().count(), states::toString);
   }
 

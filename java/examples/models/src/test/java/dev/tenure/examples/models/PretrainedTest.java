@@ -37,7 +37,7 @@ class PretrainedTest {
 
   record Reference(String source, List<Sentence> embeddings, List<Continuation> continuations) {}
 
-  private record State(MemoryStats memory, int traces) {}
+  private record State(MemoryStats memory, long traces) {}
 
   private static Reference reference;
 

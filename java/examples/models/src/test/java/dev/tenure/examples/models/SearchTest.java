@@ -51,6 +51,7 @@ class SearchTest {
       NDArray alone = encoder.function().call(tokens, tokens.greaterEqual(0)).get(0);
       assertArrayEquals(alone.toFloatArray(), batched[i], 1e-5f);
     }
+    assertEquals(1, encoder.function().traceCount());
   }
 
   @Test
