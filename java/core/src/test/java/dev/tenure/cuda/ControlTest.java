@@ -252,6 +252,31 @@ class ControlTest extends OnDevices {
   }
 
   @Test
+  void aMaskMayCutTheBodyOfALoop() throws IOException {
+    ArrayFunction step = x -> List.of(x.get(0).add(x.get(1).get(x.get(1).greater(0)).sum()));
+    check(
+        in -> Control.scan(step, in.subList(0, 1), in.subList(1, 2)).state(),
+        List.of(floats(0, 1), floats(1, -2, 3, 4).reshape(2, 2)),
+        values(8, 9));
+  }
+
+  @Test
+  void aCompiledLoopThatFailsInItsSecondTurnHasWrittenNothing() {
+    NDArray cache = ND.zeros(gpu, 3, 2);
+    ArrayFunction step =
+        x -> {
+          cache.set(x.get(1), x.get(0));
+          return x.subList(0, 1);
+        };
+    ArrayFunction fill =
+        Transforms.compile(in -> Control.scan(step, in.subList(0, 1), in.subList(1, 2)).state());
+    NDArray beyond = ND.array(gpu, new long[] {1, 5});
+    assertFails(IndexException.class, () -> fill.call(floats(1, 2), beyond), "index 5");
+    fill.call(floats(1, 2), ND.array(gpu, new long[] {0, 2}));
+    assertOn(gpu, cache, 1, 2, 0, 0, 1, 2);
+  }
+
+  @Test
   void theTestAndTheStateMayLieOnSeveralDevices() {
     ArrayFunction body =
         x -> List.of(x.get(0).add(1), x.get(1).mul(3), x.get(2).add(x.get(1).to(other)));
