@@ -2,7 +2,6 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.tenure.internal.Access;
 import dev.tenure.internal.bridge.Batch;
 import dev.tenure.internal.bridge.Native;
 import dev.tenure.internal.bridge.Shortage;
@@ -280,7 +279,7 @@ final class Call {
           } else {
             putSources();
             Native.recordSet(recording.id(), words(), count);
-            recording.noteAssignment(Access.handleOf(requireNonNull(first)));
+            recording.noteAssignment(requireNonNull(first).handle);
           }
           return this;
         });

@@ -1,6 +1,5 @@
 package dev.tenure;
 
-import dev.tenure.internal.Owned;
 import dev.tenure.internal.bridge.Native;
 import dev.tenure.internal.bridge.Shortage;
 import dev.tenure.internal.collector.Collector;
@@ -10,7 +9,7 @@ import dev.tenure.internal.scope.Watch;
 import java.lang.ref.Reference;
 
 /** What an operation can take as an argument: an array, a scalar or a generator. */
-abstract class Resource extends Owned {
+abstract class Resource extends ScopedResource {
   Resource(Handle.Kind kind, long id) {
     super(kind, id);
   }

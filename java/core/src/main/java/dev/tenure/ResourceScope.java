@@ -3,6 +3,7 @@ package dev.tenure;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenure.internal.Access;
+import dev.tenure.internal.scope.Handle;
 import dev.tenure.internal.scope.Member;
 import dev.tenure.internal.scope.Results;
 import dev.tenure.internal.scope.Scope;
@@ -32,6 +33,11 @@ public final class ResourceScope implements AutoCloseable {
   static {
     Access.grant(
         new Access() {
+          @Override
+          public Handle handleOf(ScopedResource resource) {
+            return resource.handle;
+          }
+
           @Override
           public NDArray adopt(long id, @Nullable Scope scope) {
             return NDArray.adopt(id, scope);

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
+import dev.tenure.ScopedResource;
 import dev.tenure.internal.scope.Handle;
 import dev.tenure.internal.scope.Scope;
 import java.lang.invoke.MethodHandles;
@@ -28,9 +29,7 @@ public abstract class Access {
   }
 
   /** Returns a resource's handle, which is null in one of the {@link FieldCopies}. */
-  public static Handle handleOf(Owned resource) {
-    return resource.handle;
-  }
+  public abstract Handle handleOf(ScopedResource resource);
 
   /** Wraps a new native array and gives it to {@code scope}. */
   public abstract NDArray adopt(long id, @Nullable Scope scope);

@@ -38,7 +38,7 @@ public final class Batch {
   }
 
   public static Handle handleOf(NDArray array) {
-    return FieldCopies.require(Access.handleOf(array), array);
+    return FieldCopies.require(Access.get().handleOf(array), array);
   }
 
   /** Gives new native arrays to the current scope. If it fails, all are freed. */

@@ -3,8 +3,8 @@ package dev.tenure.internal.recording;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenure.NDArray;
+import dev.tenure.ScopedResource;
 import dev.tenure.TraceException;
-import dev.tenure.internal.Owned;
 import dev.tenure.internal.bridge.Batch;
 import dev.tenure.internal.bridge.Native;
 import dev.tenure.internal.bridge.NativeCalls;
@@ -20,7 +20,7 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** A native recording. It joins no scope, and the {@link Mode} that began it ends it. */
-public final class Recording extends Owned {
+public final class Recording extends ScopedResource {
   /** What it is for, with the number by which that crosses. */
   public enum Purpose {
     DEFERRED(0),

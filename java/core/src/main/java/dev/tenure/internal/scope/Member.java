@@ -1,7 +1,7 @@
 package dev.tenure.internal.scope;
 
+import dev.tenure.ScopedResource;
 import dev.tenure.internal.Access;
-import dev.tenure.internal.Owned;
 import dev.tenure.internal.bridge.Native;
 import dev.tenure.internal.collector.Collector;
 import org.jspecify.annotations.Nullable;
@@ -33,7 +33,7 @@ public abstract sealed class Member permits Handle, Guest {
   }
 
   private static @Nullable Handle handleOf(Object object) {
-    Handle handle = object instanceof Owned owned ? Access.handleOf(owned) : null;
+    Handle handle = object instanceof ScopedResource own ? Access.get().handleOf(own) : null;
     // To a scope the default generator is a stranger, whose close() does nothing.
     return handle == null || handle.id == Native.DEFAULT_GENERATOR ? null : handle;
   }
