@@ -1,5 +1,6 @@
 //! A routine with its plans.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -17,7 +18,7 @@ use crate::emit::list::{Callable, Role};
 /// Planning takes more stack than the JVM guarantees on Windows.
 const STACK: usize = 64 << 10;
 
-/// Roughly the bytes of one step with its operands' layouts, and of each elementwise part of it.
+/// Roughly the bytes of one step with its operands' layouts, and of each elementwise part of a kernel.
 const STEP_BYTES: usize = 1024;
 const OPERATION_BYTES: usize = 128;
 
@@ -89,12 +90,15 @@ impl Executable {
     /// What its plans keep alive.
     pub fn holdings(&self) -> Holdings {
         let (stages, mut holdings) = (self.cache.all(), Holdings::default());
+        let mut kernels = HashSet::new();
         for plan in stages.iter().flat_map(|stage| stage.plan.all_plans()) {
             holdings.arrays.extend(plan.initial.iter().flatten().cloned());
             holdings.bookkeeping += plan.steps.len() * STEP_BYTES;
             for step in &plan.steps {
                 if let Action::Fused(fused) = &step.action {
-                    holdings.bookkeeping += fused.operations.len() * OPERATION_BYTES;
+                    if kernels.insert(Arc::as_ptr(&fused.kernel).addr()) {
+                        holdings.bookkeeping += fused.operations.len() * OPERATION_BYTES;
+                    }
                     holdings
                         .arrays
                         .extend(fused.weights.iter().flat_map(|of| of.arrays()).flatten());
