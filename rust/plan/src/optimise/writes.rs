@@ -26,9 +26,8 @@ pub(super) fn copy_out_views(list: &mut InstructionList, outputs: &mut [Array]) 
     let mut writes = last_writes(&list.buffers, &list.instructions);
     let mut instructions = std::mem::take(&mut list.instructions);
     let mut sizes = HashMap::<usize, usize>::new();
-    for_each_late(&mut instructions, outputs, &writes, |x, _, is_gathered| {
-        // A gather reaches beyond its view.
-        let size = if is_gathered { usize::MAX } else { x.size() };
+    for_each_late(&mut instructions, outputs, &writes, |x, _, is_pinned| {
+        let size = if is_pinned { usize::MAX } else { x.size() };
         sizes.entry(x.buffer()).and_modify(|sum| *sum = sum.saturating_add(size)).or_insert(size);
         Ok(())
     })?;
@@ -59,7 +58,7 @@ pub(super) fn copy_out_views(list: &mut InstructionList, outputs: &mut [Array]) 
 }
 
 /// Visits each view that is read by a write to its buffer or after one, with the number of that
-/// write and whether the reader is a gather.
+/// write and whether its reader could not take a dense copy instead.
 fn for_each_late(
     instructions: &mut [Instruction],
     outputs: &mut [Array],
@@ -68,11 +67,15 @@ fn for_each_late(
 ) -> Result<()> {
     for (n, instruction) in instructions.iter_mut().enumerate() {
         let is_gather = instruction.primitive() == Some(&Primitive::Gather);
+        let is_control = matches!(instruction.kind, Kind::Control(_));
         for (position, input) in instruction.inputs.iter_mut().enumerate() {
             if let Input::View(x) = input
                 && let Some(write) = writes[x.buffer()].filter(|&write| (write, 0) < (n, position))
             {
-                visit(x, write, is_gather && position == 0)?;
+                // A gather reaches beyond its view, and a body was emitted for these strides.
+                let is_pinned =
+                    (is_gather && position == 0) || (is_control && !x.layout().is_contiguous());
+                visit(x, write, is_pinned)?;
             }
         }
     }

@@ -92,6 +92,20 @@ class ControlEffectsTest {
   }
 
   @WithEffects
+  void aBodySeesAStridedViewAsItWasBeforeAWrite(Way way) {
+    NDArray table = ND.arange(16).reshape(4, 4).copy();
+    ArrayFunction f =
+        in -> {
+          NDArray diagonal = table.diagonal();
+          NDArray backwards = table.get("1, ::-1");
+          table.set("1", -1);
+          return each(backwards, x -> List.of(diagonal.add(x.get(0)).get("1")));
+        };
+    assertValues(way.call(f).get(0), 12, 11, 10, 9);
+    assertValues(table.get("1"), -1, -1, -1, -1);
+  }
+
+  @WithEffects
   void anOptimiserStepsOnceInEachTurn(Way way) {
     NDArray batches = Generator.of(2).normal(DType.FLOAT64, 6, 3);
     Function<Flow, List<NDArray>> train =
