@@ -236,7 +236,8 @@ class FaultsTest {
       generator.setSeed(1);
       assertTrue(failInTurn("cold plan", () -> Transforms.compile(step).call(x)) > 10);
       CompiledFunction warm = Transforms.compile(step);
-      warm.plan(x);
+      // A first run packs the weights, and the plan keeps those.
+      warm.profile(x);
       assertTrue(failInTurn("warm plan", () -> warm.call(x)) > 6);
     }
     // Only the last call of each round went through.

@@ -1,5 +1,6 @@
 package dev.tenure.graph;
 
+import static dev.tenure.Checks.assertMentions;
 import static dev.tenure.Checks.assertValues;
 import static dev.tenure.graph.Numbers.number;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -104,6 +105,18 @@ class ControlCostTest {
                 .plan(ND.ones());
     long growth = plan.apply(1100).activationBytes() - plan.apply(100).activationBytes();
     assertEquals(1000.0 * Float.BYTES, (double) growth, 128);
+  }
+
+  @Test
+  void workThatIsTheSameInEveryTurnIsDoneOnceInEachCall() {
+    NDArray weights = ND.arange(3.0);
+    ArrayFunction step = s -> List.of(s.get(0).add(weights.cumulativeSum()));
+    CompiledFunction f =
+        Transforms.compile(in -> Control.scan(step, in, List.of(ND.ones(4))).state());
+    assertMentions(f.plan(ND.zeros(3)).toString(), ", once");
+    assertValues(f.call(ND.zeros(3)).get(0), 0, 4, 12);
+    weights.set("0", 1);
+    assertValues(f.call(ND.zeros(3)).get(0), 4, 8, 16);
   }
 
   @Test

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 
 import dev.tenure.DType;
 import dev.tenure.Generator;
+import dev.tenure.Index;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.NoLeaks;
@@ -192,6 +193,34 @@ class ControlGradientTest {
     ArrayFunction f =
         in -> Control.scan(step, List.of(in.get(0), tall), List.of(ND.ones(2))).state();
     assertValues(way.call(slope(f), ND.ones()).get(0), 4);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void stateMayComeToDependOnTheInputOnlyAfterSomeTurns(Way way) {
+    NDArray zero = ND.zeros();
+    ArrayFunction f =
+        in ->
+            Control.scan(
+                    s -> List.of(s.get(1), s.get(2), s.get(2).add(in.get(0))),
+                    List.of(zero, zero, zero),
+                    List.of(ND.ones(5)))
+                .state();
+    assertValues(way.call(slope(f), ND.ones()).get(0), 3);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void aSliceWhoseBoundComesFromTheSequenceHasAGradient(Way way) {
+    ArrayFunction runningMax =
+        in ->
+            Control.scan(
+                    s -> List.of(in.get(0).get(Index.between(0, s.get(0))).max()),
+                    List.of(),
+                    List.of(ND.arange(1, 5)))
+                .outputs();
+    assertValues(
+        way.call(slope(runningMax), ND.array(new float[] {1, 3, 2, 5})).get(0), 1, 2, 0, 1);
   }
 
   @ParameterizedTest

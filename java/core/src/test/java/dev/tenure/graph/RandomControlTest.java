@@ -4,10 +4,12 @@ import static dev.tenure.graph.Transforms.aliases;
 import static dev.tenure.graph.Transforms.joined;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import dev.tenure.Checks;
 import dev.tenure.DType;
 import dev.tenure.Generator;
+import dev.tenure.IndexException;
 import dev.tenure.NDArray;
 import dev.tenure.NoLeaks;
 import dev.tenure.ResourceScope;
@@ -31,12 +33,13 @@ import org.junit.jupiter.params.provider.EnumSource;
  */
 @ExtendWith(NoLeaks.class)
 class RandomControlTest {
-  private static final int PROGRAMS = Checks.rounds(200, 20_000);
+  private static final int PROGRAMS = Checks.rounds(300, 20_000);
 
   /** What is compared with the unrolled program. */
   enum Check {
     EAGER,
     COMPILED,
+    UNDONE,
     SHAPELESS,
     DEFERRED,
     RELOADED,
@@ -79,6 +82,7 @@ class RandomControlTest {
         switch (check) {
           case EAGER -> compareEffects(Way.EAGER::of);
           case COMPILED -> compareEffects(Way.COMPILED::of);
+          case UNDONE -> failAtTheEnd();
           case SHAPELESS -> compareSizes(Way.SHAPELESS::of);
           case DEFERRED -> compareEffects(Trial::deferredUntilRead);
           case RELOADED -> compareSizes(Way.RELOADED::of);
@@ -120,9 +124,30 @@ class RandomControlTest {
       }
     }
 
+    /**
+     * The index that fails comes from all that the program has written, and so after the writes.
+     */
+    private void failAtTheEnd() {
+      List<NDArray> actual = arguments(side);
+      Generator draws = Generator.of(seed);
+      ArrayFunction f =
+          Transforms.compile(
+              in -> {
+                List<NDArray> all = joined(in, actual.subList(3, 6));
+                List<NDArray> results = program.run(Flow.CONTROL, draws, all);
+                NDArray index = RandomProgram.loss(all).astype(DType.INT64).maximum(side);
+                return joined(results, List.of(all.get(0).get(index)));
+              });
+      assertThrows(IndexException.class, () -> f.apply(actual.subList(0, 3)));
+      assertAlike("arguments after a failure", arguments(side), actual);
+      assertEquals(0, draws.draws(), "draws");
+    }
+
     private void compareSizes(UnaryOperator<ArrayFunction> way) {
       ArrayFunction f = way.apply(pure(Flow.CONTROL));
-      for (int n : new int[] {side, side + 1, 2}) {
+      // A symbol's draws after a loop stay as they were recorded, however many turns it then takes.
+      boolean isFixed = check == Check.RELOADED && program.mayDraw();
+      for (int n : isFixed ? new int[] {side} : new int[] {side, side + 1, 2}) {
         assertAlike("at n = " + n, pure(Flow.UNROLLED).apply(arguments(n)), f.apply(arguments(n)));
       }
     }

@@ -66,6 +66,10 @@ final class RandomProgram {
     return new Run(flow, generator, arguments).function(main).apply(arguments);
   }
 
+  boolean mayDraw() {
+    return families.contains(Statements.DRAWS);
+  }
+
   /** Takes out each statement without which the program {@code stillFails}. */
   void shrink(BooleanSupplier stillFails) {
     for (int number = statements - 1; number >= 0; number--) {
@@ -102,9 +106,14 @@ final class RandomProgram {
     List<Variable> parameters = declare(takes);
     List<Variable> known = new ArrayList<>(outer);
     known.addAll(parameters);
+    List<Variable> invariant = new ArrayList<>(outer);
     List<Statement> body = new ArrayList<>();
     while (body.size() < length) {
-      Statement next = depth > 0 && random.nextInt(4) == 0 ? nest(known, depth - 1) : simple(known);
+      // What uses nothing of a loop's state is the same in each turn, and a plan does it once.
+      boolean isInvariant = !outer.isEmpty() && random.nextInt(4) == 0;
+      List<Variable> seen = isInvariant ? invariant : known;
+      Statement next = depth > 0 && random.nextInt(4) == 0 ? nest(seen, depth - 1) : simple(seen);
+      invariant.addAll(isInvariant ? next.results : List.of());
       body.add(next);
       known.addAll(next.results);
     }

@@ -5,6 +5,7 @@ import static dev.tenure.DType.FLOAT64;
 import static dev.tenure.DType.INT64;
 
 import dev.tenure.Generator;
+import dev.tenure.Index;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.Shape;
@@ -68,6 +69,7 @@ final class Statements {
               x -> small(x[0]).matmul(small(x[1]))),
           form("MS>V VS>S MV>M VV>V", "%s.get(index(%s))", x -> x[0].get(index(x[1]))),
           form(">S", "ND.array(new double[] {3}, Shape.of())", x -> ND.array(THREE, Shape.of())),
+          form("VM>V SR>S", "%s.add(ND.dimOf(%s, 0))", x -> x[0].add(ND.dimOf(x[1], 0))),
           form("V>V M>M", "%s.roll(1, 0)", x -> x[0].roll(1, 0)));
 
   static final List<Form> VIEWS =
@@ -98,6 +100,10 @@ final class Statements {
   static final List<Form> MASKS =
       List.of(
           form("MM>R VV>R", "%s.get(%s.greater(0))", x -> x[0].get(x[1].greater(0))),
+          form(
+              "VS>R",
+              "%s.get(Index.between(index(%s), null))",
+              x -> x[0].get(Index.between(index(x[1]), null))),
           form("MMS VVS MVV", "%s.set(%s.less(0), %s)", x -> x[0].set(x[1].less(0), x[2])));
 
   static final List<Form> DRAWS =
