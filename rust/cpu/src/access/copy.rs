@@ -6,7 +6,7 @@ use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::access::element::with_width;
-use crate::access::source::{Source, TILE};
+use crate::access::source::{Source, TILE, elements};
 use crate::access::strided::for_each_run;
 use crate::runtime::mode::{Declaration, Mode, Outcome};
 use crate::runtime::tasks::{self, Cost, Split};
@@ -73,8 +73,21 @@ pub fn write<M: Mode>(
     target: &Layout,
     value: Operand,
 ) -> Outcome<M, ()> {
-    let source = Source::broadcast(value, target.shape(), dtype, dtype)?;
     let (width, size) = (dtype.size(), target.size());
+    // A small value that is ready as it lies needs no source.
+    if let Operand::Array(x) = value
+        && (x.dtype(), x.size()) == (dtype, size)
+        && size <= TILE
+        && x.layout().is_contiguous()
+        && target.is_contiguous()
+        && x.shape().iter().eq(target.shape())
+    {
+        return mode.run(|_| {
+            storage[target.offset() * width..][..size * width].copy_from_slice(elements(x));
+            Ok(())
+        });
+    }
+    let source = Source::broadcast(value, target.shape(), dtype, dtype)?;
     if target.is_contiguous() {
         let place = target.offset() * width..(target.offset() + size) * width;
         return mode.declare_or_run(

@@ -304,6 +304,7 @@ pub(crate) fn stored(x: &Array) -> &[u8] {
 }
 
 /// The elements of an array that the caller has made contiguous.
+#[inline(always)]
 pub(crate) fn elements<T: Pod>(x: &Array) -> &[T] {
     cast_slice(x.contiguous_bytes().expect("a contiguous operand"))
 }

@@ -23,9 +23,10 @@ impl<'a> Epilogue<'a> {
         self.0.map_or(0, |(pipeline, _)| pipeline.scratch_for(len))
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn bind(self) -> BoundEpilogue<'a> {
-        BoundEpilogue(self.0.map(|(pipeline, inputs)| pipeline.bind(inputs)))
+        let Some((pipeline, inputs)) = self.0 else { return BoundEpilogue(None) };
+        BoundEpilogue(Some(pipeline.bind(inputs)))
     }
 }
 

@@ -57,6 +57,7 @@ pub(super) const WIDEST: usize = 256;
 
 impl Kernel {
     /// The kernel for the float of `width` bytes.
+    #[inline]
     pub(super) fn new(width: usize) -> Self {
         macro_rules! built {
             ($($feature:literal)?: $single:ty, $double:ty, $vectors:literal) => {{

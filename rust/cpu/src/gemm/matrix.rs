@@ -26,18 +26,13 @@ pub(crate) struct Stack<'a> {
 }
 
 impl<'a> Stack<'a> {
-    #[inline]
+    #[inline(always)]
     pub(crate) fn new(array: &'a Array) -> Self {
-        let (layout, leading) = (array.layout(), array.rank() - 2);
-        Self {
-            storage: stored(array),
-            layout,
-            batches: layout.shape()[..leading].iter().product(),
-            rows: layout.shape()[leading],
-            columns: layout.shape()[leading + 1],
-            row_stride: layout.strides()[leading],
-            column_stride: layout.strides()[leading + 1],
-        }
+        let layout = array.layout();
+        let (leading, &[rows, columns]) = layout.shape().split_last_chunk().expect("two axes");
+        let &[row_stride, column_stride] = layout.strides().last_chunk().expect("two axes");
+        let (storage, batches) = (stored(array), leading.iter().product());
+        Self { storage, layout, batches, rows, columns, row_stride, column_stride }
     }
 
     pub(crate) fn strides(&self) -> [isize; 2] {
@@ -80,9 +75,8 @@ impl<'a, T: Real> Matrix<'a, T> {
     fn new(elements: &'a [T], first: usize, shape: [usize; 2], strides: [isize; 2]) -> Self {
         assert!(shape[0] > 0 && shape[1] > 0);
         let [down, across] = [0, 1].map(|axis| (shape[axis] - 1) as i128 * strides[axis] as i128);
-        for corner in [0, down, across, down + across] {
-            assert!((0..elements.len() as i128).contains(&(first as i128 + corner)));
-        }
+        let lowest = first as i128 + down.min(0) + across.min(0);
+        assert!(lowest >= 0 && lowest + down.abs() + across.abs() < elements.len() as i128);
         Self { elements, first, shape, strides }
     }
 

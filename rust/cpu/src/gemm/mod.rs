@@ -7,4 +7,6 @@ pub(crate) mod matmul;
 pub(crate) mod matrix;
 pub(crate) mod packed;
 pub(crate) mod product;
+#[cfg(test)]
+mod tests;
 mod thin;

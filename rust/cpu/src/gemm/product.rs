@@ -24,6 +24,9 @@ const BLOCK: usize = 256 << 10;
 /// The rows of the left operand that go past one panel, while that is in the L1 cache.
 const STRIP: usize = 8 * ROWS;
 
+/// The bytes of a right operand that stays in the L1 cache.
+const SMALL: usize = 16 << 10;
+
 /// The right operand.
 #[derive(Clone, Copy)]
 pub(crate) enum Right<'a, T> {
@@ -174,6 +177,7 @@ impl<T: Real> Right<'_, T> {
 /// # Safety
 ///
 /// Those rows, from `out` on, must be valid for writing, and nothing else may use them meanwhile.
+#[inline]
 pub(crate) unsafe fn multiply_into<T: Real>(
     out: *mut T,
     stride: usize,
@@ -181,6 +185,10 @@ pub(crate) unsafe fn multiply_into<T: Real>(
     b: Right<T>,
     scratch: &mut [u8],
 ) {
+    // SAFETY: the caller vouches for the output.
+    if unsafe { multiply_small(out, stride, a, b) } {
+        return;
+    }
     let elements = if scratch.is_empty() { &mut [] } else { cast_slice_mut::<_, T>(scratch) };
     let (steps, matrix, vectors) = match b {
         Right::Plain(b, Method::FewColumns) => ([stride, 1], a, b.transposed()),
@@ -194,7 +202,52 @@ pub(crate) unsafe fn multiply_into<T: Real>(
     unsafe { multiply(Results { first: out, steps }, matrix, vectors, elements) }
 }
 
+/// As [`by_panels`], if there is nothing to cut, to copy or to fetch ahead. Arranging those would
+/// take longer than such a product does. It says whether that was so.
+#[inline(always)]
+unsafe fn multiply_small<T: Real>(out: *mut T, stride: usize, a: Matrix<T>, b: Right<T>) -> bool {
+    let ([m, k], n) = (a.shape(), b.columns());
+    if m > STRIP || k > DEPTH || k * n * size_of::<T>() > SMALL || a.strides()[1] != 1 {
+        return false;
+    }
+    let Kernel { lanes, run } = Kernel::new(size_of::<T>());
+    // Where the first panel starts, and how far the next row and the next column move that.
+    let (first, b_stride, across) = match b {
+        Right::Packed(panels, _) => {
+            (panels[..k * ((n + lanes - 1) & !(lanes - 1))].as_ptr(), lanes as isize, k)
+        }
+        Right::Plain(b, Method::Panels)
+            if b.shape()[0] == k && columns_in_place::<T>([k, n], b.strides(), lanes) == n =>
+        {
+            (b.pointer(0, 0), b.strides()[0], 1)
+        }
+        Right::Plain(..) => return false,
+    };
+    cancel::poll(m * k);
+    for columns in parts(n, lanes) {
+        let b = first.wrapping_add(columns.start * across).cast();
+        let work = Work {
+            a: a.pointer(0, 0).cast(),
+            a_stride: a.strides()[0],
+            b,
+            b_stride,
+            out: out.wrapping_add(columns.start).cast(),
+            out_stride: stride,
+            rows: m,
+            depth: k,
+            columns: columns.len(),
+            add: false,
+            next: Next::Rows(b, 0),
+        };
+        // SAFETY: a matrix lies in its storage, a panel has the lanes that are read, and the caller
+        // vouches for the output.
+        unsafe { run(&work) };
+    }
+    true
+}
+
 /// As [`multiply_into`].
+#[inline(never)]
 unsafe fn by_panels<T: Real>(
     out: *mut T,
     stride: usize,

@@ -1,6 +1,7 @@
 //! A matrix times a few vectors. Each element is used so seldom that reading it is all the work.
 
 use std::array;
+use std::hint::black_box;
 use std::ops::Range;
 
 use tenure_ir::cancel;
@@ -16,6 +17,12 @@ pub(super) const VECTORS: usize = 3;
 
 /// The most elements of a vector, or of a result, that are kept in the cache at once.
 pub(super) const RUN: usize = 4096;
+
+/// The columns that [`by_columns`] adds in each pass over the sums.
+const AT_ONCE: usize = 2 * WAYS;
+
+/// The most columns in one running sum. One over a greater depth would round too much.
+const DEPTH: usize = 512;
 
 /// A row may be so short that a poll for each would show.
 const ROWS_BETWEEN_POLLS: usize = 256;
@@ -138,12 +145,19 @@ pub(super) unsafe fn by_columns<T: Real>(
     vectors: Matrix<T>,
     scratch: &mut [T],
 ) {
-    // Each pass over the sums adds this many columns.
-    const AT_ONCE: usize = 2 * WAYS;
     let ([len, depth], count) = (matrix.shape(), vectors.shape()[0]);
-    // One running sum over a great depth would round too much.
+    if depth <= DEPTH && matches!(len, 16 | 32 | 64) {
+        // SAFETY: the caller vouches for the results.
+        return unsafe {
+            match len {
+                16 => in_registers::<T, 16>(out, matrix, vectors),
+                32 => in_registers::<T, 32>(out, matrix, vectors),
+                _ => in_registers::<T, 64>(out, matrix, vectors),
+            }
+        };
+    }
     for (rows, ks) in
-        parts(len, RUN).flat_map(|rows| parts(depth, 512).map(move |ks| (rows.clone(), ks)))
+        parts(len, RUN).flat_map(|rows| parts(depth, DEPTH).map(move |ks| (rows.clone(), ks)))
     {
         cancel::poll(rows.len() * ks.len());
         let (columns, depth) = (matrix.part(rows.clone(), ks.clone()).transposed(), ks.len());
@@ -175,6 +189,44 @@ pub(super) unsafe fn by_columns<T: Real>(
                 .for_each(|(row, &sum)| unsafe { out.add(row, vector, &ks, sum) });
         }
     }
+}
+
+/// As [`by_columns`] and in the same order, for `LEN` rows, whose sums never leave the registers.
+unsafe fn in_registers<T: Real, const LEN: usize>(
+    out: Results<T>,
+    matrix: Matrix<T>,
+    vectors: Matrix<T>,
+) {
+    let (columns, [count, depth]) = (matrix.transposed(), vectors.shape());
+    assert!(columns.shape() == [depth, LEN] && columns.strides()[1] == 1);
+    cancel::poll(count * depth * LEN);
+    vectorize(
+        #[inline(always)]
+        move |fused| {
+            for vector in 0..count {
+                let (mut sums, each) = ([T::ZERO; LEN], depth / AT_ONCE);
+                for turn in 0..depth {
+                    let k = if turn < each * AT_ONCE {
+                        turn / AT_ONCE + turn % AT_ONCE * each
+                    } else {
+                        turn
+                    };
+                    // SAFETY: `k` is within the depth of both, and a column is contiguous.
+                    let (column, factor) = unsafe {
+                        (&*columns.pointer(k, 0).cast::<[T; LEN]>(), *vectors.pointer(vector, k))
+                    };
+                    for i in 0..LEN {
+                        sums[i] = column[i].times_plus(fused, factor, sums[i]);
+                    }
+                }
+                // Opaque, or the compiler shapes the loop above to suit these stores.
+                for (row, sum) in black_box(sums).into_iter().enumerate() {
+                    // SAFETY: the caller vouches for the results.
+                    unsafe { out.add(row, vector, &(0..depth), sum) };
+                }
+            }
+        },
+    );
 }
 
 /// Adds the rows `ks` of `columns` to each vector's `sums`, times that vector's elements.

@@ -191,6 +191,7 @@ impl Division {
         self.share_out(scratch, tasks, run);
     }
 
+    #[inline(always)]
     fn share_out<T>(
         self,
         scratch: &mut [u8],
@@ -207,6 +208,17 @@ impl Division {
             }
             return;
         }
+        self.share_among_threads(scratch, tasks, run);
+    }
+
+    #[inline(never)]
+    fn share_among_threads<T>(
+        self,
+        scratch: &mut [u8],
+        tasks: impl DoubleEndedIterator<Item = T> + Send,
+        run: impl Fn(T, &mut [u8]) + Sync,
+    ) {
+        let Self { parallelism: Parallelism { threads, .. }, share, .. } = self;
         let queue = Mutex::new((tasks, scratch, 0));
         threads::share(threads, &|| {
             let (scratch, from_front) = {

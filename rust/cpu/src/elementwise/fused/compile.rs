@@ -68,7 +68,7 @@ impl Pipeline {
             steps: Vec::with_capacity(program.steps.len()),
             pipeline: Self {
                 instructions: Vec::with_capacity(program.steps.len()),
-                inputs: program.inputs.clone(),
+                strided: Vec::new(),
                 constants: Vec::new(),
                 outputs,
                 registers: 0,
@@ -190,7 +190,8 @@ impl Translator<'_> {
                 (_, Access::Uniform) => return self.constant(Constant::Input(n, read_as), read_as),
                 (dtype, Access::Flat) => Value { place: Place::Input(n), dtype },
                 (dtype, Access::Strided) => self.loaded[n].unwrap_or_else(|| {
-                    let value = self.emit(Action::Load(n), &[], dtype);
+                    let value = self.emit(Action::Load(self.pipeline.strided.len()), &[], dtype);
+                    self.pipeline.strided.push((n, dtype));
                     *self.loaded[n].insert(value)
                 }),
             },

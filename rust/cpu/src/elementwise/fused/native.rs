@@ -2,7 +2,8 @@
 //!
 //! The interpreter takes an indirect jump for each link, and on a core that another thread shares
 //! those cost more than the arithmetic. The code does the same operations in the same order. It
-//! needs so few forms of instruction that they are encoded here.
+//! needs so few forms of instruction that they are encoded here. `docs/performance.md` compares that
+//! with the crates that could do it.
 
 use memmap2::{Mmap, MmapMut};
 use tenure_memory::MapPermit;

@@ -9,20 +9,21 @@ use std::slice::ChunksMut;
 use bytemuck::bytes_of;
 use smallvec::SmallVec;
 use tenure_backend::Scratch;
-use tenure_ir::{Access, DType, Result, cancel};
+use tenure_ir::{DType, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use super::link::{LONGEST_SERIES, Stage};
 use super::series::Series;
 use crate::access::cast;
-use crate::access::source::{Computed, Source, TILE, fill};
+use crate::access::source::{Computed, Source, TILE, elements, fill};
 use crate::elementwise::map::Run;
 use crate::runtime::tasks::{Cost, Division};
 
 /// A program, translated to calls of kernels.
 pub struct Pipeline {
     pub(super) instructions: Vec<Instruction>,
-    pub(super) inputs: Vec<(DType, Access)>,
+    /// The number and the dtype of each input that is gathered.
+    pub(super) strided: Vec<(usize, DType)>,
     pub(super) constants: Vec<Constant>,
     pub(super) outputs: SmallVec<[DType; 4]>,
     pub(super) registers: usize,
@@ -58,7 +59,7 @@ pub(super) enum Place {
 }
 
 pub(super) enum Action {
-    /// Gathers a strided input.
+    /// Gathers one of the strided inputs.
     Load(usize),
     /// Repeats a constant.
     Fill(usize),
@@ -136,29 +137,22 @@ impl Pipeline {
     }
 
     /// Gives it its inputs, none of which is empty.
+    #[inline(always)]
     pub(crate) fn bind<'a>(&'a self, inputs: &'a [Array]) -> Bound<'a> {
-        let source = |(x, &(dtype, access)): (&'a Array, &(DType, Access))| match access {
-            Access::Uniform => Source::flat(&[], 1),
-            Access::Flat | Access::Strided => Source::of(x, dtype),
-        };
-        let word = |constant: &Constant| match *constant {
-            Constant::Bits(bits) => bits,
-            Constant::Input(n, dtype) => {
-                cast::element(&inputs[n], inputs[n].layout().offset(), dtype)
-            }
-        };
-        Bound {
-            pipeline: self,
-            sources: inputs.iter().zip(&self.inputs).map(source).collect(),
-            constants: self.constants.iter().map(word).collect(),
+        let (strided, constants) = (SmallVec::new(), SmallVec::new());
+        let mut bound = Bound { pipeline: self, inputs, strided, constants };
+        if !(self.strided.is_empty() && self.constants.is_empty()) {
+            bound.fetch();
         }
+        bound
     }
 }
 
 /// A pipeline with its inputs.
 pub(crate) struct Bound<'a> {
     pipeline: &'a Pipeline,
-    sources: SmallVec<[Source<'a>; 4]>,
+    inputs: &'a [Array],
+    strided: SmallVec<[Source<'a>; 2]>,
     constants: SmallVec<[u64; 8]>,
 }
 
@@ -178,59 +172,123 @@ impl Computed for Bound<'_> {
 }
 
 impl Bound<'_> {
-    /// Fills `outputs`, of any one length, with the elements from `first` on.
-    pub(crate) fn evaluate(&self, first: usize, outputs: &mut [&mut [u8]], scratch: &mut [u8]) {
-        let Pipeline { instructions, registers, .. } = self.pipeline;
-        let size = outputs[0].len() / self.pipeline.outputs[0].size();
-        // The outputs come first, and each tile is at its own offset in them.
-        let mut slots: SmallVec<[&mut [u8]; 16]> =
-            outputs.iter_mut().map(|out| &mut **out).collect();
-        let first_register = slots.len();
-        slots.extend(scratch.chunks_mut(self.pipeline.register_bytes(size)).take(*registers));
-        let slots = &mut slots[..];
-
-        // One instruction has nothing to keep in the cache for another.
-        let step = if instructions.len() == 1 && !cancel::is_in_use() { size.max(1) } else { TILE };
-        for done in (0..size).step_by(step) {
-            let (start, len) = (first + done, step.min(size - done));
-            cancel::poll(len * instructions.len());
-            let locate = |Location { place, width }: Location| match place {
-                Place::Output(n) => (n, done * width..(done + len) * width),
-                Place::Register(n) => (first_register + n, 0..len * width),
-                Place::Input(_) | Place::Constant(_) => unreachable!("it lies in no slot"),
-            };
-            for Instruction { action, arguments, result } in instructions {
-                let (slot, range) = locate(*result);
-                let whole = mem::take(&mut slots[slot]);
-                let (out, shared, arguments) = (&mut whole[range], &*slots, &arguments[..]);
-                let read = |n: usize| match arguments[n].place {
-                    Place::Input(input) => self.sources[input].read(start, len, &mut []),
-                    Place::Constant(c) => &bytes_of(&self.constants[c])[..arguments[n].width],
-                    place if place == result.place => &[],
-                    _ => {
-                        let (slot, range) = locate(arguments[n]);
-                        &shared[slot][range]
-                    }
-                };
-                match *action {
-                    Action::Load(input) => self.sources[input].read_into(start, out, &mut []),
-                    Action::Fill(constant) => fill(out, self.constants[constant]),
-                    Action::Convert(cast) => cast(out, read(0)),
-                    Action::One(kernel) => kernel(out, [read(0)]),
-                    Action::Two(kernel) => kernel(out, [read(0), read(1)]),
-                    Action::Three(kernel) => kernel(out, [read(0), read(1), read(2)]),
-                    Action::Series(ref series) => {
-                        let mut stages: [Stage; LONGEST_SERIES] = [(series.links[0].0, &[]); _];
-                        for (n, &(link, _)) in series.links.iter().enumerate() {
-                            stages[n] = (link, read(n + 1));
-                        }
-                        series.run(out, read(0), &stages[..series.links.len()]);
-                    }
+    /// Looks up the inputs that are not read where they lie.
+    fn fetch(&mut self) {
+        let Self { pipeline, inputs, .. } = *self;
+        for &(n, dtype) in &pipeline.strided {
+            self.strided.push(Source::of(&inputs[n], dtype));
+        }
+        for &constant in &pipeline.constants {
+            self.constants.push(match constant {
+                Constant::Bits(bits) => bits,
+                Constant::Input(n, dtype) => {
+                    cast::element(&inputs[n], inputs[n].layout().offset(), dtype)
                 }
-                slots[slot] = whole;
-            }
+            });
         }
     }
+
+    /// Fills `outputs`, of any one length, with the elements from `first` on.
+    pub(crate) fn evaluate(&self, first: usize, outputs: &mut [&mut [u8]], scratch: &mut [u8]) {
+        let instructions = &self.pipeline.instructions[..];
+        let size = outputs[0].len() >> self.pipeline.outputs[0].size().trailing_zeros();
+        let stride = self.pipeline.register_bytes(size);
+        // One instruction has nothing to keep in the cache for another.
+        let step = if instructions.len() == 1 && !cancel::is_in_use() { size } else { TILE };
+        let mut done = 0;
+        while done < size {
+            let (start, len) = (first + done, step.min(size - done));
+            cancel::poll(len * instructions.len());
+            for instruction in instructions {
+                let (result, bytes) = (instruction.result, len * instruction.result.width);
+                let tile = Tile { start, done, len, stride, outputs: &[], registers: [&[], &[]] };
+                match result.place {
+                    Place::Register(n) => {
+                        let (before, rest) = scratch.split_at_mut(n * stride);
+                        let (out, after) = rest.split_at_mut(stride);
+                        let tile = Tile { outputs, registers: [before, after], ..tile };
+                        self.execute(instruction, &tile, &mut out[..bytes]);
+                    }
+                    Place::Output(n) => {
+                        let whole = mem::take(&mut outputs[n]);
+                        let tile = Tile { outputs, registers: [scratch, &[]], ..tile };
+                        self.execute(
+                            instruction,
+                            &tile,
+                            &mut whole[done * result.width..][..bytes],
+                        );
+                        outputs[n] = whole;
+                    }
+                    Place::Input(_) | Place::Constant(_) => unreachable!("it is only read"),
+                }
+            }
+            done += len;
+        }
+    }
+
+    #[inline(always)]
+    fn execute(&self, instruction: &Instruction, tile: &Tile, out: &mut [u8]) {
+        let (arguments, result) = (&instruction.arguments[..], instruction.result.place);
+        let read = |n: usize| self.read(tile, arguments[n], result);
+        match instruction.action {
+            Action::Load(input) => self.strided[input].read_into(tile.start, out, &mut []),
+            Action::Fill(constant) => fill(out, self.constants[constant]),
+            Action::Convert(cast) => cast(out, read(0)),
+            Action::One(kernel) => kernel(out, [read(0)]),
+            Action::Two(kernel) => kernel(out, [read(0), read(1)]),
+            Action::Three(kernel) => kernel(out, [read(0), read(1), read(2)]),
+            // Most series are short, and need not prepare room for the longest.
+            Action::Series(ref series) if series.links.len() <= 4 => {
+                run_series::<4>(series, out, read)
+            }
+            Action::Series(ref series) => run_series::<LONGEST_SERIES>(series, out, read),
+        }
+    }
+
+    /// The elements of an argument, or none if they lie where the `result` goes.
+    #[inline(always)]
+    fn read<'t>(&'t self, tile: &Tile<'t, '_>, argument: Location, result: Place) -> &'t [u8] {
+        let (Location { place, width }, [before, after]) = (argument, tile.registers);
+        let from = match place {
+            Place::Input(n) => &elements(&self.inputs[n])[tile.start * width..],
+            Place::Constant(n) => return &bytes_of(&self.constants[n])[..width],
+            _ if place == result => return &[],
+            Place::Output(n) => &tile.outputs[n][tile.done * width..],
+            Place::Register(n) => match (n * tile.stride).checked_sub(before.len()) {
+                None => &before[n * tile.stride..],
+                Some(beyond) => &after[beyond - tile.stride..],
+            },
+        };
+        &from[..tile.len * width]
+    }
+}
+
+/// What one instruction can read, for the `len` elements from `start` on.
+struct Tile<'a, 'o> {
+    start: usize,
+    /// How many elements of the outputs come before it.
+    done: usize,
+    len: usize,
+    /// The bytes of a register.
+    stride: usize,
+    outputs: &'a [&'o mut [u8]],
+    /// Those before the register that it writes, and those after it.
+    registers: [&'a [u8]; 2],
+}
+
+/// For a series of up to `N` links.
+#[inline(always)]
+fn run_series<'a, const N: usize>(
+    series: &Series,
+    out: &mut [u8],
+    read: impl Fn(usize) -> &'a [u8],
+) {
+    let links = &series.links[..];
+    let mut stages: [Stage; N] = [(links[0].0, &[]); N];
+    for (n, &(link, _)) in links.iter().enumerate() {
+        stages[n] = (link, read(n + 1));
+    }
+    series.run(out, read(0), &stages[..links.len()]);
 }
 
 /// Several outputs, cut at the same elements.
