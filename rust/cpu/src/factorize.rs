@@ -49,7 +49,13 @@ pub fn factorize<M: Mode>(
     let per_task = cost.task_len(1);
     let tasks = if has_work { count.div_ceil(per_task) } else { 0 };
     let (a_bytes, b_bytes) = (m * n * 8, m * p * 8);
-    let scratch = if tasks > 0 { a_bytes + b_bytes + problem.scratch().max(TILE_BYTES) } else { 0 };
+    let size = |shape: &Vec<usize>| shape.iter().fold(1, |size, &dim| dim.saturating_mul(size));
+    let scratch = match tasks {
+        0 => 0,
+        // The scratch for such a result could not even be counted. Allocating the result fails first.
+        _ if shapes.iter().any(|shape| size(shape) > MOST_ELEMENTS) => usize::MAX,
+        _ => a_bytes + b_bytes + problem.scratch().max(TILE_BYTES),
+    };
     let division = Division::new(cost.threads(count), tasks, scratch);
 
     mode.declare_or_run(

@@ -31,7 +31,7 @@ pub fn log_softmax<M: Mode>(mode: M, x: &Array) -> Outcome<M> {
 fn rows<M: Mode>(mode: M, x: &Array, log: bool) -> Outcome<M> {
     let (dtype, layout) = (x.dtype(), x.layout().dense()?);
     let len = x.shape().last().map_or(1, |&len| len.max(1));
-    if len <= PART {
+    if len <= PART || layout.size() == 0 {
         let split = Split { width: dtype.size(), unit: len, cost: COST, scratch: 0 };
         return mode.fill(dtype, layout, split, |start, out, _| {
             with_float!(dtype, T => short_rows::<T>(cast_slice_mut(out), &elements(x)[start..], len, log));

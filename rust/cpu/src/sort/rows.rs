@@ -76,7 +76,9 @@ impl<'a> Rows<'a> {
         if len > short::MOST && size > 0 {
             return Self { x, method: Method::Long(Radix::new(len, key_width)) };
         }
-        let (batch, room) = (COST.task_len(len), short::scratch(len.min(short::MOST)));
+        // Where there are no rows, they may have any length.
+        let len = len.min(short::MOST);
+        let (batch, room) = (COST.task_len(len), short::scratch(len));
         let division =
             Division::new(COST.threads(size), size.div_ceil(batch), room + len * key_width);
         Self { x, method: Method::Short { division, batch, room } }
