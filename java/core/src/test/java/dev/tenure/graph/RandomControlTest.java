@@ -155,7 +155,7 @@ class RandomControlTest {
     private void compareGradients() {
       UnaryOperator<ArrayFunction> slopes =
           f -> Transforms.valueAndGrad(in -> List.of(RandomProgram.loss(f.apply(in))));
-      Way way = Way.values()[seed % Way.values().length];
+      Way way = List.of(Way.values()).get(seed % Way.values().length);
       assertAlike(
           "gradients, " + way,
           slopes.apply(pure(Flow.UNROLLED)).apply(arguments(side)),

@@ -94,7 +94,8 @@ final class RandomProgram {
   /** Mostly recent ones, which makes chains. A vector serves where any length will do. */
   private List<Variable> pick(List<Variable> known, String kinds) {
     List<Variable> picked = new ArrayList<>();
-    for (char kind : kinds.toCharArray()) {
+    for (int i = 0; i < kinds.length(); i++) {
+      char kind = kinds.charAt(i);
       List<Variable> fit =
           known.stream().filter(x -> x.kind == kind || (kind == 'R' && x.kind == 'V')).toList();
       picked.add(fit.get(fit.size() - 1 - random.nextInt(random.nextBoolean() ? fit.size() : 1)));
