@@ -321,6 +321,7 @@ impl Builder {
         let is_fixed =
             matches!(instruction.kind, Kind::Map(..) | Kind::Mark(_) | Kind::Launch(_, None))
                 && instruction.reads().all(|x| buffers[x.buffer()].is_fixed);
+        instruction.reads().for_each(|x| buffers[x.buffer()].pending += 1);
         let outputs: Outputs = placeholders(first);
         let computed = |x: &Array| Buffer::new(x.clone(), Source::Computed);
         buffers.extend(outputs.iter().map(|x| Buffer { producer, is_fixed, ..computed(x) }));
@@ -380,6 +381,10 @@ impl Builder {
         let (start, end) = (self.last_cut.get().0, list.instructions.len());
         let checks: Vec<_> = (start..end).filter(|&n| list.instructions[n].essential).collect();
         let needed = list.ancestors(&[x.buffer()], &checks);
+        for x in needed.iter().flat_map(|&n| list.instructions[n].reads()) {
+            let pending = &mut list.buffers[x.buffer()].pending;
+            *pending = pending.saturating_sub(1);
+        }
         // A gradient reads what no operation still does, and elementwise work is cheap to redo.
         let Operation { name, first_instruction: first, .. } = *self.operation.borrow();
         let is_worth_keeping = |&buffer: &usize| {

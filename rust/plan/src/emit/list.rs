@@ -30,7 +30,7 @@ pub(crate) struct Buffer {
     pub(crate) producer: Option<usize>,
     /// Whether it depends on constants and sizes alone.
     pub(crate) is_fixed: bool,
-    /// How many uses of it the routine has announced and not yet made.
+    /// Its reads that no stage has made: those of instructions, and those that the routine announced.
     pub(crate) pending: usize,
 }
 

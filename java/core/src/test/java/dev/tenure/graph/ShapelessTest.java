@@ -208,6 +208,19 @@ class ShapelessTest {
   }
 
   @Test
+  void theSecondPartOfAPlanRepeatsNothingOfTheFirst() {
+    CompiledFunction f =
+        Transforms.compile(
+            in -> {
+              NDArray y = in.get(0).matmul(in.get(0));
+              return List.of(y.add(1).get(y.greater(2)));
+            });
+    NDArray x = ND.arange(4.0).reshape(2, 2);
+    assertValues(f.call(x).get(0), 4, 7, 12);
+    assertFalse(f.plan(x).toString().contains("matmul"), () -> f.plan(x).toString());
+  }
+
+  @Test
   void plansForCountsThatAlwaysChangeTakeBoundedMemory() {
     CompiledFunction f =
         Transforms.compile(in -> List.of(in.get(0).get(in.get(0).less(in.get(1))).add(1).sum()));
@@ -217,7 +230,7 @@ class ShapelessTest {
     for (int count = 0; count < 1000; count++) {
       try (ResourceScope scope = ResourceScope.open()) {
         NDArray limit = ND.full(DType.INT64, Shape.of(), count);
-        assertValues(f.call(x, limit).get(0), count * (count + 1) / 2);
+        assertValues(f.call(x, limit).get(0), count * (count + 1) / 2.0);
       }
       bytes[count < 100 ? 0 : 1] = Memory.stats().bookkeepingBytes() + Memory.stats().liveBytes();
     }
