@@ -4,7 +4,7 @@ use tenure_ir::{DType, Dims, Layout, Number, Result, Strides, cancel, ensure};
 use tenure_memory::Array;
 
 use super::arithmetic::mul;
-use super::linalg::matmul;
+use super::product::matmul;
 use super::reduction::sum;
 use super::subscripts::{self, LABELS, Label, Subscripts};
 use crate::{Axes, Context};

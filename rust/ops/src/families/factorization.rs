@@ -6,8 +6,9 @@ use tenure_ir::Factorization;
 use tenure_ir::{DType, Dims, Error, ErrorKind, Result, Tuple, ensure, error, shape};
 use tenure_memory::Array;
 
-use super::linalg::{matrix_size, matrix_transpose, with_batch};
+use super::linalg::{matrix_size, matrix_transpose};
 use super::manipulation::{expand_dims, squeeze};
+use super::product::with_batch;
 use crate::operation::{Arrays, operations};
 use crate::{Axes, Context};
 

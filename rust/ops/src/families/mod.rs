@@ -16,6 +16,7 @@ pub mod maths;
 pub mod network;
 mod norm;
 pub mod patterns;
+mod product;
 mod promotion;
 pub mod quantiles;
 pub mod random;
