@@ -1,8 +1,11 @@
 //! The two traits that a back end implements.
 
+use std::slice;
+
 use smallvec::SmallVec;
 use tenure_ir::{
-    DType, Device, Layout, MapOp, Measurement, Primitive, Program, ReduceOp, Result, Spec, Stream,
+    DType, Device, Extremum, Layout, MapOp, Measurement, Primitive, Program, ReduceOp, Result,
+    Spec, Stream,
 };
 use tenure_memory::{Allocator, Array, Pool};
 
@@ -70,6 +73,36 @@ pub trait Backend: Sync {
         results: &[Spec],
         stream: Stream,
     ) -> Result<Outputs>;
+
+    /// As [`Self::run`] for [`Primitive::Reduce`], with a result in the row-major `layout`. Making
+    /// that value and a list of results would add a fifth to the time of a small eager call.
+    fn reduce(
+        &self,
+        allocator: Allocator,
+        op: ReduceOp,
+        x: &Array,
+        axes: &[usize],
+        dtype: DType,
+        layout: Layout,
+    ) -> Result<Array> {
+        let (primitive, x) = (Primitive::Reduce { op, axes: axes.into() }, slice::from_ref(x));
+        Ok(self.run(allocator, &primitive, x, &[(dtype, layout)], Stream::default())?.remove(0))
+    }
+
+    /// Likewise, for [`Primitive::ArgReduce`].
+    fn arg_reduce(
+        &self,
+        allocator: Allocator,
+        end: Extremum,
+        x: &Array,
+        axes: &[usize],
+        layout: Layout,
+    ) -> Result<Array> {
+        let (primitive, x) = (Primitive::ArgReduce { end, axes: axes.into() }, slice::from_ref(x));
+        Ok(self
+            .run(allocator, &primitive, x, &[(DType::Int64, layout)], Stream::default())?
+            .remove(0))
+    }
 
     /// Broadcasts and casts `value` into the `part` of the storage of `x`, which nothing else can
     /// see. If it fails, it has written nothing.

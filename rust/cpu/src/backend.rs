@@ -2,7 +2,8 @@
 
 use tenure_backend::{Backend, Kernel, Operand, Outputs, Scratch};
 use tenure_ir::{
-    DType, Device, Layout, MapOp, Measurement, Primitive, Program, Result, Spec, Stream,
+    DType, Device, Extremum, Layout, MapOp, Measurement, Primitive, Program, ReduceOp, Result,
+    Spec, Stream,
 };
 use tenure_memory::{Allocator, Array, Pool};
 
@@ -13,6 +14,8 @@ use crate::elementwise::functions::{binary, compare, select, unary};
 use crate::gemm::packed;
 use crate::index::{bincount, gather};
 use crate::primitives::dispatch;
+use crate::reduce::arg_reduce::arg_reduce;
+use crate::reduce::axes::reduce;
 use crate::runtime::float_mode::StandardFloats;
 use crate::runtime::mode::Declaration;
 use crate::runtime::threads;
@@ -95,6 +98,29 @@ impl Backend for Cpu {
         stream: Stream,
     ) -> Result<Outputs> {
         dispatch(allocator, primitive, inputs, results, stream)
+    }
+
+    fn reduce(
+        &self,
+        allocator: Allocator,
+        op: ReduceOp,
+        x: &Array,
+        axes: &[usize],
+        dtype: DType,
+        layout: Layout,
+    ) -> Result<Array> {
+        reduce(allocator, op, dtype, x, axes, layout)
+    }
+
+    fn arg_reduce(
+        &self,
+        allocator: Allocator,
+        end: Extremum,
+        x: &Array,
+        axes: &[usize],
+        layout: Layout,
+    ) -> Result<Array> {
+        arg_reduce(allocator, end, x, axes, layout)
     }
 
     fn write(

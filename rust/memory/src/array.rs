@@ -112,6 +112,7 @@ impl Array {
     }
 
     /// The number of a placeholder's buffer, which its views share.
+    #[inline]
     pub fn buffer(&self) -> usize {
         let Storage::Planned(buffer, _) = self.0.storage else { panic!("not a placeholder") };
         buffer

@@ -158,8 +158,9 @@ pub(crate) trait Fold<T: Element> {
     }
 }
 
-/// The accumulators of one tile.
+/// The accumulators of one tile. They are aligned, since several do not fit in registers.
 #[derive(Clone, Copy)]
+#[repr(align(32))]
 struct Lanes<T> {
     sums: [T; LANES],
     /// Plain sums, which keep a NaN that the fold may drop. The adders would otherwise be idle.

@@ -193,6 +193,7 @@ impl<'a> Context<'a> {
     }
 
     /// Reduces `axes`, in the widened form of `dtype`, to an array of `shape`.
+    #[inline]
     pub fn reduce(
         self,
         op: ReduceOp,
@@ -201,11 +202,16 @@ impl<'a> Context<'a> {
         axes: &[usize],
         shape: &[usize],
     ) -> Result<Array> {
+        if let Eager(allocator) = self.mode {
+            let (dtype, layout) = (dtype.widened(), Layout::contiguous(shape)?);
+            return backend(self.device).reduce(allocator, op, x, axes, dtype, layout);
+        }
         let primitive = Primitive::Reduce { op, axes: axes.into() };
         self.apply(primitive, slice::from_ref(x), dtype.widened(), shape)
     }
 
     /// The position, among those along `axes`, of the greatest or the least element.
+    #[inline]
     pub fn arg_reduce(
         self,
         end: Extremum,
@@ -213,6 +219,10 @@ impl<'a> Context<'a> {
         axes: &[usize],
         shape: &[usize],
     ) -> Result<Array> {
+        if let Eager(allocator) = self.mode {
+            let layout = Layout::contiguous(shape)?;
+            return backend(self.device).arg_reduce(allocator, end, x, axes, layout);
+        }
         let primitive = Primitive::ArgReduce { end, axes: axes.into() };
         self.apply(primitive, slice::from_ref(x), DType::Int64, shape)
     }

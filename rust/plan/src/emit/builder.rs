@@ -297,12 +297,11 @@ impl Builder {
         cancel::poll(200 * (1 + inputs.len()));
         self.pool.admit(0)?;
         let placeholders = |first: usize| {
-            let numbered = results.iter().enumerate();
-            numbered
-                .map(|(n, (dtype, layout))| {
-                    Array::placeholder(first + n, *dtype, device_of(n), layout.clone())
-                })
-                .collect()
+            let mut outputs = Outputs::new();
+            for (n, (dtype, layout)) in results.iter().enumerate() {
+                outputs.push(Array::placeholder(first + n, *dtype, device_of(n), layout.clone()));
+            }
+            outputs
         };
         let Some(list) = &self.list else { return Ok(placeholders(0)) };
         let InstructionList { buffers, instructions } = &mut *list.borrow_mut();

@@ -14,6 +14,7 @@ pub(super) fn program(
     reused: &[Option<usize>],
 ) -> (Program, Vec<Array>) {
     let (mut program, mut inputs) = (Program::default(), Vec::<Array>::new());
+    program.steps.reserve_exact(group.members.len() + 1);
     let mut computed = SmallVec::<[usize; 16]>::new();
     for &(member, stored) in group.members.iter().rev() {
         let instruction = &instructions[member];
@@ -25,14 +26,15 @@ pub(super) fn program(
                 Input::Number(number) => return Argument::Number(*number),
                 Input::View(x) => x,
             };
-            if let Some(output) = reused.iter().position(|&buffer| buffer == Some(x.buffer())) {
+            let buffer = x.buffer();
+            if let Some(output) = reused.iter().position(|&other| other == Some(buffer)) {
                 return Argument::Previous(output);
             }
-            if let Some(step) = computed.iter().rposition(|&buffer| buffer == x.buffer()) {
+            if let Some(step) = computed.iter().rposition(|&other| other == buffer) {
                 return Argument::Step(step);
             }
             let known = inputs.iter().position(|other| {
-                other.buffer() == x.buffer() && same_elements(other.layout(), x.layout())
+                other.buffer() == buffer && same_elements(other.layout(), x.layout())
             });
             Argument::Input(known.unwrap_or_else(|| {
                 program.inputs.push((x.dtype(), access(x)));

@@ -1,8 +1,8 @@
 //! What the plans of one routine share, whatever their sizes: kernels and folded constants.
 
-use std::collections::HashMap;
 use std::sync::{Arc, Mutex, Weak};
 
+use rustc_hash::FxHashMap;
 use tenure_backend::{Kernel, backend};
 use tenure_ir::{Device, Program, locked};
 use tenure_memory::Array;
@@ -10,9 +10,9 @@ use tenure_memory::Array;
 /// It keeps nothing for long that no plan does.
 #[derive(Default)]
 pub(crate) struct Reusable {
-    kernels: Mutex<HashMap<(Device, Program), Weak<dyn Kernel>>>,
+    kernels: Mutex<FxHashMap<(Device, Program), Weak<dyn Kernel>>>,
     /// By the fingerprint of how each was computed.
-    folded: Mutex<HashMap<u128, Folded>>,
+    folded: Mutex<FxHashMap<u128, Folded>>,
 }
 
 struct Folded {

@@ -1,7 +1,6 @@
 //! Dropping what is not needed, what only copies, and what has been computed before.
 
-use std::collections::HashMap;
-
+use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 use tenure_ir::{MapOp, Primitive, cancel};
 use tenure_memory::Array;
@@ -36,7 +35,7 @@ pub(super) fn simplify(
     let mut pass = Pass {
         buffers,
         aliases: vec![None; buffers.len()],
-        seen: HashMap::with_capacity(live.len()),
+        seen: FxHashMap::with_capacity_and_hasher(live.len(), Default::default()),
         kept: Vec::with_capacity(live.len()),
     };
     for instruction in live.into_iter().rev() {
@@ -65,7 +64,7 @@ struct Pass<'a> {
     buffers: &'a [Buffer],
     /// For a buffer that is not computed after all, the contiguous view that has its elements.
     aliases: Vec<Option<Array>>,
-    seen: HashMap<u64, SmallVec<[usize; 2]>>,
+    seen: FxHashMap<u64, SmallVec<[usize; 2]>>,
     kept: Vec<Instruction>,
 }
 

@@ -24,6 +24,9 @@ pub(super) fn last_writes(buffers: &[Buffer], instructions: &[Instruction]) -> V
 /// they are smaller than the buffer.
 pub(super) fn copy_out_views(list: &mut InstructionList, outputs: &mut [Array]) -> Result<()> {
     let mut writes = last_writes(&list.buffers, &list.instructions);
+    if writes.iter().all(Option::is_none) {
+        return Ok(());
+    }
     let mut instructions = std::mem::take(&mut list.instructions);
     let mut sizes = HashMap::<usize, usize>::new();
     for_each_late(&mut instructions, outputs, &writes, |x, _, is_pinned| {

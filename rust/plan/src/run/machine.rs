@@ -69,9 +69,10 @@ struct Results<'a> {
 }
 
 impl Drop for Results<'_> {
+    #[inline]
     fn drop(&mut self) {
-        for (&slot, array) in self.numbers.iter().zip(self.arrays.drain(..)) {
-            self.slots[slot] = Some(array);
+        while let Some(array) = self.arrays.pop() {
+            self.slots[self.numbers[self.arrays.len()]] = Some(array);
         }
     }
 }
@@ -124,9 +125,16 @@ impl<'a> Machine<'a> {
         {
             return Ok(());
         }
-        let mut inputs: Inputs = step.inputs.iter().map(|view| view.of(slots, at.turn)).collect();
-        let places: Places =
-            step.homes.iter().filter_map(|&of| at.place(of, step.device)).collect();
+        // Plain loops, since collecting would take a tenth of a small loop's time.
+        let (mut inputs, mut places) = (Inputs::new(), Places::new());
+        for view in &step.inputs {
+            inputs.push(view.of(slots, at.turn));
+        }
+        for &home in &step.homes {
+            if let Some(place) = at.place(home, step.device) {
+                places.push(place);
+            }
+        }
         let frame = self.frame(step.device, &places, at);
         let allocator = Allocator::Frame(&frame);
         let mut results = Results { slots, numbers: &step.results, arrays: Outputs::new() };

@@ -3,12 +3,12 @@
 //! A run goes through a chain of *stages*. Each but the last ends with a query, and the answer picks
 //! the next. So the stages form a tree, and a new answer leaves all the earlier ones in use.
 
-use std::collections::HashMap;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicU64, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
 use heck::ToLowerCamelCase;
+use rustc_hash::FxHashMap;
 use tenure_backend::{allocator_on, backend, read};
 use tenure_ir::{DType, Device, Layout, Measurement, Number, Result, Stream, locked};
 use tenure_memory::{Allocator, Array, Pool};
@@ -87,7 +87,7 @@ pub(crate) struct Cache {
 #[derive(Default)]
 struct Stages {
     /// By the id of the stage before, each with the time of its last use.
-    following: HashMap<u64, Vec<(u64, Arc<Stage>)>>,
+    following: FxHashMap<u64, Vec<(u64, Arc<Stage>)>>,
     time: u64,
     count: usize,
     longest_chain: usize,

@@ -146,7 +146,7 @@ impl Drop for Transaction<'_> {
             return;
         }
         for step in self.plan.steps.iter().rev() {
-            // It takes no memory, so only a device that is lost can fail, with the array.
+            // It takes no memory. It fails only on a GPU that is lost, or can load no more code.
             let _lost = cancel::shielded(|| self.machine.undo(step, &mut self.slots));
         }
         for leaf in &self.lent {
