@@ -32,7 +32,7 @@
 
 (defn- element [^NDArray x]
   ;; As a double, the float32 0.1 would print as 0.10000000149011612.
-  (if (#{DType/FLOAT16 DType/BFLOAT16 DType/FLOAT32} (.dtype x))
+  (if (and (.isFloat (.dtype x)) (not= DType/FLOAT64 (.dtype x)))
     (first (.toFloatArray x))
     (export/nested-vectors x)))
 
