@@ -47,6 +47,7 @@ const DISCRETE: &[&str] = &[
     "bitwise_xor",
     "categorical",
     "count_nonzero",
+    "dim_of",
     "equal",
     "greater",
     "greater_equal",
@@ -64,6 +65,7 @@ const DISCRETE: &[&str] = &[
     "nonzero",
     "not_equal",
     "searchsorted",
+    "shape_of",
     "signbit",
 ];
 

@@ -136,8 +136,8 @@ final class Tracer {
     String advice =
         shapeless
             ? "Its code reads a size that changes, with shape(), dim(), size() or unstack(). Take"
-                  + " that size from ND.dimOf or ND.shapeOf and pass it to Operations.call, or use"
-                  + " -1 in reshape."
+                + " that size from ND.dimOf or ND.shapeOf and pass it to Operations.call, or use"
+                + " -1 in reshape."
             : "If its inputs' sizes vary, use Transforms.compileShapeless, or pad them to a few"
                 + " sizes.";
     return ("%s: nearly every call of a function traces it again, which is slower than not"

@@ -195,7 +195,7 @@ class DeferredTest {
 
       NDArray large = ND.ones(1 << 20).sort().sum();
       Memory.setLimit(Device.cpu(), 1 << 20);
-      assertFails(OutOfNativeMemoryException.class, large::toDouble, "ones: cannot allocate");
+      assertFails(OutOfNativeMemoryException.class, large::toDouble, "sort: cannot allocate");
       Memory.setLimit(Device.cpu(), limit);
       assertEquals(1 << 20, large.toDouble());
     } finally {

@@ -258,8 +258,8 @@ class OptimizerTest {
     double total = wide.sum().toDouble();
     long limit = Memory.stats().limit();
     Memory.trim();
-    // There is room for one of the wide parameter's moments, but not for both.
-    Memory.setLimit(Device.cpu(), Memory.stats().reservedBytes() + (6 << 20));
+    // An update works in place, so only a limit that leaves no room at all can stop it.
+    Memory.setLimit(Device.cpu(), Memory.stats().reservedBytes());
     try {
       assertFails(OutOfNativeMemoryException.class, () -> optimizer.update(gradients));
     } finally {
