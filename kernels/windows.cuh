@@ -23,6 +23,13 @@ struct Window {
     return lesser(position(n, taps.value), input + margin) - greater(position(n, 0), -margin);
   }
 
+  // The first of the windows that span `at`, and the one after the last.
+  __forceinline__ i64 first_over(i64 at) const {
+    i64 distance = at - position(0, taps.value - 1);
+    return distance <= 0 ? 0 : (distance - 1) / stride + 1;
+  }
+  __forceinline__ i64 end_over(i64 at) const { return lesser((at + padding) / stride + 1, output.value); }
+
   // The window whose `tap` lies at `position`, or -1.
   __forceinline__ i64 reaching(i64 position, i64 tap) const {
     i64 start = position + padding - tap * dilation;
@@ -103,6 +110,44 @@ template <class T> struct FoldWindows {
           i64 column = p.across.reaching(x, x_tap);
           i64 tap = (plane * p.down.taps.value + y_tap) * p.across.taps.value + x_tap;
           if (column >= 0) sum += p.x[(tap * p.down.output.value + row) * p.across.output.value + column];
+        }
+      }
+      p.out[i] = sum;
+    });
+  }
+};
+
+// The gradient of a max pooling. Each element gathers from the windows whose first greatest it is.
+// Kernel: unpool
+template <class T> struct Unpool {
+  Planes<T> p;
+  const T* g;
+
+  // Where the first greatest element of a window lies in its image, or the first NaN.
+  __forceinline__ i64 winner(const T* image, i64 row, i64 column) const {
+    i64 place = -1;
+    T best = 0;
+    for (i64 y_tap = p.down.taps_before(row, 0); y_tap < p.down.taps_before(row, p.down.input); y_tap++) {
+      i64 end = p.across.taps_before(column, p.across.input);
+      for (i64 x_tap = p.across.taps_before(column, 0); x_tap < end; x_tap++) {
+        i64 at = p.down.position(row, y_tap) * p.across.input + p.across.position(column, x_tap);
+        if (place < 0 || (best == best && !(image[at] <= best))) place = at, best = image[at];
+      }
+    }
+    return place;
+  }
+
+  __forceinline__ void run() const {
+    i64 area = p.down.input * p.across.input;
+    for_each(p.size, [&](i64 i) {
+      i64 plane = i / area, at = i % area;
+      T sum = 0;
+      i64 y = at / p.across.input, x = at % p.across.input;
+      for (i64 row = p.down.first_over(y); row < p.down.end_over(y); row++) {
+        for (i64 column = p.across.first_over(x); column < p.across.end_over(x); column++) {
+          if (winner(p.x + plane * area, row, column) == at) {
+            sum += g[(plane * p.down.output.value + row) * p.across.output.value + column];
+          }
         }
       }
       p.out[i] = sum;

@@ -24,6 +24,7 @@
    [tenure.impl.check :as check]
    [tenure.impl.device :as device]
    [tenure.impl.dtype :as dtype]
+   [tenure.impl.elements :as elements]
    [tenure.impl.export :as export]
    [tenure.impl.files :as files]
    [tenure.impl.integers :as integers]
@@ -141,6 +142,21 @@
   [x index value]
   (let [x (argument/existing-array "set!" x)]
     (call/operation "set!" .set nil [x :array] [index :indices] [value :operand])))
+
+(defn element
+  "Returns the element of `x` at a position for each axis, as a double, a long or a
+  boolean. It makes no array, so it suits a loop."
+  [x & positions]
+  (elements/read-one (argument/existing-array "element" x)
+                     (argument/->sizes "element" (core/vec positions))))
+
+(defn set-element!
+  "Changes the element of `x` at `positions` to a number or a boolean, and returns
+  `x`. The positions are a vector, or one integer for an array of rank 1."
+  [x positions value]
+  (elements/write-one (argument/existing-array "set-element!" x)
+                      (argument/->sizes "set-element!" positions)
+                      value))
 
 (defn assign!
   "Changes the whole of an array or a scalar to `value`, broadcast and cast, and

@@ -163,3 +163,13 @@
     (is (re-find #"14\]\R +\[15" text))
     (is (= (nd/->clj x) (edn/read-string {:readers {'tenure/array :data}} text)))
     (is (zero? (resources-left-by #(pr-str x))))))
+
+(deftest single-elements-are-clojure-values
+  (let [x (nd/array [[1.5 2.5] [3.5 4.5]])]
+    (is (= 3.5 (nd/element x 1 0)))
+    (is (= [[1.5 7.0] [3.5 1.0]]
+           (-> x (nd/set-element! [0 -1] 7) (nd/set-element! [1 1] true) nd/->clj)))
+    (is (thrown? dev.tenure.IndexException (nd/element x 1))))
+  (is (= 2 (nd/element (nd/set-element! (nd/array [0 0]) 1 2.5) 1)))
+  (is (true? (nd/element (nd/array true))))
+  (is (= 18446744073709551615N (nd/element (nd/astype (nd/array [-1]) :uint64) 0))))

@@ -1,4 +1,4 @@
-//! The two traits that a back end implements.
+//! The traits that a back end implements.
 
 use std::slice;
 
@@ -130,20 +130,59 @@ pub trait Backend: Sync {
     /// Makes a kernel of a program. That of a product without an epilogue has no steps.
     fn compile(&self, program: &Program) -> Box<dyn Kernel>;
 
+    /// Its direct way with masks, if it has one. Otherwise they are turned into positions.
+    fn masks(&self) -> Option<&dyn Masks> {
+        None
+    }
+
+    /// An array like the contiguous `x`, whose rows agree with the sorted ones at each of `places`, at
+    /// the one after each, and at the last. `None` if sorting would be as quick.
+    fn partition(
+        &self,
+        _allocator: Allocator,
+        _x: &Array,
+        _places: &[usize],
+    ) -> Option<Result<Array>> {
+        None
+    }
+
+    /// The dtype in which it multiplies matrices of integers or booleans, whose product is `dtype`.
+    /// Operands of `int64` must have contiguous rows.
+    fn integer_product(&self, _dtype: DType) -> DType {
+        DType::Int64
+    }
+
+    /// Whether a product in `dtype` takes an operand as it is `stored`, with no wider copy. That is
+    /// so many `vectors`: the rows of a left operand, or the columns of a right one.
+    fn widens(&self, _stored: DType, _dtype: DType, _vectors: usize) -> bool {
+        false
+    }
+
     /// Whether its products read a right operand faster once that has been [packed](Self::pack).
     fn packs(&self) -> bool {
         false
     }
 
-    /// The matrix `b`, which is not empty, as `dtype` and in the order that products like best.
-    fn pack(&self, allocator: Allocator, b: &Array, dtype: DType) -> Result<Array> {
-        self.map(allocator, MapOp::Copy, dtype, &[b.into()], b.layout().dense()?)
+    /// The matrix `b`, which is not empty, in the order that products like best.
+    fn pack(&self, allocator: Allocator, b: &Array) -> Result<Array> {
+        self.map(allocator, MapOp::Copy, b.dtype(), &[b.into()], b.layout().dense()?)
     }
 
     /// Whether a [`Kernel`] with no head is sure to succeed once it has its memory.
     fn kernels_cannot_fail(&self) -> bool {
         false
     }
+}
+
+/// Eager indexing by one boolean mask, which has the first axes of `x`. All the arrays are
+/// contiguous, and `x` is not empty.
+pub trait Masks {
+    /// The parts of `x` where the mask is true, along one axis.
+    fn read(&self, allocator: Allocator, x: &Array, mask: &Array) -> Result<Array>;
+
+    /// Changes those parts of `x`, which nothing else can see, to `values` of its dtype. Unless they
+    /// are one element or have the shape that [`Self::read`] gives, it does nothing and says so.
+    fn write(&self, x: &mut Array, mask: &Array, values: &Array) -> bool;
 }
 
 /// A fused program, ready to run at any size.

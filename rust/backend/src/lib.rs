@@ -16,7 +16,7 @@ mod scratch;
 mod stack;
 
 pub use devices::{allocator_on, backend, common_device, pool_on, read, register};
-pub use interface::{Backend, Head, Inputs, Kernel, Launch, Outputs};
+pub use interface::{Backend, Head, Inputs, Kernel, Launch, Masks, Outputs};
 pub use operand::{Operand, number_bits};
 pub use scratch::Scratch;
 pub use stack::with_stack;

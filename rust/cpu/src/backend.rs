@@ -1,6 +1,6 @@
 //! The CPU as a back end.
 
-use tenure_backend::{Backend, Kernel, Operand, Outputs, Scratch};
+use tenure_backend::{Backend, Kernel, Masks, Operand, Outputs, Scratch};
 use tenure_ir::{
     DType, Device, Extremum, Layout, MapOp, Measurement, Primitive, Program, ReduceOp, Result,
     Spec, Stream,
@@ -10,16 +10,16 @@ use tenure_memory::{Allocator, Array, Pool};
 use crate::access::copy;
 use crate::access::source::Source;
 use crate::compiled::Compiled;
-use crate::elementwise::functions::{binary, compare, select, unary};
-use crate::gemm::packed;
-use crate::index::{bincount, gather};
+use crate::elementwise::functions::{self, binary, compare, unary};
+use crate::gemm::{packed, widening};
+use crate::index::{bincount, gather, mask};
 use crate::primitives::dispatch;
 use crate::reduce::arg_reduce::arg_reduce;
 use crate::reduce::axes::reduce;
 use crate::runtime::float_mode::StandardFloats;
 use crate::runtime::mode::Declaration;
 use crate::runtime::threads;
-use crate::sort::search;
+use crate::sort::{search, select};
 
 struct Cpu;
 
@@ -73,7 +73,7 @@ impl Backend for Cpu {
             MapOp::Unary(op) => unary(allocator, op, dtype, exactly(operands), layout),
             MapOp::Binary(op) => binary(allocator, op, dtype, exactly(operands), layout),
             MapOp::Compare(op) => compare(allocator, op, dtype, exactly(operands), layout),
-            MapOp::Select => select(allocator, dtype, exactly(operands), layout),
+            MapOp::Select => functions::select(allocator, dtype, exactly(operands), layout),
         }
     }
 
@@ -149,7 +149,7 @@ impl Backend for Cpu {
 
     fn measure(&self, allocator: Allocator, measurement: Measurement, x: &Array) -> Result<Array> {
         match measurement {
-            Measurement::Nonzero => gather::nonzero(allocator, x),
+            Measurement::Nonzero => mask::nonzero(allocator, x),
             Measurement::RunBounds => search::run_bounds(allocator, x),
             Measurement::Bincount { least } => bincount::bincount(allocator, x, None, least),
         }
@@ -159,15 +159,51 @@ impl Backend for Cpu {
         Box::new(Compiled::new(program))
     }
 
+    fn masks(&self) -> Option<&dyn Masks> {
+        Some(self)
+    }
+
+    fn partition(
+        &self,
+        allocator: Allocator,
+        x: &Array,
+        places: &[usize],
+    ) -> Option<Result<Array>> {
+        select::partition(allocator, x, places)
+    }
+
+    fn integer_product(&self, dtype: DType) -> DType {
+        match dtype.size() {
+            _ if dtype == DType::Bool => DType::Int64,
+            1 | 2 => DType::Int16,
+            4 => DType::Int32,
+            _ => DType::Int64,
+        }
+    }
+
+    fn widens(&self, stored: DType, dtype: DType, vectors: usize) -> bool {
+        widening::pays(stored, dtype, vectors)
+    }
+
     fn packs(&self) -> bool {
         true
     }
 
-    fn pack(&self, allocator: Allocator, b: &Array, dtype: DType) -> Result<Array> {
-        packed::pack(allocator, b, dtype)
+    fn pack(&self, allocator: Allocator, b: &Array) -> Result<Array> {
+        packed::pack(allocator, b)
     }
 
     fn kernels_cannot_fail(&self) -> bool {
         true
+    }
+}
+
+impl Masks for Cpu {
+    fn read(&self, allocator: Allocator, x: &Array, mask: &Array) -> Result<Array> {
+        mask::read(allocator, x, mask)
+    }
+
+    fn write(&self, x: &mut Array, mask: &Array, values: &Array) -> bool {
+        mask::write(x, mask, values)
     }
 }

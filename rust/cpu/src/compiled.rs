@@ -107,6 +107,6 @@ fn product<M: Mode>(mode: M, launch: &Launch, epilogue: Epilogue) -> Outcome<M> 
         Head::Product { is_packed: true, .. } => {
             packed::multiply(mode, [a, b], launch.panels, epilogue, layout)
         }
-        _ => matmul(mode, a, b, epilogue, layout),
+        _ => matmul(mode, [a, b], epilogue, (launch.result.0, layout)),
     }
 }

@@ -1,5 +1,6 @@
-//! Factorizations of a stack of matrices, each on one thread. They can be cancelled only between
-//! matrices.
+//! Factorizations of a stack of matrices. Threads share out the matrices, or the work on a single one.
+//!
+//! They can be cancelled between matrices, and between the pieces of work that are shared.
 
 use std::sync::Mutex;
 
@@ -8,12 +9,13 @@ use tenure_backend::{Outputs, with_stack};
 use tenure_ir::{
     DType, Dims, Error, Factorization, Layout, Result, Tuple, cancel, ensure, error, locked,
 };
-use tenure_linalg::{Failure, Problem};
+use tenure_linalg::{Failure, Problem, Task, Team};
 use tenure_memory::Array;
 
 use crate::access::source::{Source, TILE_BYTES};
 use crate::runtime::mode::{Mode, Outcome};
-use crate::runtime::tasks::{Cost, Division};
+use crate::runtime::tasks::{Cost, Division, for_each};
+use crate::runtime::threads;
 
 /// More than any memory holds, and few enough that no sum of scratch sizes overflows. Only a
 /// broadcast matrix can have more.
@@ -95,7 +97,9 @@ pub fn factorize<M: Mode>(
                     a_source.read_into(i * m * n, a, scratch);
                     b_source.read_into(i * m * p, b, scratch);
                     let results = take(&mut results, lens);
-                    let solve = || problem.solve(cast_slice(a), cast_slice(b), results, scratch);
+                    let solve = || {
+                        problem.solve(Team(&share), cast_slice(a), cast_slice(b), results, scratch)
+                    };
                     if let Err(why) = with_stack(STACK, solve) {
                         let first = &mut *locked(&failed);
                         *first = Some(first.map_or((i, why), |first| first.min((i, why))));
@@ -107,6 +111,10 @@ pub fn factorize<M: Mode>(
             failed.map_or(Ok(results), |(i, why)| Err(explain(why, i, batch)))
         },
     )
+}
+
+fn share(count: usize, task: Task) {
+    for_each(threads::count(), 0..count, task);
 }
 
 /// Splits so many elements off the front of each slice.

@@ -46,11 +46,11 @@ pub(crate) fn dispatch<M: Mode>(
         }
         Scan { op, axis } => reduce::scan::scan(mode, op, dtype, &x[0], axis),
 
-        Matmul => gemm::matmul::matmul(mode, &x[0], &x[1], Epilogue::default(), layout),
-        ChainMatmul => gemm::chain::chain_matmul(mode, &x[0], &x[1], layout),
+        Matmul => gemm::matmul::matmul(mode, [&x[0], &x[1]], Epilogue::default(), (dtype, layout)),
+        ChainMatmul => gemm::chain::chain_matmul(mode, [&x[0], &x[1]], (dtype, layout)),
 
         Take { axis } => index::take::take(mode, &x[0], axis, &x[1], layout),
-        Offsets { axis, along } => index::gather::offsets(mode, &x[0], axis, along),
+        Offsets { axis, along } => index::positions::offsets(mode, &x[0], axis, along),
         Gather => mode.run(|to| index::gather::gather(to, &x[0], x[0].layout(), &x[1], layout)),
         Bincount => mode.run(|to| index::bincount::bincount(to, &x[0], x.get(1), layout.size())),
 
@@ -68,6 +68,7 @@ pub(crate) fn dispatch<M: Mode>(
             nn::convolution::convolve(mode, [&x[0], &x[1]], x.get(2), windows, groups, layout)
         }
         Pool { pooling, windows } => nn::pooling::pool(mode, pooling, &x[0], windows, layout),
+        Unpool { windows } => nn::pooling::unpool(mode, [&x[0], &x[1]], windows, layout),
         Unfold { windows, outside } => {
             mode.run(|to| nn::unfold::unfold(to, &x[0], windows, outside, layout))
         }

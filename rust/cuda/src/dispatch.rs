@@ -72,6 +72,7 @@ fn compute(
             network::convolve(queue, [&x[0], &x[1]], x.get(2), windows, groups, layout)
         }
         Pool { pooling, windows } => network::pool(queue, pooling, &x[0], windows, layout),
+        Unpool { windows } => network::unpool(queue, [&x[0], &x[1]], windows, layout),
         Unfold { windows, outside } => network::unfold(queue, &x[0], windows, outside, layout),
         Fold { windows } => network::fold(queue, &x[0], windows, layout),
         Sort { descending } => sort::sort(queue, &x[0], descending),

@@ -38,12 +38,18 @@ impl Layout {
         ensure!(ellipses <= 1, Index, "an index can have only one ellipsis");
 
         let mut axes = self.axes().enumerate();
-        let mut kept: Vec<(usize, isize)> = Vec::new();
+        let (mut shape, mut strides) = (Dims::new(), Strides::new());
+        let mut keep = |(dim, stride): (usize, isize)| {
+            shape.push(dim);
+            strides.push(stride);
+        };
         let mut offset = self.offset() as isize;
         for &index in indices {
             match index {
-                Index::NewAxis => kept.push((1, 0)),
-                Index::Ellipsis => kept.extend(axes.by_ref().take(self.rank() - used).map(|a| a.1)),
+                Index::NewAxis => keep((1, 0)),
+                Index::Ellipsis => {
+                    axes.by_ref().take(self.rank() - used).for_each(|axis| keep(axis.1))
+                }
                 Index::At(at) => {
                     let (axis, (dim, stride)) = axes.next().expect("the indices were counted");
                     offset += shape::position(at, axis, dim)? as isize * stride;
@@ -53,13 +59,12 @@ impl Layout {
                     let (first, len) = resolve_slice(start, stop, step, dim as i64)?;
                     offset += first * stride;
                     // A step that is never taken may be too large to multiply.
-                    kept.push((len, if len > 1 { stride * step as isize } else { stride }));
+                    keep((len, if len > 1 { stride * step as isize } else { stride }));
                 }
             }
         }
-        kept.extend(axes.map(|axis| axis.1));
-        check_rank(kept.len())?;
-        let (shape, strides): (Dims, Strides) = kept.into_iter().unzip();
+        axes.for_each(|axis| keep(axis.1));
+        check_rank(shape.len())?;
         Ok(Self::strided(shape, strides, offset as usize))
     }
 }
@@ -77,5 +82,6 @@ fn resolve_slice(
     let first = start.map_or(if step > 0 { low } else { high }, clamp);
     let end = stop.map_or(if step > 0 { high } else { low }, clamp);
     let distance = ((end - first) * step.signum()).max(0) as u64;
-    Ok((first.max(0) as isize, distance.div_ceil(step.unsigned_abs()) as usize))
+    let len = if step == 1 { distance } else { distance.div_ceil(step.unsigned_abs()) };
+    Ok((first.max(0) as isize, len as usize))
 }

@@ -78,7 +78,7 @@ impl Layout {
     }
 
     fn with_axes(shape: &[usize]) -> Result<Self> {
-        check_rank(shape.len())?;
+        check_size(shape)?;
         let mut shared = Arc::new(SCALAR);
         let (parts, mut span) = (Arc::get_mut(&mut shared).expect("it is new"), 1usize);
         for &dim in shape {
@@ -87,8 +87,7 @@ impl Layout {
         }
         for (stride, &dim) in parts.strides.iter_mut().zip(shape).rev() {
             *stride = span as isize;
-            span = span.saturating_mul(dim.max(1));
-            ensure!(span <= MAX_SIZE, Shape, "shape {} has too many elements", Tuple(shape));
+            span *= dim.max(1);
             parts.size *= dim;
         }
         Ok(Self(Shared(Some(shared))))
@@ -106,6 +105,7 @@ impl Layout {
 
     /// A layout from its parts. The shape must have passed [`Self::contiguous`], or be part of
     /// one that has.
+    #[inline]
     pub fn strided(shape: Dims, strides: Strides, offset: usize) -> Self {
         assert_eq!(shape.len(), strides.len());
         let (mut size, mut contiguous) = (1, true);
@@ -117,6 +117,12 @@ impl Layout {
         let offset = if size == 0 { 0 } else { offset };
         let contiguous = contiguous || size == 0;
         Self(Shared(Some(Arc::new(Parts { shape, strides, offset, size, contiguous }))))
+    }
+
+    /// Where its parts begin in memory, with the counts of their references. Nothing is read.
+    #[inline(always)]
+    pub fn address(&self) -> *const u8 {
+        (&raw const *self.0).cast::<u8>().wrapping_sub(2 * size_of::<usize>())
     }
 
     /// The size of each axis.
@@ -262,9 +268,22 @@ impl Layout {
 
     /// The same elements, repeated to fill `shape`.
     pub fn broadcast_to(&self, shape: &[usize]) -> Result<Self> {
+        if self.shape() == shape {
+            return Ok(self.clone());
+        }
+        check_size(shape)?;
+        Ok(Self::strided(Dims::from_slice(shape), self.strides_over(shape)?, self.0.offset))
+    }
+
+    /// [`Self::broadcast_to`] and then [`Self::merged`], for the `shape` of some other layout.
+    pub fn merged_over(&self, shape: &[usize]) -> Result<Self> {
+        Ok(Self::merge(shape.iter().copied().zip(self.strides_over(shape)?), self.0.offset))
+    }
+
+    #[inline]
+    fn strides_over(&self, shape: &[usize]) -> Result<Strides> {
         let mismatch =
             || error!(Shape, "cannot broadcast {} to {}", Tuple(&self.0.shape), Tuple(shape));
-        Self::contiguous(shape)?;
         let added = shape.len().checked_sub(self.rank()).ok_or_else(mismatch)?;
         let mut strides: Strides = smallvec![0; shape.len()];
         for (axis, (dim, stride)) in (added..).zip(self.axes()) {
@@ -274,7 +293,7 @@ impl Layout {
                 return Err(mismatch());
             }
         }
-        Ok(Self::strided(Dims::from_slice(shape), strides, self.0.offset))
+        Ok(strides)
     }
 
     /// The order in which to read the axes so as to follow memory, and the resulting `columns`.
@@ -298,8 +317,13 @@ impl Layout {
 
     /// The same elements in the same order under as few axes as possible, and at least one.
     pub fn merged(&self) -> Self {
+        Self::merge(self.axes(), self.0.offset)
+    }
+
+    #[inline]
+    fn merge(axes: impl Iterator<Item = (usize, isize)>, offset: usize) -> Self {
         let (mut shape, mut strides) = (Dims::new(), Strides::new());
-        for (dim, stride) in self.axes().filter(|&(dim, _)| dim != 1) {
+        for (dim, stride) in axes.filter(|&(dim, _)| dim != 1) {
             match (shape.last_mut(), strides.last_mut()) {
                 (Some(outer), Some(step)) if *step == stride * dim as isize => {
                     (*outer, *step) = (*outer * dim, stride);
@@ -313,13 +337,16 @@ impl Layout {
         if shape.is_empty() {
             (shape, strides) = (smallvec![1], smallvec![1]);
         }
-        Self::strided(shape, strides, self.0.offset)
+        Self::strided(shape, strides, offset)
     }
 
     /// The same elements in the same order under the shape of `target`, which is row-major and
     /// of equal size. `None` if no strides can express that, so that it takes a copy.
     pub fn reshape(&self, target: &Self) -> Option<Self> {
         assert_eq!(self.0.size, target.0.size);
+        if self.0.contiguous && self.0.offset == target.0.offset {
+            return Some(target.clone());
+        }
         let mut strides = target.0.strides.clone();
         if !self.0.contiguous {
             // Each merged axis must split exactly into a run of the new ones.
@@ -339,6 +366,14 @@ impl Layout {
         }
         Some(Self::strided(target.0.shape.clone(), strides, self.0.offset))
     }
+}
+
+#[inline]
+fn check_size(shape: &[usize]) -> Result<()> {
+    check_rank(shape.len())?;
+    let span = shape.iter().fold(1usize, |span, &dim| span.saturating_mul(dim.max(1)));
+    ensure!(span <= MAX_SIZE, Shape, "shape {} has too many elements", Tuple(shape));
+    Ok(())
 }
 
 #[inline]

@@ -91,6 +91,10 @@ pub enum Primitive {
         pooling: Pooling,
         windows: [Window; 2],
     },
+    /// The gradient of a max pooling of its first input, given that of the result.
+    Unpool {
+        windows: [Window; 2],
+    },
     Unfold {
         windows: [Window; 2],
         outside: f64,

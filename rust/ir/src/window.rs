@@ -40,7 +40,11 @@ impl Window {
 
     #[inline]
     fn steps_inside(&self, start: usize, step: usize, count: usize) -> Range<usize> {
-        let reaching = |edge: usize| edge.saturating_sub(start).div_ceil(step).min(count);
+        // The usual steps are spared a division.
+        let steps = |distance: usize| {
+            if step <= 2 { (distance + step - 1) >> (step - 1) } else { distance.div_ceil(step) }
+        };
+        let reaching = |edge: usize| steps(edge.saturating_sub(start)).min(count);
         reaching(self.padding)..reaching(self.padding + self.input)
     }
 }

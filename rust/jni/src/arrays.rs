@@ -39,28 +39,7 @@ natives!(
 
     fn set<'l>(jvm: &mut Jvm, words: JLongArray<'l>, count: i32) -> Result<()> {
         let words = resources::operand_handles(jvm, &words, count)?;
-        let (&target, rest) = words.split_first().ok_or_else(wrong_kind)?;
-        let mut words = Words(rest, Eager::default());
-        let mut arguments = (Value::Absent, Value::Absent);
-        words.read(ParamKind::Indices, false, &mut arguments.0)?;
-        words.read(ParamKind::Operand, false, &mut arguments.1)?;
-        let (is_whole, update) = match &mut arguments {
-            (Value::Indices(items), Value::Array(x)) => (items.is_empty(), Update::Array(items, x)),
-            (Value::Indices(items), Value::Number(x)) => {
-                (items.is_empty(), Update::Number(items, *x))
-            }
-            _ => return Err(wrong_kind()),
-        };
-        let lineage = match Lineage::can_exist() {
-            true => lineage_after_set(jvm, target, is_whole, words.1.0)?,
-            false => None,
-        };
-        // The target may outlive the caller's workspace cycle, so new storage is the pool's.
-        in_workspace(0, |cx| write(cx, target, update))?;
-        if let Some((cell, lineage)) = lineage {
-            cell.set_lineage(lineage);
-        }
-        Ok(())
+        set_from_words(jvm, &words)
     }
 
     fn relocate<'l>(_: &mut Jvm, handle: i64, workspace: i64) -> Result<()> {
@@ -83,6 +62,30 @@ natives!(
         })
     }
 );
+
+/// Makes the write whose target, index and operand are in `words`.
+pub(crate) fn set_from_words(jvm: &mut Jvm, words: &[i64]) -> Result<()> {
+    let (&target, rest) = words.split_first().ok_or_else(wrong_kind)?;
+    let mut words = Words(rest, Eager::default());
+    let mut arguments = (Value::Absent, Value::Absent);
+    words.read(ParamKind::Indices, false, &mut arguments.0)?;
+    words.read(ParamKind::Operand, false, &mut arguments.1)?;
+    let (is_whole, update) = match &mut arguments {
+        (Value::Indices(items), Value::Array(x)) => (items.is_empty(), Update::Array(items, x)),
+        (Value::Indices(items), Value::Number(x)) => (items.is_empty(), Update::Number(items, *x)),
+        _ => return Err(wrong_kind()),
+    };
+    let lineage = match Lineage::can_exist() {
+        true => lineage_after_set(jvm, target, is_whole, words.1.0)?,
+        false => None,
+    };
+    // The target may outlive the caller's workspace cycle, so new storage is the pool's.
+    in_workspace(0, |cx| write(cx, target, update))?;
+    if let Some((cell, lineage)) = lineage {
+        cell.set_lineage(lineage);
+    }
+    Ok(())
+}
 
 /// The target of an eager `set`, and what it will descend from once it has a value of this `lineage`.
 ///

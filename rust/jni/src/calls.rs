@@ -7,6 +7,7 @@ use tenure_memory::{Allocator, Array};
 use tenure_ops::catalogue::{self, Operation};
 use tenure_ops::{Context, Value};
 
+use crate::arrays::set_from_words;
 use crate::boundary::{Jvm, natives};
 use crate::lineage::{descendant, stray};
 use crate::pool::POOL;
@@ -59,6 +60,22 @@ natives!(
                 in_workspace(workspace, |cx| settle_all(cx, operation.run_all(cx, arguments)?))?;
             deliver(jvm, results.into_iter().map(|result| descendant(result, &lineage)))
         })
+    }
+);
+
+natives!(
+    in bridge.NativeCalls:
+
+    fn callWide<'l>(
+        jvm: &mut Jvm, op: i32, workspace: i64,
+        w0: i64, w1: i64, w2: i64, w3: i64, w4: i64, w5: i64, w6: i64, w7: i64,
+        w8: i64, w9: i64, w10: i64, w11: i64, w12: i64, w13: i64, w14: i64, w15: i64,
+    ) -> Result<i64> {
+        let words = [w0, w1, w2, w3, w4, w5, w6, w7, w8, w9, w10, w11, w12, w13, w14, w15];
+        match op {
+            -1 => set_from_words(jvm, &words).map(|()| 0),
+            _ => decode_and_run(jvm, op, workspace, &words),
+        }
     }
 );
 

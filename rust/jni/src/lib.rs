@@ -11,6 +11,7 @@ mod compiled;
 mod control;
 mod devices;
 mod dynamic;
+mod elements;
 #[cfg(feature = "faults")]
 mod faults;
 mod files;

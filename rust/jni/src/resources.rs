@@ -334,9 +334,32 @@ natives!(
     }
 
     fn freeAll<'l>(jvm: &mut Jvm, handles: JLongArray<'l>, count: i32) -> Result<()> {
-        for handle in primitives::longs(jvm, &handles, count)? {
-            drop(TABLE.remove(handle as u64));
+        match &primitives::longs(jvm, &handles, count)?[..] {
+            few if few.len() < 4 * TOGETHER => {
+                few.iter().for_each(|&handle| drop(TABLE.remove(handle as u64)))
+            }
+            many => many.chunks(TOGETHER).for_each(free_together),
         }
         Ok(())
     }
 );
+
+/// The handles whose cache misses overlap.
+const TOGETHER: usize = 16;
+
+/// Frees the arrays of a long scope, which have left the cache. Each step leads to the next address.
+fn free_together(handles: &[i64]) {
+    handles.iter().for_each(|&handle| TABLE.prefetch(handle as u64));
+    let mut removed = [const { None }; TOGETHER];
+    for (removed, &handle) in removed.iter_mut().zip(handles) {
+        *removed = TABLE.remove(handle as u64);
+        if let Some(Resource::Array(array)) = removed {
+            array.prefetch();
+        }
+    }
+    for resource in removed.iter().flatten() {
+        if let Resource::Array(array) = resource {
+            array.prefetch_parts();
+        }
+    }
+}

@@ -26,19 +26,55 @@ natives!(
 
     fn item<'l>(_: &mut Jvm, handle: i64, dtype: i32) -> Result<i64> {
         let dtype = words::dtype(dtype.into())?;
+        let at_hand = resources::with(handle, |resource| match resource {
+            Resource::Array(x) if x.size() == 1 => {
+                Ok(element_at_hand(x, x.layout().offset(), dtype))
+            }
+            _ => Ok(None),
+        });
+        if let Some(bits) = at_hand? {
+            return Ok(bits);
+        }
         let number = match resources::get(handle)? {
             Resource::Scalar(scalar) => convert(scalar.get(), dtype)?,
-            Resource::Cell(cell) => element(&cell.read()?, dtype)?,
-            Resource::Array(array) => element(&array, dtype)?,
+            Resource::Cell(cell) => only_element(&cell.read()?, dtype)?,
+            Resource::Array(array) => only_element(&array, dtype)?,
             _ => return Err(wrong_kind()),
         };
-        Ok(match number {
-            Number::Bool(value) => value.into(),
-            Number::Int(value) => value,
-            Number::Float(value) => value.to_bits() as i64,
-        })
+        Ok(bits_of(number))
     }
 );
+
+/// How a number crosses to Java.
+#[inline]
+pub(crate) fn bits_of(number: Number) -> i64 {
+    number.identity().1 as i64
+}
+
+/// What [`only_element`] would make of the element at `position`, if that takes just one read.
+#[inline(always)]
+pub(crate) fn element_at_hand(x: &Array, position: usize, dtype: DType) -> Option<i64> {
+    if x.device() != Device::Cpu {
+        return None;
+    }
+    let bytes = &x.storage()[..];
+    let number = match x.dtype() {
+        DType::Float64 => Number::Float(f64::from_ne_bytes(bytes.as_chunks().0[position])),
+        DType::Float32 => Number::Float(f32::from_ne_bytes(bytes.as_chunks().0[position]).into()),
+        DType::Int64 => Number::Int(i64::from_ne_bytes(bytes.as_chunks().0[position])),
+        DType::Int32 => Number::Int(i32::from_ne_bytes(bytes.as_chunks().0[position]).into()),
+        DType::Int16 => Number::Int(i16::from_ne_bytes(bytes.as_chunks().0[position]).into()),
+        DType::Int8 => Number::Int(bytes[position].cast_signed().into()),
+        DType::UInt8 | DType::Bool => Number::Int(bytes[position].into()),
+        _ => return None,
+    };
+    match (dtype, number) {
+        (DType::Float64, _) => Some(number.to_f64().to_bits() as i64),
+        (DType::Bool, _) => Some((number.to_f64() != 0.0).into()),
+        (_, Number::Int(value)) => Some(value),
+        _ => None,
+    }
+}
 
 /// `number` as `bool`, `int64` or `float64`. Only the last may round.
 fn convert(number: Number, dtype: DType) -> Result<Number> {
@@ -54,7 +90,7 @@ fn convert(number: Number, dtype: DType) -> Result<Number> {
 }
 
 /// The only element of `array`, as Python's `bool`, `int` or `float` would give it.
-fn element(array: &Array, dtype: DType) -> Result<Number> {
+pub(crate) fn only_element(array: &Array, dtype: DType) -> Result<Number> {
     ensure!(
         array.size() == 1,
         Shape,
@@ -62,7 +98,7 @@ fn element(array: &Array, dtype: DType) -> Result<Number> {
         Tuple(array.shape())
     );
     if array.device() != Device::Cpu {
-        return element(&devices::fetch(array)?, dtype);
+        return only_element(&devices::fetch(array)?, dtype);
     }
     let read = |dtype: DType| {
         let mut bits = 0u64;

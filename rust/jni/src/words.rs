@@ -82,37 +82,56 @@ impl<R: Resolver> Words<'_, R> {
                     self.list(len, |words| words.next().and_then(|handle| words.1.array(handle)))?,
                 ),
             ),
-            (ParamKind::Indices, len) => put(slot, Value::Indices(self.list(len, Self::index)?)),
+            (ParamKind::Indices, len) => {
+                let mut items = Vec::with_capacity((len as usize).min(self.0.len()));
+                for _ in 0..len {
+                    items.push(self.index()?);
+                }
+                put(slot, Value::Indices(items))
+            }
         }
     }
 
     #[inline(never)]
-    fn list<T, L: FromIterator<T>>(
+    fn list<T, L: Default + Extend<T>>(
         &mut self,
         len: i64,
         item: impl Fn(&mut Self) -> Result<T>,
     ) -> Result<L> {
-        (0..len).map(|_| item(self)).collect()
+        let mut list = L::default();
+        for _ in 0..len {
+            list.extend([item(self)?]);
+        }
+        Ok(list)
     }
 
     fn character(&mut self) -> Result<char> {
         Ok(char::from_u32(self.next()? as u32).unwrap_or(char::REPLACEMENT_CHARACTER))
     }
 
-    /// Four words: a tag, then a position, an array's handle, or a slice's three numbers.
+    /// A tag in three bits, and a bit that says whether the item's numbers are in the rest of the
+    /// word. If not, a slice's three numbers follow, or else a position or an array's handle.
+    #[inline(always)]
     fn index(&mut self) -> Result<Selector> {
-        let [tag, start, stop, step] = [self.next()?, self.next()?, self.next()?, self.next()?];
+        let word = self.next()?;
+        let (tag, is_short) = (word & 7, word & 8 != 0);
         Ok(Selector::Basic(match tag {
-            // The two low bits say which bounds are given.
-            0..4 => Index::Slice {
-                start: (tag & 1 != 0).then_some(start),
-                stop: (tag & 2 != 0).then_some(stop),
-                step,
-            },
-            4 => Index::At(start),
+            0..4 => {
+                let [start, stop, step] = match is_short {
+                    true => [word >> 38, word << 26 >> 38, word << 52 >> 56],
+                    false => [self.next()?, self.next()?, self.next()?],
+                };
+                // The two low bits say which bounds are given.
+                Index::Slice {
+                    start: (tag & 1 != 0).then_some(start),
+                    stop: (tag & 2 != 0).then_some(stop),
+                    step,
+                }
+            }
+            4 => Index::At(if is_short { word >> 4 } else { self.next()? }),
             5 => Index::NewAxis,
             6 => Index::Ellipsis,
-            _ => return self.1.array(start).map(Selector::Array),
+            _ => return self.next().and_then(|handle| self.1.array(handle)).map(Selector::Array),
         }))
     }
 }

@@ -10,18 +10,19 @@ use faer::{MatMut, MatRef, Par};
 
 use crate::lu::{self, Product};
 use crate::matrix::{Stack, copy, finite_magnitude, zeros};
+use crate::team::Team;
 
 /// Both ways take two matrices and two orders.
 pub(crate) fn room(n: usize) -> StackReq {
     lu::room(n, n)
 }
 
-pub(crate) fn cofactors(a: MatRef<f64>, mut out: MatMut<f64>, stack: Stack) {
+pub(crate) fn cofactors(team: Team, a: MatRef<f64>, mut out: MatMut<f64>, stack: Stack) {
     let is_finite = |rows: MatRef<f64>| finite_magnitude(rows.transpose()).is_ok();
     if !is_finite(a) {
         return out.fill(f64::NAN);
     }
-    match lu::invert(a, out.rb_mut().transpose_mut(), stack) {
+    match lu::invert(team, a, out.rb_mut().transpose_mut(), stack) {
         Ok(determinant) if is_finite(out.rb()) => {
             let elements = out.row_iter_mut().flat_map(|row| row.iter_mut());
             elements.for_each(|x| *x = determinant.times(*x));
@@ -36,7 +37,7 @@ fn without_inverse(a: MatRef<f64>, mut out: MatMut<f64>, stack: Stack) {
     let n = a.nrows();
     zeros!(ldu, n, n, stack);
     zeros!(adjugate, n, n, stack);
-    copy(ldu.rb_mut(), a);
+    copy(Team::ALONE, ldu.rb_mut(), a);
     let (mut orders, _) = stack.make_with(2 * n, |i| i % n);
     let (rows, columns) = orders.split_at_mut(n);
     let mut sign = 1.0;

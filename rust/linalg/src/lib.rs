@@ -1,27 +1,32 @@
-//! Factorizations of one `f64` matrix on one thread, in memory that the caller provides.
+//! Factorizations of one `f64` matrix, in memory and on threads that the caller provides.
 //!
 //! It is a crate of its own, with nothing generic in its interface, so that `faer` is instantiated
 //! once and is not compiled again with every change to a kernel.
 //!
 //! ```
 //! use tenure_ir::Factorization;
-//! use tenure_linalg::Problem;
+//! use tenure_linalg::{Problem, Team};
 //!
 //! let problem = Problem { kind: Factorization::Solve, rows: 2, columns: 2, sides: 1 };
 //! let (mut x, mut scratch) = ([0.0; 2], vec![0; problem.scratch()]);
 //! let results = [&mut x[..], &mut [], &mut [], &mut []];
-//! problem.solve(&[2.0, 1.0, 0.0, 4.0], &[4.0, 8.0], results, &mut scratch)?;
+//! problem.solve(Team::ALONE, &[2.0, 1.0, 0.0, 4.0], &[4.0, 8.0], results, &mut scratch)?;
 //! assert_eq!(x, [1.0, 2.0]);
 //! # Ok::<(), tenure_linalg::Failure>(())
 //! ```
 
+mod bisection;
 mod cofactors;
 mod failure;
 mod lu;
 mod matrix;
 mod qr;
+mod reduction;
+mod small;
 mod svd;
 mod symmetric;
+mod team;
+mod twisted;
 
 use std::mem::MaybeUninit;
 
@@ -31,6 +36,7 @@ use tenure_ir::Factorization;
 
 pub use crate::failure::Failure;
 use crate::matrix::output;
+pub use crate::team::{Task, Team};
 
 /// Row-major room for each result of a [`Factorization`]. Those that it does not have are empty.
 pub type Results<'a> = [&'a mut [f64]; 4];
@@ -74,12 +80,16 @@ impl Problem {
     /// Writes all the `results` for the row-major `a` and `b`, unless it fails.
     pub fn solve(
         self,
+        team: Team,
         a: &[f64],
         b: &[f64],
         results: Results,
         scratch: &mut [u8],
     ) -> Result<(), Failure> {
         let (m, n, k, p) = self.sizes();
+        if small::solve(self.kind, n, [a, b], results[0]) {
+            return Ok(());
+        }
         let (a, b) = (MatRef::from_row_major_slice(a, m, n), MatRef::from_row_major_slice(b, m, p));
         if k == 0 {
             self.solve_for_no_elements(b, results);
@@ -90,31 +100,34 @@ impl Problem {
         let stack = MemStack::new(unsafe { &mut *(&raw mut *scratch as *mut [MaybeUninit<u8>]) });
         let [first, second, third, fourth] = results;
         match self.kind {
-            Factorization::Solve => lu::solve(a, Some(b), output(first, n, p), stack)?,
-            Factorization::Inverse => lu::solve(a, None, output(first, n, n), stack)?,
-            Factorization::Determinant => first[0] = lu::determinant(a, stack),
-            Factorization::LogDeterminant => (first[0], second[0]) = lu::log_determinant(a, stack),
-            Factorization::Cofactors => cofactors::cofactors(a, output(first, n, n), stack),
-            Factorization::Cholesky => symmetric::cholesky(a, output(first, n, n), stack)?,
-            Factorization::Eigenvalues => symmetric::eigen(a, first, None, stack)?,
+            Factorization::Solve => lu::solve(team, a, Some(b), output(first, n, p), stack)?,
+            Factorization::Inverse => lu::solve(team, a, None, output(first, n, n), stack)?,
+            Factorization::Determinant => first[0] = lu::determinant(team, a, stack),
+            Factorization::LogDeterminant => {
+                (first[0], second[0]) = lu::log_determinant(team, a, stack)
+            }
+            Factorization::Cofactors => cofactors::cofactors(team, a, output(first, n, n), stack),
+            Factorization::Cholesky => symmetric::cholesky(team, a, output(first, n, n), stack)?,
+            Factorization::Eigenvalues => symmetric::eigen(team, a, first, None, stack)?,
             Factorization::Eigenvectors => {
-                symmetric::eigen(a, first, Some(output(second, n, n)), stack)?
+                symmetric::eigen(team, a, first, Some(output(second, n, n)), stack)?
             }
-            Factorization::Triangle => qr::qr(a, None, output(first, k, n), stack),
+            Factorization::Triangle => qr::qr(team, a, None, output(first, k, n), stack),
             Factorization::Qr(inner) => {
-                qr::qr(a, Some(output(first, m, inner)), output(second, inner, n), stack);
+                qr::qr(team, a, Some(output(first, m, inner)), output(second, inner, n), stack);
             }
-            Factorization::SingularValues => svd::values(a, first, stack)?,
+            Factorization::SingularValues => svd::values(team, a, first, stack)?,
             Factorization::Svd { full } => {
                 let (left, right) = if full { (m, n) } else { (k, k) };
-                svd::svd(a, output(first, m, left), second, output(third, right, n), stack)?;
+                svd::svd(team, a, output(first, m, left), second, output(third, right, n), stack)?;
             }
             Factorization::LeastSquares(cutoff) => {
                 let x = output(first, n, p);
-                third[0] = svd::least_squares(a, b, cutoff, x, second, fourth, stack)? as f64;
+                third[0] =
+                    svd::least_squares(team, [a, b], cutoff, x, second, fourth, stack)? as f64;
             }
             Factorization::Pseudoinverse(cutoff) => {
-                svd::pseudoinverse(a, cutoff, output(first, n, m), stack)?;
+                svd::pseudoinverse(team, a, cutoff, output(first, n, m), stack)?;
             }
         }
         Ok(())

@@ -3,9 +3,10 @@
 use faer::dyn_stack::{MemStack, StackReq};
 use faer::linalg::temp_mat_scratch;
 use faer::prelude::ReborrowMut;
-use faer::{ColMut, MatMut, MatRef};
+use faer::{ColMut, ColRef, MatMut, MatRef};
 
 use crate::Failure;
+use crate::team::Team;
 
 /// Declares `$name` as a matrix of zeros, and shadows `$stack` with what is left of it.
 macro_rules! zeros {
@@ -31,17 +32,39 @@ pub(crate) fn output(out: &mut [f64], rows: usize, columns: usize) -> MatMut<'_,
     MatMut::from_row_major_slice_mut(out, rows, columns)
 }
 
-/// Copies in tiles, so that a change of order uses the whole of each cache line.
-pub(crate) fn copy(mut to: MatMut<f64>, from: MatRef<f64>) {
-    const SIDE: usize = 16;
-    let (m, n) = from.shape();
-    for i in (0..m).step_by(SIDE) {
-        for j in (0..n).step_by(SIDE) {
-            let (rows, columns) = (SIDE.min(m - i), SIDE.min(n - j));
-            let tile = from.submatrix(i, j, rows, columns);
-            to.rb_mut().submatrix_mut(i, j, rows, columns).copy_from(tile);
+/// Copies a matrix, whose order may differ.
+pub(crate) fn copy(team: Team, to: MatMut<f64>, from: MatRef<f64>) {
+    /// The rows that are read side by side, so that the whole of each cache line is used.
+    const BAND: usize = 32;
+    assert_eq!(to.shape(), from.shape());
+    let (to, from) =
+        if to.row_stride() == 1 { (to, from) } else { (to.transpose_mut(), from.transpose()) };
+    let run = |first: usize, mut to: MatMut<f64>| {
+        let (m, n) = to.shape();
+        if from.row_stride() == 1 && m >= BAND {
+            return to.copy_from(from.subcols(first, n));
         }
+        let from = from.subcols(first, n);
+        for top in (0..m).step_by(BAND) {
+            for j in 0..n {
+                for i in top..m.min(top + BAND) {
+                    // SAFETY: the shapes are equal, and these lie within them.
+                    unsafe { *to.rb_mut().ptr_inbounds_at_mut(i, j) = *from.ptr_inbounds_at(i, j) };
+                }
+            }
+        }
+    };
+    team.columns(to, 4, run);
+}
+
+/// The sum of the products of two vectors' elements.
+pub(crate) fn dot(a: &[f64], b: &[f64]) -> f64 {
+    let ((a_rows, a_rest), (b_rows, b_rest)) = (a.as_chunks::<8>(), b[..a.len()].as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (a, b) in a_rows.iter().zip(b_rows) {
+        (0..8).for_each(|i| sums[i] += a[i] * b[i]);
     }
+    sums.iter().sum::<f64>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f64>()
 }
 
 /// Zeroes what lies above the diagonal.
@@ -54,9 +77,13 @@ pub(crate) fn keep_lower(a: MatMut<f64>) {
 
 /// The greatest magnitude of an element.
 pub(crate) fn finite_magnitude(a: MatRef<f64>) -> Result<f64, Failure> {
-    // Magnitudes order as their bits do, with NaN last.
-    let bits = a.col_iter().flat_map(|column| column.iter()).map(|x| x.abs().to_bits());
-    Some(f64::from_bits(bits.fold(0, u64::max))).filter(|x| x.is_finite()).ok_or(Failure::NotFinite)
+    let bits = a.col_iter().map(magnitude_bits).fold(0, u64::max);
+    Some(f64::from_bits(bits)).filter(|x| x.is_finite()).ok_or(Failure::NotFinite)
+}
+
+/// Magnitudes order as their bits do, with NaN last.
+fn magnitude_bits(column: ColRef<f64>) -> u64 {
+    (0..column.nrows()).fold(0, |most, i| most.max(column[i].abs().to_bits()))
 }
 
 /// Divides `a` by a power of two, which it gives, so that its greatest element is near 1. The
@@ -90,13 +117,13 @@ pub(crate) fn converge(
 }
 
 pub(crate) fn multiply(column: ColMut<f64>, factor: f64) {
-    column.iter_mut().for_each(|x| *x *= factor);
+    faer::zip!(column).for_each(|faer::unzip!(x)| *x *= factor);
 }
 
 /// Makes the element of greatest magnitude positive, and gives the factor that did so.
 pub(crate) fn orient(vector: ColMut<f64>) -> f64 {
     // Symmetry often makes magnitudes equal, and rounding must not be what picks among them.
-    let least = vector.as_ref().iter().fold(0.0, |most, x| x.abs().max(most)) * (1.0 - 1e-8);
+    let least = f64::from_bits(magnitude_bits(vector.as_ref())) * (1.0 - 1e-8);
     let sign = vector.as_ref().iter().find(|x| x.abs() >= least).map_or(1.0, |x| x.signum());
     multiply(vector, sign);
     sign

@@ -11,6 +11,7 @@ use crate::buffer::Buffer;
 use crate::lock::Lock;
 use crate::mapping::Mapping;
 use crate::pool::Pool;
+use crate::prefetch::prefetch_header;
 use crate::views::{NOTED_BYTES, Views};
 
 /// Roughly the bytes of an array's header, with its slot in the table of handles.
@@ -184,6 +185,21 @@ impl Array {
     /// Notes that a write has copied out views of its storage.
     pub fn note_copied_views(&self) {
         self.owner().0.views.with(|views| views.get_or_insert_default().were_copied = true);
+    }
+
+    /// Starts to fetch its header.
+    #[inline(always)]
+    pub fn prefetch(&self) {
+        prefetch_header(self.0.heap_ptr().cast(), size_of::<Inner>());
+    }
+
+    /// Starts to fetch the rest of what dropping it will touch, which its header leads to.
+    #[inline(always)]
+    pub fn prefetch_parts(&self) {
+        prefetch_header(self.layout().address(), 128);
+        if let Storage::Owned(buffer) = &self.0.storage {
+            buffer.prefetch();
+        }
     }
 
     /// Whether nothing else refers to this very array, which may be a view.

@@ -2,6 +2,7 @@
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::io;
+use std::mem::{forget, swap};
 use std::num::NonZero;
 use std::path::Path;
 use std::ptr::NonNull;
@@ -9,7 +10,9 @@ use std::ptr::NonNull;
 use memmap2::MmapMut;
 use tenure_ir::{Device, Result};
 
+use crate::heap;
 use crate::permit::MapPermit;
+use crate::prefetch::{prefetch, prefetch_header};
 
 /// Every block, and every buffer in an arena, starts on a cache line.
 pub(crate) const ALIGN: usize = 64;
@@ -45,6 +48,8 @@ struct Header {
     capacity: usize,
     /// While it is cached, the next block of its class.
     next: Option<Block>,
+    /// Where that one starts, so that it can be fetched ahead before its header has come.
+    next_start: *const u8,
     _owner: Box<dyn Send + Sync>,
 }
 
@@ -55,7 +60,13 @@ unsafe impl Sync for Header {}
 
 impl Block {
     fn new(start: NonNull<u8>, capacity: usize, owner: impl Send + Sync + 'static) -> Self {
-        Self(Box::new(Header { start, capacity, next: None, _owner: Box::new(owner) }))
+        Self(Box::new(Header {
+            start,
+            capacity,
+            next: None,
+            next_start: std::ptr::null(),
+            _owner: Box::new(owner),
+        }))
     }
 
     fn mapped(mut map: MmapMut, permit: Option<MapPermit>) -> Self {
@@ -91,9 +102,31 @@ impl Block {
         self.0.capacity
     }
 
-    #[inline]
-    pub(crate) fn next(&mut self) -> &mut Option<Block> {
-        &mut self.0.next
+    /// Puts it on `top` of a stack of cached blocks.
+    #[inline(always)]
+    pub(crate) fn push(mut self, top: &mut Option<Block>) {
+        self.0.next_start = top.as_ref().map_or(std::ptr::null(), |next| next.start().as_ptr());
+        swap(top, &mut self.0.next);
+        // That left `None` on top, and asking for it to be dropped would cost a call.
+        forget(top.replace(self));
+    }
+
+    /// Takes the `top` of a stack. In a long scope the next is soon wanted, and is in no cache.
+    #[inline(always)]
+    pub(crate) fn pop(top: &mut Option<Block>) -> Option<Block> {
+        let mut block = top.take()?;
+        swap(top, &mut block.0.next);
+        if let Some(next) = top {
+            next.prefetch();
+            prefetch_header(block.0.next_start, block.0.capacity.clamp(1, 192));
+        }
+        Some(block)
+    }
+
+    /// Starts to fetch what caching it, or taking it from the cache, will touch.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        prefetch((&raw const *self.0).cast());
     }
 
     /// The first byte. It stays in place when the block is moved.
@@ -141,9 +174,12 @@ impl RawAllocator for Host {
         Some(Block::new(start, bytes, Small(start, layout)))
     }
 
-    #[cfg(all(target_os = "linux", target_env = "gnu"))]
     fn trim(&self) {
+        heap::trim();
+        #[cfg(all(target_os = "linux", target_env = "gnu"))]
         // SAFETY: `malloc_trim` has no preconditions.
-        unsafe { libc::malloc_trim(0) };
+        unsafe {
+            libc::malloc_trim(0)
+        };
     }
 }

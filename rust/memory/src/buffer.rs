@@ -126,6 +126,12 @@ impl Buffer {
         }
     }
 
+    /// Starts to fetch what dropping it will touch.
+    #[inline(always)]
+    pub(crate) fn prefetch(&self) {
+        self.block.iter().for_each(Block::prefetch);
+    }
+
     /// The arena that it belongs to, whether it lies inside or has spilled.
     #[inline]
     pub fn arena(&self) -> Option<&Arc<Arena>> {

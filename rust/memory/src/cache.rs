@@ -1,7 +1,5 @@
 //! Freed blocks, kept by size class for reuse.
 
-use std::mem::{forget, swap};
-
 use crate::block::{ALIGN, Block};
 
 /// Classes per doubling of size, so that rounding up wastes an eighth at most.
@@ -32,15 +30,6 @@ struct Class {
     last_used: u64,
 }
 
-impl Class {
-    #[inline]
-    fn pop(&mut self) -> Option<Block> {
-        let mut block = self.top.take()?;
-        swap(&mut self.top, block.next());
-        Some(block)
-    }
-}
-
 /// One shard's idle blocks. Each size class has a stack for arrays and one for scratch.
 #[derive(Default)]
 pub(crate) struct Cache {
@@ -63,13 +52,13 @@ impl Cache {
     /// The block of the class that was freed last, and so is likeliest to be in the CPU's cache.
     #[inline]
     pub(crate) fn take(&mut self, class: usize, purpose: Purpose) -> Option<Block> {
-        let block = self.classes.get_mut(2 * class + purpose as usize)?.pop()?;
+        let block = Block::pop(&mut self.classes.get_mut(2 * class + purpose as usize)?.top)?;
         self.bytes[purpose as usize] -= block.capacity();
         Some(block)
     }
 
     #[inline(always)]
-    pub(crate) fn put(&mut self, class: usize, purpose: Purpose, mut block: Block) {
+    pub(crate) fn put(&mut self, class: usize, purpose: Purpose, block: Block) {
         let class = 2 * class + purpose as usize;
         if class >= self.classes.len() {
             self.add_classes_up_to(class);
@@ -77,9 +66,7 @@ impl Cache {
         self.clock += 1;
         self.bytes[purpose as usize] += block.capacity();
         let class = &mut self.classes[class];
-        swap(&mut class.top, block.next());
-        // That left `None` on top, and asking for it to be dropped would cost a call.
-        forget(class.top.replace(block));
+        block.push(&mut class.top);
         class.last_used = self.clock;
     }
 
@@ -96,7 +83,7 @@ impl Cache {
             let stalest =
                 filled.min_by_key(|&i| self.classes[i].last_used).expect("bytes are cached");
             while self.bytes() > keep
-                && let Some(block) = self.classes[stalest].pop()
+                && let Some(block) = Block::pop(&mut self.classes[stalest].top)
             {
                 self.bytes[stalest % 2] -= block.capacity();
                 evicted.push(block);

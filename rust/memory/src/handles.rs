@@ -7,6 +7,7 @@ use tenure_ir::{Result, error};
 
 use crate::heap;
 use crate::lock::Lock;
+use crate::prefetch::prefetch;
 use crate::shards::Shards;
 use crate::sync::AtomicUsize;
 
@@ -81,18 +82,28 @@ impl<T> HandleTable<T> {
             let index = list.first - 1;
             let line = self.line(index).expect("a free slot exists");
             (list.first, list.live) = (line.next_free.load(Relaxed), list.live + 1);
+            self.prefetch(list.first.wrapping_sub(1) as u64);
             if list.live.is_multiple_of(COUNTED_TOGETHER) {
                 heap::add(Self::bytes(COUNTED_TOGETHER));
             }
             Ok((home as u16, index, line))
         })?;
-        Ok(line.slot.with(|slot| {
-            let handle = u64::from(slot.generation + 1) << INDEX_BITS | index as u64;
-            line.next_free.store(mark(handle), Relaxed);
-            inspect(handle, &value);
-            *slot = Slot { generation: generation(handle), home, value: Some(value) };
-            handle
-        }))
+        Ok(line.slot.with(
+            #[inline(always)]
+            |slot| {
+                let handle = u64::from(slot.generation + 1) << INDEX_BITS | index as u64;
+                line.next_free.store(mark(handle), Relaxed);
+                inspect(handle, &value);
+                *slot = Slot { generation: generation(handle), home, value: Some(value) };
+                handle
+            },
+        ))
+    }
+
+    /// Starts to fetch the slot of a handle, if there is one.
+    #[inline(always)]
+    pub fn prefetch(&self, handle: u64) {
+        self.line(index(handle)).into_iter().for_each(|line| prefetch((&raw const *line).cast()));
     }
 
     /// Whether it has a value, as far as can be told without a lock. The answer may be out of date.

@@ -18,6 +18,7 @@ mod source {
     pub mod mapping;
     pub mod permit;
     pub mod pool;
+    pub mod prefetch;
     pub mod region;
     pub mod shards;
 }
@@ -25,6 +26,8 @@ use source::*;
 
 /// The models count no bookkeeping.
 mod heap {
+    pub(crate) fn trim() {}
+
     pub(crate) fn add(_bytes: isize) {}
 
     pub(crate) fn roughly() -> usize {

@@ -82,12 +82,19 @@ pub enum Value {
 
 impl Value {
     /// Whether it is plain, at a glance, that it asks for no device but the CPU.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn suits_cpu(&self) -> bool {
         match self {
             Self::Array(array) => array.device() == Device::Cpu,
-            other => !matches!(other, Self::Arrays(_) | Self::Indices(_) | Self::Device(_)),
+            Self::Arrays(_) | Self::Indices(_) => self.is_all_on_cpu(),
+            Self::Device(device) => *device == Device::Cpu,
+            _ => true,
         }
+    }
+
+    #[inline(never)]
+    fn is_all_on_cpu(&self) -> bool {
+        self.devices().all(|device| device == Device::Cpu)
     }
 
     /// The device of each array in it.

@@ -3,6 +3,7 @@
 //! The arrays become one array of *offsets*, and the other items a *slab*. The selection is that
 //! slab, shifted by each offset in turn.
 
+use smallvec::SmallVec;
 use tenure_backend::backend;
 use tenure_ir::{
     BinaryOp, DType, Dims, Index, Layout, Number, Result, Tuple, ensure, error, shape,
@@ -22,11 +23,13 @@ pub enum Selector {
 
 impl Selector {
     /// The items as basic indexing, unless there is an array among them.
-    pub(crate) fn all_basic(items: &[Self]) -> Option<Vec<Index>> {
-        items
-            .iter()
-            .map(|item| if let Self::Basic(index) = item { Some(*index) } else { None })
-            .collect()
+    pub(crate) fn all_basic(items: &[Self]) -> Option<SmallVec<[Index; 4]>> {
+        let mut basic = SmallVec::new();
+        for item in items {
+            let Self::Basic(index) = item else { return None };
+            basic.push(*index);
+        }
+        Some(basic)
     }
 
     pub(crate) fn array(&self) -> Option<&Array> {

@@ -181,6 +181,25 @@ pub fn set_selected(
     }
     let cx = beside(cx, target, items, value)?;
     if !target.layout().repeats_elements() && target.storage_mut().is_some() {
+        if let [Selector::Array(mask)] = items
+            && let Some(masks) = cx.masks(target, mask)
+            && (target.size() <= QUICK_IN_ORDER || !cancel::can_stop())
+        {
+            let values = match value {
+                Operand::Array(values)
+                    if values.rank() <= target.rank() - mask.rank() + 1
+                        && values.size() <= target.size() =>
+                {
+                    Some(cx.dense(values, target.dtype())?)
+                }
+                Operand::Array(_) => None,
+                number => Some(cx.fill(target.dtype(), &[], number)?),
+            };
+            if values.is_some_and(|values| cancel::shielded(|| masks.write(target, mask, &values)))
+            {
+                return Ok(());
+            }
+        }
         let selection = Selection::new(cx, target.layout(), items)?;
         let trimmed = without_extra_axes(value, selection.rank());
         return all_or_nothing(

@@ -6,6 +6,7 @@ mod gradient {
     //! Reverse-mode differentiation. Rules are stated for primitives, so every operation inherits one.
 
     mod algebra;
+    mod attention;
     pub(crate) mod backward;
     mod control;
     mod elementwise;

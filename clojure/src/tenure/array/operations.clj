@@ -1673,8 +1673,8 @@
 
 (defn get
   "Selects a part as NumPy's brackets do. Positions, slices with any step, new
-  axes and an ellipsis, as in `\"1:, ::-1, None\"`, share storage. Integer arrays
-  and boolean masks copy."
+  axes and an ellipsis, as in `\"1:, ::-1, None\"`, share storage. Integer arrays,
+  boolean masks and a single element are copied."
   [x index]
   (call/operation "get" .get nil
     [x :array]

@@ -9,7 +9,7 @@ use tenure_memory::Array;
 
 pub(crate) use super::convert::Cast;
 use super::convert::convert;
-use crate::access::element::with_type;
+use crate::access::element::{with_type, with_width};
 use crate::access::halves;
 
 /// The kernel between two dtypes, or `None` if the bits stay as they are.
@@ -61,7 +61,7 @@ fn from_type<S: Castable>(to: DType) -> Cast {
 /// A word filled with copies of a number, converted to `dtype` and then to `widened`.
 #[inline]
 pub fn number(number: Number, dtype: DType, widened: DType) -> u64 {
-    repeated(number_bits(number, dtype, widened), widened)
+    repeated(number_bits(number, dtype, widened), widened.size())
 }
 
 /// A word filled with copies of the element at `position` in the storage of `x`, as `dtype`. A
@@ -71,16 +71,27 @@ pub(crate) fn element(x: &Array, position: usize, dtype: DType) -> u64 {
         return 0;
     }
     let (width, mut bits) = (x.dtype().size(), 0u64);
+    if x.dtype() == dtype {
+        return repeated_bytes(&x.storage()[position * width..], width);
+    }
     let out = &mut bytemuck::bytes_of_mut(&mut bits)[..dtype.size()];
     or_copy(x.dtype(), dtype)(out, &x.storage()[position * width..][..width]);
-    repeated(bits, dtype)
+    repeated(bits, dtype.size())
 }
 
-/// A word filled with copies of the element in the low end of `bits`.
+/// A word filled with copies of the element of `width` bytes in the low end of `bits`.
 #[inline]
-fn repeated(bits: u64, dtype: DType) -> u64 {
+fn repeated(bits: u64, width: usize) -> u64 {
     const ONES: [u64; 4] = [0x0101_0101_0101_0101, 0x0001_0001_0001_0001, 0x0000_0001_0000_0001, 1];
-    (bits & u64::MAX >> (64 - 8 * dtype.size())) * ONES[dtype.size().ilog2() as usize]
+    (bits & u64::MAX >> (64 - 8 * width)) * ONES[width.ilog2() as usize]
+}
+
+/// As [`repeated`], for the element at the start of `bytes`.
+#[inline]
+pub(super) fn repeated_bytes(bytes: &[u8], width: usize) -> u64 {
+    let bits =
+        with_width!(width, T => bytemuck::pod_read_unaligned::<T>(&bytes[..size_of::<T>()]) as _);
+    repeated(bits, width)
 }
 
 /// Integers wrap and floats drop their fraction, as in NumPy. NumPy leaves a float beyond the
@@ -108,15 +119,15 @@ trait Castable: Pod {
 }
 
 macro_rules! castable {
-    ($($type:ty),* => |$x:ident| $value:expr) => {$(
+    ($($type:ty),* => |$x:ident| $value:expr, $to_int:ident, $float:ty) => {$(
         #[allow(clippy::unnecessary_cast, reason = "each type is also cast to itself")]
         impl Castable for $type {
             #[inline(always)]
             fn is_nonzero(self) -> bool { self != <Self as bytemuck::Zeroable>::zeroed() }
             #[inline(always)]
-            fn to_i32(self) -> i32 { let $x = self; $value as i32 }
+            fn to_i32(self) -> i32 { let $x = self; $to_int!($value, $float => i32) }
             #[inline(always)]
-            fn to_i64(self) -> i64 { let $x = self; $value as i64 }
+            fn to_i64(self) -> i64 { let $x = self; $to_int!($value, $float => i64) }
             #[inline(always)]
             fn to_u64(self) -> u64 {
                 let $x = self;
@@ -130,8 +141,27 @@ macro_rules! castable {
     )*};
 }
 
-castable!(i8, i16, i32, i64, u8, u16, u32, u64, f32, f64 => |x| x);
-castable!(f16, bf16 => |x| f32::from(x));
+/// As `as` does, in steps that vectorise.
+macro_rules! truncate {
+    ($x:expr, $float:ty => $int:ty) => {{
+        let (x, bound): ($float, _) = ($x, -(<$int>::MIN as $float));
+        // SAFETY: it is finite, and within the range.
+        let whole = unsafe { (if x.abs() < bound { x } else { 0.0 }).to_int_unchecked::<$int>() };
+        let whole = if x >= bound { <$int>::MAX } else { whole };
+        if x <= -bound { <$int>::MIN } else { whole }
+    }};
+}
+
+macro_rules! wrap {
+    ($x:expr, $_:ty => $int:ty) => {
+        $x as $int
+    };
+}
+
+castable!(i8, i16, i32, i64, u8, u16, u32, u64 => |x| x, wrap, ());
+castable!(f32 => |x| x, truncate, f32);
+castable!(f64 => |x| x, truncate, f64);
+castable!(f16, bf16 => |x| f32::from(x), truncate, f32);
 
 #[cfg(test)]
 mod tests {
@@ -184,7 +214,7 @@ mod tests {
                 continue;
             }
             for widened in [dtype, dtype.widened()] {
-                let want = repeated(number_by_kernels(value, dtype, widened), widened);
+                let want = repeated(number_by_kernels(value, dtype, widened), widened.size());
                 assert_eq!(number(value, dtype, widened), want, "{value:?} as {dtype}, {widened}");
             }
         }

@@ -1,15 +1,15 @@
 //! Moving elements without computing on them: copies, casts, writes and joins.
 
-use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use bytemuck::{cast_slice, cast_slice_mut};
 use tenure_backend::{Operand, Scratch};
 use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
 use crate::access::element::with_width;
 use crate::access::source::{Source, TILE, elements};
-use crate::access::strided::for_each_run;
+use crate::access::strided::{for_each_run, scatter_strided};
 use crate::runtime::mode::{Declaration, Mode, Outcome};
-use crate::runtime::tasks::{self, Cost, Split};
+use crate::runtime::tasks::{self, Cost, Division, Split};
 
 /// A new array in the row-major `layout`, to which `value` is broadcast and cast.
 pub fn copy<M: Mode>(mode: M, dtype: DType, value: Operand, layout: Layout) -> Outcome<M> {
@@ -95,30 +95,67 @@ pub fn write<M: Mode>(
             |allocator| read_all(allocator, &source, 0, &mut storage[place]),
         );
     }
-    let bytes = source.scratch();
-    mode.declare_or_run(
-        || Ok(Scratch::of([bytes])),
-        |allocator| {
-            let (target, mut scratch) = (target.merged(), allocator.scratch(bytes)?);
-            for start in (0..size).step_by(TILE) {
-                let tile = source.read(start, TILE.min(size - start), &mut scratch);
-                with_width!(width, T => scatter::<T>(cast_slice_mut(storage), &target, start, cast_slice(tile)));
-            }
-            Ok(())
-        },
-    )
+    write_strided(mode, storage, &target.merged(), &source)
 }
 
-fn scatter<T: Pod>(storage: &mut [T], target: &Layout, start: usize, mut values: &[T]) {
-    for_each_run(target, start, values.len(), |position, stride, len| {
-        let run = values.split_off(..len).expect("runs add up to the length");
-        match stride {
-            1 => storage[position..][..len].copy_from_slice(run),
-            _ => (0..)
-                .zip(run)
-                .for_each(|(i, &x)| storage[position.wrapping_add_signed(i * stride)] = x),
+/// The bytes of a row from which a value is read straight into its place.
+const LONG_ROW: usize = 256;
+
+fn write_strided<M: Mode>(
+    mode: M,
+    storage: &mut [u8],
+    target: &Layout,
+    source: &Source,
+) -> Outcome<M, ()> {
+    let (width, size) = (source.width(), target.size());
+    let (row, stride) = target.axes().next_back().expect("it is merged");
+    let by_rows = stride == 1 && row * width >= LONG_ROW;
+    // Threads take parts of the first axis, if those lie one after another.
+    let (count, step) = target.axes().next().expect("it is merged");
+    let reach: isize = target.axes().skip(1).map(|(dim, stride)| (dim as isize - 1) * stride).sum();
+    let can_share = target.strides().iter().all(|&stride| stride > 0) && reach < step;
+    let scattering =
+        if stride == 1 { 1500 / row } else { 400 + (stride.unsigned_abs() * width).min(64) * 20 };
+    let (cost, each) = (Cost(source.cost() + width * Cost::BYTE + scattering), size / count);
+    let parallelism = if can_share { cost.parallelism(size, size * width) } else { 1.into() };
+    let per_task = match parallelism.threads {
+        1 => count,
+        threads => cost.stretch(size, threads, each) / each,
+    };
+    let scratch = if by_rows { source.scratch_into() } else { source.scratch() };
+    let division = Division::new(parallelism, count.div_ceil(per_task), scratch);
+
+    let write_part = |(n, part): (usize, &mut [u8]), scratch: &mut [u8]| {
+        let base =
+            if per_task < count { target.offset() + n * per_task * step as usize } else { 0 };
+        let (mut start, end) = (n * per_task * each, size.min((n + 1) * per_task * each));
+        if by_rows {
+            return for_each_run(target, start, end - start, |position, _, len| {
+                cancel::poll(len);
+                source.read_into(
+                    start,
+                    &mut part[(position - base) * width..][..len * width],
+                    scratch,
+                );
+                start += len;
+            });
         }
-    });
+        for start in (start..end).step_by(TILE) {
+            let tile = source.read(start, TILE.min(end - start), scratch);
+            with_width!(width, T => scatter_strided::<T>((cast_slice_mut(part), base), target, start, cast_slice(tile)));
+        }
+    };
+    mode.declare_or_run(
+        || Ok(division.scratch()),
+        |allocator| {
+            let (skip, len) = match per_task < count {
+                true => (target.offset() * width, per_task * step as usize * width),
+                false => (0, storage.len()),
+            };
+            let parts = storage[skip..].chunks_mut(len).take(count.div_ceil(per_task));
+            division.run(allocator, parts.enumerate(), write_part)
+        },
+    )
 }
 
 /// Joins `parts` along `axis`, as `dtype`, into the row-major `layout`.
@@ -145,6 +182,17 @@ pub fn concat<M: Mode>(
         Array::build(allocator, dtype, layout.clone(), |out| {
             if axis > 0 {
                 tasks::before_scattering(out);
+            }
+            // Whole parts that follow each other need no layout of their own.
+            let is_ready =
+                |x: &Array| x.dtype() == dtype && x.size() <= TILE && x.layout().is_contiguous();
+            if layout.shape()[..axis].iter().all(|&dim| dim == 1) && parts.iter().all(is_ready) {
+                let mut rest = out;
+                for bytes in parts.iter().map(elements::<u8>) {
+                    cancel::poll(bytes.len());
+                    rest.split_off_mut(..bytes.len()).expect("parts add up").copy_from_slice(bytes);
+                }
+                return Ok(());
             }
             targets().try_for_each(|(target, part)| {
                 cancel::poll(100 + part.size());

@@ -2,6 +2,8 @@
 
 use bytemuck::Pod;
 
+use crate::runtime::simd::Fused;
+
 /// A type that kernels compute in. Booleans are `u8`, and the 16-bit floats are widened to `f32`.
 ///
 /// Nothing here panics: integers wrap, and dividing one by zero gives zero.
@@ -20,6 +22,12 @@ pub(crate) trait Element: Pod + PartialOrd + Send + Sync {
 
     /// The quotient rounded down, and the remainder, which has the divisor's sign.
     fn div_mod(self, divisor: Self) -> (Self, Self);
+
+    /// `self * factor + addend`.
+    #[inline(always)]
+    fn times_plus(self, _: Fused, factor: Self, addend: Self) -> Self {
+        self.times(factor).plus(addend)
+    }
 
     #[inline(always)]
     fn is_nan(self) -> bool {
@@ -70,6 +78,13 @@ macro_rules! integers {
             fn magnitude(self) -> Self { if self < Self::ZERO { self.negative() } else { self } }
 
             #[inline(always)]
+            fn is_nan(self) -> bool { false }
+            #[inline(always)]
+            fn maximum(self, other: Self) -> Self { self.max(other) }
+            #[inline(always)]
+            fn minimum(self, other: Self) -> Self { self.min(other) }
+
+            #[inline(always)]
             fn div_mod(self, divisor: Self) -> (Self, Self) {
                 if divisor == 0 {
                     return (0, 0);
@@ -101,6 +116,11 @@ macro_rules! floats {
             fn negative(self) -> Self { -self }
             #[inline(always)]
             fn magnitude(self) -> Self { self.abs() }
+
+            #[inline(always)]
+            fn times_plus(self, fused: Fused, factor: Self, addend: Self) -> Self {
+                if fused.0 { self.mul_add(factor, addend) } else { self * factor + addend }
+            }
 
             fn div_mod(self, divisor: Self) -> (Self, Self) {
                 let (ratio, rest) = (self / divisor, self % divisor);

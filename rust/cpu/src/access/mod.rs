@@ -5,6 +5,7 @@ mod convert;
 pub(crate) mod copy;
 pub(crate) mod element;
 pub(crate) mod halves;
+pub(crate) mod reader;
 pub(crate) mod real;
 pub(crate) mod source;
 pub(crate) mod streaming;

@@ -3,7 +3,6 @@
 use std::ops::{Add, Div, Mul, Neg, Sub};
 
 use crate::access::element::Element;
-use crate::runtime::simd::Fused;
 
 /// `f32` or `f64`.
 pub(crate) trait Real:
@@ -30,8 +29,6 @@ pub(crate) trait Real:
     fn root(self) -> Self;
     /// Whether a bit is set in the integer that was added to [`rounder`] to give `self`.
     fn has_bit(self, bit: u32) -> bool;
-    /// `self * factor + addend`.
-    fn times_plus(self, fused: Fused, factor: Self, addend: Self) -> Self;
     /// `2^n`, for the normal exponent `n` that was added to [`rounder`] to give `self`.
     fn power_of_two(self) -> Self;
     /// Two normal numbers whose product is [`Self::power_of_two`], for twice its range of `n`.
@@ -79,11 +76,6 @@ macro_rules! real {
             #[inline(always)]
             fn has_bit(self, bit: u32) -> bool {
                 self.to_bits() & 1 << bit != 0
-            }
-
-            #[inline(always)]
-            fn times_plus(self, fused: Fused, factor: Self, addend: Self) -> Self {
-                if fused.0 { self.mul_add(factor, addend) } else { self * factor + addend }
             }
 
             #[inline(always)]

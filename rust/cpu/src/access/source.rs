@@ -12,7 +12,7 @@ use tenure_memory::Array;
 use crate::access::cast::{self, Cast};
 use crate::access::element::with_width;
 use crate::access::strided::gather_strided;
-use crate::access::transpose;
+use crate::access::{streaming, transpose};
 use crate::runtime::simd::vectorize;
 use crate::runtime::tasks::Cost;
 
@@ -32,6 +32,9 @@ pub(crate) trait Computed: Sync {
 
     /// Fills `out`, of any length, with the elements from `start` on.
     fn compute(&self, start: usize, out: &mut [u8], scratch: &mut [u8]);
+
+    /// Two contiguous arrays of floats, if its elements are just their products.
+    fn factors(&self) -> Option<[&[u8]; 2]>;
 }
 
 /// The elements of an operand, numbered in row-major order. That of a placeholder has no elements
@@ -119,8 +122,16 @@ impl<'a> Source<'a> {
     ) -> Result<Self> {
         Ok(match operand {
             Operand::Array(array) if array.shape() == shape => Self::of(array, read_as),
+            Operand::Array(array)
+                if array.size() == 1
+                    && array.rank() <= shape.len()
+                    && !shape.iter().all(|&dim| dim == 1) =>
+            {
+                Self::constant(cast::element(array, array.layout().offset(), read_as), read_as)
+            }
             Operand::Array(array) => {
-                Self::new(array, &array.layout().broadcast_to(shape)?, read_as)
+                let layout = array.layout().merged_over(shape)?;
+                Self::with(array, &layout, read_as, || Cow::Owned(layout.clone()))
             }
             Operand::Number(number) => {
                 Self::constant(cast::number(number, dtype, read_as), read_as)
@@ -143,6 +154,15 @@ impl<'a> Source<'a> {
     /// Whether a short run of it is found as quickly as a long one.
     pub(crate) fn is_simple(&self) -> bool {
         matches!(self.elements, Elements::Constant(_) | Elements::Flat(_))
+    }
+
+    /// Its storage and its layout, if it is neither contiguous nor in need of a cast.
+    #[inline]
+    pub(super) fn strided(&self) -> Option<(&'a [u8], &Layout)> {
+        match (&self.elements, self.cast) {
+            (Elements::Strided(storage, layout), None) => Some((storage, layout)),
+            _ => None,
+        }
     }
 
     /// The bytes of storage that it takes for each element, where it does not repeat any.
@@ -178,6 +198,9 @@ impl<'a> Source<'a> {
             Elements::Constant(_) => 0,
             Elements::Computed(elements) => elements.cost(),
             Elements::Strided(_, layout) if !matches!(layout.strides().last(), Some(-1..=2)) => 600,
+            Elements::Strided(_, layout) => {
+                self.stored_width * Cost::BYTE + 1500 / layout.shape()[layout.rank() - 1]
+            }
             _ => self.stored_width * Cost::BYTE,
         };
         reading + self.cast.map_or(0, |_| 100)
@@ -187,6 +210,12 @@ impl<'a> Source<'a> {
     #[inline]
     pub(crate) fn in_place(&self, start: usize, len: usize) -> Option<&'a [u8]> {
         self.stored_run(start, len).filter(|_| self.cast.is_none())
+    }
+
+    /// See [`Computed::factors`].
+    #[inline]
+    pub(crate) fn factors(&self) -> Option<[&'a [u8]; 2]> {
+        if let Elements::Computed(elements) = self.elements { elements.factors() } else { None }
     }
 
     /// Whether it is stored by columns, as the dtype that is wanted.
@@ -264,7 +293,11 @@ impl<'a> Source<'a> {
             Elements::Flat(bytes) => (bytes, start),
             Elements::Strided(bytes, layout) => {
                 let (row, stride) = layout.axes().next_back()?;
-                (bytes, (stride == 1 && start % row + len <= row).then(|| layout.position(start))?)
+                (
+                    bytes,
+                    (stride == 1 && len <= row && start % row + len <= row)
+                        .then(|| layout.position(start))?,
+                )
             }
         };
         Some(&bytes[first * self.stored_width..][..len * self.stored_width])
@@ -275,7 +308,7 @@ impl<'a> Source<'a> {
         match &self.elements {
             Elements::Computed(elements) => elements.compute(start, out, scratch),
             Elements::Flat(bytes) => {
-                out.copy_from_slice(&bytes[start * self.stored_width..][..out.len()])
+                streaming::copy(out, &bytes[start * self.stored_width..][..out.len()]);
             }
             Elements::Constant(word) => fill(out, *word),
             Elements::Strided(bytes, layout) => with_width!(self.stored_width, T => {

@@ -3,6 +3,10 @@
 //! An ordinary store first reads its line from memory, which for such an array is wasted. So its
 //! elements are computed into a small tile, and sent from there straight to memory.
 
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+
+use crate::runtime::simd::vectorize;
+
 /// The bytes that an operation reads and writes, from which little of its result would stay cached.
 const FROM: usize = 40 << 20;
 
@@ -61,13 +65,28 @@ impl Drop for Stores {
     }
 }
 
-/// Starts to fetch the line at `address` into the cache. Any address will do.
+/// Copies a run of any length.
+///
+/// For a few kilobytes or more, `memcpy` uses string instructions. On AMD's processors those take
+/// several times as long if the two ends are aligned differently, as a slice and its copy often are.
 #[inline(always)]
-pub(crate) fn prefetch(address: *const u8) {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: it is a hint, which any x86-64 processor takes for any address.
-    unsafe {
-        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T1 }>(address.cast());
+pub(crate) fn copy<T: Pod>(out: &mut [T], from: &[T]) {
+    #[inline(never)]
+    fn in_vectors(out: &mut [u8], from: &[u8]) {
+        // Opaque, or the compiler sees a `memcpy`.
+        let zero = std::hint::black_box(0);
+        vectorize(
+            #[inline(always)]
+            |_| out.iter_mut().zip(from).for_each(|(out, &byte)| *out = byte | zero),
+        );
     }
-    let _ = address;
+    let apart = out.as_ptr().addr().wrapping_sub(from.as_ptr().addr());
+    if cfg!(target_arch = "x86_64") && size_of_val(out) >= 2048 && !apart.is_multiple_of(32) {
+        let (out, from) = (cast_slice_mut::<_, u8>(out), cast_slice::<_, u8>(from));
+        let head = out.as_ptr().addr().wrapping_neg() % 64;
+        assert_eq!(out.len(), from.len());
+        out[..64].copy_from_slice(&from[..64]);
+        return in_vectors(&mut out[head..], &from[head..]);
+    }
+    out.copy_from_slice(from);
 }

@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, cast_slice_mut};
 use tenure_ir::{Layout, cancel};
+use tenure_memory::prefetch;
 
 use crate::runtime::simd::vectorize;
 
@@ -167,9 +168,7 @@ unsafe fn squares<T>(
             if across > BAND && half.is_multiple_of(4) {
                 // Runs this short are never noticed by the processor's own prefetcher.
                 for ahead in left + 4 * side..left + 6 * side {
-                    crate::access::streaming::prefetch(
-                        source.wrapping_add(ahead * across + top).cast(),
-                    );
+                    prefetch(source.wrapping_add(ahead * across + top).cast());
                 }
             }
             // SAFETY: these are elements of whole squares, which the caller vouches for.

@@ -14,7 +14,7 @@ use crate::access::element::{Element, with_element, with_float, with_integer, wi
 use crate::access::halves;
 use crate::access::real::Real;
 use crate::elementwise::map::{Kernel, map};
-use crate::elementwise::maths::{self, circular, powers};
+use crate::elementwise::maths::{self, circular, division, powers, whole_powers};
 use crate::runtime::simd::vectorize;
 
 /// Applies `op` to `x` in `dtype`, which is an integer for `Invert`, any number for `Negative`,
@@ -106,8 +106,16 @@ pub(crate) fn binary_kernel(op: BinaryOp, dtype: DType) -> Kernel<2> {
         Divide => with_float!(dtype, T => kernel!(100, |a: T, b: T| a / b)),
         Maximum => with_element!(dtype, T => kernel!(0, |a: T, b: T| Element::maximum(a, b))),
         Minimum => with_element!(dtype, T => kernel!(0, |a: T, b: T| Element::minimum(a, b))),
-        FloorDivide => with_element!(dtype, T => scalar_kernel!(4000, |a: T, b: T| a.div_mod(b).0)),
-        Remainder => with_element!(dtype, T => scalar_kernel!(4000, |a: T, b: T| a.div_mod(b).1)),
+        FloorDivide if dtype.is_float() => {
+            partial_kernel!(dtype, division::quotient, division::any_quotient::<T>, a, b)
+        }
+        Remainder if dtype.is_float() => {
+            partial_kernel!(dtype, division::remainder, division::any_remainder::<T>, a, b)
+        }
+        FloorDivide | Remainder => with_integer!(dtype, T => {
+            let run = if op == Remainder { divide::<T, true> } else { divide::<T, false> };
+            Kernel { run, cost: 600, widens: true }
+        }),
         And => with_width!(dtype.size(), T => kernel!(0, |a: T, b: T| a & b)),
         Or => with_width!(dtype.size(), T => kernel!(0, |a: T, b: T| a | b)),
         Xor => with_width!(dtype.size(), T => kernel!(0, |a: T, b: T| a ^ b)),
@@ -121,9 +129,7 @@ pub(crate) fn binary_kernel(op: BinaryOp, dtype: DType) -> Kernel<2> {
         CopySign => with_float!(dtype, T => kernel!(0, |a: T, b: T| a.copysign(b))),
         Atan2 => partial_kernel!(dtype, circular::atan2, libm::atan2, a, b),
         Hypot => partial_kernel!(dtype, powers::hypot, libm::hypot, a, b),
-        LogAddExp => {
-            with_float!(dtype, T => scalar_kernel!(10_000, |a: T, b: T| T::of(log_add_exp(a.to_f64(), b.to_f64()))))
-        }
+        LogAddExp => partial_kernel!(dtype, powers::log_add_exp, log_add_exp, a, b),
         NextAfter => match dtype {
             DType::Float16 => scalar_kernel!(3000, |a: f32, b: f32| next_after(
                 a,
@@ -137,14 +143,14 @@ pub(crate) fn binary_kernel(op: BinaryOp, dtype: DType) -> Kernel<2> {
                 |x| bf16::from_f32(x).to_bits(),
                 |bits| bf16::from_bits(bits).into()
             )),
-            DType::Float32 => scalar_kernel!(2000, |a: f32, b: f32| libm::nextafterf(a, b)),
-            _ => scalar_kernel!(2000, |a: f64, b: f64| libm::nextafter(a, b)),
+            DType::Float32 => kernel!(200, |a: f32, b: f32| step_toward!(f32, a, b)),
+            _ => kernel!(300, |a: f64, b: f64| step_toward!(f64, a, b)),
         },
         Power => match dtype.widened() {
-            DType::Float32 => partial_kernel!(f32: powers::pow_f32, f64::powf, a, b),
-            DType::Float64 => partial_kernel!(f64: powers::pow_f64, f64::powf, a, b),
+            DType::Float32 => power_kernel!(f32, powers::pow_f32),
+            DType::Float64 => power_kernel!(f64, powers::pow_f64),
             _ => {
-                with_integer!(dtype, T => scalar_kernel!(6000, |a: T, b: T| integer_power(a, i128::from(b).max(0) as u64)))
+                with_integer!(dtype, T => Kernel { run: integer_powers::<T>, cost: 1000, widens: true })
             }
         },
         Chain => with_float!(dtype, T => kernel!(0, |a: T, b: T| chain(a, b))),
@@ -156,16 +162,60 @@ pub(crate) fn chain<T: Element>(a: T, b: T) -> T {
     if (a == T::ZERO) | (b == T::ZERO) { T::ZERO } else { a.times(b) }
 }
 
-/// By repeated squaring, which wraps.
-fn integer_power<T: Element>(mut square: T, mut exponent: u64) -> T {
-    let mut result = T::ONE;
-    while exponent > 0 {
-        if exponent & 1 == 1 {
-            result = result.times(square);
-        }
-        (square, exponent) = (square.times(square), exponent >> 1);
+/// The quotients of integers, or with `REST` their remainders.
+fn divide<T: Element + Into<i128>, const REST: bool>(out: &mut [u8], [a, b]: [&[u8]; 2]) {
+    let out = cast_slice_mut::<_, T>(out);
+    let (a, b) = (elements::<T>(a, out.len()), elements::<T>(b, out.len()));
+    let is_done = vectorize(
+        #[inline(always)]
+        |fused| {
+            let (mut magnitudes, a, b) = (0, &a[..out.len()], &b[..out.len()]);
+            for i in 0..if fused.0 { out.len() } else { 0 } {
+                let (quotient, rest) =
+                    division::of_integers(a[i].into() as i64, b[i].into() as i64);
+                let bytes = if REST { rest } else { quotient }.to_le_bytes();
+                out[i] = bytemuck::pod_read_unaligned(&bytes[..size_of::<T>()]);
+                magnitudes |= a[i].magnitude().into() as u64 | b[i].magnitude().into() as u64;
+            }
+            fused.0 && (size_of::<T>() < 8 || magnitudes < division::SMALL_INTEGERS)
+        },
+    );
+    for i in 0..if is_done { 0 } else { out.len() } {
+        let (quotient, rest) = a[i].div_mod(b[i]);
+        out[i] = if REST { rest } else { quotient };
     }
-    result
+}
+
+/// By repeated squaring, which wraps. A negative exponent counts as zero.
+fn integer_powers<T: Element + Into<i128>>(out: &mut [u8], [bases, exponents]: [&[u8]; 2]) {
+    const LANES: usize = 64;
+    let operands =
+        cast_slice::<_, T>(bases).chunks(LANES).zip(cast_slice::<_, T>(exponents).chunks(LANES));
+    vectorize(
+        #[inline(always)]
+        |_| {
+            for (out, (bases, exponents)) in
+                cast_slice_mut::<_, T>(out).chunks_mut(LANES).zip(operands)
+            {
+                let (len, mut squares) = (out.len(), [T::ZERO; LANES]);
+                let (squares, exponents) = (&mut squares[..len], &exponents[..len]);
+                let bits = |exponent: T| Element::maximum(exponent, T::ZERO).into() as u64;
+                squares.copy_from_slice(&bases[..len]);
+                out.fill(T::ONE);
+                let all_bits = exponents.iter().fold(0, |all, &exponent| all | bits(exponent));
+                for bit in 0..u64::BITS - all_bits.leading_zeros() {
+                    for i in 0..len {
+                        out[i] = out[i].times(if bits(exponents[i]) >> bit & 1 == 1 {
+                            squares[i]
+                        } else {
+                            T::ONE
+                        });
+                        squares[i] = squares[i].times(squares[i]);
+                    }
+                }
+            }
+        },
+    );
 }
 
 /// `libm` gives a number for some large negative arguments.
@@ -225,7 +275,8 @@ pub fn select(
 
 pub(crate) fn select_kernel(dtype: DType) -> Kernel<3> {
     with_width!(dtype.widened().size(), T => {
-        kernel!(0, |condition: u8, a: T, b: T| if condition != 0 { a } else { b })
+        // Given a choice of two loads, the compiler would choose among addresses and gather.
+        kernel!(0, |condition: u8, a: T, b: T| b ^ (a ^ b) & T::from(condition).wrapping_neg())
     })
 }
 
@@ -290,6 +341,31 @@ macro_rules! partial_kernel {
     };
 }
 
+/// As [`partial_kernel`], with a quicker way for small whole exponents.
+macro_rules! power_kernel {
+    ($type:ty, $function:path) => {{
+        fn general() -> Kernel<2> {
+            partial_kernel!($type: $function, f64::powf, a, b)
+        }
+        Kernel { run: |out, operands| whole_powers::powers::<$type>(out, operands, general().run), ..general() }
+    }};
+}
+
+/// The float next to `$x` in the direction of `$toward`.
+macro_rules! step_toward {
+    ($type:ident, $x:ident, $toward:ident) => {{
+        let grows = ($x < $toward) == ($x > 0.0);
+        let next = $type::from_bits(if grows {
+            $x.to_bits().wrapping_add(1)
+        } else {
+            $x.to_bits().wrapping_sub(1)
+        });
+        let next = if $x == 0.0 { $type::from_bits(1).copysign($toward) } else { next };
+        let next = if $x == $toward { $toward } else { next };
+        if $x.is_nan() | $toward.is_nan() { $x + $toward } else { next }
+    }};
+}
+
 macro_rules! each {
     ($out:ident, |$($x:ident: $type:ty),+| $body:expr) => {{
         let out = cast_slice_mut($out);
@@ -301,4 +377,4 @@ macro_rules! each {
     }};
 }
 
-use {each, kernel, partial_kernel, scalar_kernel};
+use {each, kernel, partial_kernel, power_kernel, scalar_kernel, step_toward};

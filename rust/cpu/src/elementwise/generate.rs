@@ -6,6 +6,7 @@ use tenure_ir::{DType, Layout, Number};
 use crate::access::cast;
 use crate::access::source::{TILE, TILE_BYTES};
 use crate::runtime::mode::{Mode, Outcome};
+use crate::runtime::simd::vectorize;
 use crate::runtime::tasks::{Cost, Split};
 
 /// The `len` values `start + i * step`, computed in `int64` if both are integers and otherwise
@@ -14,16 +15,28 @@ pub fn ramp<M: Mode>(mode: M, dtype: DType, len: usize, start: Number, step: Num
     let (layout, cost) = (Layout::contiguous(&[len])?, Cost(400));
     if let (Number::Int(start), Number::Int(step)) = (start, step) {
         return generate(mode, (DType::Int64, dtype), layout, cost, |first, out| {
-            (first as i64..)
-                .zip(out)
-                .for_each(|(i, out)| *out = start.wrapping_add(i.wrapping_mul(step)));
+            vectorize(
+                #[inline(always)]
+                move |_| {
+                    for (i, out) in out.iter_mut().enumerate() {
+                        *out = start.wrapping_add(((first + i) as i64).wrapping_mul(step));
+                    }
+                },
+            );
         });
     }
     let (start, step) = (start.to_f64(), step.to_f64());
     generate(mode, (DType::Float64, dtype), layout, cost, |first, out| {
-        (first as i64..)
-            .zip(out)
-            .for_each(|(i, out)| *out = if i == 0 { start } else { start + i as f64 * step });
+        for (base, out) in (first..).step_by(TILE).zip(out.chunks_mut(TILE)) {
+            // Every instruction set converts 32-bit integers in vectors.
+            let offset = base as f64;
+            for i in 0..out.len().min(TILE) {
+                out[i] = start + (offset + f64::from(i as i32)) * step;
+            }
+            if base == 0 {
+                out[0] = start;
+            }
+        }
     })
 }
 

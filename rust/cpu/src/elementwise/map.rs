@@ -9,13 +9,27 @@ use tenure_memory::{Allocator, Array};
 
 use crate::access::cast;
 use crate::access::copy::read_all;
+use crate::access::reader::Reader;
 use crate::access::source::{Source, TILE, TILE_BYTES};
 use crate::access::streaming::{self, Stores, WAYS};
 use crate::runtime::mode::Mode;
 use crate::runtime::tasks::{Cost, Split};
 
-/// The elements for which a number is repeated on the stack, beside a small array.
+/// The elements of an operand that are laid out on the stack: a number's repeats, or all of a small
+/// array that is not ready as it lies.
 const REPEATS: usize = 256;
+
+/// Room for so many of any dtype.
+type Room = [MaybeUninit<u64>; REPEATS];
+
+/// So many `bytes` of `room`, filled with `word`.
+#[inline(always)]
+fn filled(room: &mut Room, bytes: usize, word: u64) -> &mut [u8] {
+    let words = &mut room[..bytes.div_ceil(8)];
+    words.fill(MaybeUninit::new(word));
+    // SAFETY: they have just been written.
+    &mut bytemuck::cast_slice_mut(unsafe { words.assume_init_mut() })[..bytes]
+}
 
 /// Computes a run of elements from equally long runs of its operands.
 pub(crate) type Run<const N: usize> = fn(&mut [u8], [&[u8]; N]);
@@ -66,6 +80,10 @@ pub(crate) fn map<const N: usize>(
                 number = Some((n, cast::number(value, read_as, read_as)));
                 Some(&[][..])
             }
+            Operand::Array(array) if array.size() == 1 && number.is_none() => {
+                number = Some((n, cast::element(array, array.layout().offset(), read_as)));
+                Some(&[][..])
+            }
             _ => None,
         };
         match ready {
@@ -79,10 +97,7 @@ pub(crate) fn map<const N: usize>(
             return Ok(());
         };
         let mut room = [MaybeUninit::uninit(); REPEATS];
-        let words = &mut room[..(size.min(REPEATS) * dtypes[n].size()).div_ceil(8)];
-        words.fill(MaybeUninit::new(word));
-        // SAFETY: they have just been written.
-        let repeated = bytemuck::cast_slice::<u64, u8>(unsafe { words.assume_init_ref() });
+        let repeated = &*filled(&mut room, size.min(REPEATS) * dtypes[n].size(), word);
         for (start, out) in (0..).step_by(REPEATS).zip(out.chunks_mut(REPEATS * width)) {
             let input =
                 |i: usize| if i == n { repeated } else { &inputs[i][start * dtypes[i].size()..] };
@@ -95,6 +110,10 @@ pub(crate) fn map<const N: usize>(
 /// The axes from the coarsest in memory to the finest, if all the operands that fill `layout` have
 /// them in one order, and that is not its own.
 fn shared_order(operands: &[Operand], layout: &Layout) -> Option<Dims> {
+    let descends = |x: &Array| x.layout().strides().is_sorted_by(|a, b| a.abs() >= b.abs());
+    if operands.iter().all(|operand| !matches!(operand, Operand::Array(x) if x.size() == layout.size() && !descends(x))) {
+        return None;
+    }
     let mut orders = operands.iter().filter_map(|operand| match operand {
         Operand::Array(x) if x.shape() == layout.shape() && !x.layout().repeats_elements() => {
             let mut moving = Dims::from_iter((0..x.rank()).filter(|&axis| x.shape()[axis] > 1));
@@ -132,6 +151,9 @@ fn map_tiles<const N: usize>(
             _ => Source::broadcast(operand, layout.shape(), dtype, kernel.form(dtype))?,
         };
     }
+    if order.is_none() && layout.size() <= REPEATS && dtype == kernel.form(dtype) {
+        return map_on_stack(allocator, kernel, &sources, dtype, layout);
+    }
     // A transposed operand is copied first, since that can be done in blocks and a tile cannot.
     let mut copies = [const { None }; N];
     for (copy, (source, read_as)) in copies.iter_mut().zip(sources.iter().zip(dtypes)) {
@@ -156,6 +178,31 @@ fn map_tiles<const N: usize>(
         .view(stored.permute(&shape::inverse(&order))))
 }
 
+#[inline(never)]
+fn map_on_stack<const N: usize>(
+    allocator: Allocator,
+    kernel: Kernel<N>,
+    sources: &[Source; N],
+    dtype: DType,
+    layout: Layout,
+) -> Result<Array> {
+    let (size, mut inputs) = (layout.size(), [&[][..]; N]);
+    let (mut rooms, mut spare) =
+        ([const { [MaybeUninit::uninit(); REPEATS] }; N], [MaybeUninit::uninit(); REPEATS]);
+    for ((input, source), room) in inputs.iter_mut().zip(sources).zip(&mut rooms) {
+        *input = source.in_place(0, size).unwrap_or_else(|| {
+            let tile = filled(room, size * source.width(), 0);
+            source.read_into(0, tile, filled(&mut spare, source.scratch_into().min(8 * size), 0));
+            tile
+        });
+    }
+    Array::build(allocator, dtype, layout, |out| {
+        (kernel.run)(out, inputs);
+        Ok(())
+    })
+}
+
+#[inline(never)]
 fn map_sources<const N: usize>(
     allocator: Allocator,
     kernel: Kernel<N>,
@@ -181,9 +228,24 @@ fn map_sources<const N: usize>(
                 sources.each_ref().map(|source| source.read(first, len, &mut [])),
             );
         }
-        let mut tiles = sources.each_ref().map(|source| {
-            (source, scratch.split_off_mut(..source.scratch()).expect("scratch for each source"))
+        let mut readers = sources.each_ref().map(|source| {
+            Reader::new(
+                source,
+                scratch.split_off_mut(..source.scratch()).expect("scratch for each"),
+            )
         });
+        // All are made of the same last axes, so the shortest row divides the others.
+        let row = readers.iter().filter_map(Reader::row).min().unwrap_or(usize::MAX);
+        let mut left_in_row = row - first % row;
+        let mut compute = |mut start: usize, mut out: &mut [u8], shift: u32| {
+            while !out.is_empty() {
+                let len = left_in_row.min(out.len() >> shift);
+                let run = out.split_off_mut(..len << shift).expect("it is no longer");
+                (kernel.run)(run, readers.each_mut().map(|reader| reader.read(start, len)));
+                (start, left_in_row) =
+                    (start + len, if len == left_in_row { row } else { left_in_row - len });
+            }
+        };
         let (staged, wide) = scratch.split_at_mut(usize::from(streams) * TILE_BYTES);
         let (stores, size) = (streams.then(|| Stores), out.len() / width);
         let (count, each) = (size.div_ceil(step), if interleaves { size / step / WAYS } else { 0 });
@@ -191,20 +253,12 @@ fn map_sources<const N: usize>(
             let part = if turn < each * WAYS { turn % WAYS * each + turn / WAYS } else { turn };
             let (start, len) = (first + part * step, step.min(size - part * step));
             let out = &mut out[part * step * width..][..len * width];
-            let inputs = tiles.each_mut().map(|(source, tile)| {
-                let still_there = source.is_constant() && start > first;
-                if still_there {
-                    &tile[..len * source.width()]
-                } else {
-                    source.read(start, len, tile)
-                }
-            });
             let result = if streams { &mut staged[..out.len()] } else { &mut *out };
             match narrow {
-                None => (kernel.run)(result, inputs),
+                None => compute(start, result, width.ilog2()),
                 Some(narrow) => {
                     let wide = &mut wide[..len * kernel.form(dtype).size()];
-                    (kernel.run)(wide, inputs);
+                    compute(start, wide, kernel.form(dtype).size().ilog2());
                     narrow(result, wide);
                 }
             }

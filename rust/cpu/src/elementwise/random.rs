@@ -3,43 +3,70 @@
 //! Philox maps a key and a counter to four random words, with no state in between. An element's
 //! value therefore depends on its position alone, whichever thread or device computes it.
 
-use std::f64::consts::TAU;
+use std::ops::Range;
 
 use bytemuck::cast_slice_mut;
 use tenure_backend::errors;
 use tenure_ir::{DType, Distribution, Layout, Result, Stream, cancel};
 use tenure_memory::{Allocator, Array};
 
-use crate::access::real::Real;
+use crate::access::real::{Real, two_to};
 use crate::access::source::elements;
 use crate::elementwise::generate::generate;
+use crate::elementwise::maths::normal;
 use crate::runtime::mode::{Mode, Outcome};
-use crate::runtime::tasks::Cost;
+use crate::runtime::simd::vectorize;
+use crate::runtime::tasks::{Cost, parts};
 
-trait Words {
-    fn block(self, number: usize) -> [u32; 4];
+/// The most blocks that are made side by side.
+const BATCH: usize = 64;
 
-    /// A number below `bound` from all of one block, so that its bias is under 2⁻⁶⁴.
-    fn below(self, number: usize, bound: u64) -> u64;
-}
+/// Each of the four words, for a batch of blocks.
+type Batch = [[u32; BATCH]; 4];
 
-impl Words for Stream {
-    #[inline]
-    fn block(self, number: usize) -> [u32; 4] {
-        let halves = |word: u64| [word as u32, (word >> 32) as u32];
-        let ([a, b], [c, d]) = (halves(number as u64), halves(self.draw));
-        philox([a, b, c, d], halves(self.seed))
-    }
-
-    #[inline]
-    fn below(self, number: usize, bound: u64) -> u64 {
-        let [a, b, c, d] = self.block(number).map(u128::from);
-        let (high, low) = ((a << 32 | b) * u128::from(bound), (c << 32 | d) * u128::from(bound));
-        ((high + (low >> 64)) >> 64) as u64
+/// Makes `count` blocks from the `first` on.
+#[inline(always)]
+fn make_blocks(stream: Stream, first: usize, count: usize, batch: &mut Batch) {
+    let halves = |word: u64| [word as u32, (word >> 32) as u32];
+    let ([c, d], key) = (halves(stream.draw), halves(stream.seed));
+    // Whole vectors take no longer than a few of their lanes would.
+    #[expect(clippy::needless_range_loop, reason = "it writes to all four rows")]
+    for n in 0..count.next_multiple_of(16).min(BATCH) {
+        let [a, b] = halves((first + n) as u64);
+        [batch[0][n], batch[1][n], batch[2][n], batch[3][n]] = philox([a, b, c, d], key);
     }
 }
 
-#[inline]
+/// Calls `visit` with each of `numbers`, and a number below its `bound`. That comes from all of one
+/// block, so that its bias is under 2⁻⁶⁴.
+#[inline(always)]
+fn for_each_below(
+    stream: Stream,
+    numbers: Range<usize>,
+    bound: impl Fn(usize) -> u64,
+    mut visit: impl FnMut(usize, u64),
+) {
+    #[inline(never)]
+    fn make(stream: Stream, first: usize, count: usize, batch: &mut Batch) {
+        vectorize(
+            #[inline(always)]
+            |_| make_blocks(stream, first, count, batch),
+        );
+    }
+    let mut batch = [[0; BATCH]; 4];
+    for part in parts(numbers.len(), BATCH) {
+        cancel::poll(part.len());
+        make(stream, numbers.start + part.start, part.len(), &mut batch);
+        for (n, number) in (0..BATCH).zip(numbers.start + part.start..numbers.start + part.end) {
+            let word =
+                |i: usize| u128::from(u64::from(batch[i][n]) << 32 | u64::from(batch[i + 1][n]));
+            let bound = u128::from(bound(number));
+            visit(number, ((word(0) * bound + ((word(2) * bound) >> 64)) >> 64) as u64);
+        }
+    }
+}
+
+#[inline(always)]
 fn philox(mut counter: [u32; 4], mut key: [u32; 2]) -> [u32; 4] {
     for _ in 0..10 {
         let [a, b, c, d] = counter;
@@ -63,24 +90,17 @@ pub fn random<M: Mode>(
     dtype: DType,
     layout: Layout,
 ) -> Outcome<M> {
-    let (dtypes, cost) = ((dtype.widened(), dtype), Cost(5000));
-    let bits = distribution.fraction_bits(dtype);
-    let fraction = move |high: u32, low: u32| {
-        ((u64::from(high) << 32 | u64::from(low)) >> (64 - bits)) as i64 as f64
-            / (1u64 << bits) as f64
-    };
-    if dtype == DType::Float64 {
-        return generate(mode, dtypes, layout, cost, |first, out| {
-            fill::<f64, 2>(stream, distribution, first, out, |[a, b, c, d]| {
-                [fraction(a, b), fraction(c, d)]
-            });
-        });
+    let is_normal = matches!(distribution, Distribution::Normal { .. });
+    let cost = Cost(150 * dtype.widened().size() + if is_normal { 1500 } else { 0 });
+    let (dtypes, bits) = ((dtype.widened(), dtype), distribution.fraction_bits(dtype));
+    match dtype {
+        DType::Float64 => generate(mode, dtypes, layout, cost, |first, out| {
+            fill::<f64, 2>(stream, distribution, bits, first, out);
+        }),
+        _ => generate(mode, dtypes, layout, cost, |first, out| {
+            fill::<f32, 4>(stream, distribution, bits, first, out);
+        }),
     }
-    generate(mode, dtypes, layout, cost, |first, out| {
-        fill::<f32, 4>(stream, distribution, first, out, |words| {
-            words.map(|word| fraction(word, 0))
-        });
-    })
 }
 
 /// Integers from `low`, of `count` equally likely values, as `dtype` in the row-major `layout`.
@@ -92,10 +112,15 @@ pub fn integers<M: Mode>(
     dtype: DType,
     layout: Layout,
 ) -> Outcome<M> {
-    generate(mode, (DType::Int64, dtype), layout, Cost(8000), |first, out| {
-        (first..)
-            .zip(out)
-            .for_each(|(i, out)| *out = low.wrapping_add_unsigned(stream.below(i, count)));
+    generate(mode, (DType::Int64, dtype), layout, Cost(2500), |first, out| {
+        for_each_below(
+            stream,
+            first..first + out.len(),
+            |_| count,
+            |i, drawn| {
+                out[i - first] = low.wrapping_add_unsigned(drawn);
+            },
+        );
     })
 }
 
@@ -103,10 +128,15 @@ pub fn integers<M: Mode>(
 pub fn permutation(allocator: Allocator, stream: Stream, len: usize) -> Result<Array> {
     Array::build(allocator, DType::Int64, Layout::contiguous(&[len])?, |out| {
         let out = cast_slice_mut::<_, u64>(out);
-        cancel::runs(len).flatten().for_each(|i| {
-            out[i] = i as u64;
-            out.swap(i, stream.below(i, i as u64 + 1) as usize);
-        });
+        for_each_below(
+            stream,
+            0..len,
+            |i| i as u64 + 1,
+            |i, drawn| {
+                out[i] = i as u64;
+                out.swap(i, drawn as usize);
+            },
+        );
         Ok(())
     })
 }
@@ -127,40 +157,97 @@ pub fn categorical(
         return Err(errors::logits());
     }
     generate(allocator, (DType::Int64, DType::Int64), layout, Cost(30_000), |first, out| {
-        for (i, out) in (first..).zip(out) {
-            let row = &totals[i / count * classes..][..classes];
-            let point = stream.below(i, 1 << 53) as f64 / (1u64 << 53) as f64 * row[classes - 1];
-            *out = row.partition_point(|&total| total <= point) as i64;
-        }
+        for_each_below(
+            stream,
+            first..first + out.len(),
+            |_| 1 << 53,
+            |i, drawn| {
+                let row = &totals[i / count * classes..][..classes];
+                let point = drawn as f64 / (1u64 << 53) as f64 * row[classes - 1];
+                out[i - first] = row.partition_point(|&total| total <= point) as i64;
+            },
+        );
     })
 }
 
-/// Fills `out`, from the element `first` on, where each block gives `N` fractions in `[0, 1)`.
+/// Fills `out`, from the element `first` on, where each block gives `N` fractions of so many `bits`.
 fn fill<T: Real, const N: usize>(
     stream: Stream,
     distribution: Distribution,
+    bits: u32,
     first: usize,
     out: &mut [T],
-    fractions: impl Fn([u32; 4]) -> [f64; N],
 ) {
-    for (block, out) in (first / N..).zip(out.chunks_mut(N)) {
-        let mut values = fractions(stream.block(block));
-        for pair in values.as_chunks_mut::<2>().0 {
-            *pair = shape(distribution, *pair);
+    let (mut batch, mut values) = ([[0; BATCH]; 4], [[0.0; BATCH]; N]);
+    let kept = u64::MAX << (64 - bits);
+    // The word stands for its fraction of 2³², with no conversion that some vectors lack.
+    let part = |word: u32| f64::from_bits(two_to(20).to_bits() | u64::from(word)) - two_to(20);
+    let fraction = move |batch: &Batch, i: usize, n: usize| match N {
+        2 => {
+            part(batch[2 * i][n] & (kept >> 32) as u32)
+                + part(batch[2 * i + 1][n] & kept as u32) * two_to(-32)
         }
-        out.iter_mut().zip(values).for_each(|(out, value)| *out = T::of(value));
+        _ => part(batch[i][n] & (kept >> 32) as u32),
+    };
+    for (block, out) in (first / N..).step_by(BATCH).zip(out.chunks_mut(N * BATCH)) {
+        let count = out.len().div_ceil(N);
+        vectorize(
+            #[inline(always)]
+            |_| {
+                make_blocks(stream, block, count, &mut batch);
+                for (i, [u, v]) in (0..).step_by(2).zip(values.as_chunks_mut().0) {
+                    let fractions = |n: usize| [fraction(&batch, i, n), fraction(&batch, i + 1, n)];
+                    shape(distribution, count, fractions, [u, v]);
+                }
+                let (whole, rest) = out.as_chunks_mut::<N>();
+                for (n, out) in (0..BATCH).zip(whole) {
+                    for i in 0..N {
+                        out[i] = T::of(values[i][n]);
+                    }
+                }
+                rest.iter_mut()
+                    .zip(&values)
+                    .for_each(|(out, values)| *out = T::of(values[count - 1]));
+            },
+        );
     }
 }
 
-#[inline]
-fn shape(distribution: Distribution, [u, v]: [f64; 2]) -> [f64; 2] {
+/// Turns the first `count` pairs of `fractions` into pairs of values.
+#[inline(always)]
+fn shape(
+    distribution: Distribution,
+    count: usize,
+    fractions: impl Fn(usize) -> [f64; 2],
+    [first, second]: [&mut [f64; BATCH]; 2],
+) {
+    let lanes = 0..count.next_multiple_of(16).min(BATCH);
     match distribution {
-        Distribution::Uniform { low, high } => [u, v].map(|x| low + (high - low) * x),
-        // Box and Muller's transform. `libm` gives the same bits on every platform.
+        Distribution::Uniform { low, high } => {
+            for n in lanes {
+                let [u, v] = fractions(n);
+                (first[n], second[n]) = (low + (high - low) * u, low + (high - low) * v);
+            }
+        }
         Distribution::Normal { mean, std } => {
-            let radius = std * (-2.0 * libm::log(1.0 - u)).sqrt();
-            let (sin, cos) = libm::sincos(TAU * v);
-            [mean + radius * cos, mean + radius * sin]
+            // In one loop, these would be too much for the compiler to vectorise.
+            for n in lanes.clone() {
+                [first[n], second[n]] = fractions(n);
+            }
+            let [first, second] = [&mut first[lanes.clone()], &mut second[lanes]];
+            for u in first.iter_mut() {
+                *u = normal::radius(std, *u);
+            }
+            for (first, second) in first.iter_mut().zip(second.iter_mut()) {
+                let [x, y] = normal::pair(*first, *second);
+                (*first, *second) = (mean + x, mean + y);
+            }
+            let is_unfinished = first.iter().fold(false, |any, x| any | x.is_nan());
+            for n in (0..count).take_while(|_| is_unfinished) {
+                if first[n].is_nan() {
+                    [first[n], second[n]] = normal::exactly(std, fractions(n)).map(|x| mean + x);
+                }
+            }
         }
     }
 }

@@ -6,7 +6,7 @@
 use bytemuck::{Pod, cast_slice};
 use tenure_backend::{Operand, Scratch};
 use tenure_ir::{
-    BinaryOp, CompareOp, DType, Dims, Layout, Number, ReduceOp, Result, UnaryOp, cancel,
+    BinaryOp, CompareOp, DType, Dims, Layout, Number, ReduceOp, Result, Spec, UnaryOp, cancel,
 };
 use tenure_memory::{Allocator, Array};
 
@@ -18,11 +18,11 @@ use crate::reduce::axes::reduce;
 use crate::runtime::mode::{Declaration, Mode, Outcome};
 
 /// The chain rule's product of the float operands of [`matmul`].
-pub fn chain_matmul<M: Mode>(mode: M, a: &Array, b: &Array, layout: Layout) -> Outcome<M> {
+pub fn chain_matmul<M: Mode>(mode: M, operands: [&Array; 2], result: Spec) -> Outcome<M> {
     let plain = Epilogue::default();
     mode.declare_or_run(
-        || matmul(Declaration, a, b, plain, layout.clone()),
-        |allocator| mend(allocator, [a, b], matmul(allocator, a, b, plain, layout.clone())?),
+        || matmul(Declaration, operands, plain, result.clone()),
+        |allocator| mend(allocator, operands, matmul(allocator, operands, plain, result.clone())?),
     )
 }
 
@@ -42,8 +42,8 @@ pub(crate) fn is_surely_finite<M: Mode>(mode: M, x: &Array) -> Outcome<M, bool> 
     )
 }
 
-/// Makes the chain rule's product of `a` and `b` from their `plain` one. The dtype of `b`
-/// may be narrower.
+/// Makes the chain rule's product of `a` and `b` from their `plain` one. Their dtypes may
+/// be narrower.
 ///
 /// Only the elements show whether there is anything to mend, so its memory is not declared.
 pub(crate) fn mend(allocator: Allocator, [a, b]: [&Array; 2], mut plain: Array) -> Result<Array> {
@@ -51,14 +51,14 @@ pub(crate) fn mend(allocator: Allocator, [a, b]: [&Array; 2], mut plain: Array) 
         return Ok(plain);
     }
     let (pool, dtype, layout) =
-        (Allocator::Scratch(allocator.pool()), a.dtype(), plain.layout().clone());
+        (Allocator::Scratch(allocator.pool()), plain.dtype(), plain.layout().clone());
     let factors = [Factor::new(pool, dtype, a)?, Factor::new(pool, dtype, b)?];
     let product = |part: &dyn Fn(usize, &Factor) -> Result<Array>| {
         let whole = |side: usize| {
             let part = part(side, &factors[side])?;
             part.layout().broadcast_to([a, b][side].shape()).map(|layout| part.view(layout))
         };
-        matmul(pool, &whole(0)?, &whole(1)?, Epilogue::default(), layout.clone())
+        matmul(pool, [&whole(0)?, &whole(1)?], Epilogue::default(), (dtype, layout.clone()))
     };
     let choose = |test: &Array, a: Operand, b: Operand| {
         select(pool, dtype, &[test.into(), a, b], test.layout().dense()?)

@@ -2,11 +2,10 @@
 
 use std::ops::Range;
 
-use bytemuck::cast_slice_mut;
+use bytemuck::{Pod, cast_slice_mut};
 use tenure_memory::Array;
 
 use super::matrix::SharedOutput;
-use crate::access::real::Real;
 use crate::elementwise::fused::pipeline::{Bound, Pipeline};
 
 /// What is done in place to each part of a float product, as soon as that is complete: a pipeline
@@ -36,7 +35,7 @@ impl BoundEpilogue<'_> {
     /// # Safety
     ///
     /// No other thread may use those elements of `out` meanwhile.
-    pub(super) unsafe fn apply<T: Real>(
+    pub(super) unsafe fn apply<T: Pod>(
         &self,
         out: &SharedOutput<T>,
         breadth: usize,

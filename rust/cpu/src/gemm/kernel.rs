@@ -5,10 +5,11 @@
 
 use std::hint::black_box;
 use std::mem::MaybeUninit;
-use std::ops::Add;
 use std::{array, slice};
 
-use crate::access::streaming::prefetch;
+use tenure_memory::prefetch;
+
+use crate::access::element::Element;
 use crate::runtime::simd::{self, Level};
 
 /// The most rows whose sums are held at once.
@@ -56,41 +57,54 @@ pub(super) struct Kernel {
 pub(super) const WIDEST: usize = 256;
 
 impl Kernel {
-    /// The kernel for the float of `width` bytes.
+    /// The kernel for a float, or for an integer of 16 or 32 bits.
     #[inline]
-    pub(super) fn new(width: usize) -> Self {
+    pub(super) fn of<T: Element>() -> Self {
         macro_rules! built {
-            ($($feature:literal)?: $single:ty, $double:ty, $vectors:literal) => {{
+            ($($feature:literal)?: $single:ty, $double:ty, $short:ty, $int:ty, $vectors:literal) => {{
                 $(#[target_feature(enable = $feature)])?
                 unsafe fn run<V: Vector>(work: &Work) {
                     // SAFETY: the caller vouches for the work, and `level` for the instructions.
                     unsafe {
-                        match 2 * work.columns <= $vectors * V::LANES {
-                            true => panel::<V, { $vectors / 2 }>(work),
-                            false => panel::<V, $vectors>(work),
+                        match work.columns.div_ceil(V::LANES) {
+                            1 => panel::<V, 1>(work),
+                            2 if $vectors > 2 => panel::<V, 2>(work),
+                            _ => panel::<V, $vectors>(work),
                         }
                     }
                 }
-                let lanes = $vectors * size_of::<$single>() / width;
-                Self { lanes, run: if width == 4 { run::<$single> } else { run::<$double> } }
+                let run = match (T::IS_FLOAT, size_of::<T>()) {
+                    (true, 4) => run::<$single>,
+                    (true, _) => run::<$double>,
+                    (false, 2) => run::<$short>,
+                    (false, 4) => run::<$int>,
+                    (false, _) => unreachable!("no vectors multiply them"),
+                };
+                Self { lanes: $vectors * size_of::<$single>() / size_of::<T>(), run }
             }};
         }
         match simd::level() {
             #[cfg(target_arch = "x86_64")]
-            Level::Avx512 => built!("avx512f": arch::__m512, arch::__m512d, 4),
+            Level::Avx512 => {
+                built!("avx512f,avx512bw": arch::__m512, arch::__m512d, Shorts<arch::__m512i>, arch::__m512i, 4)
+            }
             #[cfg(target_arch = "x86_64")]
-            Level::Avx2 => built!("avx2,fma": arch::__m256, arch::__m256d, 2),
+            Level::Avx2 => {
+                built!("avx2,fma": arch::__m256, arch::__m256d, Shorts<arch::__m256i>, arch::__m256i, 2)
+            }
             #[cfg(target_arch = "aarch64")]
-            Level::Baseline => built!(: arch::float32x4_t, arch::float64x2_t, 4),
+            Level::Baseline => {
+                built!(: arch::float32x4_t, arch::float64x2_t, arch::int16x8_t, arch::int32x4_t, 4)
+            }
             #[cfg(not(target_arch = "aarch64"))]
-            Level::Baseline => built!(: [f32; 4], [f64; 2], 2),
+            Level::Baseline => built!(: [f32; 4], [f64; 2], [i16; 8], [i32; 4], 2),
         }
     }
 }
 
-/// A register of floats. Its methods need the instructions that its type belongs to.
+/// A register of numbers. Its methods need the instructions that its type belongs to.
 trait Vector: Copy {
-    type Element: Copy + Add<Output = Self::Element>;
+    type Element: Element;
     const LANES: usize = size_of::<Self>() / size_of::<Self::Element>();
 
     unsafe fn splat(value: Self::Element) -> Self;
@@ -136,7 +150,23 @@ vectors! {
     arch::__m256d, f64: arch::_mm256_set1_pd, arch::_mm256_add_pd, in_order_pd;
     arch::__m512, f32: arch::_mm512_set1_ps, arch::_mm512_add_ps, arch::_mm512_fmadd_ps;
     arch::__m512d, f64: arch::_mm512_set1_pd, arch::_mm512_add_pd, arch::_mm512_fmadd_pd;
+    arch::__m256i, i32: arch::_mm256_set1_epi32, arch::_mm256_add_epi32,
+        |a, b, c| arch::_mm256_add_epi32(arch::_mm256_mullo_epi32(a, b), c);
+    arch::__m512i, i32: arch::_mm512_set1_epi32, arch::_mm512_add_epi32,
+        |a, b, c| arch::_mm512_add_epi32(arch::_mm512_mullo_epi32(a, b), c);
+    Shorts<arch::__m256i>, i16: |x| Shorts(arch::_mm256_set1_epi16(x)),
+        |Shorts(a), Shorts(b)| Shorts(arch::_mm256_add_epi16(a, b)),
+        |Shorts(a), Shorts(b), Shorts(c)| Shorts(arch::_mm256_add_epi16(arch::_mm256_mullo_epi16(a, b), c));
+    Shorts<arch::__m512i>, i16: |x| Shorts(arch::_mm512_set1_epi16(x)),
+        |Shorts(a), Shorts(b)| Shorts(arch::_mm512_add_epi16(a, b)),
+        |Shorts(a), Shorts(b), Shorts(c)| Shorts(arch::_mm512_add_epi16(arch::_mm512_mullo_epi16(a, b), c));
 }
+
+/// A register of integers, taken as 16 bits each.
+#[cfg(target_arch = "x86_64")]
+#[derive(Clone, Copy)]
+#[repr(transparent)]
+struct Shorts<R>(R);
 
 /// Fused multiply-adds that stay in the order written. The kernel needs all but one of AVX2's
 /// registers, and a compiler that is free to move these runs out of them.
@@ -165,14 +195,28 @@ in_order! {
 vectors! {
     arch::float32x4_t, f32: arch::vdupq_n_f32, arch::vaddq_f32, |a, b, c| arch::vfmaq_f32(c, a, b);
     arch::float64x2_t, f64: arch::vdupq_n_f64, arch::vaddq_f64, |a, b, c| arch::vfmaq_f64(c, a, b);
+    arch::int16x8_t, i16: arch::vdupq_n_s16, arch::vaddq_s16, |a, b, c| arch::vmlaq_s16(c, a, b);
+    arch::int32x4_t, i32: arch::vdupq_n_s32, arch::vaddq_s32, |a, b, c| arch::vmlaq_s32(c, a, b);
 }
 
 #[cfg(not(target_arch = "aarch64"))]
-vectors! {
-    [f32; 4], f32: |x| [x; 4], |a: Self, b: Self| array::from_fn(|i| a[i] + b[i]),
-        |a: Self, b: Self, c: Self| array::from_fn(|i| a[i] * b[i] + c[i]);
-    [f64; 2], f64: |x| [x; 2], |a: Self, b: Self| array::from_fn(|i| a[i] + b[i]),
-        |a: Self, b: Self, c: Self| array::from_fn(|i| a[i] * b[i] + c[i]);
+impl<T: Element, const N: usize> Vector for [T; N] {
+    type Element = T;
+
+    #[inline(always)]
+    unsafe fn splat(value: T) -> Self {
+        [value; N]
+    }
+
+    #[inline(always)]
+    unsafe fn plus(self, other: Self) -> Self {
+        array::from_fn(|i| self[i].plus(other[i]))
+    }
+
+    #[inline(always)]
+    unsafe fn times_plus(self, factor: Self, addend: Self) -> Self {
+        array::from_fn(|i| self[i].times(factor[i]).plus(addend[i]))
+    }
 }
 
 #[inline(always)]
@@ -199,7 +243,7 @@ unsafe fn tile<V: Vector, const VECTORS: usize, const HEIGHT: usize>(
     work: &Work,
     first: usize,
 ) -> usize {
-    // SAFETY: every access is to an element that the work describes, and zeros are valid floats.
+    // SAFETY: every access is to an element that the work describes, and zeros are valid numbers.
     unsafe {
         let a = work.a.cast::<V::Element>().offset(first as isize * work.a_stride);
         let out = work.out.cast::<V::Element>().add(first * work.out_stride);
@@ -279,7 +323,7 @@ unsafe fn tile<V: Vector, const VECTORS: usize, const HEIGHT: usize>(
 
 /// Stores the columns that count of `rows` of sums, each of so many `lanes`.
 #[inline(never)]
-unsafe fn store_edge<T: Copy + Add<Output = T>>(
+unsafe fn store_edge<T: Element>(
     work: &Work,
     sums: *const T,
     [rows, lanes]: [usize; 2],
@@ -294,7 +338,7 @@ unsafe fn store_edge<T: Copy + Add<Output = T>>(
             )
         };
         if work.add {
-            out.iter_mut().zip(sums).for_each(|(out, &sum)| *out = *out + sum)
+            out.iter_mut().zip(sums).for_each(|(out, &sum)| *out = out.plus(sum))
         } else {
             out.copy_from_slice(sums)
         }

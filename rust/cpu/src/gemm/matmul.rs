@@ -2,12 +2,12 @@
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use tenure_backend::Scratch;
-use tenure_ir::{DType, Layout, cancel};
+use tenure_ir::{DType, Layout, Spec, cancel};
 use tenure_memory::Array;
 
 use super::epilogue::Epilogue;
-use crate::access::element::with_float;
-use crate::access::real::Real;
+use super::widening::{self, Part, Wide};
+use crate::access::element::with_type;
 use crate::gemm::matrix::{SharedOutput, Stack};
 use crate::gemm::product::{Method, Right, columns_in_place, lanes, multiply_into};
 use crate::runtime::mode::{Mode, Outcome};
@@ -18,16 +18,16 @@ use crate::runtime::tasks::{self, Cost, Division, Split};
 const ALIGNED: usize = 16;
 
 /// The products of `a`, shaped `[.., m, k]`, and `b`, shaped `[.., k, n]` with the same leading
-/// axes. Both are `float32`, `float64`, or `int64` with contiguous rows. The row-major `layout`
-/// has as many elements as `[.., m, n]`. With an epilogue, `k` is not 0.
+/// axes. Both have the result's dtype, or one that is [widened](super::widening::pays) to it. That
+/// is a widened float, `int16`, `int32`, or `int64` with contiguous rows. The row-major layout has
+/// as many elements as `[.., m, n]`. With an epilogue, `k` is not 0.
 pub fn matmul<M: Mode>(
     mode: M,
-    a: &Array,
-    b: &Array,
+    [a, b]: [&Array; 2],
     epilogue: Epilogue,
-    layout: Layout,
+    (dtype, layout): Spec,
 ) -> Outcome<M> {
-    let (a, b, dtype) = (Stack::new(a), Stack::new(b), a.dtype());
+    let (a, b) = (Stack::new(a), Stack::new(b));
     assert_eq!(a.columns, b.rows);
     if layout.size() == 0 || a.columns == 0 {
         return mode.build(dtype, layout, Scratch::default, |_, out| {
@@ -37,23 +37,27 @@ pub fn matmul<M: Mode>(
     }
     assert_eq!(layout.size(), a.batches * a.rows * b.columns);
     match dtype {
-        DType::Int64 => integers(mode, &a, &b, layout),
-        _ => with_float!(dtype, T => floats::<M, T>(mode, [&a, &b], epilogue, dtype, layout)),
+        DType::Int64 => longs(mode, &a, &b, layout),
+        _ => with_type!(dtype, T => in_vectors::<M, T>(mode, [&a, &b], epilogue, dtype, layout);
+            DType::Float32 => f32, DType::Float64 => f64, DType::Int16 => i16, DType::Int32 => i32),
     }
 }
 
-/// Into how many pieces, down and across, to cut each of `batches` results of `m` by `n`.
+/// Into how many pieces, down and across, to cut each result.
 ///
 /// Spare pieces let the other threads make up for a slow one. But each piece down packs the right
 /// operand again, and a narrow one across makes poor use of the left.
-fn pieces(method: Method, batches: usize, [m, k, n]: [usize; 3], threads: usize) -> (usize, usize) {
+fn pieces(method: Method, [a, b]: [&Stack; 2], threads: usize) -> (usize, usize) {
+    let (batches, m, k, n) = (a.batches, a.rows, a.columns, b.columns);
     let (needed, wanted) = (threads.div_ceil(batches), (4 * threads).div_ceil(batches));
     // A thin product has nothing to repeat, but memory is read fastest in long runs.
-    let thin =
-        |len: usize| (len * k / (1 << 20)).min(len / 1024).max(needed).min(len.div_ceil(ALIGNED));
+    let thin = |len: usize, depth_stride: isize| {
+        let least = if depth_stride == 1 { ALIGNED } else { 4 * ALIGNED };
+        (len * k / (1 << 20)).min(len / 1024).max(needed).min(len.div_ceil(least))
+    };
     match method {
-        Method::FewColumns => (thin(m), 1),
-        Method::FewRows => (1, thin(n)),
+        Method::FewColumns => (thin(m, a.column_stride), 1),
+        Method::FewRows => (1, thin(n, b.row_stride)),
         Method::Panels | Method::CopiedStrips => match wanted.min(n / 256) {
             across if across >= needed => {
                 ((wanted / across).min(m / 512).max(1), across / needed * needed)
@@ -64,7 +68,7 @@ fn pieces(method: Method, batches: usize, [m, k, n]: [usize; 3], threads: usize)
     }
 }
 
-fn floats<M: Mode, T: Real>(
+fn in_vectors<M: Mode, T: Wide>(
     mode: M,
     [a, b]: [&Stack; 2],
     epilogue: Epilogue,
@@ -79,8 +83,7 @@ fn floats<M: Mode, T: Real>(
     let threads = parallelism.threads;
 
     let method = Method::choose([m, k, n], [a.strides(), b.strides()]);
-    let (down, across) =
-        if threads == 1 { (1, 1) } else { pieces(method, batches, [m, k, n], threads) };
+    let (down, across) = if threads == 1 { (1, 1) } else { pieces(method, [a, b], threads) };
     let cut = |len: usize, pieces: usize, i: usize| {
         let edge = |i: usize| len.min(len.div_ceil(ALIGNED) * i / pieces * ALIGNED);
         edge(i)..edge(i + 1)
@@ -96,7 +99,13 @@ fn floats<M: Mode, T: Real>(
     let is_in_place = method == Method::Panels
         && across == 1
         && columns_in_place::<T>([k, n], b.strides(), lanes::<T>()) == n;
-    let scratch = if is_in_place { 0 } else { method.scratch::<T>([m, k, n]) };
+    let narrow =
+        [a, b].map(|x| (x.dtype != dtype).then(|| T::narrow(x.dtype).expect("it can be widened")));
+    let scratch = match narrow {
+        [None, None] if is_in_place => 0,
+        [None, None] => method.scratch::<T>([m, k, n]),
+        _ => widening::scratch::<T>(method, [m, k, n]),
+    };
     let division =
         Division::new(parallelism, tasks, scratch.max(epilogue.scratch(m * n))).or_on_stack();
 
@@ -117,13 +126,28 @@ fn floats<M: Mode, T: Real>(
                             cut(n, across, piece % across),
                         ),
                     };
-                    let (left, right) =
-                        (a.block(batch, &rows, &(0..k)), b.block(batch, &(0..k), &columns));
+                    let left = Part { stack: a, batch, rows: rows.clone(), columns: 0..k };
+                    let right = Part { stack: b, batch, rows: 0..k, columns: columns.clone() };
                     let block = out.at((batch * m + rows.start) * n + columns.start);
                     // SAFETY: the output has `batches * m * n` elements, and the pieces of a batch divide
                     // its `m` by `n` between them.
                     unsafe {
-                        multiply_into(block, n, left, Right::Plain(right, method), scratch);
+                        match narrow {
+                            [None, None] => multiply_into(
+                                block,
+                                n,
+                                left.matrix(),
+                                Right::Plain(right.matrix(), method),
+                                scratch,
+                            ),
+                            _ => widening::multiply_into(
+                                (block, n),
+                                [left, right],
+                                narrow,
+                                method,
+                                scratch,
+                            ),
+                        }
                         epilogue.apply(
                             &out,
                             n,
@@ -138,7 +162,7 @@ fn floats<M: Mode, T: Real>(
     )
 }
 
-fn integers<M: Mode>(mode: M, a: &Stack, b: &Stack, layout: Layout) -> Outcome<M> {
+fn longs<M: Mode>(mode: M, a: &Stack, b: &Stack, layout: Layout) -> Outcome<M> {
     let (m, k, n) = (a.rows, a.columns, b.columns);
     let split = Split { width: 8, unit: n, cost: Cost(k * 300), scratch: 0 };
     let depth = cancel::STEP.div_ceil(n);

@@ -3,11 +3,10 @@
 use std::marker::PhantomData;
 use std::ops::Range;
 
-use bytemuck::cast_slice;
-use tenure_ir::Layout;
+use bytemuck::{Pod, cast_slice};
+use tenure_ir::{DType, Layout};
 use tenure_memory::Array;
 
-use crate::access::real::Real;
 use crate::access::source::stored;
 use crate::access::strided::gather_run;
 use crate::access::transpose;
@@ -17,6 +16,7 @@ use crate::runtime::tasks;
 /// An array, or a placeholder, as a stack of matrices.
 pub(crate) struct Stack<'a> {
     pub(crate) storage: &'a [u8],
+    pub(crate) dtype: DType,
     layout: &'a Layout,
     pub(crate) batches: usize,
     pub(crate) rows: usize,
@@ -32,7 +32,16 @@ impl<'a> Stack<'a> {
         let (leading, &[rows, columns]) = layout.shape().split_last_chunk().expect("two axes");
         let &[row_stride, column_stride] = layout.strides().last_chunk().expect("two axes");
         let (storage, batches) = (stored(array), leading.iter().product());
-        Self { storage, layout, batches, rows, columns, row_stride, column_stride }
+        Self {
+            storage,
+            dtype: array.dtype(),
+            layout,
+            batches,
+            rows,
+            columns,
+            row_stride,
+            column_stride,
+        }
     }
 
     pub(crate) fn strides(&self) -> [isize; 2] {
@@ -51,7 +60,7 @@ impl<'a> Stack<'a> {
     }
 
     /// A part of one matrix, which must not be empty.
-    pub(crate) fn block<T: Real>(
+    pub(crate) fn block<T: Pod>(
         &self,
         batch: usize,
         rows: &Range<usize>,
@@ -71,7 +80,7 @@ pub(crate) struct Matrix<'a, T> {
     strides: [isize; 2],
 }
 
-impl<'a, T: Real> Matrix<'a, T> {
+impl<'a, T: Pod> Matrix<'a, T> {
     fn new(elements: &'a [T], first: usize, shape: [usize; 2], strides: [isize; 2]) -> Self {
         assert!(shape[0] > 0 && shape[1] > 0);
         let [down, across] = [0, 1].map(|axis| (shape[axis] - 1) as i128 * strides[axis] as i128);
@@ -169,7 +178,7 @@ pub(crate) struct SharedOutput<'a, T> {
 // SAFETY: writing takes `unsafe`, and with it the promise that no other thread has that block.
 unsafe impl<T: Send> Sync for SharedOutput<'_, T> {}
 
-impl<'a, T: Real> SharedOutput<'a, T> {
+impl<'a, T: Pod> SharedOutput<'a, T> {
     pub(crate) fn new(out: &'a mut [T]) -> Self {
         Self { start: out.as_mut_ptr(), len: out.len(), borrow: PhantomData }
     }

@@ -7,6 +7,9 @@ pub(crate) mod matmul;
 pub(crate) mod matrix;
 pub(crate) mod packed;
 pub(crate) mod product;
+mod slender;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod thin;
+pub(crate) mod widening;

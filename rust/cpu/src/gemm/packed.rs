@@ -1,13 +1,12 @@
 //! Products with a right operand that was packed once, for weights that meet many inputs.
 
 use bytemuck::{cast_slice, cast_slice_mut};
-use tenure_ir::{DType, Layout, Result};
+use tenure_ir::{Layout, Result};
 use tenure_memory::{Allocator, Array};
 
 use super::epilogue::Epilogue;
 use super::matrix::{SharedOutput, Stack};
 use super::product::{self, Right, multiply_into};
-use crate::access::copy::copy;
 use crate::access::element::with_float;
 use crate::access::real::Real;
 use crate::runtime::mode::{Mode, Outcome};
@@ -16,12 +15,9 @@ use crate::runtime::tasks::{Cost, Division, Split};
 /// The most rows of the result in one task, which stay in cache for the epilogue.
 const TASK_ROWS: usize = 48;
 
-/// Packs the matrix `b`, which is not empty, into panels of `float32` or `float64`.
-pub fn pack(allocator: Allocator, b: &Array, dtype: DType) -> Result<Array> {
-    let cast = (b.dtype() != dtype)
-        .then(|| copy(allocator, dtype, b.into(), b.layout().dense()?))
-        .transpose()?;
-    let b = Stack::new(cast.as_ref().unwrap_or(b));
+/// Packs the `float32` or `float64` matrix `b`, which is not empty, into panels.
+pub fn pack(allocator: Allocator, b: &Array) -> Result<Array> {
+    let (dtype, b) = (b.dtype(), Stack::new(b));
     let (rows, columns, width) = (b.rows, b.columns, dtype.size());
     with_float!(dtype, T => {
         let lanes = product::lanes::<T>();
@@ -35,7 +31,7 @@ pub fn pack(allocator: Allocator, b: &Array, dtype: DType) -> Result<Array> {
 }
 
 /// Multiplies the matrix `a`, which has contiguous rows and at least one of them, by the `panels`
-/// that [`pack`] made of `b` in that dtype. A declaration needs no panels.
+/// that [`pack`] made of `b`. A declaration needs no panels.
 pub fn multiply<M: Mode>(
     mode: M,
     [a, b]: [&Array; 2],

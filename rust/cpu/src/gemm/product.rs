@@ -6,23 +6,23 @@
 
 use bytemuck::cast_slice_mut;
 use tenure_ir::cancel;
+use tenure_memory::prefetch;
 
 use super::kernel::{Kernel, Next, ROWS, WIDEST, Work};
-use super::thin::{self, Results};
-use crate::access::real::Real;
-use crate::access::streaming::prefetch;
+use super::{slender, thin};
+use crate::access::element::Element;
 use crate::gemm::matrix::Matrix;
 use crate::runtime::simd::vectorize;
 use crate::runtime::tasks::{self, parts};
 
 /// The most rows in a block. Two thirds of it are best, where the depth has to be cut anyway.
-const DEPTH: usize = 384;
+pub(super) const DEPTH: usize = 384;
 
 /// The most bytes in a block.
 const BLOCK: usize = 256 << 10;
 
 /// The rows of the left operand that go past one panel, while that is in the L1 cache.
-const STRIP: usize = 8 * ROWS;
+pub(super) const STRIP: usize = 8 * ROWS;
 
 /// The bytes of a right operand that stays in the L1 cache.
 const SMALL: usize = 16 << 10;
@@ -78,14 +78,14 @@ impl Method {
     }
 
     /// The bytes for a copied strip.
-    fn strip<T>(self, k: usize) -> usize {
+    pub(super) fn strip<T>(self, k: usize) -> usize {
         usize::from(self == Self::CopiedStrips) * STRIP * k.min(DEPTH) * size_of::<T>()
     }
 }
 
 /// The columns in a panel of `T`.
-pub(crate) fn lanes<T>() -> usize {
-    Kernel::new(size_of::<T>()).lanes
+pub(crate) fn lanes<T: Element>() -> usize {
+    Kernel::of::<T>().lanes
 }
 
 /// How many columns of a block of the right operand are read where they lie. Packing pays unless
@@ -105,7 +105,7 @@ pub(super) fn columns_in_place<T>(
 }
 
 /// Copies `b` to panels, each with all its rows. The last is filled up with zeros.
-pub(crate) fn pack<T: Real>(panels: &mut [T], b: Matrix<T>) {
+pub(crate) fn pack<T: Element>(panels: &mut [T], b: Matrix<T>) {
     let (lanes, [depth, columns]) = (lanes::<T>(), b.shape());
     let whole = columns / lanes * lanes;
     if whole < columns {
@@ -131,7 +131,7 @@ pub(crate) fn pack<T: Real>(panels: &mut [T], b: Matrix<T>) {
 }
 
 /// Packs whole panels of `BYTES` a row from contiguous rows: a few at a time, to follow memory.
-fn pack_rows<T: Real, const BYTES: usize>(panels: &mut [T], b: Matrix<T>) {
+fn pack_rows<T: Element, const BYTES: usize>(panels: &mut [T], b: Matrix<T>) {
     const AT_ONCE: usize = 4;
     let (panels, depth) =
         (cast_slice_mut::<_, u8>(panels).as_chunks_mut::<BYTES>().0, b.shape()[0]);
@@ -157,13 +157,13 @@ fn pack_rows<T: Real, const BYTES: usize>(panels: &mut [T], b: Matrix<T>) {
 }
 
 /// Writes the product of `a` and `b` to `out`, in row-major order.
-pub(crate) fn multiply<T: Real>(out: &mut [T], a: Matrix<T>, b: Right<T>, scratch: &mut [u8]) {
+pub(crate) fn multiply<T: Element>(out: &mut [T], a: Matrix<T>, b: Right<T>, scratch: &mut [u8]) {
     assert_eq!(Some(out.len()), a.shape()[0].checked_mul(b.columns()));
     // SAFETY: `out` is exactly the rows of the product, and is borrowed exclusively.
     unsafe { multiply_into(out.as_mut_ptr(), b.columns(), a, b, scratch) }
 }
 
-impl<T: Real> Right<'_, T> {
+impl<T: Element> Right<'_, T> {
     fn columns(&self) -> usize {
         match self {
             Self::Plain(b, _) => b.shape()[1],
@@ -178,39 +178,61 @@ impl<T: Real> Right<'_, T> {
 ///
 /// Those rows, from `out` on, must be valid for writing, and nothing else may use them meanwhile.
 #[inline]
-pub(crate) unsafe fn multiply_into<T: Real>(
+pub(crate) unsafe fn multiply_into<T: Element>(
     out: *mut T,
     stride: usize,
     a: Matrix<T>,
     b: Right<T>,
     scratch: &mut [u8],
 ) {
+    if let Right::Plain(b, Method::Panels | Method::CopiedStrips) = b
+        && let ([m, k], n @ ..=slender::MOST) = (a.shape(), b.shape()[1])
+        && (k < 16 || m <= 2 * slender::MOST)
+    {
+        // SAFETY: the caller vouches for the output.
+        return unsafe { slender::multiply(out, stride, [a, b], block_shape::<T>([k, n], n)[0]) };
+    }
     // SAFETY: the caller vouches for the output.
     if unsafe { multiply_small(out, stride, a, b) } {
         return;
     }
     let elements = if scratch.is_empty() { &mut [] } else { cast_slice_mut::<_, T>(scratch) };
-    let (steps, matrix, vectors) = match b {
-        Right::Plain(b, Method::FewColumns) => ([stride, 1], a, b.transposed()),
-        Right::Plain(b, Method::FewRows) => ([1, stride], b.transposed(), a),
-        // SAFETY: the caller vouches for the output.
-        _ => return unsafe { by_panels(out, stride, a, b, elements) },
-    };
-    assert_eq!(matrix.shape()[1], vectors.shape()[1]);
-    let multiply = if matrix.strides()[1] == 1 { thin::by_rows } else { thin::by_columns };
     // SAFETY: likewise.
-    unsafe { multiply(Results { first: out, steps }, matrix, vectors, elements) }
+    unsafe {
+        match b {
+            Right::Plain(b, Method::FewColumns) => {
+                thin::multiply(out, [stride, 1], a, b.transposed(), elements)
+            }
+            Right::Plain(b, Method::FewRows) => {
+                thin::multiply(out, [1, stride], b.transposed(), a, elements)
+            }
+            _ => by_panels((out, stride, false), a, b, elements),
+        }
+    }
+}
+
+/// The rows and the most columns in a block of a right operand that is `k` by `n`.
+#[inline]
+pub(super) fn block_shape<T>([k, n]: [usize; 2], lanes: usize) -> [usize; 2] {
+    // Small products come in large batches, and are spared the divisions.
+    let depth = if k <= DEPTH { k } else { k.div_ceil(k.div_ceil(DEPTH * 2 / 3)) };
+    [depth, if n <= lanes { lanes } else { BLOCK / (depth * lanes * size_of::<T>()) * lanes }]
 }
 
 /// As [`by_panels`], if there is nothing to cut, to copy or to fetch ahead. Arranging those would
 /// take longer than such a product does. It says whether that was so.
 #[inline(always)]
-unsafe fn multiply_small<T: Real>(out: *mut T, stride: usize, a: Matrix<T>, b: Right<T>) -> bool {
+unsafe fn multiply_small<T: Element>(
+    out: *mut T,
+    stride: usize,
+    a: Matrix<T>,
+    b: Right<T>,
+) -> bool {
     let ([m, k], n) = (a.shape(), b.columns());
     if m > STRIP || k > DEPTH || k * n * size_of::<T>() > SMALL || a.strides()[1] != 1 {
         return false;
     }
-    let Kernel { lanes, run } = Kernel::new(size_of::<T>());
+    let Kernel { lanes, run } = Kernel::of::<T>();
     // Where the first panel starts, and how far the next row and the next column move that.
     let (first, b_stride, across) = match b {
         Right::Packed(panels, _) => {
@@ -246,16 +268,15 @@ unsafe fn multiply_small<T: Real>(out: *mut T, stride: usize, a: Matrix<T>, b: R
     true
 }
 
-/// As [`multiply_into`].
+/// As [`multiply_into`], and if it `adds`, to what is there.
 #[inline(never)]
-unsafe fn by_panels<T: Real>(
-    out: *mut T,
-    stride: usize,
+pub(super) unsafe fn by_panels<T: Element>(
+    (out, stride, adds): (*mut T, usize, bool),
     a: Matrix<T>,
     b: Right<T>,
     scratch: &mut [T],
 ) {
-    let (Kernel { lanes, run }, [m, k], n) = (Kernel::new(size_of::<T>()), a.shape(), b.columns());
+    let (Kernel { lanes, run }, [m, k], n) = (Kernel::of::<T>(), a.shape(), b.columns());
     let method = match b {
         Right::Plain(b, method) => (b.shape()[0] == k).then_some(method),
         Right::Packed(panels, _) => {
@@ -264,9 +285,7 @@ unsafe fn by_panels<T: Real>(
     };
     let method = method.expect("the operands have one depth");
     let (strip, block) = scratch.split_at_mut(method.strip::<T>(k) / size_of::<T>());
-    // Small products come in large batches, and are spared the divisions.
-    let depth = if k <= DEPTH { k } else { k.div_ceil(k.div_ceil(DEPTH * 2 / 3)) };
-    let breadth = if n <= lanes { lanes } else { BLOCK / (depth * lanes * size_of::<T>()) * lanes };
+    let [depth, breadth] = block_shape::<T>([k, n], lanes);
 
     for (columns, ks) in
         parts(n, breadth).flat_map(|columns| parts(k, depth).map(move |ks| (columns.clone(), ks)))
@@ -323,7 +342,7 @@ unsafe fn by_panels<T: Real>(
                     rows: rows.len(),
                     depth: ks.len(),
                     columns: part.len(),
-                    add: ks.start > 0,
+                    add: adds || ks.start > 0,
                     next,
                 };
                 // SAFETY: a matrix lies in its storage, a panel has the lanes that are read, and

@@ -39,8 +39,8 @@ fn small_products_match_a_plain_loop_packed_or_not() {
             let layout = || Layout::contiguous(&[m, n]).unwrap();
             for (dtype, gap) in [(DType::Float32, 0), (DType::Float32, 3), (DType::Float64, 1)] {
                 let [a, b] = [[m, k], [k, n]].map(|shape| matrix(allocator, dtype, shape, gap));
-                let panels = packed::pack(allocator, &b, dtype).unwrap();
-                let plain = matmul(allocator, &a, &b, none, layout());
+                let panels = packed::pack(allocator, &b).unwrap();
+                let plain = matmul(allocator, [&a, &b], none, (dtype, layout()));
                 let of_panels =
                     packed::multiply(allocator, [&a, &b], Some(&panels), none, layout());
                 for product in [plain, of_panels].map(Result::unwrap) {

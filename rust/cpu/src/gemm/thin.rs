@@ -1,14 +1,15 @@
 //! A matrix times a few vectors. Each element is used so seldom that reading it is all the work.
 
 use std::array;
-use std::hint::black_box;
+use std::hint::{black_box, select_unpredictable};
 use std::ops::Range;
 
 use tenure_ir::cancel;
 
-use crate::access::real::Real;
+use crate::access::element::Element;
 use crate::access::streaming::WAYS;
 use crate::gemm::matrix::Matrix;
+use crate::gemm::stored::Stored;
 use crate::runtime::simd::{Fused, vectorize};
 use crate::runtime::tasks::parts;
 
@@ -27,14 +28,21 @@ const DEPTH: usize = 512;
 /// A row may be so short that a poll for each would show.
 const ROWS_BETWEEN_POLLS: usize = 256;
 
+/// Thirty-two zeros, and then as many ones.
+static STEP: [u8; 64] = {
+    let mut flags = [0; 64];
+    *flags.last_chunk_mut().expect("it has the room") = [1; 32];
+    flags
+};
+
 /// Where the results go: that of row `i` and vector `j` is at `i * steps[0] + j * steps[1]`.
 #[derive(Clone, Copy)]
-pub(super) struct Results<T> {
-    pub(super) first: *mut T,
-    pub(super) steps: [usize; 2],
+struct Results<T> {
+    first: *mut T,
+    steps: [usize; 2],
 }
 
-impl<T: Real> Results<T> {
+impl<T: Element> Results<T> {
     /// Adds the `sum` over the part `ks` of the depth to those over the earlier parts.
     ///
     /// # Safety
@@ -44,18 +52,32 @@ impl<T: Real> Results<T> {
     unsafe fn add(&self, row: usize, vector: usize, ks: &Range<usize>, sum: T) {
         let out = self.first.wrapping_add(row * self.steps[0] + vector * self.steps[1]);
         // SAFETY: the caller vouches for it.
-        unsafe { out.write(if ks.start == 0 { sum } else { *out + sum }) };
+        unsafe { out.write(if ks.start == 0 { sum } else { (*out).plus(sum) }) };
     }
 }
 
-/// Multiplies each contiguous row of `matrix` by each row of `vectors`.
+/// Multiplies each row of `matrix` by each row of `vectors`. See [`Results`] for `out` and `steps`.
 ///
 /// # Safety
 ///
 /// The results must be valid for writing, and nothing else may use them meanwhile.
-pub(super) unsafe fn by_rows<T: Real>(
+pub(super) unsafe fn multiply<S: Stored<T>, T: Element>(
+    out: *mut T,
+    steps: [usize; 2],
+    matrix: Matrix<S>,
+    vectors: Matrix<T>,
+    scratch: &mut [T],
+) {
+    assert_eq!(matrix.shape()[1], vectors.shape()[1]);
+    let multiply = if matrix.strides()[1] == 1 { by_rows } else { by_columns };
+    // SAFETY: the caller vouches for the results.
+    unsafe { multiply(Results { first: out, steps }, matrix, vectors, scratch) }
+}
+
+/// As [`multiply`], for a `matrix` whose rows are contiguous.
+unsafe fn by_rows<S: Stored<T>, T: Element>(
     out: Results<T>,
-    matrix: Matrix<T>,
+    matrix: Matrix<S>,
     vectors: Matrix<T>,
     scratch: &mut [T],
 ) {
@@ -102,59 +124,87 @@ pub(super) unsafe fn by_rows<T: Real>(
 }
 
 #[inline(always)]
-fn dots<T: Real, const N: usize>(fused: Fused, rows: [&[T]; N], vector: &[T]) -> [T; N] {
+fn dots<S: Stored<T>, T: Element, const N: usize>(
+    fused: Fused,
+    rows: [&[S]; N],
+    vector: &[T],
+) -> [T; N] {
     match size_of::<T>() {
-        4 => dots_in_lanes::<T, N, 16>(fused, rows, vector),
-        _ => dots_in_lanes::<T, N, 8>(fused, rows, vector),
+        2 => dots_in_lanes::<S, T, N, 32>(fused, rows, vector),
+        4 => dots_in_lanes::<S, T, N, 16>(fused, rows, vector),
+        _ => dots_in_lanes::<S, T, N, 8>(fused, rows, vector),
     }
 }
 
 #[inline(always)]
-fn dots_in_lanes<T: Real, const N: usize, const LANES: usize>(
+fn dots_in_lanes<S: Stored<T>, T: Element, const N: usize, const LANES: usize>(
     fused: Fused,
-    rows: [&[T]; N],
+    rows: [&[S]; N],
     vector: &[T],
 ) -> [T; N] {
     let (whole, _) = vector.as_chunks::<LANES>();
-    let mut chunks = [whole; N];
+    let mut chunks: [&[[S; LANES]]; N] = [&[]; N];
     for (chunks, row) in chunks.iter_mut().zip(rows) {
         *chunks = &row.as_chunks().0[..whole.len()];
     }
     let mut lanes = [[T::ZERO; LANES]; N];
     for (k, factors) in whole.iter().enumerate() {
+        let k = if T::IS_FLOAT { k } else { black_box(k) };
         for n in 0..N {
+            let row = S::widen_all(&chunks[n][k], fused);
             for i in 0..LANES {
-                lanes[n][i] = chunks[n][k][i].times_plus(fused, factors[i], lanes[n][i]);
+                lanes[n][i] = row[i].times_plus(fused, factors[i], lanes[n][i]);
             }
         }
+    }
+    // The rest is in the last lanes' worth, whose other elements have been counted.
+    let mut done = whole.len() * LANES;
+    if let Some(factors) =
+        vector.last_chunk::<LANES>().filter(|_| size_of::<S>() >= 4 && done + 2 < vector.len())
+    {
+        // Opaque, or the compiler treats the lanes whose flags it knows apart.
+        let is_new: &[u8; LANES] = black_box(
+            STEP[32 - LANES + vector.len() % LANES..].first_chunk().expect("it is long enough"),
+        );
+        for n in 0..N {
+            let row = S::widen_all::<LANES>(
+                rows[n][..vector.len()].last_chunk().expect("it is as long"),
+                fused,
+            );
+            for i in 0..LANES {
+                let grown = row[i].times_plus(fused, factors[i], lanes[n][i]);
+                lanes[n][i] = select_unpredictable(is_new[i] != 0, grown, lanes[n][i]);
+            }
+        }
+        done = vector.len();
     }
     let mut sums = [T::ZERO; N];
     for n in 0..N {
         sums[n] = crate::reduce::fold::halve(lanes[n], T::plus);
-        for k in whole.len() * LANES..vector.len() {
-            sums[n] = rows[n][k].times_plus(fused, vector[k], sums[n]);
+        for k in done..vector.len() {
+            sums[n] = rows[n][k].widen().times_plus(fused, vector[k], sums[n]);
         }
     }
     sums
 }
 
 /// As [`by_rows`], for a `matrix` whose columns are contiguous.
-pub(super) unsafe fn by_columns<T: Real>(
+unsafe fn by_columns<S: Stored<T>, T: Element>(
     out: Results<T>,
-    matrix: Matrix<T>,
+    matrix: Matrix<S>,
     vectors: Matrix<T>,
     scratch: &mut [T],
 ) {
     let ([len, depth], count) = (matrix.shape(), vectors.shape()[0]);
-    if depth <= DEPTH && matches!(len, 16 | 32 | 64) {
-        // SAFETY: the caller vouches for the results.
-        return unsafe {
-            match len {
-                16 => in_registers::<T, 16>(out, matrix, vectors),
-                32 => in_registers::<T, 32>(out, matrix, vectors),
-                _ => in_registers::<T, 64>(out, matrix, vectors),
-            }
+    if size_of::<S>() >= 4 && (16..=64).contains(&len) {
+        let add: unsafe fn(Results<T>, Matrix<S>, Matrix<T>, Range<usize>) = match len {
+            16 => in_registers::<S, T, 1>,
+            17..=32 => in_registers::<S, T, 2>,
+            33..=48 => in_registers::<S, T, 3>,
+            _ => in_registers::<S, T, 4>,
         };
+        // SAFETY: the caller vouches for the results.
+        return parts(depth, DEPTH).for_each(|ks| unsafe { add(out, matrix, vectors, ks) });
     }
     for (rows, ks) in
         parts(len, RUN).flat_map(|rows| parts(depth, DEPTH).map(move |ks| (rows.clone(), ks)))
@@ -169,7 +219,7 @@ pub(super) unsafe fn by_columns<T: Real>(
             |fused| {
                 let each = depth / AT_ONCE;
                 for first in 0..each {
-                    add_columns::<T, AT_ONCE>(
+                    add_columns::<S, T, AT_ONCE>(
                         fused,
                         sums,
                         columns,
@@ -191,38 +241,53 @@ pub(super) unsafe fn by_columns<T: Real>(
     }
 }
 
-/// As [`by_columns`] and in the same order, for `LEN` rows, whose sums never leave the registers.
-unsafe fn in_registers<T: Real, const LEN: usize>(
+/// As [`by_columns`] and in the same order, for the part `ks` of the depth. The rows are so many
+/// `RUNS` of sixteen, of which the last two may overlap, and their sums never leave the registers.
+unsafe fn in_registers<S: Stored<T>, T: Element, const RUNS: usize>(
     out: Results<T>,
-    matrix: Matrix<T>,
+    matrix: Matrix<S>,
     vectors: Matrix<T>,
+    ks: Range<usize>,
 ) {
-    let (columns, [count, depth]) = (matrix.transposed(), vectors.shape());
-    assert!(columns.shape() == [depth, LEN] && columns.strides()[1] == 1);
-    cancel::poll(count * depth * LEN);
+    let (columns, [len, _], count) = (matrix.transposed(), matrix.shape(), vectors.shape()[0]);
+    assert!(len >= 16 && len.div_ceil(16) == RUNS && columns.strides()[1] == 1);
+    assert!(ks.end <= columns.shape()[0].min(vectors.shape()[1]));
+    let start = move |run: usize| if run + 1 < RUNS { 16 * run } else { len - 16 };
+    cancel::poll(count * ks.len() * len);
     vectorize(
         #[inline(always)]
         move |fused| {
             for vector in 0..count {
-                let (mut sums, each) = ([T::ZERO; LEN], depth / AT_ONCE);
-                for turn in 0..depth {
-                    let k = if turn < each * AT_ONCE {
-                        turn / AT_ONCE + turn % AT_ONCE * each
-                    } else {
-                        turn
-                    };
-                    // SAFETY: `k` is within the depth of both, and a column is contiguous.
-                    let (column, factor) = unsafe {
-                        (&*columns.pointer(k, 0).cast::<[T; LEN]>(), *vectors.pointer(vector, k))
-                    };
-                    for i in 0..LEN {
-                        sums[i] = column[i].times_plus(fused, factor, sums[i]);
+                let (mut sums, each) = ([[T::ZERO; 16]; RUNS], ks.len() / AT_ONCE);
+                for turn in 0..ks.len() {
+                    let k = ks.start
+                        + if turn < each * AT_ONCE {
+                            turn / AT_ONCE + turn % AT_ONCE * each
+                        } else {
+                            turn
+                        };
+                    // The compiler would gather integers, whose order it is free to change.
+                    let k = if T::IS_FLOAT { k } else { black_box(k) };
+                    for (run, sums) in sums.iter_mut().enumerate() {
+                        // SAFETY: `k` is within the depth of both, and a column is contiguous.
+                        let (column, factor) = unsafe {
+                            (
+                                &*columns.pointer(k, 0).add(start(run)).cast::<[S; 16]>(),
+                                *vectors.pointer(vector, k),
+                            )
+                        };
+                        let column = S::widen_all(column, fused);
+                        for i in 0..16 {
+                            sums[i] = column[i].times_plus(fused, factor, sums[i]);
+                        }
                     }
                 }
                 // Opaque, or the compiler shapes the loop above to suit these stores.
-                for (row, sum) in black_box(sums).into_iter().enumerate() {
-                    // SAFETY: the caller vouches for the results.
-                    unsafe { out.add(row, vector, &(0..depth), sum) };
+                for (run, sums) in black_box(sums).iter().enumerate() {
+                    for row in 16 * run..len.min(16 * run + 16) {
+                        // SAFETY: the caller vouches for the results.
+                        unsafe { out.add(row, vector, &ks, sums[row - start(run)]) };
+                    }
                 }
             }
         },
@@ -231,10 +296,10 @@ unsafe fn in_registers<T: Real, const LEN: usize>(
 
 /// Adds the rows `ks` of `columns` to each vector's `sums`, times that vector's elements.
 #[inline(always)]
-fn add_columns<T: Real, const N: usize>(
+fn add_columns<S: Stored<T>, T: Element, const N: usize>(
     fused: Fused,
     sums: &mut [T],
-    columns: Matrix<T>,
+    columns: Matrix<S>,
     vectors: Matrix<T>,
     ks: [usize; N],
 ) {
@@ -243,13 +308,36 @@ fn add_columns<T: Real, const N: usize>(
         for (term, k) in terms.iter_mut().zip(ks) {
             *term = (&columns.row(k)[..sums.len()], vectors.element(vector, k));
         }
-        for (i, sum) in sums.iter_mut().enumerate() {
-            let mut total = *sum;
+        // The last sixteen are summed apart, from what they hold now. Some are then summed twice alike.
+        let len = sums.len();
+        let last = sums.last_chunk::<16>().copied().filter(|_| len % 16 > 2);
+        let (whole, rest) = sums.as_chunks_mut::<16>();
+        for (n, sums) in whole.iter_mut().enumerate() {
+            let mut totals = *sums;
             for (column, factor) in terms {
                 // SAFETY: it has just been cut to the length of the sums.
-                total = unsafe { column.get_unchecked(i) }.times_plus(fused, factor, total);
+                let column =
+                    S::widen_all::<16>(unsafe { column.as_chunks().0.get_unchecked(n) }, fused);
+                for i in 0..16 {
+                    totals[i] = column[i].times_plus(fused, factor, totals[i]);
+                }
             }
-            *sum = total;
+            *sums = totals;
+        }
+        if let Some(mut totals) = last {
+            for (column, factor) in terms {
+                let column = S::widen_all::<16>(column.last_chunk().expect("it is as long"), fused);
+                for i in 0..16 {
+                    totals[i] = column[i].times_plus(fused, factor, totals[i]);
+                }
+            }
+            sums[len - 16..].copy_from_slice(&totals);
+            continue;
+        }
+        for (i, sum) in (16 * whole.len()..).zip(rest) {
+            *sum = terms.iter().fold(*sum, |sum, (column, factor)| {
+                column[i].widen().times_plus(fused, *factor, sum)
+            });
         }
     }
 }

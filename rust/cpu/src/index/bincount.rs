@@ -4,7 +4,7 @@ use bytemuck::{cast_slice, cast_slice_mut};
 use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
-use crate::reduce::fold::{Fold, Max, Min};
+use crate::runtime::simd::vectorize;
 use crate::runtime::tasks;
 use tenure_backend::errors;
 
@@ -18,11 +18,18 @@ pub fn bincount(
 ) -> Result<Array> {
     let bytes = |x| Array::contiguous_bytes(x).expect("a contiguous operand");
     let bins = cast_slice::<_, i64>(bytes(x));
-    let lowest = Min::all(bins);
+    let (lowest, highest) = cancel::chunks(bins).fold((0, -1), |ends, run| {
+        vectorize(
+            #[inline(always)]
+            |_| {
+                run.iter().fold(ends, |(lowest, highest), &bin| (bin.min(lowest), bin.max(highest)))
+            },
+        )
+    });
     if lowest < 0 {
         return Err(errors::negative_bin(lowest));
     }
-    let needed = usize::try_from(Max::all(bins)).map_or(0, |highest| highest + 1);
+    let needed = usize::try_from(highest).map_or(0, |highest| highest + 1);
     let dtype = weights.map_or(DType::Int64, Array::dtype);
     Array::build(allocator, dtype, Layout::contiguous(&[needed.max(least)])?, |out| {
         tasks::set_all(out, 0);

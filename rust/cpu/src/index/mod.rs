@@ -2,4 +2,6 @@
 
 pub(crate) mod bincount;
 pub(crate) mod gather;
+pub(crate) mod mask;
+pub(crate) mod positions;
 pub(crate) mod take;

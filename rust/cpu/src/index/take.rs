@@ -1,11 +1,10 @@
 //! Picking positions along one axis.
 
-use bytemuck::{cast_slice, cast_slice_mut};
-use tenure_backend::Scratch;
-use tenure_ir::Layout;
-use tenure_memory::Array;
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
+use tenure_ir::{Layout, cancel};
+use tenure_memory::{Allocator, Array};
 
-use super::gather::Indices;
+use super::positions::{Indices, from_start};
 use crate::access::element::with_width;
 use crate::access::source::Source;
 use crate::runtime::mode::{Mode, Outcome};
@@ -19,33 +18,84 @@ pub fn take<M: Mode>(
     indices: &Array,
     layout: Layout,
 ) -> Outcome<M> {
-    let (dim, width) = (x.shape()[axis], x.dtype().size());
-    let (bytes, indices) = (indices.size() * size_of::<u64>(), Indices(indices));
-    let declare = || Ok(Scratch::of([bytes]).with(indices.scratch()));
-    mode.declare_or_run(declare, |allocator| {
-        let mut positions = allocator.scratch(bytes)?;
-        indices.resolve(allocator, axis, (dim, 1), &mut positions)?;
-        let positions = cast_slice::<_, u64>(&positions);
+    let (dim, width, indices) = (x.shape()[axis], x.dtype().size(), Indices(indices));
+    // Each position stands for a slab: all that follows the axis.
+    let (mut slab, mut is_dense) = (1, true);
+    for (dim, stride) in x.layout().axes().rev().take(x.rank() - axis - 1) {
+        (slab, is_dense) = (slab * dim, is_dense && (dim == 1 || stride == slab as isize));
+    }
+    let source = (!is_dense || slab > cancel::STEP).then(|| Source::of(x, x.dtype()));
+    let reading = source.as_ref().map_or(width * Cost::BYTE, Source::cost);
+    let cost = Cost(reading + width * Cost::BYTE + 600 / slab.max(1));
+    let split = Split { width, unit: slab.max(1), cost, scratch: 0 };
 
-        // Each position stands for a slab: all that follows the axis.
-        let slab: usize = x.shape()[axis + 1..].iter().product();
-        let source = Source::of(x, x.dtype());
-        let slabs_from = |first: usize| {
-            let (outer, skip) = (first / positions.len(), first % positions.len());
-            let rest_of = move |outer: usize, skip: usize| {
-                positions[skip..].iter().map(move |&position| outer * dim + position as usize)
-            };
-            rest_of(outer, skip).chain((outer + 1..).flat_map(move |outer| rest_of(outer, 0)))
-        };
-        let cost = Cost(source.cost() + width * Cost::BYTE + 2000 / slab.max(1));
-        let split = Split { width, unit: slab.max(1), cost, scratch: 0 };
-        allocator.fill(x.dtype(), layout, split, |start, out, _| match x.contiguous_bytes() {
-            Some(bytes) if slab == 1 => with_width!(width, T => {
-                let (out, values) = (cast_slice_mut::<_, T>(out), cast_slice::<_, T>(bytes));
-                out.iter_mut().zip(slabs_from(start)).for_each(|(out, i)| *out = values[i]);
-            }),
-            _ => (out.chunks_mut(slab * width).zip(slabs_from(start / slab)))
-                .for_each(|(out, i)| source.read_into(i * slab, out, &mut [])),
+    let run = |allocator: Allocator, indices: &[i64]| {
+        allocator.fill(x.dtype(), layout, split, |start, mut out, _| {
+            let (mut outer, mut skip) = (start / slab / indices.len(), start / slab % indices.len());
+            while !out.is_empty() {
+                let len = out.len().min((indices.len() - skip) * slab * width);
+                let (out, indices) = (out.split_off_mut(..len).expect("it is no longer"), &indices[skip..]);
+                match &source {
+                    Some(source) => (out.chunks_mut(slab * width).zip(indices)).for_each(|(out, &index)| {
+                        source.read_into((outer * dim + from_start(index, dim)) * slab, out, &mut []);
+                    }),
+                    None => {
+                        let first = x.layout().position(outer * dim * slab);
+                        let line = Line { first, dim, stride: x.layout().strides()[axis] };
+                        with_width!(width, T => line.pick::<T>(cast_slice_mut(out), cast_slice(x.storage()), indices, slab));
+                    }
+                }
+                (outer, skip) = (outer + 1, 0);
+            }
         })
-    })
+    };
+    mode.declare_or_run(
+        || Ok(indices.scratch()),
+        |allocator| indices.with_checked(allocator, (axis, dim), |checked| run(allocator, checked)),
+    )
+}
+
+/// Where the contiguous slabs along the axis start.
+#[derive(Clone, Copy)]
+struct Line {
+    first: usize,
+    dim: usize,
+    stride: isize,
+}
+
+impl Line {
+    #[inline(always)]
+    fn at(self, index: i64) -> usize {
+        self.first.wrapping_add_signed(from_start(index, self.dim) as isize * self.stride)
+    }
+
+    fn pick<T: Pod>(self, out: &mut [T], storage: &[T], indices: &[i64], slab: usize) {
+        match slab {
+            1 if self.stride == 1 => {
+                let values = &storage[self.first..][..self.dim];
+                for (out, &index) in out.iter_mut().zip(indices) {
+                    // A negative one is rare, and so is found by the check that the others need anyway.
+                    *out = *values.get(index as usize).unwrap_or_else(|| from_end(values, index));
+                }
+            }
+            1 => self.pick_each::<T, 1>(out, storage, indices),
+            2 => self.pick_each::<T, 2>(out, storage, indices),
+            3 => self.pick_each::<T, 3>(out, storage, indices),
+            4 => self.pick_each::<T, 4>(out, storage, indices),
+            _ => (out.chunks_exact_mut(slab).zip(indices))
+                .for_each(|(out, &index)| out.copy_from_slice(&storage[self.at(index)..][..slab])),
+        }
+    }
+
+    #[inline(always)]
+    fn pick_each<T: Pod, const SLAB: usize>(self, out: &mut [T], storage: &[T], indices: &[i64]) {
+        for (out, &index) in out.as_chunks_mut::<SLAB>().0.iter_mut().zip(indices) {
+            out.copy_from_slice(&storage[self.at(index)..][..SLAB]);
+        }
+    }
+}
+
+#[cold]
+fn from_end<T>(values: &[T], index: i64) -> &T {
+    &values[from_start(index, values.len())]
 }

@@ -1,5 +1,7 @@
 //! Pooling over the last two axes: first down the rows of a window, which vectorises, then across.
 
+use std::hint::select_unpredictable;
+
 use bytemuck::cast_slice_mut;
 use tenure_backend::Scratch;
 use tenure_ir::{Layout, Pooling, Window, cancel};
@@ -8,6 +10,7 @@ use tenure_memory::Array;
 use crate::access::element::{Element, with_element, with_float};
 use crate::access::real::{Real, two_to};
 use crate::access::source::elements;
+use crate::access::strided::gather_run;
 use crate::reduce::fold::{Fold, Max, Sum};
 use crate::runtime::mode::{Mode, Outcome};
 use crate::runtime::simd::vectorize;
@@ -31,6 +34,84 @@ pub fn pool<M: Mode>(
             })
         }),
     }
+}
+
+/// The gradient of a max pooling of `x`: each of `g` goes to the first greatest element of its window,
+/// or to its first NaN. Both are contiguous, and `float32` or `float64`.
+pub fn unpool<M: Mode>(
+    mode: M,
+    [x, g]: [&Array; 2],
+    windows: [Window; 2],
+    layout: Layout,
+) -> Outcome<M> {
+    let [down, across] = windows;
+    let (plane, places) = ((down.input * across.input).max(1), down.output * across.output);
+    let taps = down.taps.min(down.input) * across.taps.min(across.input);
+    let cost = Cost(200 + taps.saturating_mul(places).saturating_mul(600) / plane / 2);
+    let split = Split { width: x.dtype().size(), unit: plane, cost, scratch: 0 };
+    mode.fill(x.dtype(), layout, split, |start, out, _| {
+        with_float!(x.dtype(), T => {
+            for (n, out) in (start / plane..).zip(cast_slice_mut::<_, T>(out).chunks_mut(plane)) {
+                route(out, &elements(x)[n * plane..][..plane], &elements(g)[n * places..][..places], windows);
+            }
+        })
+    })
+}
+
+/// Does [`unpool`] for one plane.
+fn route<T: Real>(out: &mut [T], image: &[T], g: &[T], [down, across]: [Window; 2]) {
+    /// The windows of a row that are searched side by side.
+    const STRIP: usize = 128;
+    tasks::set_all(out, T::ZERO);
+    let (mut bests, mut places, mut line) = ([T::ZERO; STRIP], [0; STRIP], [T::ZERO; STRIP]);
+    vectorize(
+        #[inline(always)]
+        |_| {
+            for (y, strip) in (0..down.output)
+                .flat_map(|y| tasks::parts(across.output, STRIP).map(move |strip| (y, strip)))
+            {
+                places[..strip.len()].fill(usize::MAX);
+                let x_taps =
+                    across.taps_inside(strip.end - 1).start..across.taps_inside(strip.start).end;
+                for (y_tap, x_tap) in down
+                    .taps_inside(y)
+                    .flat_map(|y_tap| x_taps.clone().map(move |x_tap| (y_tap, x_tap)))
+                {
+                    cancel::poll(strip.len());
+                    let inside = across.windows_inside(x_tap, strip.end);
+                    let inside = inside.start.max(strip.start)..inside.end;
+                    if inside.is_empty() {
+                        continue;
+                    }
+                    let first = down.position(y, y_tap) * across.input
+                        + across.position(inside.start, x_tap);
+                    let (own, line) = (
+                        inside.start - strip.start..inside.end - strip.start,
+                        &mut line[..inside.len()],
+                    );
+                    gather_run(image, first, across.stride as isize, line);
+                    for ((best, place), &x) in
+                        bests[own.clone()].iter_mut().zip(&mut places[own]).zip(&*line)
+                    {
+                        let wins =
+                            (*place == usize::MAX) | (!best.is_nan() & ((x > *best) | x.is_nan()));
+                        // It is where the tap would lie in the first window, were there no padding.
+                        let tap = first
+                            .wrapping_sub(inside.start * across.stride)
+                            .wrapping_add(across.padding);
+                        (*best, *place) = (
+                            select_unpredictable(wins, x, *best),
+                            select_unpredictable(wins, tap, *place),
+                        );
+                    }
+                }
+                for (n, &tap) in strip.zip(&places).filter(|&(_, &tap)| tap != usize::MAX) {
+                    let sum = &mut out[tap.wrapping_add(across.position(n, 0))];
+                    *sum = *sum + g[y * across.output + n];
+                }
+            }
+        },
+    );
 }
 
 /// Folds each window, and then hands each row of results to `finish`, with its number among

@@ -71,7 +71,7 @@ fn short_rows<T: Real>(out: &mut [T], values: &[T], len: usize, log: bool) {
                 for (out, row) in out.chunks_exact_mut(len).zip(values.chunks_exact(len)) {
                     let sum = Sum::row(out);
                     if log {
-                        shift(out, row, Max::all(row), maths::log(fused, sum));
+                        shift(out, row, Max::row(row), maths::log(fused, sum));
                     } else {
                         scale(out, T::of(1.0) / sum);
                     }

@@ -8,6 +8,8 @@ use tenure_memory::{Allocator, Array};
 use crate::access::element::with_float;
 use crate::access::real::Real;
 use crate::access::source::elements;
+use crate::access::strided::gather_run;
+use crate::runtime::simd::vectorize;
 use crate::runtime::tasks::{self, Cost, Split};
 
 /// What each tap of each window reads from the planes of `x`, as `[.., taps, windows]` in the
@@ -21,10 +23,14 @@ pub fn unfold(
 ) -> Result<Array> {
     let (plane, spread) = sizes(windows);
     with_float!(x.dtype(), T => each_plane::<T>(allocator, x, [plane, spread], layout, |out, image| {
-        tasks::set_all(out, T::of(outside));
-        for_each_line(windows, |at, from, len, stride| {
-            let values = image[from..].iter().step_by(stride);
-            out[at..at + len].iter_mut().zip(values).for_each(|(out, &x)| *out = x);
+        if windows.iter().any(|window| window.position(0, 0).max(window.position(window.output - 1, window.taps - 1)) >= window.input) {
+            tasks::set_all(out, T::of(outside));
+        }
+        for_each_line(windows, #[inline(always)] |at, from, len, stride| {
+            match stride {
+                1 => combine(&mut out[at..at + len], &image[from..from + len], |_, x| x),
+                _ => gather_run(image, from, stride as isize, &mut out[at..at + len]),
+            }
         });
     }))
 }
@@ -39,11 +45,35 @@ pub fn fold(
     let (plane, spread) = sizes(windows);
     with_float!(x.dtype(), T => each_plane::<T>(allocator, x, [spread, plane], layout, |image, taps| {
         tasks::set_all(image, 0.0);
-        for_each_line(windows, |at, from, len, stride| {
+        for_each_line(windows, #[inline(always)] |at, from, len, stride| {
+            if stride == 1 {
+                return combine(&mut image[from..from + len], &taps[at..at + len], |sum, x| sum + x);
+            }
             let sums = image[from..].iter_mut().step_by(stride);
             sums.zip(&taps[at..at + len]).for_each(|(sum, &x)| *sum += x);
         });
     }))
+}
+
+/// Replaces each of `out` by `f` of it and one of `values`. The rows of an image are short, so it
+/// goes by eights or fours, of which the last overlaps the one before.
+#[inline(always)]
+fn combine<T: Copy>(out: &mut [T], values: &[T], f: impl Fn(T, T) -> T + Copy) {
+    #[inline(always)]
+    fn by<T: Copy, const N: usize>(out: &mut [T], values: &[T], f: impl Fn(T, T) -> T) {
+        let each = |out: &[T; N], values: &[T; N]| std::array::from_fn(|i| f(out[i], values[i]));
+        let (Some(end), Some(last)) = (out.last_chunk(), values.last_chunk()) else { return };
+        let (end, start) = (each(end, last), out.len() - N);
+        for (out, values) in out.as_chunks_mut().0.iter_mut().zip(values.as_chunks().0) {
+            *out = each(out, values);
+        }
+        out[start..].copy_from_slice(&end);
+    }
+    match out.len() {
+        8.. => by::<T, 8>(out, values, f),
+        4.. => by::<T, 4>(out, values, f),
+        _ => out.iter_mut().zip(values).for_each(|(out, &x)| *out = f(*out, x)),
+    }
 }
 
 /// The elements of one plane, before and after it is unfolded.
@@ -77,18 +107,32 @@ fn each_plane<T: Real>(
 
 /// Calls `visit` for each row of windows and each tap, where that is inside the image: with the
 /// position among the unfolded elements, the one in the image, the count and the image's stride.
+#[inline(always)]
 fn for_each_line([down, across]: [Window; 2], mut visit: impl FnMut(usize, usize, usize, usize)) {
-    for (y_tap, x_tap) in (0..down.taps).flat_map(|y| (0..across.taps).map(move |x| (y, x))) {
-        cancel::poll(10);
-        let inside = across.windows_inside(x_tap, across.output);
-        for row in down.windows_inside(y_tap, down.output).filter(|_| !inside.is_empty()) {
-            let at = ((y_tap * across.taps + x_tap) * down.output + row) * across.output;
-            let from =
-                down.position(row, y_tap) * across.input + across.position(inside.start, x_tap);
-            for run in cancel::runs(inside.len()) {
-                let from = from + run.start * across.stride;
-                visit(at + inside.start + run.start, from, run.len(), across.stride);
+    vectorize(
+        #[inline(always)]
+        |_| {
+            for y_tap in 0..down.taps {
+                let rows = down.windows_inside(y_tap, down.output);
+                for x_tap in 0..across.taps {
+                    cancel::poll(10);
+                    let inside = across.windows_inside(x_tap, across.output);
+                    for run in tasks::parts(inside.len(), cancel::STEP) {
+                        let (column, tap) = (inside.start + run.start, y_tap * across.taps + x_tap);
+                        for row in rows.clone() {
+                            cancel::poll(run.len());
+                            let from = down.position(row, y_tap) * across.input
+                                + across.position(column, x_tap);
+                            visit(
+                                (tap * down.output + row) * across.output + column,
+                                from,
+                                run.len(),
+                                across.stride,
+                            );
+                        }
+                    }
+                }
             }
-        }
-    }
+        },
+    );
 }

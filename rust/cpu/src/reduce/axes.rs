@@ -9,15 +9,16 @@ use std::ops::Range;
 use bytemuck::{cast_slice, cast_slice_mut};
 use smallvec::SmallVec;
 use tenure_backend::Scratch;
-use tenure_ir::{DType, Extremum, Layout, ReduceOp, Result};
+use tenure_ir::{DType, Extremum, Layout, ReduceOp, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
+use super::narrow;
 use super::rescue::{self, ShrunkSum, SteppedProduct, Total};
 use crate::access::element::{Element, with_element, with_float};
 use crate::access::real::Real;
 use crate::access::source::{Source, TILE, TILE_BYTES, elements};
 use crate::elementwise::fused::pipeline::Pipeline;
-use crate::reduce::fold::{Fold, Max, Min, Product, SEGMENT_TILES, Sum};
+use crate::reduce::fold::{Fold, LANES, Max, Min, Product, SEGMENT_TILES, Sum};
 use crate::runtime::mode::{Mode, Outcome};
 use crate::runtime::tasks::{Cost, Split, Stretches};
 
@@ -28,6 +29,10 @@ pub(crate) const RUN_SEGMENT: usize = SEGMENT_TILES * TILE;
 /// [`ROW_LEVELS`] times.
 const ROW_LEAF: usize = 16;
 const ROW_LEVELS: usize = 4;
+
+/// Rows of up to so many columns would not fill the vectors, so [`JOINED`] of them count as one.
+const FEW_COLUMNS: usize = 24;
+const JOINED: usize = 16;
 
 /// Reduces `axes` of `x` in the widened form of `dtype`, into the row-major `layout`.
 ///
@@ -44,6 +49,23 @@ pub fn reduce<M: Mode>(
     let reducer = Reducer::new(op, dtype);
     // A small whole array that is ready as it lies needs no plan.
     let is_whole = axes.len() == x.rank() && x.layout().is_contiguous();
+    if let (true, DType::Bool, DType::Bool, ReduceOp::Extreme(end)) =
+        (is_whole, x.dtype(), dtype, op)
+    {
+        return mode.build(dtype, layout, Scratch::default, |_, out| {
+            let decisive = end == Extremum::Max;
+            out[0] = u8::from(narrow::has_flag(elements(x), decisive) == decisive);
+            Ok(())
+        });
+    }
+    if let Some(total) =
+        narrow::total(x.dtype()).filter(|_| is_whole && op == ReduceOp::Sum && !dtype.is_float())
+    {
+        return mode.build(dtype, layout, Scratch::default, |_, out| {
+            cast_slice_mut(out)[0] = narrow::sum(total, elements(x), x.dtype().size());
+            Ok(())
+        });
+    }
     if is_whole && x.size() <= RUN_SEGMENT && x.dtype() == dtype {
         return mode.build(dtype, layout, Scratch::default, |_, out| {
             let (values, block) = (elements(x), Block { len: x.size(), columns: 1 });
@@ -163,7 +185,15 @@ struct Block {
 
 impl Block {
     fn segment_len(self) -> usize {
-        if self.columns == 1 { RUN_SEGMENT } else { ROW_LEAF << ROW_LEVELS }
+        match self.columns {
+            1 => RUN_SEGMENT,
+            _ if self.joins_rows() => (JOINED * ROW_LEAF) << ROW_LEVELS,
+            _ => ROW_LEAF << ROW_LEVELS,
+        }
+    }
+
+    fn joins_rows(self) -> bool {
+        self.columns <= FEW_COLUMNS && self.len >= 4 * JOINED
     }
 
     fn segments(self) -> usize {
@@ -256,8 +286,13 @@ fn run_pass<T: Element, F: Fold<T>>(
             let column = start % columns;
             let width = out.len().min(columns - column).min(TILE);
             let sums = out.split_off_mut(..width).expect("within the output");
-            let mut strip = Strip { source, columns, column, scratch };
-            strip.fold::<T, F>(block.rows(start / columns), sums, cast_slice_mut(stack));
+            let (mut strip, rows) =
+                (Strip { source, columns, column, scratch }, block.rows(start / columns));
+            if block.joins_rows() {
+                strip.fold_joined::<T, F>(rows, sums, cast_slice_mut(stack));
+            } else {
+                strip.fold::<T, F>(rows, sums, cast_slice_mut(stack));
+            }
             start += width;
         }
     });
@@ -271,6 +306,20 @@ fn fold_runs<T: Element, F: Fold<T>>(
     out: &mut [T],
     scratch: &mut [u8],
 ) {
+    if let Some(factors) = source.factors().filter(|_| F::FOLDS_PRODUCTS && block.len >= LANES) {
+        let [a, b] = factors.map(cast_slice::<_, T>);
+        let one_segment = block.segments() == 1;
+        for (segment, out) in (first..).zip(out) {
+            let rows = if one_segment {
+                segment * block.len..(segment + 1) * block.len
+            } else {
+                block.rows(segment)
+            };
+            cancel::poll(rows.len());
+            *out = F::pairwise(rows, &mut |run| F::tile_of_products(&a[run.clone()], &b[run]));
+        }
+        return;
+    }
     if block.len > TILE {
         for (segment, out) in (first..).zip(out) {
             let mut leaf =
@@ -286,7 +335,7 @@ fn fold_runs<T: Element, F: Fold<T>>(
     let per_tile = TILE / block.len;
     for (run, out) in (first..).step_by(per_tile).zip(out.chunks_mut(per_tile)) {
         let tile = cast_slice(source.read(run * block.len, out.len() * block.len, scratch));
-        out.iter_mut().zip(tile.chunks_exact(block.len)).for_each(|(out, run)| *out = F::all(run));
+        F::each_row(tile, block.len, out);
     }
 }
 
@@ -299,6 +348,28 @@ struct Strip<'a> {
 }
 
 impl Strip<'_> {
+    /// As [`Self::fold`], for all of a few columns.
+    fn fold_joined<T: Element, F: Fold<T>>(
+        &mut self,
+        rows: Range<usize>,
+        sums: &mut [T],
+        stack: &mut [T],
+    ) {
+        let (columns, whole) = (self.columns, rows.len() / JOINED);
+        let (joined, stack) = stack.split_at_mut(JOINED * columns);
+        (self.columns, self.column) = (joined.len(), rows.start * columns);
+        self.fold::<T, F>(0..whole, joined, stack);
+        let (start, rest) = (self.column + whole * joined.len(), rows.len() % JOINED * columns);
+        if rest > 0 {
+            F::rows(&mut joined[..rest], cast_slice(self.source.read(start, rest, self.scratch)));
+        }
+        for half in (0..JOINED.ilog2()).rev().map(|level| columns << level) {
+            let (left, right) = joined.split_at_mut(half);
+            F::rows(left, &right[..half]);
+        }
+        sums.copy_from_slice(&joined[..columns]);
+    }
+
     fn fold<T: Element, F: Fold<T>>(
         &mut self,
         rows: Range<usize>,
@@ -313,6 +384,14 @@ impl Strip<'_> {
             return F::rows(sums, right);
         }
         sums.fill(F::IDENTITY);
+        let start = rows.start * self.columns + self.column;
+        let span = rows.len().saturating_sub(1) * self.columns + sums.len();
+        if let Some(values) =
+            (!rows.is_empty()).then(|| self.source.in_place(start, span)).flatten()
+        {
+            cancel::poll(rows.len() * sums.len());
+            return F::rows_apart(sums, cast_slice(values), self.columns);
+        }
         // Whole rows follow each other, so several can be read at once.
         let at_once = if sums.len() == self.columns { TILE / self.columns } else { 1 };
         for row in rows.clone().step_by(at_once) {

@@ -11,7 +11,7 @@ use crate::runtime::simd::vectorize;
 
 /// Independent accumulators: enough to hide the latency of the widest vectors. The number is the
 /// same for every instruction set, and so are the sums.
-const LANES: usize = 32;
+pub(crate) const LANES: usize = 32;
 
 /// The most tiles that [`Fold::tiles`] takes.
 pub(crate) const SEGMENT_TILES: usize = 64;
@@ -22,6 +22,9 @@ pub(crate) trait Fold<T: Element> {
 
     /// Whether [`Self::hasty`] can drop a NaN.
     const DROPS_NAN: bool = false;
+
+    /// Whether it is worth building [`Self::tile_of_products`] for.
+    const FOLDS_PRODUCTS: bool = false;
 
     fn combine(a: T, b: T) -> T;
 
@@ -42,7 +45,7 @@ pub(crate) trait Fold<T: Element> {
 
     /// As [`Self::all`], for up to [`SEGMENT_TILES`] that may have to come from memory.
     fn segment(values: &[T]) -> T {
-        if !T::IS_FLOAT && size_of::<T>() < 4 {
+        if !T::IS_FLOAT {
             return Self::tile(values);
         } else if values.len() < WAYS * TILE {
             return Self::all(values);
@@ -55,8 +58,8 @@ pub(crate) trait Fold<T: Element> {
     fn tiles(values: &[T]) -> [T; SEGMENT_TILES] {
         let mut results = [Self::IDENTITY; SEGMENT_TILES];
         let (whole, _) = values.as_chunks::<TILE>();
-        // A narrow integer's lanes fill too few vectors to be worth keeping.
-        let each = if size_of::<T>() < 4 { 0 } else { whole.len() / WAYS };
+        // The compiler would gather the lanes of integers, whose order it is free to change.
+        let each = if T::IS_FLOAT { whole.len() / WAYS } else { 0 };
         vectorize(
             #[inline(always)]
             |_| {
@@ -115,6 +118,24 @@ pub(crate) trait Fold<T: Element> {
         lanes.finish::<Self>(values)
     }
 
+    /// What [`Self::tile`] would make of the rounded products of `a` and `b`.
+    fn tile_of_products(a: &[T], b: &[T]) -> T {
+        let ((a_rows, a_rest), (b_rows, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+        vectorize(
+            #[inline(always)]
+            |_| {
+                let mut sums = [Self::IDENTITY; LANES];
+                for (a, b) in a_rows.iter().zip(b_rows) {
+                    for i in 0..LANES {
+                        sums[i] = Self::combine(sums[i], a[i].times(b[i]));
+                    }
+                }
+                let rest = a_rest.iter().zip(b_rest).map(|(&a, &b)| a.times(b));
+                Self::combine(halve(sums, Self::combine), rest.fold(Self::IDENTITY, Self::combine))
+            },
+        )
+    }
+
     /// As [`Self::all`], for a caller that is being vectorised, and so can do without a call.
     #[inline(always)]
     fn row(values: &[T]) -> T {
@@ -145,12 +166,53 @@ pub(crate) trait Fold<T: Element> {
         totals
     }
 
+    /// Folds each row of `len` values, which is up to a [`TILE`], as [`Self::all`] would.
+    fn each_row(values: &[T], len: usize, out: &mut [T]) {
+        #[inline(always)]
+        fn short<T: Element, F: Fold<T> + ?Sized>(values: &[T], len: usize, out: &mut [T]) {
+            for (out, row) in out.iter_mut().zip(values.chunks_exact(len)) {
+                *out = row.iter().fold(F::IDENTITY, |sum, &x| F::combine(sum, x));
+            }
+        }
+        vectorize(
+            #[inline(always)]
+            |_| match len {
+                // With a length that is a constant, the loop vectorises across the rows.
+                2 if T::IS_FLOAT => short::<T, Self>(values, 2, out),
+                3 if T::IS_FLOAT => short::<T, Self>(values, 3, out),
+                4 if T::IS_FLOAT => short::<T, Self>(values, 4, out),
+                ..LANES if T::IS_FLOAT => short::<T, Self>(values, len, out),
+                _ => {
+                    for (out, row) in out.iter_mut().zip(values.chunks_exact(len)) {
+                        *out = Self::inline_tile(row);
+                    }
+                }
+            },
+        );
+    }
+
     /// Combines each of the equally long `rows` into `sums`, element by element.
+    #[inline]
     fn rows(sums: &mut [T], rows: &[T]) {
+        Self::rows_apart(sums, rows, sums.len());
+    }
+
+    /// As [`Self::rows`], for rows that start so many elements `apart`.
+    #[inline(never)]
+    fn rows_apart(sums: &mut [T], mut rows: &[T], apart: usize) {
+        let len = sums.len();
         vectorize(
             #[inline(always)]
             |_| {
-                for row in rows.chunks_exact(sums.len()) {
+                // Four rows share each load and store of the sums.
+                while size_of::<T>() >= 4 && rows.len() >= 3 * apart + len {
+                    let [a, b, c, d] = [0, 1, 2, 3].map(|n| &rows[n * apart..][..len]);
+                    for i in 0..len {
+                        sums[i] = [a[i], b[i], c[i], d[i]].into_iter().fold(sums[i], Self::combine);
+                    }
+                    rows = rows.get(4 * apart..).unwrap_or_default();
+                }
+                for row in rows.chunks(apart) {
                     sums.iter_mut().zip(row).for_each(|(sum, &x)| *sum = Self::combine(*sum, x));
                 }
             },
@@ -224,9 +286,10 @@ pub(crate) struct Max;
 pub(crate) struct Min;
 
 macro_rules! fold {
-    ($name:ident, $identity:ident, $combine:ident $(, $beats:tt)?) => {
+    ($name:ident, $identity:ident, $combine:ident $(, $beats:tt)? $(; $products:literal)?) => {
         impl<T: Element> Fold<T> for $name {
             const IDENTITY: T = T::$identity;
+            $(const FOLDS_PRODUCTS: bool = $products && T::IS_FLOAT;)?
 
             #[inline(always)]
             fn combine(a: T, b: T) -> T {
@@ -245,7 +308,7 @@ macro_rules! fold {
     };
 }
 
-fold!(Sum, ZERO, plus);
+fold!(Sum, ZERO, plus; true);
 fold!(Product, ONE, times);
 fold!(Max, LOWEST, maximum, >);
 fold!(Min, HIGHEST, minimum, <);

@@ -3,5 +3,6 @@
 pub(crate) mod arg_reduce;
 pub(crate) mod axes;
 pub(crate) mod fold;
+pub(crate) mod narrow;
 mod rescue;
 pub(crate) mod scan;

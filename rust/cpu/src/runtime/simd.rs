@@ -85,7 +85,7 @@ pub(crate) struct Fused(pub(crate) bool);
 #[inline(always)]
 pub(crate) fn vectorize<R>(kernel: impl FnOnce(Fused) -> R) -> R {
     #[cfg(target_arch = "x86_64")]
-    #[target_feature(enable = "avx2,fma")]
+    #[target_feature(enable = "avx2,fma,f16c")]
     fn avx2<R>(kernel: impl FnOnce(Fused) -> R) -> R {
         kernel(Fused(true))
     }

@@ -3,7 +3,9 @@
 use std::ops::{BitAnd, BitXor, Not};
 
 use bytemuck::Pod;
-use tenure_ir::{DType, Kind};
+use tenure_ir::{DType, Kind, cancel};
+
+use crate::runtime::simd::vectorize;
 
 /// An unsigned integer: the bits of an element, or a key.
 pub(super) trait Word:
@@ -107,8 +109,36 @@ impl<T: Word> Order<T> {
         bits & self.magnitude > self.infinity
     }
 
+    /// The least and the greatest key of the elements that tie with this one.
+    #[inline(always)]
+    pub(super) fn ties(self, bits: T) -> [T; 2] {
+        let (rank, one) = (self.rank(bits), T::truncate(1));
+        match self.magnitude != T::ZERO {
+            true if self.is_nan(bits) => [self.key(self.infinity).wrapping_add(one), T::MAX],
+            true if bits & self.magnitude == T::ZERO => [rank.wrapping_sub(one), rank],
+            _ => [rank; 2],
+        }
+    }
+
     /// The ranks that elements with different bits share: of zero and of NaN, in a float.
     pub(super) fn shared_ranks(self) -> impl Iterator<Item = T> {
         (self.magnitude != T::ZERO).then(|| [self.rank(T::ZERO), T::MAX]).into_iter().flatten()
     }
+}
+
+/// The least of `keys`, which are not none, and how far the greatest lies above it.
+pub(super) fn range<K: Word>(keys: &[K]) -> (K, u128) {
+    let (least, greatest) = vectorize(
+        #[inline(always)]
+        |_| {
+            let (mut least, mut greatest) = (K::MAX, K::ZERO);
+            for run in cancel::chunks(keys) {
+                for &key in run {
+                    (least, greatest) = (least.min(key), greatest.max(key));
+                }
+            }
+            (least, greatest)
+        },
+    );
+    (least, greatest.wrapping_sub(least).into())
 }

@@ -6,5 +6,6 @@ mod network;
 mod radix;
 pub(crate) mod rows;
 pub(crate) mod search;
+pub(crate) mod select;
 mod short;
 pub(crate) mod top;

@@ -10,9 +10,8 @@ use bytemuck::cast_slice_mut;
 use tenure_ir::cancel;
 use tenure_memory::Buffer;
 
-use super::key::Word;
+use super::key::{Word, range};
 use super::short::{self, COST};
-use crate::runtime::simd::vectorize;
 use crate::runtime::tasks::{self, Division};
 
 /// The keys at which a bucket is full. It is a power of two, to which a sorting network pads.
@@ -34,7 +33,8 @@ impl Radix {
     /// For `len` keys of `width` bytes, which are too many for a short sort.
     pub(super) fn new(len: usize, width: usize) -> Self {
         let threads = COST.threads(len);
-        let division = Division::new(threads, len.div_ceil(BUCKET), short::scratch(short::MOST));
+        let division =
+            Division::new(threads, len.div_ceil(BUCKET), short::scratch(short::MOST, width));
         let (keys, bins) =
             (len.saturating_mul(width), 1usize << bin_bits(len).min(8 * width as u32));
         let tables = parts(len, threads) * bins * size_of::<u32>();
@@ -121,19 +121,7 @@ struct Bins<K> {
 impl<K: Word> Bins<K> {
     /// `None` if the keys are all equal.
     fn spanning(keys: &[K]) -> Option<Self> {
-        let (least, greatest) = vectorize(
-            #[inline(always)]
-            |_| {
-                let (mut least, mut greatest) = (K::MAX, K::ZERO);
-                for run in cancel::chunks(keys) {
-                    for &key in run {
-                        (least, greatest) = (least.min(key), greatest.max(key));
-                    }
-                }
-                (least, greatest)
-            },
-        );
-        let span: u128 = greatest.wrapping_sub(least).into();
+        let (least, span) = range(keys);
         let shift = (span.checked_ilog2()? + 1).saturating_sub(bin_bits(keys.len()));
         Some(Self { least, shift, count: (span >> shift) as usize + 1 })
     }

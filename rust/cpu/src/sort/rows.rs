@@ -78,7 +78,7 @@ impl<'a> Rows<'a> {
         }
         // Where there are no rows, they may have any length.
         let len = len.min(short::MOST);
-        let (batch, room) = (COST.task_len(len), short::scratch(len));
+        let (batch, room) = (COST.task_len(len), short::scratch(len, key_width));
         let division =
             Division::new(COST.threads(size), size.div_ceil(batch), room + len * key_width);
         Self { x, method: Method::Short { division, batch, room } }

@@ -163,6 +163,20 @@ pub(crate) fn pool(
     on_planes(queue, kernel, x, windows, Some(count_padding.into()), layout)
 }
 
+pub(crate) fn unpool(
+    queue: Queue,
+    [x, g]: [&Array; 2],
+    windows: [Window; 2],
+    layout: Layout,
+) -> Result<Array> {
+    queue.build(x.dtype(), layout, |out| {
+        let mut launch = Launch::new(queue, "windows", format!("Unpool<{}>", type_name(x.dtype())));
+        add_windows(launch.pointer(x).pointer(out).sizes([out.size()]), windows)
+            .pointer(g)
+            .run(out.size())
+    })
+}
+
 pub(crate) fn unfold(
     queue: Queue,
     x: &Array,

@@ -1,8 +1,9 @@
 //! The context itself, and the primitives that most operations are made of.
 
+use std::cell::RefCell;
 use std::slice;
 
-use tenure_backend::{Inputs, Operand, Outputs, backend};
+use tenure_backend::{Inputs, Masks, Operand, Outputs, backend};
 use tenure_ir::{
     BinaryOp, CompareOp, DType, Device, Dims, Distribution, Extremum, Layout, MapOp, Measurement,
     Number, Primitive, ReduceOp, Result, Rule, Spec, Stream, UnaryOp, shape,
@@ -10,12 +11,16 @@ use tenure_ir::{
 use tenure_memory::{Allocator, Array};
 use tenure_plan::{Builder, Marker};
 
+use super::formula::Formula;
+
 /// What a call runs with. Java passes it in, since no native thread-local can be trusted to
 /// belong to the calling virtual thread.
 #[derive(Clone, Copy)]
 pub struct Context<'a> {
     pub(super) mode: Mode<'a>,
     pub(super) device: Device,
+    /// Where elementwise steps go, while an eager operation [fuses](Self::fused) them.
+    pub(super) formula: Option<&'a RefCell<Formula>>,
 }
 
 #[derive(Clone, Copy)]
@@ -30,21 +35,30 @@ impl<'a> Context<'a> {
     /// A context whose new arrays come from `allocator`, and whose operands lie on its device.
     #[inline]
     pub fn new(allocator: Allocator<'a>) -> Self {
-        Self { mode: Eager(allocator), device: allocator.device() }
+        Self { mode: Eager(allocator), device: allocator.device(), formula: None }
     }
 
     /// A context that adds its primitives to `builder`.
     pub fn planning(builder: &'a Builder) -> Self {
-        Self { mode: Planning(builder), device: Device::Cpu }
+        Self { mode: Planning(builder), device: Device::Cpu, formula: None }
     }
 
     pub(crate) fn is_planning(self) -> bool {
         matches!(self.mode, Planning(_))
     }
 
+    /// The back end's direct way to index `x` by `mask`, if it has one that suits them.
+    pub(crate) fn masks(self, x: &Array, mask: &Array) -> Option<&'static dyn Masks> {
+        let suits = !self.is_planning()
+            && mask.dtype() == DType::Bool
+            && (mask.rank() > 0 && x.size() > 0 && x.shape().starts_with(mask.shape()))
+            && (x.layout().is_contiguous() && mask.layout().is_contiguous());
+        suits.then(|| backend(self.device).masks()).flatten()
+    }
+
     /// Whether looking at a result's elements costs nothing.
     pub(crate) fn can_peek(self) -> bool {
-        !self.is_planning() && self.device == Device::Cpu
+        !self.is_planning() && self.device == Device::Cpu && self.formula.is_none()
     }
 
     /// The elements of `x`, each a `T`, if they are in row-major order and cost nothing to look at.
@@ -86,8 +100,19 @@ impl<'a> Context<'a> {
         self.map(MapOp::Copy, dtype, &[value], Layout::contiguous(shape)?)
     }
 
+    /// A new contiguous array, all of which the caller goes on to [update](Self::update).
+    pub(crate) fn blank(self, dtype: DType, shape: &[usize]) -> Result<Array> {
+        match self.mode {
+            Eager(allocator) => Array::unwritten(allocator, dtype, Layout::contiguous(shape)?),
+            Planning(_) => self.fill(dtype, shape, Number::Bool(false).into()),
+        }
+    }
+
     #[inline(always)]
     fn map(self, op: MapOp, dtype: DType, operands: &[Operand], layout: Layout) -> Result<Array> {
+        if let Some(formula) = self.formula {
+            return Ok(formula.borrow_mut().push(op, dtype, operands, layout));
+        }
         match self.mode {
             Eager(allocator) => backend(self.device).map(allocator, op, dtype, operands, layout),
             Planning(builder) => builder.map(self.device, op, dtype, operands, layout),
@@ -228,8 +253,13 @@ impl<'a> Context<'a> {
     }
 
     /// See `matmul` in `tenure-cpu`.
-    pub(crate) fn matmul(self, a: &Array, b: &Array, shape: &[usize]) -> Result<Array> {
-        self.apply(Primitive::Matmul, &[a.clone(), b.clone()], a.dtype(), shape)
+    pub(crate) fn matmul(
+        self,
+        dtype: DType,
+        operands: [Array; 2],
+        shape: &[usize],
+    ) -> Result<Array> {
+        self.apply(Primitive::Matmul, &operands, dtype, shape)
     }
 
     /// Joins `parts` along `axis`, into an array of `shape`.

@@ -6,6 +6,8 @@
 mod basic;
 mod devices;
 mod factorization;
+mod formula;
+mod fusing;
 mod network;
 mod selection;
 mod sorting;

@@ -86,6 +86,11 @@ impl Context<'_> {
         self.on_widened(Primitive::Pool { pooling, windows }, dtype, [Some(x)], shape)
     }
 
+    /// See `unpool` in `tenure-cpu`.
+    pub fn unpool(self, dtype: DType, [x, g]: [&Array; 2], windows: [Window; 2]) -> Result<Array> {
+        self.on_widened(Primitive::Unpool { windows }, dtype, [Some(x), Some(g)], x.shape())
+    }
+
     /// Replaces the last two axes of `x` by one for the taps of a window and one for the windows.
     pub fn unfold(self, x: &Array, windows: [Window; 2], outside: f64) -> Result<Array> {
         let [down, across] = windows;

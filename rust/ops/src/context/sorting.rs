@@ -1,6 +1,6 @@
 //! The primitives that order, search and count elements.
 
-use tenure_backend::Outputs;
+use tenure_backend::{Outputs, backend};
 use tenure_ir::{DType, Dims, Extremum, Layout, Measurement, Primitive, Result, Stream};
 use tenure_memory::Array;
 
@@ -15,6 +15,16 @@ impl Context<'_> {
             x.dtype(),
             x.shape(),
         )
+    }
+
+    /// As [`Self::sort`], ascending. If some `places` are named, it need be right only at each of
+    /// them, at the one after each, and at the last.
+    pub(crate) fn sort_at(self, x: &Array, places: Option<&[usize]>) -> Result<Array> {
+        let x = self.dense(x, x.dtype())?;
+        let places = places.filter(|_| !self.is_planning());
+        let partitioned =
+            places.and_then(|places| backend(self.device).partition(self.allocator(), &x, places));
+        partitioned.unwrap_or_else(|| self.sort(&x, false))
     }
 
     /// The positions from which [`Self::sort`] takes its elements.
@@ -71,6 +81,11 @@ impl Context<'_> {
         least: usize,
     ) -> Result<Array> {
         let bins = self.dense(x, DType::Int64)?;
+        // The kernel lengthens its result as need be, which only a plan could not follow.
+        if let (Some(weights), true) = (weights, self.can_peek()) {
+            let inputs = [bins, self.dense(weights, DType::Float64)?];
+            return self.apply(Primitive::Bincount, &inputs, DType::Float64, &[least]);
+        }
         let counts = self.measure(Measurement::Bincount { least }, &bins)?;
         let Some(weights) = weights else { return Ok(counts) };
         // The sums are a primitive, so that they have a gradient.

@@ -189,13 +189,15 @@ operations!(
         } else {
             (BinaryOp::Divide, BinaryOp::Multiply)
         };
-        let by = |op, x: &Array, scale| cx.binary(op, dtype, x.into(), Number::Float(scale).into());
-        let whole = rounded(cx, UnaryOp::Round, &by(there, x, scale)?)?;
-        let mut result = by(back, &whole, scale.min(f64::MAX))?;
+        let by = |cx: Context, op, x: &Array, scale| {
+            cx.binary(op, dtype, x.into(), Number::Float(scale).into())
+        };
+        let whole = |cx: Context| rounded(cx, UnaryOp::Round, &by(cx, there, x, scale)?);
+        let mut result = cx.fused(x, |cx| by(cx, back, &whole(cx)?, scale.min(f64::MAX)))?;
         // An element that overflows when it is scaled has no such decimals to lose.
-        if (decimals > 0 || scale.is_infinite()) && !cx.sees_finite(&whole)? {
+        if (decimals > 0 || scale.is_infinite()) && !cx.sees_finite(&result)? {
             let (size, most) =
-                (cx.unary(UnaryOp::Abs, dtype, &whole)?, Number::Float(f64::INFINITY));
+                (cx.unary(UnaryOp::Abs, dtype, &whole(cx)?)?, Number::Float(f64::INFINITY));
             let fits = cx.compare(CompareOp::Less, dtype, (&size).into(), most.into())?;
             let same = cx.stop_gradient(x)?;
             result = cx.select(dtype, &fits, (&result).into(), (&same).into())?;
@@ -208,9 +210,11 @@ operations!(
     pub fn clip(cx: Context, x: &Array, min: Operand, max: Operand) -> Result<Array> {
         // A bound beyond the dtype's range on its own side limits nothing.
         let limits = |bound: Operand, side: i64| !matches!(bound, Operand::Number(number @ Number::Int(int)) if !number.fits(x.dtype()) && int.signum() == side);
-        let x = cx.cast(x, common_dtype(x.into(), min).promote(common_dtype(x.into(), max)))?;
-        let raised = if limits(min, -1) { maximum(cx, (&x).into(), min)? } else { x };
-        if limits(max, 1) { minimum(cx, (&raised).into(), max) } else { Ok(raised) }
+        cx.fused(x, |cx| {
+            let x = cx.cast(x, common_dtype(x.into(), min).promote(common_dtype(x.into(), max)))?;
+            let raised = if limits(min, -1) { maximum(cx, (&x).into(), min)? } else { x };
+            if limits(max, 1) { minimum(cx, (&raised).into(), max) } else { Ok(raised) }
+        })
     }
 );
 

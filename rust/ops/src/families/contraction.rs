@@ -4,7 +4,7 @@ use tenure_ir::{DType, Dims, Layout, Number, Result, Strides, cancel, ensure};
 use tenure_memory::Array;
 
 use super::arithmetic::mul;
-use super::product::matmul;
+use super::product::{are_plain_rows, matmul, row_dots};
 use super::reduction::sum;
 use super::subscripts::{self, LABELS, Label, Subscripts};
 use crate::{Axes, Context};
@@ -143,6 +143,16 @@ impl Contraction<'_> {
         let (rows, columns) = (a.among(!shared), b.among(!shared));
         let length = |labels: &[Label]| self.size(set(labels));
 
+        if !inner.is_empty()
+            && a.labels == b.labels
+            && a.labels.ends_with(&inner)
+            && are_plain_rows(cx, &a.array, &b.array)
+        {
+            return Ok(Term {
+                array: row_dots(cx, &a.array, &b.array, inner.len())?,
+                labels: batch,
+            });
+        }
         if inner.is_empty() || (a.set() == b.set() && length(&inner) < SHORT) {
             let labels = [&a.labels[..], &columns].concat();
             let spread = |term: &Term| {

@@ -1,6 +1,7 @@
 //! Selecting parts of an array.
 
-use tenure_ir::{DType, Dims, Number, Result, Tuple, ensure, shape};
+use smallvec::SmallVec;
+use tenure_ir::{DType, Dims, Index, Layout, Number, Result, Tuple, ensure, shape};
 use tenure_memory::Array;
 
 use super::manipulation::along;
@@ -11,15 +12,34 @@ use crate::{Context, Operand, Selector, update};
 
 operations!(
     /// Selects a part as NumPy's brackets do. Positions, slices with any step, new axes and an
-    /// ellipsis, as in `"1:, ::-1, None"`, share storage. Integer arrays and boolean masks copy.
+    /// ellipsis, as in `"1:, ::-1, None"`, share storage. Integer arrays, boolean masks and a
+    /// single element are copied.
     #[java(method)]
     pub fn get(cx: Context, x: &Array, index: &[Selector]) -> Result<Array> {
-        match (Selector::all_basic(index), index) {
-            (Some(indices), _) => Ok(x.view(x.layout().index(&indices)?)),
-            (_, [Selector::Array(rows)]) if rows.dtype().is_integer() && x.rank() > 0 => {
-                take(cx, x, rows, Some(0))
+        if index.len() == x.rank()
+            && cx.can_peek()
+            && let Some(position) = one_position(x, index)
+        {
+            let (width, scalar) = (x.dtype().size(), Layout::contiguous(&[])?);
+            return Array::build(cx.allocator(), x.dtype(), scalar, |out| {
+                out.copy_from_slice(&x.storage()[position * width..][..width]);
+                Ok(())
+            });
+        }
+        if let Some(indices) = Selector::all_basic(index) {
+            return Ok(x.view(x.layout().index(&indices)?));
+        }
+        if let [Selector::Array(mask)] = index
+            && let Some(masks) = cx.masks(x, mask)
+        {
+            return masks.read(cx.allocator(), x, mask);
+        }
+        match along_one_axis(x, index) {
+            Some((0, positions, _)) if index.len() == 1 => take(cx, x, positions, Some(0)),
+            Some((axis, positions, slices)) => {
+                take(cx, &x.view(x.layout().index(&slices)?), positions, Some(axis))
             }
-            _ => Selection::new(cx, x.layout(), index)?.read(cx, x),
+            None => Selection::new(cx, x.layout(), index)?.read(cx, x),
         }
     }
 
@@ -35,7 +55,8 @@ operations!(
             indices.dtype()
         );
         let (x, axis) = along(cx, x, axis)?;
-        let sizes = [&x.shape()[..axis], indices.shape(), &x.shape()[axis + 1..]].concat();
+        let (before, after) = (&x.shape()[..axis], &x.shape()[axis + 1..]);
+        let sizes: Dims = before.iter().chain(indices.shape()).chain(after).copied().collect();
         cx.take(&x, axis, indices, &sizes)
     }
 
@@ -93,6 +114,42 @@ operations!(
         cx.nonzero(x)
     }
 );
+
+/// Where the element lies that an `index` of valid positions alone selects. A copy of it is as quick
+/// as a view, and does not stand in the way of the next write.
+#[inline]
+fn one_position(x: &Array, index: &[Selector]) -> Option<usize> {
+    let first = (x.rank() > 0).then(|| x.layout().offset())?;
+    index.iter().zip(x.layout().axes()).try_fold(first, |position, (item, (dim, stride))| {
+        let &Selector::Basic(Index::At(at)) = item else { return None };
+        Some(position.wrapping_add_signed(shape::position(at, 0, dim).ok()? as isize * stride))
+    })
+}
+
+/// For an `index` of one integer array among slices: its axis, that array, and the slices with a
+/// whole one in its place.
+fn along_one_axis<'a>(
+    x: &Array,
+    index: &'a [Selector],
+) -> Option<(i32, &'a Array, SmallVec<[Index; 4]>)> {
+    let (mut found, mut slices, mut axis) = (None, SmallVec::new(), 0);
+    for item in index {
+        slices.push(match item {
+            Selector::Basic(slice @ Index::Slice { .. }) => *slice,
+            Selector::Basic(Index::Ellipsis) => {
+                axis += x.rank() as i32 - index.len() as i32;
+                Index::Ellipsis
+            }
+            Selector::Array(array) if array.dtype().is_integer() && found.is_none() => {
+                found = Some((axis, array));
+                Index::Slice { start: None, stop: None, step: 1 }
+            }
+            _ => return None,
+        });
+        axis += 1;
+    }
+    found.filter(|_| x.rank() > 0).map(|(axis, array)| (axis, array, slices))
+}
 
 /// The index that takes `indices` along `axis`, and every position along the other axes.
 fn along_axis(cx: Context, x: &Array, indices: &Array, axis: i32) -> Result<Vec<Selector>> {

@@ -99,6 +99,11 @@ operations!(
         other: &Array,
         #[default(-1)] axis: i32,
     ) -> Result<Array> {
+        if shape::axis(axis.into(), x.rank())? + 1 == x.rank()
+            && product::are_plain_rows(cx, x, other)
+        {
+            return product::row_dots(cx, x, other, 1);
+        }
         let vectors = [moveaxis(cx, x, axis, -1)?, moveaxis(cx, other, axis, -1)?];
         let [a, b] = vectors.each_ref().map(Array::shape);
         ensure!(
@@ -138,9 +143,20 @@ operations!(
         let pair = shape::axes(&[axis1.into(), axis2.into()], x.rank())?;
         let shifted = pair[usize::from(offset > 0)];
         let skipped = (offset.unsigned_abs() as usize).min(x.shape()[shifted]);
-        let part = x.layout().narrow(shifted, skipped, x.shape()[shifted] - skipped);
-        let (rest, line) = (part.permute(&other_than(&pair, x)), part.permute(&pair).diagonal());
-        let (sizes, strides): (Dims, Strides) = rest.axes().chain(line.axes()).unzip();
+        let part = if offset == 0 {
+            x.layout()
+        } else {
+            &x.layout().narrow(shifted, skipped, x.shape()[shifted] - skipped)
+        };
+        let [down, across] = [0, 1].map(|n| (part.shape()[pair[n]], part.strides()[pair[n]]));
+        let (mut sizes, mut strides) = (Dims::new(), Strides::new());
+        let rest = part.axes().enumerate().filter(|(axis, _)| !pair.contains(axis));
+        for (size, stride) in
+            rest.map(|axis| axis.1).chain([(down.0.min(across.0), down.1 + across.1)])
+        {
+            sizes.push(size);
+            strides.push(stride);
+        }
         Ok(x.view(Layout::strided(sizes, strides, part.offset())))
     }
 

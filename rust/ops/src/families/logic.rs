@@ -89,23 +89,22 @@ operations!(
     /// Tests whether each element is infinite.
     #[java(method)]
     pub fn isinf(cx: Context, x: &Array) -> Result<Array> {
-        equal(cx, (&abs(cx, x)?).into(), INFINITY)
+        test(cx, x, |cx| equal(cx, (&abs(cx, x)?).into(), INFINITY))
     }
 
     /// Tests whether each element is neither infinite nor NaN.
     #[java(method)]
     pub fn isfinite(cx: Context, x: &Array) -> Result<Array> {
-        less(cx, (&abs(cx, x)?).into(), INFINITY)
+        test(cx, x, |cx| less(cx, (&abs(cx, x)?).into(), INFINITY))
     }
 
     /// Tests whether the sign bit of each element is set, as it is for -0.0.
     #[java(method)]
     pub fn signbit(cx: Context, x: &Array) -> Result<Array> {
-        less(
-            cx,
-            (&copysign(cx, Number::Bool(true).into(), x.into())?).into(),
-            Number::Int(0).into(),
-        )
+        test(cx, x, |cx| {
+            let signs = copysign(cx, Number::Bool(true).into(), x.into())?;
+            less(cx, (&signs).into(), Number::Int(0).into())
+        })
     }
 
     /// Tests elementwise whether `abs(x - other) <= atol + rtol * abs(other)`. Equal infinities are
@@ -119,23 +118,7 @@ operations!(
         #[default(1e-8)] atol: f64,
         #[default(false)] equal_nan: bool,
     ) -> Result<Array> {
-        let dtype = common_dtype(x.into(), other).promote_weak(Number::Float(0.0));
-        let (a, b) = (cx.cast(x, dtype.widened())?, cx.fill(dtype, other.shape(), other)?);
-        let b = cx.cast(&b, dtype.widened())?;
-        let distance = abs(cx, &sub(cx, (&a).into(), (&b).into())?)?;
-        let relative = mul(cx, (&abs(cx, &b)?).into(), Number::Float(rtol).into())?;
-        let allowed = add(cx, (&relative).into(), Number::Float(atol).into())?;
-        let near = logical_and(
-            cx,
-            &less_equal(cx, (&distance).into(), (&allowed).into())?,
-            &isfinite(cx, &b)?,
-        )?;
-        let close = logical_or(cx, &near, &equal(cx, (&a).into(), (&b).into())?)?;
-        if equal_nan {
-            logical_or(cx, &close, &logical_and(cx, &isnan(cx, &a)?, &isnan(cx, &b)?)?)
-        } else {
-            Ok(close)
-        }
+        cx.fused(x, |cx| close(cx, x, other, [rtol, atol], equal_nan))
     }
 
     /// Tests whether `isclose` holds for every element, and gives a boolean array of rank 0.
@@ -151,6 +134,43 @@ operations!(
         all(cx, &isclose(cx, x, other, rtol, atol, equal_nan)?, None, false)
     }
 );
+
+/// A cheap step and a comparison, which are worth fusing only if `x` is too large for the cache.
+fn test(cx: Context, x: &Array, steps: impl FnOnce(Context) -> Result<Array>) -> Result<Array> {
+    if x.size() < 1 << 18 { steps(cx) } else { cx.fused(x, steps) }
+}
+
+fn close(
+    cx: Context,
+    x: &Array,
+    other: Operand,
+    [rtol, atol]: [f64; 2],
+    equal_nan: bool,
+) -> Result<Array> {
+    let dtype = common_dtype(x.into(), other).promote_weak(Number::Float(0.0));
+    let (a, b) = (
+        cx.cast(x, dtype.widened())?,
+        match other {
+            Operand::Array(other) => cx.cast(other, dtype)?,
+            number => cx.fill(dtype, &[], number)?,
+        },
+    );
+    let b = cx.cast(&b, dtype.widened())?;
+    let distance = abs(cx, &sub(cx, (&a).into(), (&b).into())?)?;
+    let relative = mul(cx, (&abs(cx, &b)?).into(), Number::Float(rtol).into())?;
+    let allowed = add(cx, (&relative).into(), Number::Float(atol).into())?;
+    let near = logical_and(
+        cx,
+        &less_equal(cx, (&distance).into(), (&allowed).into())?,
+        &isfinite(cx, &b)?,
+    )?;
+    let close = logical_or(cx, &near, &equal(cx, (&a).into(), (&b).into())?)?;
+    if equal_nan {
+        logical_or(cx, &close, &logical_and(cx, &isnan(cx, &a)?, &isnan(cx, &b)?)?)
+    } else {
+        Ok(close)
+    }
+}
 
 /// Compares as NumPy 2 does: integers by their exact values, even where no dtype holds both.
 fn compare(cx: Context, op: CompareOp, a: Operand, b: Operand) -> Result<Array> {

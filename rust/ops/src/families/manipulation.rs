@@ -147,7 +147,7 @@ operations!(
     /// Gives the elements in row-major order, along one axis. It shares storage where it can.
     #[java(method)]
     pub fn flatten(cx: Context, x: &Array) -> Result<Array> {
-        reshape(cx, x, Sizes(&[-1]))
+        if x.rank() == 1 { Ok(x.clone()) } else { cx.reshape(x, &[x.size()]) }
     }
 
     /// Moves the axis `source` to `destination`, and keeps the order of the rest. It shares storage.

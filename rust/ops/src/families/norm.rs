@@ -1,12 +1,12 @@
 //! Vector norms whose powers neither overflow nor underflow.
 
-use tenure_ir::{DType, Number, Result, ensure};
+use tenure_ir::{DType, Extremum, Number, ReduceOp, Result, ensure};
 use tenure_memory::Array;
 
 use super::arithmetic::{abs, div, mul, pow};
 use super::logic::{greater, less, logical_and, r#where};
 use super::maths::sqrt;
-use super::reduction::{Reduction, all, count_nonzero, max, min, sum};
+use super::reduction::{Reduction, count_nonzero, max, min, sum};
 use crate::{Axes, Context, Operand};
 
 pub(super) fn vector_norm(
@@ -25,12 +25,14 @@ pub(super) fn vector_norm(
     // Below order 1, a ratio too small for `float32` still has a power that matters.
     let x =
         &cx.cast(x, if ord != 0.0 && ord.abs() < 1.0 { DType::Float64 } else { dtype.widened() })?;
+    let magnitudes = |op| over.of_steps(cx, (op, x.dtype()), x, |cx| abs(cx, x));
     let norm = match ord {
         0.0 => count_nonzero(cx, x, axes, true)?,
-        1.0 => sum(cx, &abs(cx, x)?, axes, true)?,
-        2.0 => euclidean(cx, x, axes)?,
-        f64::INFINITY => max(cx, &abs(cx, x)?, axes, true)?,
-        f64::NEG_INFINITY => min(cx, &abs(cx, x)?, axes, true)?,
+        1.0 => magnitudes(ReduceOp::Sum)?,
+        2.0 => euclidean(cx, x, axes, &over)?,
+        f64::INFINITY => magnitudes(ReduceOp::Extreme(Extremum::Max))?,
+        f64::NEG_INFINITY if over.count > 0 => magnitudes(ReduceOp::Extreme(Extremum::Min))?,
+        f64::NEG_INFINITY => min(cx, x, axes, true)?,
         _ => scaled(cx, x, axes, ord)?,
     };
     cx.reshape(&cx.cast(&norm, dtype)?, &over.shape)
@@ -38,19 +40,31 @@ pub(super) fn vector_norm(
 
 /// Scaling takes three more passes, so it is done only if the plain sum of squares is in doubt.
 /// A plan cannot look first; but it can widen `float32` as it sums, which leaves no doubt.
-fn euclidean(cx: Context, x: &Array, axes: Option<Axes>) -> Result<Array> {
-    let root = |x: &Array| sqrt(cx, &sum(cx, &mul(cx, x.into(), x.into())?, axes, true)?);
+fn euclidean(cx: Context, x: &Array, axes: Option<Axes>, over: &Reduction) -> Result<Array> {
+    let root = |x: &Array| {
+        sqrt(
+            cx,
+            &over.of_steps(cx, (ReduceOp::Sum, x.dtype()), x, |cx| mul(cx, x.into(), x.into()))?,
+        )
+    };
     if !cx.can_peek() && x.dtype() == DType::Float32 {
         return root(&cx.cast(x, DType::Float64)?);
     }
     let plain = root(x)?;
     // Above this, the squares that underflowed are too small to matter.
     let least = if x.dtype() == DType::Float32 { 1e-12 } else { 1e-140 };
-    let sound = finite_above(cx, &plain, least)?;
-    if cx.can_peek() && all(cx, &sound, None, false)?.contiguous_bytes() == Some(&[1]) {
+    let and_sound = |all: bool, norm: f64| all & (norm > least) & (norm < f64::INFINITY);
+    let is_sound = match x.dtype() {
+        DType::Float32 => cx
+            .peek::<f32>(&plain)
+            .map(|norms| norms.iter().map(|&norm| norm.into()).fold(true, and_sound)),
+        _ => cx.peek::<f64>(&plain).map(|norms| norms.iter().copied().fold(true, and_sound)),
+    };
+    if is_sound == Some(true) {
         return Ok(plain);
     }
-    r#where(cx, &sound, (&plain).into(), (&scaled(cx, x, axes, 2.0)?).into())
+    let careful = cx.reshape(&scaled(cx, x, axes, 2.0)?, &over.shape)?;
+    r#where(cx, &finite_above(cx, &plain, least)?, (&plain).into(), (&careful).into())
 }
 
 /// Divides by the magnitude whose power is greatest, so that every power is at most 1.

@@ -1,10 +1,12 @@
 //! Arrays that repeat, shift, extend or mask the elements of others.
 
 use std::iter::repeat_n;
+use std::ops::Range;
 
-use tenure_ir::{DType, Dims, Number, Result, Tuple, ensure, error, shape};
+use tenure_ir::{DType, Dims, Layout, Number, Result, Tuple, ensure, error, shape};
 use tenure_memory::Array;
 
+use super::indexing::take;
 use super::logic::{greater_equal, less_equal, r#where};
 use super::manipulation::{along, broadcast_arrays, flatten, with_copies};
 use crate::operation::{Arrays, operations};
@@ -105,13 +107,18 @@ operations!(
         let after = |axis: usize| widths[(2 * axis + 1) % widths.len()];
         let grown = |axis: usize| (x.shape()[axis] + before(axis)).saturating_add(after(axis));
 
+        let by_margins = x.size() >= MARGINS_FROM && cx.can_peek();
+        let sizes: Dims = (0..x.rank()).map(grown).collect();
         let source: fn(i64, i64) -> i64 = match mode {
-            "constant" => {
-                let padded =
-                    cx.fill(x.dtype(), &(0..x.rank()).map(grown).collect::<Dims>(), value.into())?;
-                let inner = (0..x.rank()).fold(padded.layout().clone(), |part, i| {
-                    part.narrow(i, before(i), x.shape()[i])
+            "constant" if by_margins => {
+                value.check_fits(x.dtype())?;
+                return pad_by_margins(cx, x, &sizes, before, |_, _, _| {
+                    cx.fill(x.dtype(), &[], value.into())
                 });
+            }
+            "constant" => {
+                let padded = cx.fill(x.dtype(), &sizes, value.into())?;
+                let inner = within(padded.layout(), x.shape(), before);
                 return cx.update(padded, &inner, x.into());
             }
             "edge" => |i, dim| i.clamp(0, dim - 1),
@@ -127,6 +134,14 @@ operations!(
                 ));
             }
         };
+        if by_margins {
+            return pad_by_margins(cx, x, &sizes, before, |filled, axis, margin| {
+                let (start, dim) = (before(axis) as i64, x.shape()[axis] as i64);
+                let positions =
+                    margin.clone().map(|i| (start + source(i as i64 - start, dim)) as usize);
+                take(cx, filled, &cx.positions(margin.len(), positions)?, Some(axis as i32))
+            });
+        }
         (0..x.rank()).filter(|&axis| grown(axis) != x.shape()[axis]).try_fold(
             x.clone(),
             |padded, axis| {
@@ -180,7 +195,40 @@ operations!(
     }
 );
 
-/// Keeps the elements for which `keep(column, row + k)` holds.
+/// The elements from which it pays to write a padded array's margins alone.
+const MARGINS_FROM: usize = 1 << 13;
+
+/// The part of `layout` that has these `sizes` on its first axes, from `before` each on.
+fn within(layout: &Layout, sizes: &[usize], before: impl Fn(usize) -> usize) -> Layout {
+    (0..sizes.len()).fold(layout.clone(), |part, axis| part.narrow(axis, before(axis), sizes[axis]))
+}
+
+/// Writes `x` into an array of these `sizes`, and then each margin, from the last axis to the first.
+/// `margin` gets what is filled so far, an axis, and the positions that it is to give along that.
+fn pad_by_margins(
+    cx: Context,
+    x: &Array,
+    sizes: &[usize],
+    before: impl Fn(usize) -> usize + Copy,
+    margin: impl Fn(&Array, usize, Range<usize>) -> Result<Array>,
+) -> Result<Array> {
+    let whole = Layout::contiguous(sizes)?;
+    let mut padded =
+        cx.update(cx.blank(x.dtype(), sizes)?, &within(&whole, x.shape(), before), x.into())?;
+    for axis in (0..x.rank()).rev() {
+        let filled = within(&whole, &x.shape()[..axis], before);
+        for range in [0..before(axis), before(axis) + x.shape()[axis]..sizes[axis]] {
+            if !range.is_empty() {
+                let part = filled.narrow(axis, range.start, range.len());
+                let values = margin(&padded.view(filled.clone()), axis, range)?;
+                padded = cx.update(padded, &part, (&values).into())?;
+            }
+        }
+    }
+    Ok(padded)
+}
+
+/// Keeps the elements for which `keep(column - row, k)` holds.
 fn triangle(
     cx: Context,
     x: &Array,
@@ -193,8 +241,10 @@ fn triangle(
     if x.size() == 0 {
         return Ok(x.clone());
     }
-    let count = |len, start| cx.ramp(DType::Int64, len, Number::Int(start), Number::Int(1));
-    let diagonals = with_copies(&count(rows, k.clamp(-(rows as i64), columns as i64))?, 1, 1)?;
-    let mask = keep(cx, (&count(columns, 0)?).into(), (&diagonals).into())?;
+    // The mask is the same all along each diagonal, so its rows are windows on one vector.
+    let diagonals =
+        cx.ramp(DType::Int64, rows + columns - 1, Number::Int(1 - rows as i64), Number::Int(1))?;
+    let kept = keep(cx, (&diagonals).into(), Number::Int(k).into())?;
+    let mask = kept.view(Layout::strided([rows, columns][..].into(), [-1, 1][..].into(), rows - 1));
     r#where(cx, &mask, x.into(), Number::Bool(false).into())
 }

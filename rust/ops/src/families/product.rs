@@ -1,27 +1,70 @@
 //! The product of two stacks of matrices, on which the other products are built.
 
-use tenure_ir::{DType, Dims, Layout, Result, Tuple, ensure, error, shape};
+use tenure_backend::backend;
+use tenure_ir::{
+    BinaryOp, DType, Device, Dims, Layout, ReduceOp, Result, Tuple, ensure, error, shape,
+};
 use tenure_memory::Array;
 
 use super::manipulation::expand_dims;
 use crate::Context;
+
+/// From this length, a product of two vectors is a reduction, which threads can share.
+const LONG_VECTOR: usize = 1 << 16;
+
+/// Whether [`row_dots`] suits two arrays. It stores no products if they are many.
+pub(super) fn are_plain_rows(cx: Context, a: &Array, b: &Array) -> bool {
+    (a.dtype(), a.shape()) == (b.dtype(), b.shape())
+        && matches!(a.dtype(), DType::Float32 | DType::Float64)
+        && a.layout().is_contiguous()
+        && b.layout().is_contiguous()
+        && cx.device() == Device::Cpu
+}
+
+/// Sums the products of two arrays over so many last `axes`.
+pub(super) fn row_dots(cx: Context, a: &Array, b: &Array, axes: usize) -> Result<Array> {
+    let (dtype, kept) = (a.dtype(), a.rank() - axes);
+    let over = (&Dims::from_iter(kept..a.rank())[..], &a.shape()[..kept]);
+    cx.reduce_fused((ReduceOp::Sum, dtype), a, over, |cx| {
+        cx.binary(BinaryOp::Multiply, dtype, a.into(), b.into())
+    })
+}
 
 /// NumPy's `matmul`.
 #[inline]
 pub(super) fn matmul(cx: Context, x: &Array, other: &Array) -> Result<Array> {
     let (batch, sizes) = product_shape(x.shape(), other.shape())?;
     let dtype = x.dtype().promote(other.dtype());
-    // Narrower integers wrap to the same result, and booleans are any nonzero count.
-    let prepare = |x| {
-        if dtype.is_float() { cx.cast(x, dtype.widened()) } else { cx.dense(x, DType::Int64) }
+    if x.rank() == 1 && x.size() >= LONG_VECTOR && are_plain_rows(cx, x, other) {
+        return row_dots(cx, x, other, 1);
+    }
+    // Integers wrap to the same result in any width, and booleans are any nonzero count.
+    let device = backend(cx.device());
+    let wide = if dtype.is_float() { dtype.widened() } else { device.integer_product(dtype) };
+    let prepare = |x: &Array, vectors: &dyn Fn() -> usize| {
+        // A plan keeps the cast of a float for the sake of its gradient, and drops it later.
+        let may_stay = x.dtype() != wide && !(cx.is_planning() && wide.is_float());
+        match wide {
+            _ if may_stay && x.rank() > 1 && device.widens(x.dtype(), wide, vectors()) => {
+                Ok(x.clone())
+            }
+            DType::Int64 => cx.dense(x, wide),
+            _ => cx.cast(x, wide),
+        }
     };
-    let (a, b) = (prepare(x)?, prepare(other)?);
+    let rows = || {
+        as_one_matrix(x)
+            .filter(|_| other.rank() <= 2)
+            .map_or(x.shape()[x.rank() - 2], |x| x.shape()[0])
+    };
+    let (a, b) = (prepare(x, &rows)?, prepare(other, &|| other.shape()[other.rank() - 1])?);
     let a = if a.rank() == 1 { expand_dims(cx, &a, 0)? } else { a };
     let b = if b.rank() == 1 { expand_dims(cx, &b, 1)? } else { b };
-    let product = match as_one_matrix(&a).filter(|_| b.rank() == 2) {
-        Some(a) => cx.matmul(&a, &b, &sizes)?,
-        None => cx.matmul(&with_batch(&a, &batch)?, &with_batch(&b, &batch)?, &sizes)?,
+    let operands = match as_one_matrix(&a).filter(|_| b.rank() == 2) {
+        Some(a) => [a, b],
+        None => [with_batch(&a, &batch)?, with_batch(&b, &batch)?],
     };
+    let product = cx.matmul(wide, operands, &sizes)?;
     cx.cast(&product, dtype)
 }
 
@@ -60,5 +103,8 @@ fn as_one_matrix(x: &Array) -> Option<Array> {
 }
 
 pub(super) fn with_batch(x: &Array, batch: &[usize]) -> Result<Array> {
+    if x.shape()[..x.rank() - 2] == *batch {
+        return Ok(x.clone());
+    }
     Ok(x.view(x.layout().broadcast_to(&[batch, &x.shape()[x.rank() - 2..]].concat())?))
 }

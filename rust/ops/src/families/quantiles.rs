@@ -35,7 +35,7 @@ operations!(
         if over.count == 0 {
             return mean(cx, x, axes, keep_dims);
         }
-        let sorted = sorted_columns(cx, x, &over)?;
+        let sorted = sorted_columns(cx, x, &over, Some(&[(over.count - 1) / 2]))?;
         let middle = sorted.layout().narrow(0, (over.count - 1) / 2, 2 - over.count % 2);
         let medians = mean(cx, &sorted.view(middle), Some(Axes(&[0])), false)?;
         cx.reshape(&spread_nan(cx, &sorted, medians)?, &over.shape)
@@ -68,9 +68,11 @@ operations!(
         }
         let dtype = if x.dtype().is_float() { common_dtype(x.into(), q) } else { DType::Float64 };
 
-        let sorted = sorted_columns(cx, x, &over)?;
         let fractions = cx.reshape(&fractions, &[fractions.size()])?;
         let places = mul(cx, (&fractions).into(), Number::Int(over.count as i64 - 1).into())?;
+        let known = cx.peek::<f64>(&places).filter(|places| places.len() <= FEW);
+        let known = known.map(|places| Dims::from_iter(places.iter().map(|&place| place as usize)));
+        let sorted = sorted_columns(cx, x, &over, known.as_deref())?;
         let quantiles = match method {
             "lower" => rows_at(cx, &sorted, &places)?,
             "higher" => rows_at(cx, &sorted, &ceil(cx, &places)?)?,
@@ -85,15 +87,24 @@ operations!(
     }
 );
 
+/// Beyond so many quantiles, all the elements are surely sorted.
+const FEW: usize = 16;
+
 const HALF: Operand = Operand::Number(Number::Float(0.5));
 const ONE: Operand = Operand::Number(Number::Int(1));
 
 /// A matrix with a column for each result of a reduction, which holds its elements in order.
-fn sorted_columns(cx: Context, x: &Array, over: &Reduction) -> Result<Array> {
+/// See [`Context::sort_at`] for the `places`.
+fn sorted_columns(
+    cx: Context,
+    x: &Array,
+    over: &Reduction,
+    places: Option<&[usize]>,
+) -> Result<Array> {
     let kept = (0..x.rank()).filter(|axis| !over.axes.contains(axis));
     let order: Dims = kept.chain(over.axes.iter().copied()).collect();
     let grouped = x.view(x.layout().permute(&order));
-    let rows = cx.sort(&cx.reshape(&grouped, &[x.size() / over.count, over.count])?, false)?;
+    let rows = cx.sort_at(&cx.reshape(&grouped, &[x.size() / over.count, over.count])?, places)?;
     Ok(rows.view(rows.layout().permute(&[1, 0])))
 }
 

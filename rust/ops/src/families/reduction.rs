@@ -210,6 +210,17 @@ impl Reduction {
         Ok(over)
     }
 
+    /// Reduces what elementwise `steps` make of `x`, in the widened form of `dtype`.
+    pub(super) fn of_steps(
+        &self,
+        cx: Context,
+        (op, dtype): (ReduceOp, DType),
+        x: &Array,
+        steps: impl FnOnce(Context) -> Result<Array>,
+    ) -> Result<Array> {
+        cx.reduce_fused((op, dtype), x, (&self.axes, &self.shape), steps)
+    }
+
     /// For a reduction that has no answer for no elements.
     #[inline(always)]
     pub(super) fn of_some(x: &Array, axes: Option<Axes>, keep_dims: bool) -> Result<Self> {

@@ -1,14 +1,15 @@
 //! Distinct elements, how often they occur, and membership.
 
-use tenure_ir::{DType, Number, Result, Tuple, ensure, error};
+use tenure_ir::{BinaryOp, DType, Number, Result, Tuple, ensure, error};
 use tenure_memory::Array;
 
 use super::arithmetic::{minimum, sub};
 use super::indexing::take;
 use super::logic::equal;
 use super::manipulation::flatten;
-use crate::Context;
+use super::reduction::{max, min};
 use crate::operation::{Arrays, operations};
+use crate::{Context, Selector, update};
 use tenure_ir::Rule;
 
 static COUNTABLE: Rule = Rule {
@@ -58,6 +59,9 @@ operations!(
         if members.size() == 0 {
             return cx.fill(DType::Bool, x.shape(), Number::Bool(false).into());
         }
+        if let Some(found) = look_up(cx, x, members)? {
+            return Ok(found);
+        }
         // Signed integers and `uint64` meet in `float64`, which would round them. Wrapping keeps
         // them apart, and the last comparison is of the true values.
         let integers = x.dtype().is_integer() && members.dtype().is_integer();
@@ -97,6 +101,40 @@ operations!(
         cx.bincount(x, weights, least)
     }
 );
+
+/// `isin` through a table of flags, if the members are integers and that is no longer than `x`.
+fn look_up(cx: Context, x: &Array, members: &Array) -> Result<Option<Array>> {
+    let is_exact = |x: &Array| x.dtype().is_integer() && x.dtype() != DType::UInt64;
+    if !(cx.can_peek() && is_exact(x) && is_exact(members)) || x.size() < 256 {
+        return Ok(None);
+    }
+    let end = |found: Array| Ok(cx.read(&found)?[0]);
+    let (least, most) =
+        (end(min(cx, members, None, false)?)?, end(max(cx, members, None, false)?)?);
+    if most.abs_diff(least) > 8 * x.size().min(1 << 24) as u64 {
+        return Ok(None);
+    }
+    // Whatever lies outside the members' range wraps to a large distance, and so to the last flag.
+    let beyond = most.abs_diff(least) as i64 + 1;
+    let distance = |x: &Array| {
+        cx.binary(BinaryOp::Subtract, DType::Int64, x.into(), Number::Int(least).into())
+    };
+    let table = cx.fill(DType::Bool, &[beyond as usize + 1], Number::Bool(false).into())?;
+    let table = update::scattered(
+        cx,
+        table,
+        &[Selector::Array(distance(members)?)],
+        Number::Bool(true).into(),
+        false,
+    )?;
+    let places = cx.binary(
+        BinaryOp::Minimum,
+        DType::UInt64,
+        (&distance(x)?).into(),
+        Number::Int(beyond).into(),
+    )?;
+    take(cx, &table, &places, Some(0)).map(Some)
+}
 
 /// A sorted vector, divided into runs of equal elements.
 struct Runs {

@@ -56,7 +56,8 @@ operations!(
         axes: Option<Axes>,
         #[default(false)] keep_dims: bool,
     ) -> Result<Array> {
-        sum(cx, &r#where(cx, &isnan(cx, x)?, ZERO, x.into())?, axes, keep_dims)
+        let (dtype, over) = (total_dtype(x.dtype()), Reduction::new(x, axes, keep_dims)?);
+        cx.cast(&over.of_steps(cx, (ReduceOp::Sum, dtype), x, |cx| without_nan(cx, x))?, dtype)
     }
 
     /// Averages the elements that are not NaN, and gives NaN if there are none.
@@ -70,8 +71,8 @@ operations!(
         #[default(false)] keep_dims: bool,
     ) -> Result<Array> {
         let (over, present) = (Reduction::new(x, axes, keep_dims)?, equal(cx, x.into(), x.into())?);
-        let terms = r#where(cx, &present, x.into(), ZERO)?;
-        let total = cx.reduce(ReduceOp::Sum, DType::Float64, &terms, &over.axes, &over.shape)?;
+        let terms = |cx: Context| r#where(cx, &present, x.into(), ZERO);
+        let total = over.of_steps(cx, (ReduceOp::Sum, DType::Float64), x, terms)?;
         let count = sum(cx, &present, axes, keep_dims)?;
         cx.cast(&div(cx, (&total).into(), (&count).into())?, mean_dtype(x))
     }
@@ -94,7 +95,8 @@ operations!(
         // Taking away an infinite maximum would turn an infinite result into NaN.
         let greatest = cx.stop_gradient(&max(cx, &x, axes, true)?)?;
         let shift = r#where(cx, &isfinite(cx, &greatest)?, (&greatest).into(), ZERO)?;
-        let total = sum(cx, &exp(cx, &sub(cx, (&x).into(), (&shift).into())?)?, axes, keep_dims)?;
+        let terms = |cx: Context| exp(cx, &sub(cx, (&x).into(), (&shift).into())?);
+        let total = over.of_steps(cx, (ReduceOp::Sum, x.dtype()), &x, terms)?;
         let shift = shift.view(total.layout().clone());
         cx.cast(
             &cx.binary(BinaryOp::Add, x.dtype(), (&log(cx, &total)?).into(), (&shift).into())?,
@@ -155,6 +157,10 @@ operations!(
         cx.cast(&last, x.dtype())
     }
 );
+
+fn without_nan(cx: Context, x: &Array) -> Result<Array> {
+    r#where(cx, &isnan(cx, x)?, ZERO, x.into())
+}
 
 fn mean_dtype(x: &Array) -> DType {
     x.dtype().promote_weak(Number::Float(0.0))

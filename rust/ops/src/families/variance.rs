@@ -28,8 +28,9 @@ pub(super) fn wide_variance(
     let freedom = Number::Float((over.count as f64 - correction).max(0.0));
     let moments = |dtype| -> Result<[Array; 2]> {
         let mean = cx.reduce(ReduceOp::Mean, dtype, x, &over.axes, &kept)?;
-        let squares = square(cx, &cx.binary(BinaryOp::Subtract, dtype, x.into(), (&mean).into())?)?;
-        let total = cx.reduce(ReduceOp::Sum, dtype, &squares, &over.axes, &over.shape)?;
+        let total = over.of_steps(cx, (ReduceOp::Sum, dtype), x, |cx| {
+            square(cx, &cx.binary(BinaryOp::Subtract, dtype, x.into(), (&mean).into())?)
+        })?;
         Ok([mean, div(cx, (&total).into(), freedom.into())?])
     };
     if cx.can_peek() && x.dtype().widened() == DType::Float32 {

@@ -133,7 +133,7 @@ fn worth_folding(list: &InstructionList, outputs: &[Array]) -> Vec<usize> {
     folded
 }
 
-/// Whether later passes do away with it: a number fuses into any reader, and packing casts.
+/// Whether later passes do away with it: a number fuses into any reader, and a product casts.
 fn is_free(instruction: &Instruction, packed: bool) -> bool {
     instruction.is_copy() && (packed || instruction.reads().next().is_none())
 }

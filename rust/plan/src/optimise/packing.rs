@@ -1,6 +1,7 @@
-//! Choosing the weights that are packed once for many products.
+//! Choosing how products read their operands: as narrow as they are stored, or packed once.
 
 use tenure_backend::backend;
+use tenure_ir::Layout;
 use tenure_memory::Array;
 
 use crate::emit::list::{Buffer, Input, Instruction};
@@ -8,36 +9,59 @@ use crate::emit::list::{Buffer, Input, Instruction};
 /// Narrower weights would be mostly padding once packed.
 const LEAST_PACKED_COLUMNS: usize = 8;
 
-/// The products whose right operand is worth packing, in order. Packing takes over any cast of it.
-pub(super) fn choose_packed(buffers: &[Buffer], instructions: &mut [Instruction]) -> Vec<usize> {
-    let is_steady = |x: &Array| buffers[x.buffer()].is_steady();
-    let (mut copied, mut packed) = (vec![None::<Array>; buffers.len()], Vec::new());
-    for (n, instruction) in instructions.iter_mut().enumerate() {
+/// So few rows read large weights at the speed of memory, whether those are packed or not.
+const FEW_ROWS: usize = 3;
+const LARGE_BYTES: usize = 1 << 20;
+
+/// Has products read what a cast was made from, where the back end widens that by itself.
+pub(super) fn skip_casts(buffers: &[Buffer], instructions: &mut [Instruction]) {
+    let mut sources = vec![None::<Array>; buffers.len()];
+    for instruction in instructions {
+        let dtype = || buffers[instruction.results.start].whole.dtype();
         match (&instruction.inputs[..], instruction.primitive()) {
-            ([Input::View(x)], None) if instruction.is_copy() && is_steady(x) => {
-                let widens = x.dtype().promote(buffers[instruction.results.start].whole.dtype());
-                let exact = widens == buffers[instruction.results.start].whole.dtype();
-                copied[instruction.results.start] = exact.then(|| x.clone());
+            ([Input::View(x)], None) if instruction.is_copy() && x.dtype() != dtype() => {
+                let is_whole = x.shape() == buffers[instruction.results.start].whole.shape();
+                sources[instruction.results.start] = is_whole.then(|| x.clone());
             }
             ([Input::View(a), Input::View(b)], Some(primitive)) if primitive.is_product() => {
-                let source = copied[b.buffer()]
-                    .as_ref()
-                    .and_then(|x| Some(x.view(x.layout().compose(b.layout())?)));
-                let b = source.unwrap_or_else(|| b.clone());
-                let fits = matches!(*b.shape(), [rows, columns] if rows > 0 && columns >= LEAST_PACKED_COLUMNS)
-                    && !b.layout().repeats_elements();
-                if fits
-                    && is_steady(&b)
-                    && backend(a.device()).packs()
-                    && a.dtype().is_float()
-                    && a.size() > 0
-                    && a.layout().strides()[1] == 1
-                {
-                    instruction.inputs[1] = Input::View(b);
-                    packed.push(n);
+                let vectors = [a.shape()[a.rank() - 2], b.shape()[b.rank() - 1]];
+                let narrow = [(a, vectors[0]), (b, vectors[1])].map(|(wide, vectors)| {
+                    let x = sources[wide.buffer()].as_ref()?;
+                    backend(x.device()).widens(x.dtype(), dtype(), vectors).then_some(())?;
+                    Some(x.view(x.layout().compose(wide.layout())?))
+                });
+                for (input, narrow) in instruction.inputs.iter_mut().zip(narrow) {
+                    narrow.into_iter().for_each(|x| *input = Input::View(x));
                 }
             }
             _ => (),
+        }
+    }
+}
+
+/// The products whose right operand is worth packing, in order. An array is packed in one way only.
+pub(super) fn choose_packed(buffers: &[Buffer], instructions: &[Instruction]) -> Vec<usize> {
+    let mut ways = vec![None::<&Layout>; buffers.len()];
+    let mut packed = Vec::new();
+    for (n, instruction) in instructions.iter().enumerate() {
+        let ([Input::View(a), Input::View(b)], Some(primitive)) =
+            (&instruction.inputs[..], instruction.primitive())
+        else {
+            continue;
+        };
+        let fits = primitive.is_product()
+            && matches!(*b.shape(), [rows, columns] if rows > 0 && columns >= LEAST_PACKED_COLUMNS)
+            && !b.layout().repeats_elements()
+            && [a, b].iter().all(|x| x.dtype().is_float() && x.dtype() == x.dtype().widened())
+            && a.size() > 0
+            && a.layout().strides()[1] == 1;
+        if fits
+            && (a.shape()[0] > FEW_ROWS || b.size() * b.dtype().size() < LARGE_BYTES)
+            && buffers[b.buffer()].is_steady()
+            && backend(a.device()).packs()
+            && ways[b.buffer()].get_or_insert(b.layout()).strides() == b.layout().strides()
+        {
+            packed.push(n);
         }
     }
     packed

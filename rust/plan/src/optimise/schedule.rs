@@ -11,7 +11,7 @@ use super::bodies::{Contract, Delivery};
 use super::commit::{Reused, put_off};
 use super::fuse::{Group, fuse, reduced_block};
 use super::hoist::hoist;
-use super::packing::choose_packed;
+use super::packing::{choose_packed, skip_casts};
 use super::program::program;
 use super::resources::attach;
 use super::reuse::Reusable;
@@ -60,11 +60,12 @@ impl Planner<'_> {
             list.instructions = simple.0;
             simple.1
         };
+        skip_casts(&list.buffers, &mut list.instructions);
         copy_out_views(&mut list, &mut outputs)?;
         let hoisted =
             if contract.is_loop() { hoist(&mut list, contract.advances().len()) } else { 0 };
         let packed = match self.reusable {
-            Some(_) => choose_packed(&list.buffers, &mut list.instructions),
+            Some(_) => choose_packed(&list.buffers, &list.instructions),
             None => Vec::new(),
         };
         let mut groups = fuse(&list.buffers, &mut list.instructions, &outputs, hoisted);

@@ -19,7 +19,7 @@ use crate::emit::list::{Callable, Role};
 const STACK: usize = 64 << 10;
 
 /// Roughly the bytes of one step with its operands' layouts, and of each elementwise part of a kernel.
-const STEP_BYTES: usize = 1024;
+const STEP_BYTES: usize = 640;
 const OPERATION_BYTES: usize = 128;
 
 /// Runs a routine on any arrays, and keeps the plans that were used last.

@@ -296,8 +296,7 @@ fn run_fused(
             });
         }
     }
-    let weights =
-        fused.weights.as_ref().map(|last| last.get(&inputs[1], inputs[0].dtype())).transpose()?;
+    let weights = fused.weights.as_ref().map(|last| last.get(&inputs[1])).transpose()?;
     let panels = weights.as_ref().map(|weights| &weights.panels);
     let launch = Launch { head: fused.head, inputs, result: &step.specs[0], panels };
     fused.kernel.run(allocator, &launch, &mut results.arrays)

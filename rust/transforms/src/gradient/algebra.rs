@@ -191,6 +191,11 @@ impl<'a> Term<'a> {
         self.reduce(ReduceOp::Sum, axes)
     }
 
+    /// The cotangent of what this is the softmax of, over `axes`, given its own.
+    pub(super) fn through_softmax(self, g: Self, axes: &[usize]) -> Self {
+        self * (g - (g * self).sum(axes))
+    }
+
     pub(super) fn reshape(self, shape: &[usize]) -> Self {
         self.then(|cx, x| cx.reshape(x, shape))
     }

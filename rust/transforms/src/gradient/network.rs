@@ -1,13 +1,12 @@
 //! Gradients of the primitives of neural networks. `g` is the cotangent of the result.
 
 use tenure_ir::{
-    BinaryOp, DType, Dims, Extremum, Number, Pooling, Primitive, ReduceOp, UnaryOp, Window,
-    optional,
+    BinaryOp, DType, Dims, Extremum, Number, Pooling, Primitive, UnaryOp, Window, optional,
 };
 use tenure_memory::Array;
-use tenure_ops::linalg;
 
 use super::algebra::{Algebra, Cotangents, Term};
+use super::attention;
 
 pub(super) fn rule<'a>(
     m: &'a Algebra<'a>,
@@ -20,7 +19,7 @@ pub(super) fn rule<'a>(
     // Softmax takes rank 0 too.
     let last = Dims::from_iter(y.rank().checked_sub(1));
     match *primitive {
-        Softmax => vec![Some(through_softmax(m.array(y), g, &last))],
+        Softmax => vec![Some(m.array(y).through_softmax(g, &last))],
         LogSoftmax => vec![Some(g - m.array(y).apply(UnaryOp::Exp) * g.sum(&last))],
         LabelLosses { ignored } => {
             let labels = m.array(&x[1]);
@@ -32,17 +31,16 @@ pub(super) fn rule<'a>(
         Normalize { affine, center, eps } => {
             normalization(m, &x[0], optional(affine, &x[1..]), center, eps, g)
         }
-        Attention { causal, scale } => attention(m, x, causal, scale, g),
+        Attention { causal, scale } => attention::rule(m, x, causal, scale, g),
         Convolve { windows, groups } => convolution(m, x, windows, groups, g),
         Pool { pooling, windows } => vec![Some(pool(m, pooling, &x[0], windows, g))],
+        Unpool { windows } => {
+            vec![None, Some(at_maxima(m, &x[0], windows, g).reshape(x[1].shape()))]
+        }
         Unfold { windows, .. } => vec![Some(fold(g, windows))],
         Fold { windows } => vec![Some(unfold(g, windows, 0.0))],
         _ => unreachable!("{primitive:?} gives no float that depends on a float"),
     }
-}
-
-fn through_softmax<'a>(y: Term<'a>, g: Term<'a>, axes: &[usize]) -> Term<'a> {
-    y * (g - (g * y).sum(axes))
 }
 
 fn normalization<'a>(
@@ -70,47 +68,6 @@ fn normalization<'a>(
     [of_x].into_iter().chain(affine.into_iter().flatten()).map(Some).collect()
 }
 
-/// The weights are computed again, all at once.
-fn attention<'a>(
-    m: &'a Algebra<'a>,
-    x: &[Array],
-    causal: bool,
-    scale: f64,
-    g: Term<'a>,
-) -> Cotangents<'a> {
-    let ([query, key, value], last) = ([0, 1, 2].map(|n| m.array(&x[n])), x[0].rank() - 1);
-    let mut scores = query.with(key.t(), linalg::matmul) * scale;
-    scores = match x.get(3) {
-        Some(mask) if mask.dtype() == DType::Bool => m.array(mask).pick(scores, f64::NEG_INFINITY),
-        Some(mask) => {
-            let mask = m.array(mask);
-            mask.equal(f64::NEG_INFINITY).pick(f64::NEG_INFINITY, scores + mask)
-        }
-        None => scores,
-    };
-    if causal {
-        let [queries, keys] = [0, 1].map(|n| x[n].shape()[last - 1]);
-        scores = m.positions(queries, 1).less(m.positions(keys, 0)).pick(f64::NEG_INFINITY, scores);
-    }
-    let softmax = |scores: Term<'a>| scores.then(|cx, scores| cx.softmax(m.dtype, scores));
-    let weights = if x.len() > 3 {
-        let blind =
-            scores.reduce(ReduceOp::Extreme(Extremum::Max), &[last]).equal(f64::NEG_INFINITY);
-        blind.pick(0.0, softmax(blind.pick(0.0, scores)))
-    } else {
-        softmax(scores)
-    };
-    let of_scores = through_softmax(weights, g.matmul(value.t()), &[last]);
-    [
-        of_scores.matmul(key) * scale,
-        of_scores.t().matmul(query) * scale,
-        weights.t().matmul(g),
-        of_scores,
-    ]
-    .map(Some)
-    .into()
-}
-
 fn unfold(x: Term, windows: [Window; 2], outside: f64) -> Term {
     x.then(|cx, x| cx.unfold(x, windows, outside))
 }
@@ -133,10 +90,23 @@ fn convolution<'a>(
 
     let g = g.reshape(&[images, groups, filters, places]);
     let columns = unfold(m.array(&x[0]), windows, 0.0).reshape(&[images, groups, depth, places]);
-    let of_columns = m.array(&x[1]).reshape(&[groups, filters, depth]).t().matmul(g);
+    let weights = m.array(&x[1]).reshape(&[groups, filters, depth]);
+    // Small images are laid side by side, or each would read all the weights and write a gradient.
+    let (of_columns, of_weights) = if images > 1 && places < filters {
+        let joined =
+            |x: Term<'a>, rows| x.permute(&[1, 2, 0, 3]).reshape(&[groups, rows, images * places]);
+        let g = joined(g, filters);
+        let of_columns = weights.t().matmul(g).reshape(&[groups, depth, images, places]);
+        (of_columns.permute(&[2, 0, 1, 3]), g.matmul(joined(columns, depth).t()))
+    } else if filters < depth {
+        // The right operand of a product is copied, so it is the smaller that is transposed.
+        (weights.t().matmul(g), columns.matmul(g.t()).sum(&[0]).t())
+    } else {
+        (weights.t().matmul(g), g.matmul(columns.t()).sum(&[0]))
+    };
     vec![
         Some(fold(of_columns.reshape(&[planes, &[taps, places]].concat()), windows)),
-        Some(g.matmul(columns.t()).sum(&[0]).reshape(x[1].shape())),
+        Some(of_weights.reshape(x[1].shape())),
         Some(g.sum(&[0, 3]).reshape(&[groups * filters])),
     ]
 }
@@ -148,36 +118,34 @@ fn pool<'a>(
     windows: [Window; 2],
     g: Term<'a>,
 ) -> Term<'a> {
+    if pooling == Pooling::Max {
+        // The first of equal elements takes it all, as in PyTorch.
+        return g.then(|cx, g| cx.unpool(m.dtype, [x, g], windows));
+    }
     let ((planes, image), [down, across]) = (x.shape().split_at(x.rank() - 2), windows);
     let (taps, places) = (down.taps.saturating_mul(across.taps), down.output * across.output);
-    let one_tap = [planes, &[1, places]].concat();
-    let g = g.reshape(&one_tap);
-    let spread = match pooling {
-        // The first of equal elements takes it all, as in PyTorch.
-        Pooling::Max => {
-            let first = |cx: tenure_ops::Context, all: &Array| {
-                cx.arg_reduce(Extremum::Max, all, &[planes.len()], &one_tap)
-            };
-            // Padding must lose even to minus infinity.
-            let lowest = if m.dtype == DType::Float32 { f32::MIN.into() } else { f64::MIN };
-            let values = match down.padding + across.padding {
-                0 => m.array(x),
-                _ => m.array(x).combine(BinaryOp::Maximum, lowest),
-            };
-            unfold(values, windows, f64::NEG_INFINITY)
-                .then(first)
-                .equal(m.positions(taps, 1))
-                .pick(g, 0.0)
-        }
-        // An image of ones gives each window's weight, times the number of its real elements.
-        Pooling::Average { .. } => {
-            let ones = m.full(image, 1.0);
-            let means = ones.then(|cx, ones| {
-                cx.pool(pooling, m.dtype, ones, windows, &[down.output, across.output])
-            });
-            let weights = means.reshape(&[1, places]) / unfold(ones, windows, 0.0).sum(&[0]);
-            (g * weights).broadcast(&[planes, &[taps, places]].concat())
-        }
-    };
-    fold(spread, windows)
+    // An image of ones gives each window's weight, times the number of its real elements.
+    let ones = m.full(image, 1.0);
+    let means = ones
+        .then(|cx, ones| cx.pool(pooling, m.dtype, ones, windows, &[down.output, across.output]));
+    let weights = means.reshape(&[1, places]) / unfold(ones, windows, 0.0).sum(&[0]);
+    let shares = g.reshape(&[planes, &[1, places]].concat()) * weights;
+    fold(shares.broadcast(&[planes, &[taps, places]].concat()), windows)
+}
+
+/// The element of `values` that lies where each window of `x` has its first greatest.
+fn at_maxima<'a>(
+    m: &'a Algebra<'a>,
+    x: &Array,
+    windows: [Window; 2],
+    values: Term<'a>,
+) -> Term<'a> {
+    let (planes, [down, across]) = (&x.shape()[..x.rank() - 2], windows);
+    let one_tap = [planes, &[1, down.output * across.output]].concat();
+    // Padding must lose even to minus infinity.
+    let lowest = if m.dtype == DType::Float32 { f32::MIN.into() } else { f64::MIN };
+    let first = unfold(m.array(x).combine(BinaryOp::Maximum, lowest), windows, f64::NEG_INFINITY)
+        .then(|cx, all| cx.arg_reduce(Extremum::Max, all, &[planes.len()], &one_tap));
+    let is_first = first.equal(m.positions(down.taps.saturating_mul(across.taps), 1));
+    is_first.pick(unfold(values, windows, 0.0), 0.0).sum(&[planes.len()])
 }

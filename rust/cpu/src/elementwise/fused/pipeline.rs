@@ -12,7 +12,7 @@ use tenure_backend::Scratch;
 use tenure_ir::{DType, Result, cancel};
 use tenure_memory::{Allocator, Array};
 
-use super::link::{LONGEST_SERIES, Stage};
+use super::link::{LONGEST_SERIES, Link, Stage};
 use super::series::Series;
 use crate::access::cast;
 use crate::access::source::{Computed, Source, TILE, elements, fill};
@@ -168,6 +168,20 @@ impl Computed for Bound<'_> {
 
     fn compute(&self, start: usize, out: &mut [u8], scratch: &mut [u8]) {
         self.evaluate(start, &mut [out], scratch);
+    }
+
+    fn factors(&self) -> Option<[&[u8]; 2]> {
+        let [Instruction { action: Action::Series(series), arguments, .. }] =
+            &self.pipeline.instructions[..]
+        else {
+            return None;
+        };
+        match (&series.links[..], [arguments[0].place, arguments[1].place]) {
+            ([(Link::Multiply, _)], [Place::Input(a), Place::Input(b)]) => {
+                Some([a, b].map(|n| elements(&self.inputs[n])))
+            }
+            _ => None,
+        }
     }
 }
 

@@ -57,7 +57,7 @@ impl Series {
     #[cfg(target_arch = "x86_64")]
     fn native(&self, bytes: usize) -> Option<&Native> {
         let (interpreted, native) = &self.native;
-        if native.get().is_none() && interpreted.fetch_add(bytes, Relaxed) + bytes < 256 << 10 {
+        if native.get().is_none() && interpreted.fetch_add(bytes, Relaxed) + bytes < 2 << 20 {
             return None;
         }
         native.get_or_init(|| Native::new(self.width, self.links.iter().copied())).as_ref()

@@ -4,9 +4,12 @@
 //! this file they hold with and without a fused multiply-add.
 
 pub(crate) mod circular;
+pub(crate) mod division;
+pub(crate) mod normal;
 pub(crate) mod powers;
 #[cfg(test)]
 mod tests;
+pub(crate) mod whole_powers;
 mod wide;
 
 use std::f64::consts::{FRAC_2_SQRT_PI, SQRT_2};

@@ -64,6 +64,13 @@ pub(crate) fn log1p<T: Real>(x: T) -> T {
     only_if(is_positive_normal(sum.high), logarithm.with_sign_of(x))
 }
 
+/// `log(e^a + e^b)`, in `f64` whatever the type, since the two terms may cancel.
+#[inline(always)]
+pub(crate) fn log_add_exp<T: Real>(a: T, b: T) -> T {
+    let (a, b) = (a.to_f64(), b.to_f64());
+    T::of((if a > b { a } else { b }) + log1p(exp(FUSED, -(a - b).abs())))
+}
+
 /// The logarithm to a base, given those of 2 and of e. The first part of the former is short.
 #[inline(always)]
 fn log_to_base<T: Real>(x: T, of_two: [f64; 2], of_e: [f64; 2]) -> T {

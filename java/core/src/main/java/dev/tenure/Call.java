@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenure.internal.bridge.Batch;
 import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.bridge.NativeCalls;
 import dev.tenure.internal.bridge.Shortage;
 import dev.tenure.internal.collector.Collector;
 import dev.tenure.internal.recording.Recording;
@@ -25,6 +26,9 @@ import org.jspecify.annotations.Nullable;
 final class Call {
   private static final int INLINE_WORDS = 4;
 
+  /** The most words that {@link NativeCalls#callWide} takes. */
+  private static final int WIDE_WORDS = 16;
+
   /** The tag of an operand that is a handle. That of a number is its dtype's ordinal. */
   private static final long HANDLE = -1;
 
@@ -42,6 +46,8 @@ final class Call {
   private long word1;
   private long word2;
   private long word3;
+  private long word4;
+  private long word5;
   private long @Nullable [] words;
   private @Nullable Resource first;
   private @Nullable Resource second;
@@ -102,6 +108,8 @@ final class Call {
       case 1 -> word1 = word;
       case 2 -> word2 = word;
       case 3 -> word3 = word;
+      case 4 -> word4 = word;
+      case 5 -> word5 = word;
       default -> words()[count] = word;
     }
     count++;
@@ -168,7 +176,7 @@ final class Call {
   }
 
   Call put(String index) {
-    return put(Index.parse(index));
+    return put(IndexParser.shared(index));
   }
 
   Call put(Index[] index) {
@@ -213,8 +221,11 @@ final class Call {
   }
 
   Call text(String text) {
-    int[] characters = requireNonNull(text, "a string is null").codePoints().toArray();
-    return put(characters);
+    put(requireNonNull(text, "a string is null").codePointCount(0, text.length()));
+    for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
+      put(text.codePointAt(i));
+    }
+    return this;
   }
 
   Call nullable(@Nullable NDArray array) {
@@ -274,7 +285,9 @@ final class Call {
     Recording recording = stack.recording();
     Batch.fenced(
         () -> {
-          if (recording == null) {
+          if (recording == null && count <= WIDE_WORDS) {
+            var unused = callWide(0);
+          } else if (recording == null) {
             Native.set(words(), count);
           } else {
             putSources();
@@ -291,18 +304,32 @@ final class Call {
         putSources();
         return Native.record(operation, recording.id(), words(), count);
       }
-      return count <= INLINE_WORDS
-          ? Native.call(operation, arena, word0, word1, word2, word3)
+      if (count <= INLINE_WORDS) {
+        return Native.call(operation, arena, word0, word1, word2, word3);
+      }
+      return count <= WIDE_WORDS
+          ? callWide(arena)
           : Native.callMany(operation, arena, words(), count);
     } finally {
       Reference.reachabilityFence(this);
     }
   }
 
+  private long callWide(long arena) {
+    if (words == null) {
+      return NativeCalls.callWide(
+          operation, arena, word0, word1, word2, word3, word4, word5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0);
+    }
+    long[] w = words;
+    return NativeCalls.callWide(
+        operation, arena, w[0], w[1], w[2], w[3], w[4], w[5], w[6], w[7], w[8], w[9], w[10], w[11],
+        w[12], w[13], w[14], w[15]);
+  }
+
   /** Returns all the words in one array, with room for another. */
   private long[] words() {
     if (words == null) {
-      words = new long[] {word0, word1, word2, word3, 0, 0, 0, 0, 0, 0, 0, 0};
+      words = new long[] {word0, word1, word2, word3, word4, word5, 0, 0, 0, 0, 0, 0, 0, 0, 0, 0};
     } else if (count == words.length) {
       words = Arrays.copyOf(words, 2 * count);
     }

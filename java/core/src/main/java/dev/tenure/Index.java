@@ -18,6 +18,9 @@ public final class Index {
   private static final int ELLIPSIS = 6;
   private static final int ARRAY = 7;
 
+  /** The bit of an encoded item that says that its numbers are in the same word. */
+  private static final int SHORT = 8;
+
   private final int tag;
   private final long start;
   private final long stop;
@@ -47,7 +50,7 @@ public final class Index {
 
   /** Reads the items of an index string, such as {@code "1:, ::-1, None"}. */
   public static Index[] parse(String index) {
-    return IndexParser.parse(requireNonNull(index, "the index is null"));
+    return IndexParser.shared(index).clone();
   }
 
   /** Returns {@code position}: one position, which drops its axis. */
@@ -144,14 +147,28 @@ public final class Index {
 
   /** Puts it as the item at {@code position} in an index. */
   void encode(Call call, int position) {
-    call.put(tag);
-    if (bounds == null) {
-      (array == null ? call.put(start) : call.put(array)).put(stop).put(step);
-      return;
+    if (array != null) {
+      call.put(tag).put(array);
+    } else if (bounds != null) {
+      call.put(tag);
+      put(call, 3 * position, bounds.start, start);
+      if (tag < AT) {
+        put(call, 3 * position + 1, bounds.stop, stop);
+        put(call, 3 * position + 2, bounds.step, step);
+      }
+    } else if (tag >= AT && fits(start, 60)) {
+      call.put(start << 4 | SHORT | tag);
+    } else if (tag >= AT) {
+      call.put(tag).put(start);
+    } else if (fits(start, 26) && fits(stop, 26) && fits(step, 8)) {
+      call.put(start << 38 | (stop & (1 << 26) - 1) << 12 | (step & 0xff) << 4 | SHORT | tag);
+    } else {
+      call.put(tag).put(start).put(stop).put(step);
     }
-    put(call, 3 * position, bounds.start, start);
-    put(call, 3 * position + 1, bounds.stop, stop);
-    put(call, 3 * position + 2, bounds.step, step);
+  }
+
+  private static boolean fits(long number, int bits) {
+    return number << -bits >> -bits == number;
   }
 
   private static void put(Call call, int part, @Nullable IntegerSource source, long number) {

@@ -1,5 +1,7 @@
 package dev.tenure;
 
+import static java.util.Objects.requireNonNull;
+
 import java.math.BigInteger;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -11,13 +13,34 @@ final class IndexParser {
 
   private static final Pattern INTEGER = Pattern.compile("[+-]?\\h*[0-9]+(_[0-9]+)*");
 
+  private static final int LONGEST_KEPT = 64;
+
+  /** Short strings that were read lately, by their hashes. Threads may overwrite each other's. */
+  private static final @Nullable Parsed[] RECENT = new Parsed[256];
+
+  @SuppressWarnings("ArrayRecordComponent")
+  private record Parsed(String text, Index[] items) {}
+
   private final String text;
 
   private IndexParser(String text) {
     this.text = text;
   }
 
-  static Index[] parse(String text) {
+  /** Returns the items, which the caller must not change. */
+  static Index[] shared(String text) {
+    if (requireNonNull(text, "the index is null").length() > LONGEST_KEPT) {
+      return parse(text);
+    }
+    int slot = (text.hashCode() * 0x9E3779B9) >>> 24;
+    Parsed recent = RECENT[slot];
+    if (recent == null || !recent.text.equals(text)) {
+      RECENT[slot] = recent = new Parsed(text, parse(text));
+    }
+    return recent.items;
+  }
+
+  private static Index[] parse(String text) {
     String[] items = text.split(",", -1);
     // As in Python, a comma may follow the last item.
     int count = trim(items[items.length - 1]).isEmpty() ? items.length - 1 : items.length;
@@ -61,6 +84,9 @@ final class IndexParser {
 
   /** A number beyond a {@code long} is beyond every axis too, so it saturates. */
   private long integer(String token) {
+    if (isShortAndPlain(token)) {
+      return Long.parseLong(token);
+    }
     String ascii = token.replace('−', '-');
     if (!INTEGER.matcher(ascii).matches()) {
       throw malformed(token);
@@ -71,6 +97,15 @@ final class IndexParser {
     return value.bitLength() < Long.SIZE ? value.longValue() : value.signum() * Long.MAX_VALUE;
   }
 
+  private static boolean isShortAndPlain(String token) {
+    int first = token.startsWith("-") ? 1 : 0;
+    boolean isPlain = token.length() > first && token.length() < 19;
+    for (int i = first; isPlain && i < token.length(); i++) {
+      isPlain = token.charAt(i) >= '0' && token.charAt(i) <= '9';
+    }
+    return isPlain;
+  }
+
   private IndexException malformed(String part) {
     return new IndexException(
         ("cannot read '%s' in index \"%s\". Write items such as 3, 1:-1, ::2, None and ..., "
@@ -79,6 +114,13 @@ final class IndexParser {
   }
 
   private static String trim(String part) {
-    return EDGE_SPACE.matcher(part).replaceAll("");
+    String rest = part.startsWith(" ") ? part.substring(1) : part;
+    boolean isBare =
+        rest.isEmpty() || (isVisible(rest.charAt(0)) && isVisible(rest.charAt(rest.length() - 1)));
+    return isBare ? rest : EDGE_SPACE.matcher(part).replaceAll("");
+  }
+
+  private static boolean isVisible(char character) {
+    return character > ' ' && character <= '~';
   }
 }

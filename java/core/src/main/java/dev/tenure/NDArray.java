@@ -410,6 +410,116 @@ public final class NDArray extends Resource implements NativeResource, Serializa
     return Transfers.copyFromBuffer(this, start, source);
   }
 
+  /**
+   * Returns the element at one position for each axis. Negative positions count from the end.
+   *
+   * <p>It makes no array, so a loop over elements needs no scope.
+   *
+   * @throws IndexException if a position is out of range, or there is not one for each axis
+   */
+  public double getDouble(long... index) {
+    return Double.longBitsToDouble(SingleElements.get(this, DType.FLOAT64, index));
+  }
+
+  /** As {@link #getDouble(long...)}, for a vector. */
+  public double getDouble(long i) {
+    return Double.longBitsToDouble(SingleElements.get(this, DType.FLOAT64, 1, i, 0, 0));
+  }
+
+  /** As {@link #getDouble(long...)}, for a matrix. */
+  public double getDouble(long row, long column) {
+    return Double.longBitsToDouble(SingleElements.get(this, DType.FLOAT64, 2, row, column, 0));
+  }
+
+  /**
+   * Changes the element at one position for each axis, as {@link #set(Index[], double)} would, and
+   * returns this array. It makes no array, and takes no native memory unless the storage is shared.
+   *
+   * @throws IndexException if a position is out of range, or there is not one for each axis
+   */
+  public NDArray setDouble(long[] index, double value) {
+    SingleElements.set(this, DType.FLOAT64, Double.doubleToRawLongBits(value), index);
+    return this;
+  }
+
+  /** As {@link #setDouble(long[], double)}, for a vector. */
+  public NDArray setDouble(long i, double value) {
+    SingleElements.set(this, DType.FLOAT64, Double.doubleToRawLongBits(value), 1, i, 0, 0);
+    return this;
+  }
+
+  /** As {@link #setDouble(long[], double)}, for a matrix. */
+  public NDArray setDouble(long row, long column, double value) {
+    SingleElements.set(this, DType.FLOAT64, Double.doubleToRawLongBits(value), 2, row, column, 0);
+    return this;
+  }
+
+  /** As {@link #getDouble(long...)}, converted as by {@link #toLong}. */
+  public long getLong(long... index) {
+    return SingleElements.get(this, DType.INT64, index);
+  }
+
+  /** As {@link #getLong(long...)}, for a vector. */
+  public long getLong(long i) {
+    return SingleElements.get(this, DType.INT64, 1, i, 0, 0);
+  }
+
+  /** As {@link #getLong(long...)}, for a matrix. */
+  public long getLong(long row, long column) {
+    return SingleElements.get(this, DType.INT64, 2, row, column, 0);
+  }
+
+  /** As {@link #setDouble(long[], double)}, with a {@code long}. */
+  public NDArray setLong(long[] index, long value) {
+    SingleElements.set(this, DType.INT64, value, index);
+    return this;
+  }
+
+  /** As {@link #setLong(long[], long)}, for a vector. */
+  public NDArray setLong(long i, long value) {
+    SingleElements.set(this, DType.INT64, value, 1, i, 0, 0);
+    return this;
+  }
+
+  /** As {@link #setLong(long[], long)}, for a matrix. */
+  public NDArray setLong(long row, long column, long value) {
+    SingleElements.set(this, DType.INT64, value, 2, row, column, 0);
+    return this;
+  }
+
+  /** As {@link #getDouble(long...)}, converted as by {@link #toBoolean}. */
+  public boolean getBoolean(long... index) {
+    return SingleElements.get(this, DType.BOOL, index) != 0;
+  }
+
+  /** As {@link #getBoolean(long...)}, for a vector. */
+  public boolean getBoolean(long i) {
+    return SingleElements.get(this, DType.BOOL, 1, i, 0, 0) != 0;
+  }
+
+  /** As {@link #getBoolean(long...)}, for a matrix. */
+  public boolean getBoolean(long row, long column) {
+    return SingleElements.get(this, DType.BOOL, 2, row, column, 0) != 0;
+  }
+
+  /** As {@link #setDouble(long[], double)}, with a {@code boolean}. */
+  public NDArray setBoolean(long[] index, boolean value) {
+    SingleElements.set(this, DType.BOOL, value ? 1 : 0, index);
+    return this;
+  }
+
+  /** As {@link #setBoolean(long[], boolean)}, for a vector. */
+  public NDArray setBoolean(long i, boolean value) {
+    SingleElements.set(this, DType.BOOL, value ? 1 : 0, 1, i, 0, 0);
+    return this;
+  }
+
+  /** As {@link #setBoolean(long[], boolean)}, for a matrix. */
+  public NDArray setBoolean(long row, long column, boolean value) {
+    SingleElements.set(this, DType.BOOL, value ? 1 : 0, 2, row, column, 0);
+    return this;
+  }
+
   /** Returns the only element of an array of size 1. */
   public double toDouble() {
     return Double.longBitsToDouble(item(DType.FLOAT64));
@@ -3587,7 +3697,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
 
   /**
    * Selects a part as NumPy's brackets do. Positions, slices with any step, new axes and an
-   * ellipsis, as in {@code "1:, ::-1, None"}, share storage. Integer arrays and boolean masks copy.
+   * ellipsis, as in {@code "1:, ::-1, None"}, share storage. Integer arrays, boolean masks and a
+   * single element are copied.
    */
   public NDArray get(String index) {
     return new Call(139).put(this).put(index).run();
@@ -3595,7 +3706,8 @@ public final class NDArray extends Resource implements NativeResource, Serializa
 
   /**
    * Selects a part as NumPy's brackets do. Positions, slices with any step, new axes and an
-   * ellipsis, as in {@code "1:, ::-1, None"}, share storage. Integer arrays and boolean masks copy.
+   * ellipsis, as in {@code "1:, ::-1, None"}, share storage. Integer arrays, boolean masks and a
+   * single element are copied.
    */
   public NDArray get(Index... index) {
     return new Call(139).put(this).put(index).run();

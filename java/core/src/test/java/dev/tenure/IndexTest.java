@@ -14,7 +14,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 @ExtendWith(NoLeaks.class)
 class IndexTest {
   private static String read(String text) {
-    return Arrays.toString(IndexParser.parse(text));
+    return Arrays.toString(Index.parse(text));
   }
 
   @Test

@@ -113,8 +113,13 @@ class PlanTest {
 
   @Test
   void biasAndActivationFoldIntoAProductWhoseConstantWeightsArePacked() {
-    NDArray weights = noise(20, 30).astype(DType.BFLOAT16);
+    NDArray weights = noise(20, 30);
+    NDArray narrow = weights.astype(DType.BFLOAT16);
     NDArray bias = noise(20);
+    assertKernels(
+        noise(2, 7, 30),
+        x -> x.matmul(narrow.transpose()).add(bias).gelu(),
+        "matmul, add, gelu -> float32 (2, 7, 20)");
     assertKernels(
         noise(2, 7, 30),
         x -> x.matmul(weights.transpose()).add(bias).gelu(),

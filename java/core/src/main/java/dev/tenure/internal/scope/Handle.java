@@ -89,7 +89,7 @@ public final class Handle extends Member implements Tracker.Target {
       if (handle.sites != null) {
         handle.sites.created(handle);
       }
-      handle.join(scope);
+      handle.join(scope, 0);
       Collector.checkGrowth();
       return resource;
     } catch (Throwable failure) {

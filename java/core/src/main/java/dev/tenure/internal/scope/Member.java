@@ -49,7 +49,7 @@ public abstract sealed class Member permits Handle, Guest {
       if (from != null && !from.unlink(this)) {
         throw from.closedError();
       }
-      join(target);
+      join(target, Scope.MOVED_BYTES);
       if (from != null) {
         from.passWeightTo(target);
       }
@@ -58,9 +58,9 @@ public abstract sealed class Member permits Handle, Guest {
   }
 
   /** Joins the first of {@code scope} and those around it that is open. It has no owner now. */
-  final void join(@Nullable Scope scope) {
+  final void join(@Nullable Scope scope, long extraBytes) {
     for (; scope != null; scope = scope.outer) {
-      if (scope.link(this)) {
+      if (scope.link(this, extraBytes)) {
         return;
       }
     }

@@ -15,13 +15,17 @@ import org.jspecify.annotations.Nullable;
  * too heavy they are all tracked, so that the collector can free them while the scope goes on.
  */
 public final class Scope {
-  private static final int MAX_YOUNG = 1024;
+  private static final int MAX_YOUNG = 16 << 10;
   private static final long MAX_YOUNG_BYTES = 16 << 20;
+
+  /** What a member is taken to weigh for each move, unless {@link #passWeightTo} knows of more. */
+  static final long MOVED_BYTES = 16 << 10;
 
   /** Up to this many handles, separate native calls are cheaper than filling an array. */
   private static final int FREE_SINGLY = 3;
 
-  private static final int MAX_BATCH = 4096;
+  /** So few handles are still in the cache when they are unlinked. */
+  private static final int MAX_BATCH = 256;
 
   /** What a workspace does when a scope that entered it closes. */
   public interface Cycle {
@@ -153,8 +157,10 @@ public final class Scope {
     return member.owner == this && !closed;
   }
 
-  /** Takes a member that has no owner, unless this scope is closed. */
-  synchronized boolean link(Member member) {
+  /**
+   * Takes a member that has no owner and may keep {@code extraBytes} alive, unless it is closed.
+   */
+  synchronized boolean link(Member member, long extraBytes) {
     if (closed) {
       return false;
     }
@@ -170,6 +176,7 @@ public final class Scope {
     if (member instanceof Handle handle && !handle.isTracked()) {
       young++;
       addWeight(handle.weight());
+      youngBytes += extraBytes;
     }
     return true;
   }
@@ -184,8 +191,8 @@ public final class Scope {
 
   /** Notes that a member has left for {@code target}, and may keep alive whatever was made here. */
   void passWeightTo(@Nullable Scope target) {
-    if (unclaimedBytes < MAX_YOUNG_BYTES / MAX_YOUNG) {
-      return; // The bound on the number of young handles covers this much, so it takes no lock.
+    if (unclaimedBytes < MOVED_BYTES) {
+      return;
     }
     long bytes;
     synchronized (this) {
@@ -305,7 +312,7 @@ public final class Scope {
       if (newest instanceof Guest guest) {
         Throwable own = guest.close();
         failure = own == null ? failure : combine(failure, own);
-      } else if (heir != null && heir.link(newest)) {
+      } else if (heir != null && heir.link(newest, 0)) {
         newest = rest;
       } else if (heir == null && size > FREE_SINGLY) {
         rest = freeNeighbours(newest);

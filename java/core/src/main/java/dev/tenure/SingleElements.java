@@ -1,0 +1,92 @@
+package dev.tenure;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.bridge.NativeCalls;
+import dev.tenure.internal.bridge.Shortage;
+import dev.tenure.internal.scope.ScopeStack;
+import java.lang.ref.Reference;
+import java.util.Arrays;
+
+/**
+ * Reading and writing one element. A value crosses as the bits of a {@code BOOL}, an {@code INT64}
+ * or a {@code FLOAT64}.
+ *
+ * <p>The usual case is one native call that makes nothing. Any other goes the way of {@code get}
+ * and {@code set}, and so means what they do.
+ */
+final class SingleElements {
+  /** The most positions that cross as arguments of their own. */
+  private static final int DIRECT = 3;
+
+  private SingleElements() {}
+
+  static long get(NDArray array, DType dtype, long[] index) {
+    return requireNonNull(index, "the index is null").length <= DIRECT
+        ? get(array, dtype, index.length, at(index, 0), at(index, 1), at(index, 2))
+        : throughView(array, dtype, index);
+  }
+
+  static long get(NDArray array, DType dtype, int count, long i, long j, long k) {
+    if (isEager()) {
+      try {
+        return NativeCalls.element(array.id(), Native.code(dtype), count, i, j, k);
+      } catch (Shortage pending) {
+        // The other way frees memory and tries again.
+      } finally {
+        Reference.reachabilityFence(array);
+      }
+    }
+    return throughView(array, dtype, Arrays.copyOf(new long[] {i, j, k}, count));
+  }
+
+  static void set(NDArray array, DType dtype, long bits, long[] index) {
+    if (requireNonNull(index, "the index is null").length <= DIRECT) {
+      set(array, dtype, bits, index.length, at(index, 0), at(index, 1), at(index, 2));
+    } else {
+      throughUpdate(array, dtype, bits, index);
+    }
+  }
+
+  static void set(NDArray array, DType dtype, long bits, int count, long i, long j, long k) {
+    try {
+      if (isEager()
+          && NativeCalls.setElement(array.id(), Native.code(dtype), bits, count, i, j, k)) {
+        return;
+      }
+    } finally {
+      Reference.reachabilityFence(array);
+    }
+    throughUpdate(array, dtype, bits, Arrays.copyOf(new long[] {i, j, k}, count));
+  }
+
+  private static boolean isEager() {
+    ScopeStack stack = ScopeStack.get();
+    stack.checkCancelled();
+    return stack.recording() == null;
+  }
+
+  private static long at(long[] index, int axis) {
+    return axis < index.length ? index[axis] : 0;
+  }
+
+  private static long throughView(NDArray array, DType dtype, long[] index) {
+    try (NDArray element = array.get(items(array, index))) {
+      return element.item(dtype);
+    }
+  }
+
+  private static void throughUpdate(NDArray array, DType dtype, long bits, long[] index) {
+    Call.updating(array).put(items(array, index)).put(dtype).put(bits).set();
+  }
+
+  private static Index[] items(NDArray array, long[] index) {
+    if (index.length != array.rank()) {
+      throw new IndexException(
+          "one element of shape %s takes a position for each axis, and not %d"
+              .formatted(array.sizes(), index.length));
+    }
+    return Arrays.stream(index).mapToObj(Index::at).toArray(Index[]::new);
+  }
+}
