@@ -162,7 +162,7 @@ def sample(timer: timeit.Timer, warm_up: float, seconds: float, count: int) -> l
     runs = max(1, round(seconds / once))
     empty_loop = min(timeit.repeat(number=runs, repeat=3))
     # A slow operation gets fewer samples, by the rule of Schedule.java.
-    count = max(count // 6 + 1, min(count, round(count * seconds / once)))
+    count = max(count // 6 + 2, min(count, round(count * seconds / once)))
     return [(total - empty_loop) / runs * 1e9 for total in timer.repeat(count, runs)]
 
 

@@ -1,7 +1,6 @@
 package dev.tenure.benchmarks;
 
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -22,28 +21,19 @@ final class Chart {
   /** Neighbouring rows share a colour, and the second of each pair is dashed. */
   static String render(Results results, Grid grid) {
     int right = x(grid.columns().size() - 1);
-    var svg = new StringBuilder();
-    svg.append(element("rect width='100%%' height='100%%' fill='white'"));
-    svg.append(
-        text(
-            LEFT,
-            22,
-            "start",
-            "Tenure's speed over the faster of NumPy and PyTorch, by number of elements"));
+    var svg = new Svg();
+    svg.text(
+        LEFT,
+        22,
+        "start",
+        "Tenure's speed over the faster of NumPy and PyTorch, by number of elements");
     for (double ratio : new double[] {0.5, 1, 2, 4, 8, 16}) {
-      svg.append(
-          element(
-              "path d='M%d %d H%d' stroke='%s'",
-              LEFT, y(ratio), right, ratio == 1 ? "#444" : "#ddd"));
-      svg.append(
-          text(
-              LEFT - 8,
-              y(ratio) + 4,
-              "end",
-              (ratio < 1 ? "½" : Long.toString((long) ratio)) + "×"));
+      svg.element(
+          "path d='M%d %d H%d' stroke='%s'", LEFT, y(ratio), right, ratio == 1 ? "#444" : "#ddd");
+      svg.text(LEFT - 8, y(ratio) + 4, "end", Svg.times(ratio));
     }
     for (int column = 0; column < grid.columns().size(); column++) {
-      svg.append(text(x(column), y(0.5) + 20, "middle", grid.columns().get(column)));
+      svg.text(x(column), y(0.5) + 20, "middle", grid.columns().get(column));
     }
     int line = 0;
     for (Map.Entry<String, List<Workload>> row : grid.rows().entrySet()) {
@@ -56,12 +46,11 @@ final class Chart {
           "fill='none' stroke-width='1.5' stroke='%s' stroke-dasharray='%s'"
               .formatted(COLOURS.get(line / 2 % COLOURS.size()), line % 2 == 0 ? "none" : "4 3");
       int legend = y(16) + 20 * line++;
-      svg.append(element("polyline points='%s' %s", points, pen));
-      svg.append(element("path d='M%d %d h24' %s", right + 20, legend, pen));
-      svg.append(text(right + 50, legend + 4, "start", row.getKey()));
+      svg.element("polyline points='%s' %s", points, pen);
+      svg.element("path d='M%d %d h24' %s", right + 20, legend, pen);
+      svg.text(right + 50, legend + 4, "start", row.getKey());
     }
-    return "<svg xmlns='http://www.w3.org/2000/svg' width='%d' height='%d' font-family='sans-serif' font-size='13'>\n%s</svg>\n"
-        .formatted(right + 140, y(0.5) + 34, svg);
+    return svg.finish(right + 140, y(0.5) + 34);
   }
 
   private static int x(int column) {
@@ -70,15 +59,5 @@ final class Chart {
 
   private static int y(double ratio) {
     return BASELINE - (int) Math.round(DOUBLING * Math.log(ratio) / Math.log(2));
-  }
-
-  @SuppressWarnings(
-      "AnnotateFormatMethod") // The annotation would be this module's only use of its library.
-  private static String element(String format, Object... values) {
-    return "<" + String.format(Locale.ROOT, format, values) + "/>\n";
-  }
-
-  private static String text(int x, int y, String anchor, String words) {
-    return "<text x='" + x + "' y='" + y + "' text-anchor='" + anchor + "'>" + words + "</text>\n";
   }
 }

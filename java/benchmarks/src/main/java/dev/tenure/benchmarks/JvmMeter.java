@@ -48,16 +48,8 @@ final class JvmMeter implements Meter {
   }
 
   private Measurement looped(Trial<?> trial, Schedule schedule) {
-    long runs = 1;
-    double nanos;
-    while ((nanos = time(trial, runs)) * runs < schedule.warmUpMillis() * 1e6 / 2) {
-      runs *= 2;
-    }
-    long perSample = Math.max(1, Math.round(schedule.sampleMillis() * 1e6 / nanos));
     return Measurement.of(
-        trial.contender().version(),
-        0,
-        DoubleStream.generate(() -> time(trial, perSample)).limit(schedule.samplesOf(nanos)));
+        trial.contender().version(), 0, schedule.sample(runs -> time(trial, runs)));
   }
 
   private double time(Trial<?> trial, long runs) {

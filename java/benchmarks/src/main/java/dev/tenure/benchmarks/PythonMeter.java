@@ -1,6 +1,7 @@
 package dev.tenure.benchmarks;
 
 import java.io.IOException;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -26,7 +27,7 @@ final class PythonMeter implements Meter {
   public Measurement round(Workload workload) throws IOException, InterruptedException {
     boolean hugePages = library != Library.NUMPY && wantsHugePages(workload);
     if (workload.isolated()) {
-      Process python = start(hugePages);
+      Process python = start(hugePages, "measure.py");
       try {
         return ask(python, workload);
       } finally {
@@ -36,7 +37,7 @@ final class PythonMeter implements Meter {
     }
     Process python = resident.get(hugePages);
     if (python == null) {
-      python = start(hugePages);
+      python = start(hugePages, "measure.py");
       resident.put(hugePages, python);
     }
     return ask(python, workload);
@@ -53,9 +54,12 @@ final class PythonMeter implements Meter {
         || workload.operands().get(0).size() * workload.dtype().itemSize() >= 32 << 20;
   }
 
-  private static Process start(boolean hugePages) throws IOException {
-    var builder =
-        new ProcessBuilder(System.getProperty("bench.python"), System.getProperty("bench.script"));
+  /** Starts one of the peers' scripts. */
+  static Process start(boolean hugePages, String script, String... arguments) throws IOException {
+    List<String> command = new ArrayList<>(List.of(System.getProperty("bench.python")));
+    command.add(Path.of(System.getProperty("bench.scripts"), script).toString());
+    command.addAll(List.of(arguments));
+    var builder = new ProcessBuilder(command);
     if (hugePages) {
       builder.environment().put("THP_MEM_ALLOC_ENABLE", "1");
     }

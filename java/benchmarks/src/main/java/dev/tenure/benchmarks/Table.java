@@ -90,22 +90,21 @@ final class Table {
 
   /** A time with its spread, such as "1.25 ms +3%". */
   static String time(Measurement measurement) {
+    return duration(measurement.nanos()) + " +" + Math.round(100 * measurement.spread()) + "%";
+  }
+
+  static String duration(double nanos) {
     List<String> units = List.of("ns", "µs", "ms", "s");
-    double value = measurement.nanos();
+    double value = nanos;
     int unit = 0;
     while (value >= 999.5 && unit < units.size() - 1) {
       value /= 1000;
       unit++;
     }
-    return digits(value, RoundingMode.HALF_EVEN)
-        + " "
-        + units.get(unit)
-        + " +"
-        + Math.round(100 * measurement.spread())
-        + "%";
+    return digits(value, RoundingMode.HALF_EVEN) + " " + units.get(unit);
   }
 
-  private static String row(String first, Stream<String> middle, String... last) {
+  static String row(String first, Stream<String> middle, String... last) {
     return Stream.concat(middle, Stream.of(last))
         .collect(Collectors.joining(" | ", "| " + first + " | ", " |\n"));
   }
@@ -174,7 +173,7 @@ final class Table {
   }
 
   /** Rounded down, so that a near miss never prints as its target. */
-  private static String ratio(double value) {
+  static String ratio(double value) {
     return digits(value, RoundingMode.DOWN) + "×";
   }
 

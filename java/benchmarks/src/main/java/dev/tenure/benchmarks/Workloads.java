@@ -63,7 +63,7 @@ final class Workloads {
 
   private static final Workload SMALL_ADD =
       isolated("add-16", ADD, SMALL, SMALL)
-          .aimingAt(times(5, NUMPY), times(15, PYTORCH), times(15, DJL), times(50, ND4J));
+          .aimingAt(times(6, NUMPY), times(15, PYTORCH), times(15, DJL), times(50, ND4J));
   private static final Workload MIXED =
       isolated("mixed", Operation.MIXED, square(64), Operand.of(1 << 16));
 
@@ -165,7 +165,7 @@ final class Workloads {
           recurrent("graph-scan-gru", Operation.GRU, 3),
           SHORT_TABLE,
           setRow(8192).aimingAt(new Target.Within(1.2, SHORT_TABLE)),
-          training("graph-adamw-small", 32, 64, 128, 10).aimingAt(times(12, PYTORCH)),
+          training("graph-adamw-small", 32, 64, 128, 10).aimingAt(times(15, PYTORCH)),
           training("graph-adamw-large", 256, 784, 1024, 1024, 10).aimingAt(times(1.2, PYTORCH)),
           miniLm(1, 16),
           miniLm(8, 128),

@@ -1,0 +1,88 @@
+package dev.tenure.benchmarks;
+
+import dev.tenure.Index;
+import dev.tenure.ND;
+import dev.tenure.NDArray;
+import dev.tenure.ResourceScope;
+import dev.tenure.Tenure;
+import dev.tenure.benchmarks.twins.Input;
+import dev.tenure.benchmarks.twins.Twin;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+import java.util.stream.DoubleStream;
+
+/** Times twins in Tenure, with a scope for each run. */
+final class TenureTwinMeter implements TwinMeter {
+  private final TwinInputs files;
+  private final Map<List<Object>, NDArray> loaded = new HashMap<>();
+
+  TenureTwinMeter(TwinInputs files) {
+    this.files = files;
+    Tenure.setThreads(Machine.THREADS);
+  }
+
+  @Override
+  public Round round(Twin twin, Schedule schedule) throws IOException {
+    if (loaded.size() > 16) {
+      close();
+    }
+    List<NDArray> inputs = new ArrayList<>();
+    while (inputs.size() < twin.inputs().size()) {
+      inputs.add(load(twin, inputs.size()));
+    }
+    try (var scope = ResourceScope.open()) {
+      if (twin.python().writes()) {
+        inputs.set(0, inputs.get(0).copy());
+      }
+      Supplier<NDArray> run = twin.tenure().apply(inputs);
+      double[] digest = digest(run);
+      DoubleStream nanos = schedule.sample(runs -> time(run, runs));
+      return new Round(
+          Measurement.of(Tenure.class.getPackage().getImplementationVersion(), 0, nanos), digest);
+    }
+  }
+
+  private NDArray load(Twin twin, int position) throws IOException {
+    Input input = twin.inputs().get(position);
+    List<Object> key = List.of(input, position);
+    NDArray array = loaded.get(key);
+    if (array == null) {
+      try (var wide =
+          ND.array(Exchange.read(files.file(twin, position)), input.shape().toArray())) {
+        array = wide.astype(input.dtype());
+      }
+      loaded.put(key, array);
+    }
+    return array;
+  }
+
+  private static double[] digest(Supplier<NDArray> run) {
+    try (var scope = ResourceScope.open()) {
+      NDArray flat = run.get().flatten();
+      double[] some = flat.get(Index.all().step(flat.size() / DIGEST + 1)).toDoubleArray();
+      return DoubleStream.concat(DoubleStream.of((double) flat.size()), Arrays.stream(some))
+          .toArray();
+    }
+  }
+
+  private static double time(Supplier<NDArray> run, long runs) {
+    long start = System.nanoTime();
+    for (long n = 0; n < runs; n++) {
+      try (var scope = ResourceScope.open()) {
+        var unused = run.get();
+      }
+    }
+    return (double) (System.nanoTime() - start) / runs;
+  }
+
+  @Override
+  public void close() {
+    loaded.values().forEach(NDArray::close);
+    loaded.clear();
+  }
+}
