@@ -9,6 +9,7 @@ mod gradient {
     mod attention;
     pub(crate) mod backward;
     mod control;
+    mod convolution;
     mod elementwise;
     mod factorization;
     mod network;

@@ -6,7 +6,8 @@ use tenure_ir::{
 use tenure_memory::Array;
 
 use super::algebra::{Algebra, Cotangents, Term};
-use super::attention;
+use super::convolution::{fold, unfold};
+use super::{attention, convolution};
 
 pub(super) fn rule<'a>(
     m: &'a Algebra<'a>,
@@ -32,7 +33,7 @@ pub(super) fn rule<'a>(
             normalization(m, &x[0], optional(affine, &x[1..]), center, eps, g)
         }
         Attention { causal, scale } => attention::rule(m, x, causal, scale, g),
-        Convolve { windows, groups } => convolution(m, x, windows, groups, g),
+        Convolve { windows, groups } => convolution::rule(m, x, windows, groups, g),
         Pool { pooling, windows } => vec![Some(pool(m, pooling, &x[0], windows, g))],
         Unpool { windows } => {
             vec![None, Some(at_maxima(m, &x[0], windows, g).reshape(x[1].shape()))]
@@ -66,49 +67,6 @@ fn normalization<'a>(
         |term: Term<'a>| term.sum(&Dims::from_iter(0..last)).reshape(&x.shape()[last..]);
     let affine = [weight.map(|_| over_rows(g * unit)), bias.map(|_| over_rows(g))];
     [of_x].into_iter().chain(affine.into_iter().flatten()).map(Some).collect()
-}
-
-fn unfold(x: Term, windows: [Window; 2], outside: f64) -> Term {
-    x.then(|cx, x| cx.unfold(x, windows, outside))
-}
-
-fn fold(x: Term, windows: [Window; 2]) -> Term {
-    x.then(|cx, x| cx.fold(x, windows))
-}
-
-fn convolution<'a>(
-    m: &'a Algebra<'a>,
-    x: &[Array],
-    windows: [Window; 2],
-    groups: usize,
-    g: Term<'a>,
-) -> Cotangents<'a> {
-    let (planes, [down, across]) = (&x[0].shape()[..x[0].rank() - 2], windows);
-    let images = planes[..planes.len() - 1].iter().product();
-    let (taps, places) = (down.taps * across.taps, down.output * across.output);
-    let (filters, depth) = (x[1].shape()[0] / groups, x[1].shape()[1] * taps);
-
-    let g = g.reshape(&[images, groups, filters, places]);
-    let columns = unfold(m.array(&x[0]), windows, 0.0).reshape(&[images, groups, depth, places]);
-    let weights = m.array(&x[1]).reshape(&[groups, filters, depth]);
-    // Small images are laid side by side, or each would read all the weights and write a gradient.
-    let (of_columns, of_weights) = if images > 1 && places < filters {
-        let joined =
-            |x: Term<'a>, rows| x.permute(&[1, 2, 0, 3]).reshape(&[groups, rows, images * places]);
-        let g = joined(g, filters);
-        let of_columns = weights.t().matmul(g).reshape(&[groups, depth, images, places]);
-        (of_columns.permute(&[2, 0, 1, 3]), g.matmul(joined(columns, depth).t()))
-    } else if filters < depth {
-        // The right operand of a product is copied, so it is the smaller that is transposed.
-        (weights.t().matmul(g), columns.matmul(g.t()).sum(&[0]).t())
-    } else {
-        (weights.t().matmul(g), g.matmul(columns.t()).sum(&[0]))
-    };
-    vec![
-        Some(fold(of_columns.reshape(&[planes, &[taps, places]].concat()), windows)),
-        Some(of_weights.reshape(x[1].shape())),
-        Some(g.sum(&[0, 3]).reshape(&[groups * filters])),
-    ]
 }
 
 fn pool<'a>(

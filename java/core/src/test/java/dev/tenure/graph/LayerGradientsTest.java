@@ -11,6 +11,7 @@ import dev.tenure.NDArray;
 import dev.tenure.NoLeaks;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.function.Function;
 import java.util.function.LongUnaryOperator;
 import org.junit.jupiter.api.Test;
@@ -93,11 +94,24 @@ class LayerGradientsTest {
   @Test
   void convolutionHasTheAdjointsOfBothOperands() {
     Generator draws = Generator.of(3);
-    // Images, channels, side, filters and stride.
-    for (int[] size : new int[][] {{3, 4, 3, 20, 1}, {2, 8, 13, 4, 1}, {2, 2, 11, 24, 2}}) {
-      NDArray x = draws.normal(FLOAT64, size[0], size[1], size[2], size[2]);
-      NDArray w = draws.normal(FLOAT64, size[3], size[1] / 2, 3, 3);
-      ArrayFunction layer = in -> List.of(in.get(0).conv2d(in.get(1), null, size[4], 1, 1, 2));
+    Random random = new Random(3);
+    for (int turn = 0; turn < 200; turn++) {
+      int[] taps = random.ints(2, 1, 5).toArray();
+      int[] stride = random.ints(2, 0, 3).map(n -> Math.max(n, 1)).toArray();
+      int[] padding = random.ints(2, 0, 4).toArray();
+      int[] dilation = random.ints(2, 1, 3).toArray();
+      int groups = random.nextInt(1, 3);
+      int channels = random.nextInt(1, 5);
+      NDArray x =
+          draws.normal(
+              FLOAT64,
+              random.nextInt(1, 4),
+              groups * channels,
+              random.nextInt(7, 12),
+              random.nextInt(7, 12));
+      NDArray w = draws.normal(FLOAT64, groups * random.nextInt(1, 40), channels, taps[0], taps[1]);
+      ArrayFunction layer =
+          in -> List.of(in.get(0).conv2d(in.get(1), null, stride, padding, dilation, groups));
       NDArray g = draws.normal(FLOAT64, layer.call(x, w).get(0).shape());
       ArrayFunction total = in -> List.of(layer.apply(in).get(0).mul(g).sum());
       List<NDArray> gradients = Transforms.grad(total).call(x, w);
