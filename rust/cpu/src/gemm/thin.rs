@@ -150,12 +150,15 @@ fn dots_in_lanes<S: Stored<T>, T: Element, const N: usize, const LANES: usize>(
     let mut lanes = [[T::ZERO; LANES]; N];
     for (k, factors) in whole.iter().enumerate() {
         let k = if T::IS_FLOAT { k } else { black_box(k) };
-        for n in 0..N {
-            let row = S::widen_all(&chunks[n][k], fused);
-            for i in 0..LANES {
-                lanes[n][i] = row[i].times_plus(fused, factors[i], lanes[n][i]);
-            }
-        }
+        unrolled::<N>(
+            #[inline(always)]
+            |n| {
+                let row = S::widen_all(&chunks[n][k], fused);
+                for i in 0..LANES {
+                    lanes[n][i] = row[i].times_plus(fused, factors[i], lanes[n][i]);
+                }
+            },
+        );
     }
     // The rest is in the last lanes' worth, whose other elements have been counted.
     let mut done = whole.len() * LANES;
@@ -166,26 +169,44 @@ fn dots_in_lanes<S: Stored<T>, T: Element, const N: usize, const LANES: usize>(
         let is_new: &[u8; LANES] = black_box(
             STEP[32 - LANES + vector.len() % LANES..].first_chunk().expect("it is long enough"),
         );
-        for n in 0..N {
-            let row = S::widen_all::<LANES>(
-                rows[n][..vector.len()].last_chunk().expect("it is as long"),
-                fused,
-            );
-            for i in 0..LANES {
-                let grown = row[i].times_plus(fused, factors[i], lanes[n][i]);
-                lanes[n][i] = select_unpredictable(is_new[i] != 0, grown, lanes[n][i]);
-            }
-        }
+        unrolled::<N>(
+            #[inline(always)]
+            |n| {
+                let row = S::widen_all::<LANES>(
+                    rows[n][..vector.len()].last_chunk().expect("it is as long"),
+                    fused,
+                );
+                for i in 0..LANES {
+                    let grown = row[i].times_plus(fused, factors[i], lanes[n][i]);
+                    lanes[n][i] = select_unpredictable(is_new[i] != 0, grown, lanes[n][i]);
+                }
+            },
+        );
         done = vector.len();
     }
     let mut sums = [T::ZERO; N];
-    for n in 0..N {
-        sums[n] = crate::reduce::fold::halve(lanes[n], T::plus);
-        for k in done..vector.len() {
-            sums[n] = rows[n][k].widen().times_plus(fused, vector[k], sums[n]);
-        }
-    }
+    unrolled::<N>(
+        #[inline(always)]
+        |n| {
+            sums[n] = crate::reduce::fold::halve(lanes[n], T::plus);
+            for k in done..vector.len() {
+                sums[n] = rows[n][k].widen().times_plus(fused, vector[k], sums[n]);
+            }
+        },
+    );
     sums
+}
+
+/// A loop over `0..N` with no loop in it. Sums that a variable indexes would stay in memory.
+#[inline(always)]
+fn unrolled<const N: usize>(mut body: impl FnMut(usize)) {
+    const { assert!(N == 1 || N == 4) };
+    body(0);
+    if N == 4 {
+        body(1);
+        body(2);
+        body(3);
+    }
 }
 
 /// As [`by_rows`], for a `matrix` whose columns are contiguous.
