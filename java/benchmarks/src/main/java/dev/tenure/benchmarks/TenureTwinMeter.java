@@ -8,6 +8,8 @@ import dev.tenure.Tenure;
 import dev.tenure.benchmarks.twins.Input;
 import dev.tenure.benchmarks.twins.Twin;
 import java.io.IOException;
+import java.lang.management.CompilationMXBean;
+import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -18,6 +20,8 @@ import java.util.stream.DoubleStream;
 
 /** Times twins in Tenure, with a scope for each run. */
 final class TenureTwinMeter implements TwinMeter {
+  private static final int MOST_ATTEMPTS = 4;
+
   private final TwinInputs files;
   private final Map<List<Object>, NDArray> loaded = new HashMap<>();
 
@@ -41,9 +45,23 @@ final class TenureTwinMeter implements TwinMeter {
       }
       Supplier<NDArray> run = twin.tenure().apply(inputs);
       double[] digest = digest(run);
-      DoubleStream nanos = schedule.sample(runs -> time(run, runs));
+      DoubleStream nanos = Arrays.stream(sampleOnceCompiled(run, schedule));
       return new Round(
           Measurement.of(Tenure.class.getPackage().getImplementationVersion(), 0, nanos), digest);
+    }
+  }
+
+  /**
+   * Samples during which the JIT compiler worked count as more warm-up: it takes one of the cores.
+   */
+  private static double[] sampleOnceCompiled(Supplier<NDArray> run, Schedule schedule) {
+    CompilationMXBean compiler = ManagementFactory.getCompilationMXBean();
+    for (int attempt = 1; ; attempt++) {
+      long before = compiler.getTotalCompilationTime();
+      double[] nanos = schedule.sample(runs -> time(run, runs)).toArray();
+      if (compiler.getTotalCompilationTime() - before <= 1 || attempt == MOST_ATTEMPTS) {
+        return nanos;
+      }
     }
   }
 
