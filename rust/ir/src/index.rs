@@ -24,6 +24,16 @@ pub enum Index {
 }
 
 impl Layout {
+    /// Where an element lies in the storage, if `index` has a valid position for each axis.
+    #[inline(always)]
+    pub fn locate(&self, index: &[i64]) -> Option<usize> {
+        let mut position = (index.len() == self.rank()).then_some(self.offset())?;
+        for (&at, (dim, stride)) in index.iter().zip(self.axes()) {
+            position = position.wrapping_add_signed(shape::wrap(at, dim)? as isize * stride);
+        }
+        Some(position)
+    }
+
     /// The part that `indices` select.
     pub fn index(&self, indices: &[Index]) -> Result<Self> {
         let count = |test: fn(&Index) -> bool| indices.iter().filter(|index| test(index)).count();

@@ -54,7 +54,7 @@ pub fn position(index: i64, axis: usize, size: usize) -> Result<usize> {
 }
 
 #[inline]
-fn wrap(index: i64, size: usize) -> Option<usize> {
+pub(crate) fn wrap(index: i64, size: usize) -> Option<usize> {
     let from_start = if index < 0 { index + size as i64 } else { index };
     usize::try_from(from_start).ok().filter(|&index| index < size)
 }

@@ -1,13 +1,17 @@
 //! Reading and writing one element, with no array made on the way.
 
 use tenure_backend::number_bits;
-use tenure_ir::{DType, Device, Index, Result, Tuple, ensure, shape};
-use tenure_memory::Array;
+use tenure_ir::{DType, Device, Index, Layout, Number, Result, Tuple, ensure};
+use tenure_memory::{Allocator, Array};
 
 use crate::boundary::natives;
+use crate::pool::POOL;
 use crate::resources::{self, Resource};
 use crate::scalars::{bits_of, element_at_hand, only_element};
 use crate::words;
+
+/// The same as `NativeCalls.NOT_AT_HAND`.
+const NOT_AT_HAND: i64 = i64::MAX;
 
 natives!(
     in bridge.NativeCalls:
@@ -22,11 +26,32 @@ natives!(
         k: i64,
     ) -> Result<i64> {
         let (dtype, index) = (words::dtype(dtype.into())?, &[i, j, k][..(count as usize).min(3)]);
-        let at_hand = resources::with(handle, |resource| match resource {
-            Resource::Array(array) => Ok(element_at_hand(array, position(array, index)?, dtype)),
-            _ => Ok(None),
+        read(handle, index, dtype).map_or_else(|| through_view(handle, index, dtype), Ok)
+    }
+
+    fn elementAtHand<'l>(
+        _: &mut Jvm,
+        handle: i64,
+        dtype: i32,
+        count: i32,
+        i: i64,
+        j: i64,
+        k: i64,
+    ) -> Result<i64> {
+        let (dtype, index) = (words::dtype(dtype.into())?, &[i, j, k][..(count as usize).min(3)]);
+        // Widening may have changed the bits of a NaN.
+        let is_exact = |&bits: &i64| dtype != DType::Float64 || !f64::from_bits(bits as u64).is_nan();
+        Ok(read(handle, index, dtype).filter(is_exact).unwrap_or(NOT_AT_HAND))
+    }
+
+    fn arrayOfElement<'l>(_: &mut Jvm, dtype: i32, bits: i64) -> Result<i64> {
+        let dtype = words::dtype(dtype.into())?;
+        let number = if dtype.is_float() { Number::Float(f64::from_bits(bits as u64)) } else { Number::Int(bits) };
+        let array = Array::build(Allocator::Pool(&POOL), dtype, Layout::contiguous(&[])?, |out| {
+            out.copy_from_slice(&number_bits(number, dtype, dtype).to_le_bytes()[..dtype.size()]);
+            Ok(())
         });
-        at_hand?.map_or_else(|| through_view(handle, index, dtype), Ok)
+        resources::publish(Resource::Array(array?))
     }
 
     fn setElement<'l>(
@@ -40,46 +65,46 @@ natives!(
         k: i64,
     ) -> Result<bool> {
         let (value, index) = (words::number(dtype.into(), bits)?, &[i, j, k][..(count as usize).min(3)]);
-        resources::with(handle, |resource| {
-            let Resource::Array(array) = resource else { return Ok(false) };
-            let (dtype, position) = (array.dtype(), position(array, index)?);
-            if array.device() != Device::Cpu || array.layout().repeats_elements() || !value.fits(dtype) {
-                return Ok(false);
-            }
-            let Some(storage) = array.storage_mut() else { return Ok(false) };
-            let bytes = number_bits(value, dtype, dtype).to_le_bytes();
-            match dtype.size() {
-                8 => storage.as_chunks_mut().0[position] = bytes,
-                4 => storage.as_chunks_mut::<4>().0[position].copy_from_slice(&bytes[..4]),
-                width => storage[position * width..][..width].copy_from_slice(&bytes[..width]),
-            }
-            Ok(true)
-        })
+        Ok(resources::peek(handle, #[inline(always)] |x| write(x, index, value)).is_some())
     }
 );
 
-/// Where the element at `index` lies in the storage of `x`.
 #[inline(always)]
-fn position(x: &Array, index: &[i64]) -> Result<usize> {
-    ensure!(
-        index.len() == x.rank(),
-        Index,
-        "one element of shape {} takes a position for each axis, and not {}",
-        Tuple(x.shape()),
-        index.len()
-    );
-    let mut position = x.layout().offset();
-    for (axis, (&at, (dim, stride))) in index.iter().zip(x.layout().axes()).enumerate() {
-        position = position.wrapping_add_signed(shape::position(at, axis, dim)? as isize * stride);
-    }
-    Ok(position)
+fn read(handle: i64, index: &[i64], dtype: DType) -> Option<i64> {
+    resources::peek(
+        handle,
+        #[inline(always)]
+        |x| element_at_hand(x, x.layout().locate(index)?, dtype),
+    )
 }
 
-/// For an array that is pending, or on a device, or of a rarer dtype.
+#[inline(always)]
+fn write(x: &mut Array, index: &[i64], value: Number) -> Option<()> {
+    let (dtype, position) = (x.dtype(), x.layout().locate(index)?);
+    if x.device() != Device::Cpu || x.layout().repeats_elements() || !value.fits(dtype) {
+        return None;
+    }
+    let storage = x.storage_mut()?;
+    let bytes = number_bits(value, dtype, dtype).to_le_bytes();
+    match dtype.size() {
+        8 => storage.as_chunks_mut().0[position] = bytes,
+        4 => storage.as_chunks_mut::<4>().0[position].copy_from_slice(&bytes[..4]),
+        width => storage[position * width..][..width].copy_from_slice(&bytes[..width]),
+    }
+    Some(())
+}
+
+/// For an array that is pending, or on a device, or of a rarer dtype, and for a wrong index.
 #[inline(never)]
 fn through_view(handle: i64, index: &[i64], dtype: DType) -> Result<i64> {
     let array = resources::array(handle)?;
-    position(&array, index)?;
+    ensure!(
+        index.len() == array.rank(),
+        Index,
+        "one element of shape {} takes a position for each axis, and not {}",
+        Tuple(array.shape()),
+        index.len()
+    );
     let items: Vec<_> = index.iter().copied().map(Index::At).collect();
     only_element(&array.view(array.layout().index(&items)?), dtype).map(bits_of)
 }

@@ -210,6 +210,19 @@ pub(crate) fn with<T>(handle: i64, f: impl FnOnce(&mut Resource) -> Result<T>) -
     })
 }
 
+/// As [`with`], for a short cut that has a longer way behind it. It takes only a plain array.
+#[inline(always)]
+pub(crate) fn peek<T>(handle: i64, f: impl FnOnce(&mut Array) -> Option<T>) -> Option<T> {
+    TABLE.with(
+        handle as u64,
+        #[inline(always)]
+        |resource| match resource {
+            Resource::Array(array) => f(array),
+            _ => None,
+        },
+    )?
+}
+
 /// As [`with`], for changing an array. One that is pending is computed first.
 pub(crate) fn with_array<T>(handle: i64, f: impl FnOnce(&mut Array) -> Result<T>) -> Result<T> {
     let outcome = with(handle, |resource| {

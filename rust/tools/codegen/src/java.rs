@@ -66,6 +66,9 @@ fn call(number: usize, operation: &Operation, overload: &Overload) -> String {
         {
             format!("Call.onTwo({number}, this, {})", second.name.to_lower_camel_case())
         }
+        [(_, Argument::This), (index, _)] if operation.name() == "get" => {
+            format!("SingleElements.select({number}, this, {})", index.name)
+        }
         _ => {
             let steps = overload.arguments.iter().map(|&(param, argument)| step(param, argument));
             let run = if operation.gives_list() { "runForList" } else { "run" };

@@ -167,6 +167,15 @@ public final class Index {
     }
   }
 
+  /** Returns whether it is a position that is given as a number. */
+  boolean isPosition() {
+    return tag == AT && bounds == null;
+  }
+
+  long position() {
+    return start;
+  }
+
   private static boolean fits(long number, int bits) {
     return number << -bits >> -bits == number;
   }

@@ -41,6 +41,13 @@ public final class NDArray extends Resource implements NativeResource, Serializa
     return Handle.adopt(id, NDArray::new, array -> array.handle, scope);
   }
 
+  /** As {@link #adopt}, for one element that has no native resource yet. */
+  static NDArray adoptElement(Handle.Description description, long bits, @Nullable Scope scope) {
+    NDArray element = new NDArray(Handle.UNMADE);
+    element.handle.hold(description, bits);
+    return Handle.adopt(Handle.UNMADE, id -> element, array -> array.handle, scope);
+  }
+
   /** Returns the size of each axis. */
   public Shape shape() {
     return read(-1, false);
@@ -115,12 +122,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
 
   /** As {@link #set(String, NDArray)}, with a number. */
   public NDArray set(String index, double value) {
-    return update(Call.updating(this).put(index).operand(value));
+    return set(IndexParser.shared(index), value);
   }
 
   /** As {@link #set(String, NDArray)}, with a number. */
   public NDArray set(String index, long value) {
-    return update(Call.updating(this).put(index).operand(value));
+    return set(IndexParser.shared(index), value);
   }
 
   /** As {@link #set(String, NDArray)}, with a number. */
@@ -135,12 +142,14 @@ public final class NDArray extends Resource implements NativeResource, Serializa
 
   /** As {@link #set(String, NDArray)}, with a typed index and a number. */
   public NDArray set(Index[] index, double value) {
-    return update(Call.updating(this).put(index).operand(value));
+    SingleElements.set(this, DType.FLOAT64, Double.doubleToRawLongBits(value), index);
+    return this;
   }
 
   /** As {@link #set(String, NDArray)}, with a typed index and a number. */
   public NDArray set(Index[] index, long value) {
-    return update(Call.updating(this).put(index).operand(value));
+    SingleElements.set(this, DType.INT64, value, index);
+    return this;
   }
 
   /** As {@link #set(String, NDArray)}, with a typed index and a number. */
@@ -522,7 +531,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
 
   /** Returns the only element of an array of size 1. */
   public double toDouble() {
-    return Double.longBitsToDouble(item(DType.FLOAT64));
+    return Double.longBitsToDouble(SingleElements.item(this, DType.FLOAT64));
   }
 
   /**
@@ -531,12 +540,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * @throws ArgumentException if it is NaN or beyond the range of a {@code long}
    */
   public long toLong() {
-    return item(DType.INT64);
+    return SingleElements.item(this, DType.INT64);
   }
 
   /** Returns whether the only element of an array of size 1 is nonzero. */
   public boolean toBoolean() {
-    return item(DType.BOOL) != 0;
+    return SingleElements.item(this, DType.BOOL) != 0;
   }
 
   @Override
@@ -3701,7 +3710,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * single element are copied.
    */
   public NDArray get(String index) {
-    return new Call(139).put(this).put(index).run();
+    return SingleElements.select(139, this, index);
   }
 
   /**
@@ -3710,7 +3719,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * single element are copied.
    */
   public NDArray get(Index... index) {
-    return new Call(139).put(this).put(index).run();
+    return SingleElements.select(139, this, index);
   }
 
   /**

@@ -5,9 +5,12 @@ import static java.util.Objects.requireNonNull;
 import dev.tenure.internal.bridge.Native;
 import dev.tenure.internal.bridge.NativeCalls;
 import dev.tenure.internal.bridge.Shortage;
+import dev.tenure.internal.scope.Handle;
+import dev.tenure.internal.scope.Scope;
 import dev.tenure.internal.scope.ScopeStack;
 import java.lang.ref.Reference;
 import java.util.Arrays;
+import java.util.List;
 
 /**
  * Reading and writing one element. A value crosses as the bits of a {@code BOOL}, an {@code INT64}
@@ -20,7 +23,80 @@ final class SingleElements {
   /** The most positions that cross as arguments of their own. */
   private static final int DIRECT = 3;
 
+  /** That of an array of rank 0 on the CPU, for each dtype. */
+  private static final List<Handle.Description> DESCRIPTIONS =
+      Arrays.stream(DType.values())
+          .map(dtype -> new Handle.Description(Shape.of(), dtype, Device.cpu().index()))
+          .toList();
+
   private SingleElements() {}
+
+  static NDArray select(int operation, NDArray array, String index) {
+    return select(operation, array, IndexParser.shared(index));
+  }
+
+  /** Runs {@code get}. One element stays a number in its handle until more is asked of it. */
+  static NDArray select(int operation, NDArray array, Index[] index) {
+    ScopeStack stack = ScopeStack.get();
+    Scope scope = stack.current();
+    if (isOneElement(array, index) && stack.recording() == null && Scope.arenaOf(scope) == 0) {
+      stack.checkCancelled();
+      DType dtype = array.dtype();
+      long bits =
+          NativeCalls.elementAtHand(
+              array.id(),
+              Native.code(widest(dtype)),
+              index.length,
+              at(index, 0),
+              at(index, 1),
+              at(index, 2));
+      Reference.reachabilityFence(array);
+      if (bits != NativeCalls.NOT_AT_HAND) {
+        return NDArray.adoptElement(DESCRIPTIONS.get(dtype.ordinal()), bits, scope);
+      }
+    }
+    return new Call(operation).put(array).put(index).run();
+  }
+
+  /** As {@link Resource#item}, with no native call for most elements that are still numbers. */
+  static long item(NDArray array, DType dtype) {
+    Handle handle = array.handle();
+    if (handle.uncheckedId() == Handle.UNMADE && isEager()) {
+      DType held = widest(array.dtype());
+      if (held == dtype) {
+        return handle.number();
+      } else if (dtype == DType.FLOAT64) {
+        return Double.doubleToRawLongBits((double) handle.number());
+      }
+    }
+    return array.item(dtype);
+  }
+
+  /** Runs {@code set} for a number. */
+  static void set(NDArray array, DType dtype, long bits, Index[] index) {
+    if (isOneElement(array, index)) {
+      set(array, dtype, bits, index.length, at(index, 0), at(index, 1), at(index, 2));
+    } else {
+      Call.updating(array).put(index).put(dtype).put(bits).set();
+    }
+  }
+
+  private static boolean isOneElement(NDArray array, Index[] index) {
+    for (Index item : requireNonNull(index, "the index is null")) {
+      if (!requireNonNull(item, "an item of the index is null").isPosition()) {
+        return false;
+      }
+    }
+    return index.length > 0 && index.length <= DIRECT && index.length == array.rank();
+  }
+
+  private static DType widest(DType dtype) {
+    return dtype.isFloat() ? DType.FLOAT64 : dtype.isInteger() ? DType.INT64 : DType.BOOL;
+  }
+
+  private static long at(Index[] index, int axis) {
+    return axis < index.length ? index[axis].position() : 0;
+  }
 
   static long get(NDArray array, DType dtype, long[] index) {
     return requireNonNull(index, "the index is null").length <= DIRECT

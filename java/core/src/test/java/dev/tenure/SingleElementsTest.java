@@ -10,6 +10,7 @@ import dev.tenure.graph.Deferred;
 import dev.tenure.graph.Transforms;
 import dev.tenure.memory.Memory;
 import java.util.List;
+import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -30,6 +31,47 @@ class SingleElementsTest {
         assertEquals(expected, x.get(Index.at(at[0]), Index.at(at[1]), Index.at(at[2])).toLong());
       }
     }
+  }
+
+  @Test
+  void aSelectedElementIsAnArrayLikeAnyOther() {
+    for (DType dtype : DType.values()) {
+      NDArray x = ND.array(new int[] {0, 1}).astype(dtype);
+      NDArray one = x.get("1");
+      x.set("1", 0);
+      assertEquals(dtype, one.dtype());
+      assertEquals(Shape.of(), one.shape());
+      assertEquals(Device.cpu(), one.device());
+      assertEquals(1, one.toDouble());
+      assertEquals(dtype, one.reshape(1).dtype());
+      assertValues(one.reshape(1), 1);
+      assertEquals(0, one.assign(x.get("0")).toDouble());
+    }
+    assertEquals(-7, ND.array(new byte[] {-7}).get("0").copy().toLong());
+    assertEquals(2, ND.array(new double[] {2.9}).get("0").toLong());
+    assertEquals(Long.MAX_VALUE, ND.array(new long[] {Long.MAX_VALUE}).get("0").toLong());
+    assertTrue(Double.isNaN(ND.array(new float[] {Float.NaN}).get("0").toDouble()));
+  }
+
+  @Test
+  void aSelectedElementEndsWithItsScopeEvenAsAnotherThreadFirstUsesIt() {
+    NDArray x = ND.ones(3);
+    long live = Memory.stats().liveResources();
+    for (int turn = 0; turn < 2000; turn++) {
+      NDArray one;
+      CompletableFuture<Void> user;
+      try (var scope = ResourceScope.open()) {
+        one = x.get("0");
+        user = CompletableFuture.runAsync(one::toDoubleArray);
+        for (int spin = 0; spin < turn % 200; spin++) {
+          Thread.onSpinWait();
+        }
+      }
+      Throwable failure = user.handle((none, thrown) -> thrown).join();
+      assertTrue(failure == null || failure.getCause() instanceof ClosedResourceException);
+      assertThrows(ClosedResourceException.class, one::toDouble);
+    }
+    assertEquals(live, Memory.stats().liveResources());
   }
 
   @Test

@@ -11,6 +11,9 @@ public final class NativeCalls extends NativeMethods {
     Native.link();
   }
 
+  /** As a float this is a NaN. An integer that equals it takes the long way, to the same result. */
+  public static final long NOT_AT_HAND = Long.MAX_VALUE;
+
   private NativeCalls() {}
 
   /**
@@ -22,6 +25,17 @@ public final class NativeCalls extends NativeMethods {
 
   /** As {@link Native#item}, for the element at the first {@code count} of three positions. */
   public static native long element(long id, int dtype, int count, long i, long j, long k);
+
+  /**
+   * As {@link #element}, where {@code dtype} holds every value of the array's. It returns {@link
+   * #NOT_AT_HAND} in place of throwing, and unless the element can be read where it lies.
+   */
+  public static native long elementAtHand(long id, int dtype, int count, long i, long j, long k);
+
+  /**
+   * Makes an array of rank 0 from what {@link #elementAtHand} gave for an array of {@code dtype}.
+   */
+  public static native long arrayOfElement(int dtype, long bits);
 
   /** Changes that element if that can be done where it lies, and returns whether it could. */
   public static native boolean setElement(

@@ -6,6 +6,7 @@ import dev.tenure.ClosedResourceException;
 import dev.tenure.DType;
 import dev.tenure.Shape;
 import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.bridge.NativeCalls;
 import dev.tenure.internal.collector.Collector;
 import dev.tenure.internal.collector.Tracker;
 import dev.tenure.internal.diagnostics.AllocationSites;
@@ -23,6 +24,9 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>No field is volatile. The native table is what decides whether an id is live, so a thread that
  * has not yet seen a close just learns of it there.
+ *
+ * <p>An array of one element may {@linkplain #hold start as a number here}. It gets its native
+ * resource when its id is first asked for, which for most such arrays is never.
  */
 public final class Handle extends Member implements Tracker.Target {
   /** The bits above these hold the base-2 logarithm of the resource's size. */
@@ -60,8 +64,15 @@ public final class Handle extends Member implements Tracker.Target {
     COLLECTOR
   }
 
+  /** The id of an array that is still only a number. The native table passes over it. */
+  public static final long UNMADE = 0;
+
   private final Kind kind;
-  final long id;
+
+  /** It changes only from {@link #UNMADE}, under this handle's lock. */
+  long id;
+
+  private long number;
   private final @Nullable AllocationSites sites;
   private @Nullable Object resource;
   private @Nullable Tracker tracker;
@@ -101,7 +112,34 @@ public final class Handle extends Member implements Tracker.Target {
   /** Returns the id. The caller must keep the public object reachable while it uses it. */
   public long id() {
     checkOpen();
-    return id;
+    long known = id;
+    return known != UNMADE ? known : make();
+  }
+
+  /**
+   * Says what an {@link #UNMADE} array is, and the bits of its element in the widest such dtype.
+   */
+  public void hold(Description description, long number) {
+    this.description = description;
+    this.number = number;
+  }
+
+  /** Returns what it was given to {@link #hold}, which is its value while it is {@link #UNMADE}. */
+  public long number() {
+    return number;
+  }
+
+  private long make() {
+    int dtype = Native.code(description().dtype());
+    long made = Collector.retrying(() -> NativeCalls.arrayOfElement(dtype, number));
+    synchronized (this) {
+      if (id == UNMADE && closer == null) {
+        id = made;
+        return made;
+      }
+    }
+    Native.free(made);
+    return id();
   }
 
   /** Returns the id even if it is closed, for a native call that passes over stale ones. */
@@ -197,7 +235,7 @@ public final class Handle extends Member implements Tracker.Target {
     if (kind == Kind.ARRAY && Scope.arenaOf(owner) != 0 && Scope.arenaOf(owner) != arena) {
       Collector.retrying(
           () -> {
-            Native.relocate(id, arena);
+            Native.relocate(id(), arena);
             return 0;
           });
     }
@@ -221,7 +259,9 @@ public final class Handle extends Member implements Tracker.Target {
       scope.unlink(this);
     }
     markClosed(by);
-    Native.free(id);
+    if (id != UNMADE) {
+      Native.free(id);
+    }
   }
 
   /** Records that it is about to be freed, by a scope or a {@link Closer}. */
@@ -232,7 +272,13 @@ public final class Handle extends Member implements Tracker.Target {
     if (sites != null && by != Closer.COLLECTOR) {
       sites.closed(this);
     }
-    closer = by;
+    if (id != UNMADE) {
+      closer = by;
+    } else {
+      synchronized (this) {
+        closer = by;
+      }
+    }
     if (tracker != null) {
       tracker.stop();
     }

@@ -318,7 +318,9 @@ public final class Scope {
         rest = freeNeighbours(newest);
       } else if (newest instanceof Handle handle) {
         handle.markClosed(this);
-        Native.free(handle.id);
+        if (handle.id != Handle.UNMADE) {
+          Native.free(handle.id);
+        }
       }
       // A closed array that somebody keeps must not keep its neighbours on the heap.
       for (Member done = newest; done != null && done != rest; done = newest) {
@@ -338,7 +340,8 @@ public final class Scope {
     int count = 0;
     for (; member instanceof Handle handle && count < ids.length; member = handle.older) {
       handle.markClosed(this);
-      ids[count++] = handle.id;
+      ids[count] = handle.id;
+      count += handle.id == Handle.UNMADE ? 0 : 1;
     }
     Native.freeAll(ids, count);
     return member;
