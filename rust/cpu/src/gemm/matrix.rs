@@ -124,6 +124,14 @@ impl<'a, T: Pod> Matrix<'a, T> {
         &self.elements[self.position(row, 0)..][..self.shape[1]]
     }
 
+    /// All its rows, if each follows the last.
+    #[inline(always)]
+    pub(crate) fn as_run(&self) -> Option<&'a [T]> {
+        let [rows, columns] = self.shape;
+        (self.strides == [columns as isize, 1])
+            .then(|| &self.elements[self.first..][..rows * columns])
+    }
+
     #[inline(always)]
     pub(crate) fn element(&self, row: usize, column: usize) -> T {
         self.elements[self.position(row, column)]

@@ -331,9 +331,20 @@ fn add_columns<S: Stored<T>, T: Element, const N: usize>(
         }
         // The last sixteen are summed apart, from what they hold now. Some are then summed twice alike.
         let len = sums.len();
-        let last = sums.last_chunk::<16>().copied().filter(|_| len % 16 > 2);
+        let last = sums.last_chunk::<16>().copied().filter(|_| T::IS_FLOAT && len % 16 > 2);
         let (whole, rest) = sums.as_chunks_mut::<16>();
-        for (n, sums) in whole.iter_mut().enumerate() {
+        // Where nothing is widened, the compiler would gather across the chunks of the second loop.
+        let (plain, narrow) =
+            whole.split_at_mut(if size_of::<S>() == size_of::<T>() { len / 16 } else { 0 });
+        for (i, sum) in plain.as_flattened_mut().iter_mut().enumerate() {
+            let mut total = *sum;
+            for (column, factor) in terms {
+                // SAFETY: it has just been cut to the length of the sums.
+                total = unsafe { column.get_unchecked(i) }.widen().times_plus(fused, factor, total);
+            }
+            *sum = total;
+        }
+        for (n, sums) in narrow.iter_mut().enumerate().filter(|_| size_of::<S>() < size_of::<T>()) {
             let mut totals = *sums;
             for (column, factor) in terms {
                 // SAFETY: it has just been cut to the length of the sums.

@@ -205,15 +205,16 @@ fn spread<S: Stored<T>, T: Element>(
     cancel::poll(rows * columns);
     vectorize(
         #[inline(always)]
-        |fused| match matrix.strides() {
-            [_, 1] => {
+        |fused| match (matrix.as_run().filter(|_| columns == lanes), matrix.strides()) {
+            (Some(run), _) => widen_run(fused, &mut panels[..run.len()], run),
+            (_, [_, 1]) => {
                 for row in 0..rows {
                     for (n, run) in matrix.row(row).chunks(lanes).enumerate() {
                         widen_run(fused, &mut panels[(n * rows + row) * lanes..][..run.len()], run);
                     }
                 }
             }
-            [down, _] => {
+            (_, [down, _]) => {
                 for panel in parts(columns, lanes) {
                     for some in parts(panel.len(), TURNED) {
                         for (out, column) in turned.chunks_exact_mut(rows).zip(some.clone()) {
@@ -239,9 +240,18 @@ fn spread<S: Stored<T>, T: Element>(
 
 #[inline(always)]
 fn widen_run<S: Stored<T>, T: Element>(fused: Fused, out: &mut [T], run: &[S]) {
-    let ((whole, rest), (from, last)) = (out.as_chunks_mut::<16>(), run.as_chunks());
+    let (whole, from) = (out.as_chunks_mut::<16>().0, run.as_chunks().0);
     for (out, from) in whole.iter_mut().zip(from) {
         *out = S::widen_all(from, fused);
     }
-    rest.iter_mut().zip(last).for_each(|(out, x)| *out = x.widen());
+    let done = 16 * from.len();
+    let Some(last) = run.last_chunk::<8>().filter(|_| done < run.len()) else {
+        return out[done..].iter_mut().zip(&run[done..]).for_each(|(out, x)| *out = x.widen());
+    };
+    // These two may overlap.
+    if let (Some(out), Some(from)) = (out[done..].first_chunk_mut::<8>(), run[done..].first_chunk())
+    {
+        *out = S::widen_all(from, fused);
+    }
+    *out.last_chunk_mut().expect("it is as long") = S::widen_all(last, fused);
 }

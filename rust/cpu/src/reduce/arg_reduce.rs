@@ -50,7 +50,7 @@ pub fn arg_reduce<M: Mode>(
             return mode.fill(
                 DType::Int64,
                 layout,
-                split(1, (50 * len).max(1000 * len.min(20))),
+                split(1, 12 * width * len + 1000 * len.min(32)),
                 |start, out, _| {
                     cancel::poll(out.len() / 8 * len);
                     for (out, row) in cast_slice_mut(out)

@@ -244,6 +244,16 @@ impl<'a> Context<'a> {
         axes: &[usize],
         shape: &[usize],
     ) -> Result<Array> {
+        // The processor widens many short runs of 16-bit floats sooner in one pass than one by one.
+        let is_short = axes.iter().map(|&axis| x.shape()[axis]).product::<usize>() < 64;
+        if is_short
+            && x.dtype() != x.dtype().widened()
+            && x.device() == Device::Cpu
+            && x.layout().is_contiguous()
+            && x.size() >= 256
+        {
+            return self.arg_reduce(end, &self.cast(x, x.dtype().widened())?, axes, shape);
+        }
         if let Eager(allocator) = self.mode {
             let layout = Layout::contiguous(shape)?;
             return backend(self.device).arg_reduce(allocator, end, x, axes, layout);

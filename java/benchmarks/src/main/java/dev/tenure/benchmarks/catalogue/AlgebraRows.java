@@ -44,6 +44,8 @@ final class AlgebraRows {
             a -> a.get(":, :200").transpose().matmul(a.get(":, :200")),
             "a[:, :200].T @ a[:, :200]")
         .add("outer", (a, b) -> b.outer(b), "xp.outer(b, b)");
+    rows.on(FLOATS, at -> at.values(at.side()), Case::matrix)
+        .add("matmul/by-vector", (a, b) -> a.matmul(b), "a @ b");
     rows.on(FLOATS, Case::points, at -> at.values(3, 3))
         .add("matmul/points", (a, b) -> a.matmul(b), "a @ b")
         .add("matmul/points-gram", a -> a.transpose().matmul(a), "a.T @ a");
