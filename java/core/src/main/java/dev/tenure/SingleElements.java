@@ -42,20 +42,21 @@ final class SingleElements {
     if (isOneElement(array, index) && stack.recording() == null && Scope.arenaOf(scope) == 0) {
       stack.checkCancelled();
       DType dtype = array.dtype();
-      long bits =
-          NativeCalls.elementAtHand(
-              array.id(),
-              Native.code(widest(dtype)),
-              index.length,
-              at(index, 0),
-              at(index, 1),
-              at(index, 2));
-      Reference.reachabilityFence(array);
+      long bits = elementAtHand(array, widest(dtype), index);
       if (bits != NativeCalls.NOT_AT_HAND) {
-        return NDArray.adoptElement(DESCRIPTIONS.get(dtype.ordinal()), bits, scope);
+        return NDArray.adoptElement(DESCRIPTIONS.get(Native.code(dtype)), bits, scope);
       }
     }
     return new Call(operation).put(array).put(index).run();
+  }
+
+  private static long elementAtHand(NDArray array, DType dtype, Index[] index) {
+    try {
+      return NativeCalls.elementAtHand(
+          array.id(), Native.code(dtype), index.length, at(index, 0), at(index, 1), at(index, 2));
+    } finally {
+      Reference.reachabilityFence(array);
+    }
   }
 
   /** As {@link Resource#item}, with no native call for most elements that are still numbers. */
