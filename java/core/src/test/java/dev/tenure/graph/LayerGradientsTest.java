@@ -106,10 +106,11 @@ class LayerGradientsTest {
           draws.normal(
               FLOAT64,
               random.nextInt(1, 4),
-              groups * channels,
+              (long) groups * channels,
               random.nextInt(7, 12),
               random.nextInt(7, 12));
-      NDArray w = draws.normal(FLOAT64, groups * random.nextInt(1, 40), channels, taps[0], taps[1]);
+      NDArray w =
+          draws.normal(FLOAT64, (long) groups * random.nextInt(1, 40), channels, taps[0], taps[1]);
       ArrayFunction layer =
           in -> List.of(in.get(0).conv2d(in.get(1), null, stride, padding, dilation, groups));
       NDArray g = draws.normal(FLOAT64, layer.call(x, w).get(0).shape());
