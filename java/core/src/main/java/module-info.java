@@ -1,5 +1,5 @@
 /** N-dimensional arrays whose native memory is owned by scopes. */
-@SuppressWarnings("module") // tenure-arrow is compiled later.
+@SuppressWarnings("module") // The modules that it names are compiled later.
 module dev.tenure {
   requires java.management;
   requires jdk.jfr;
@@ -11,4 +11,8 @@ module dev.tenure {
   exports dev.tenure.train;
   exports dev.tenure.internal to
       dev.tenure.interop.arrow;
+  exports dev.tenure.internal.lang to
+      dev.tenure.syntax;
+  exports dev.tenure.internal.scope to
+      dev.tenure.syntax;
 }

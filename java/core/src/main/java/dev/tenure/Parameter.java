@@ -90,7 +90,8 @@ record Parameter(
           case TEXT -> call.text(as(String.class, argument));
           case DTYPE -> call.put(as(DType.class, argument));
           case DEVICE -> call.put(as(Device.class, argument));
-          case AXES, SIZES, PAIR -> call.put(integers(call, argument));
+          case AXES, SIZES, PAIR ->
+              argument instanceof int[] axes ? call.put(axes) : call.put(integers(call, argument));
           case INDICES -> call.put(index(argument));
           case GENERATOR -> call.put(as(Generator.class, argument));
         };
@@ -110,6 +111,10 @@ record Parameter(
   }
 
   private long integer(Call call, int part, Object argument) {
+    // Most are in range, and need no role for a message.
+    if (argument instanceof Long n && (n == n.intValue() || !takesInts())) {
+      return n;
+    }
     return argument instanceof NDArray array
         ? call.integers(position, part, IntegerSource.one(role(), array, takesInts()))[0]
         : IntegerSource.literal(role(), argument, takesInts());
@@ -119,6 +124,9 @@ record Parameter(
     if (argument instanceof NDArray array) {
       return call.integers(position, Call.WHOLE, IntegerSource.list(role(), array, takesInts()));
     }
+    if (argument instanceof long[] sizes && !takesInts()) {
+      return sizes;
+    }
     List<Object> items = items(argument instanceof Shape shape ? shape.toArray() : argument);
     long[] integers = new long[items.size()];
     Arrays.setAll(integers, n -> integer(call, n, items.get(n)));
@@ -126,6 +134,9 @@ record Parameter(
   }
 
   private Index[] index(Object argument) {
+    if (argument instanceof Index[] typed) {
+      return typed;
+    }
     List<Index> index = new ArrayList<>();
     for (Object item : items(argument)) {
       if (item instanceof String text) {

@@ -83,6 +83,12 @@ public final class ResourceScope implements AutoCloseable {
     return Results.keeping(Scope.open(null), body);
   }
 
+  /** As {@link #using(Body)}, with a name for error messages and memory reports. */
+  public static <T extends @Nullable Object, E extends Exception> T using(
+      String name, Body<T, E> body) throws E {
+    return Results.keeping(Scope.open(requireNonNull(name, "the name is null")), body);
+  }
+
   /** Runs {@code body} in a new scope, and frees all that it made. */
   public static <E extends Exception> void run(Action<E> body) throws E {
     using(
@@ -174,8 +180,8 @@ public final class ResourceScope implements AutoCloseable {
    *
    * <p>It finds them in collections, maps, arrays, {@code Optional}s, records, {@link
    * ResourceHolder}s, and Clojure and Scala data, however nested or cyclic. Lazy sequences are
-   * realised, up to a million elements in all. Other objects are opaque, so have your own classes
-   * implement {@code ResourceHolder}.
+   * realised, up to a million new elements in all. Other objects are opaque, so have your own
+   * classes implement {@code ResourceHolder}.
    */
   public <T extends @Nullable Object> T moveToOuter(T result) {
     scope.checkOpen();

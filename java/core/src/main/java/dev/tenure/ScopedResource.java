@@ -20,6 +20,11 @@ public abstract class ScopedResource {
     this.handle = new Handle(kind, id, this);
   }
 
+  /** Makes another face of a resource. The caller must keep {@code original} reachable. */
+  protected ScopedResource(ScopedResource original) {
+    this.handle = original.handle();
+  }
+
   /** Returns its handle. This costs no more than the null check that any use of the field has. */
   protected final Handle handle() {
     return FieldCopies.require(handle, this);

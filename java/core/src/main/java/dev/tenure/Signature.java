@@ -15,7 +15,8 @@ record Signature(String name, int number, boolean givesList, List<Parameter> par
   private static final Map<String, Signature> KNOWN = new ConcurrentHashMap<>();
 
   static Signature of(String name) {
-    return KNOWN.computeIfAbsent(name, Signature::fetch);
+    Signature known = KNOWN.get(name);
+    return known != null ? known : KNOWN.computeIfAbsent(name, Signature::fetch);
   }
 
   private static Signature fetch(String name) {
@@ -44,7 +45,10 @@ record Signature(String name, int number, boolean givesList, List<Parameter> par
   /** Returns the call with these arguments. */
   Call bind(List<@Nullable Object> arguments) {
     Call call = new Call(number);
-    long required = parameters.stream().filter(parameter -> !parameter.mayBeLeftOut()).count();
+    int required = 0;
+    for (Parameter parameter : parameters) {
+      required += parameter.mayBeLeftOut() ? 0 : 1;
+    }
     int next = 0;
     for (Parameter parameter : parameters) {
       int left = arguments.size() - next;

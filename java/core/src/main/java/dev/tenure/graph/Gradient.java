@@ -150,11 +150,13 @@ final class Gradient implements ArrayFunction {
    */
   private static List<NDArray> recorded(Function<Recording, List<NDArray>> body) {
     return ResourceScope.using(
+        "grad",
         () -> {
           try (Mode mode = Mode.joinOrBegin(Recording.Purpose.GRADIENT)) {
             Recording recording = mode.recording();
             // Temporaries are closed before anything is computed, so that none is stored.
-            List<NDArray> pending = ResourceScope.using(() -> List.copyOf(body.apply(recording)));
+            List<NDArray> pending =
+                ResourceScope.using("grad", () -> List.copyOf(body.apply(recording)));
             return mode.isOutermost()
                 ? Batch.from(() -> Native.settle(recording.id(), Batch.ids(pending)))
                 : pending;

@@ -15,6 +15,7 @@ import dev.tenure.internal.bridge.Batch;
 import dev.tenure.internal.bridge.Native;
 import dev.tenure.internal.io.PathAccess;
 import dev.tenure.internal.io.Pipe;
+import dev.tenure.internal.lang.SymbolView;
 import dev.tenure.internal.recording.Recording;
 import dev.tenure.internal.scope.Handle;
 import dev.tenure.internal.scope.Scope;
@@ -42,7 +43,8 @@ import java.util.Map;
  * no scope.
  */
 @SuppressWarnings("serial") // It is written as a SerialSymbol, and cannot be read as itself.
-public final class Symbol extends Owned implements NativeResource, Serializable {
+public sealed class Symbol extends Owned implements NativeResource, Serializable
+    permits SymbolView {
   private final List<String> inputNames;
   private final List<String> outputNames;
 
@@ -50,6 +52,13 @@ public final class Symbol extends Owned implements NativeResource, Serializable 
     super(Handle.Kind.SYMBOL, id);
     this.inputNames = names(id, false);
     this.outputNames = names(id, true);
+  }
+
+  /** For the Clojure layer alone, whose symbols are also functions. */
+  protected Symbol(Symbol original) {
+    super(original);
+    this.inputNames = original.inputNames;
+    this.outputNames = original.outputNames;
   }
 
   private static List<String> names(long id, boolean outputs) {

@@ -11,4 +11,8 @@ public abstract class Owned extends ScopedResource {
   protected Owned(Handle.Kind kind, long id) {
     super(kind, id);
   }
+
+  protected Owned(Owned original) {
+    super(original);
+  }
 }

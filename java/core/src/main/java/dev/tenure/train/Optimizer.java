@@ -12,6 +12,7 @@ import dev.tenure.Generator;
 import dev.tenure.Index;
 import dev.tenure.NDArray;
 import dev.tenure.NativeResource;
+import dev.tenure.ResourceHolder;
 import dev.tenure.ResourceScope;
 import dev.tenure.ShapeException;
 import dev.tenure.TraceException;
@@ -19,6 +20,7 @@ import dev.tenure.graph.ArrayFunction;
 import dev.tenure.graph.CompiledFunction;
 import dev.tenure.graph.Deferred;
 import dev.tenure.graph.Transforms;
+import dev.tenure.internal.bridge.Batch;
 import dev.tenure.internal.recording.Recording;
 import java.io.IOException;
 import java.lang.System.Logger.Level;
@@ -45,7 +47,10 @@ import java.util.function.Supplier;
  * which small steps add up, and which follows whatever else is written to the parameter. One thread
  * at a time may train with it.
  */
-public final class Optimizer implements NativeResource {
+public final class Optimizer implements NativeResource, ResourceHolder {
+  /** What {@link #minimizeWithExtras} gives: the loss, and the other arrays that came with it. */
+  public record Step(NDArray loss, List<NDArray> extras) {}
+
   private final State state;
 
   /** Fuses the update, and makes it all or nothing, where the caller has not compiled it. */
@@ -78,6 +83,16 @@ public final class Optimizer implements NativeResource {
    */
   public NDArray minimize(Supplier<NDArray> loss) {
     requireNonNull(loss, "the loss is null");
+    return minimizeWithExtras(() -> List.of(requireNonNull(loss.get(), "the loss gave null")))
+        .loss();
+  }
+
+  /**
+   * As {@link #minimize}, for a function that gives the loss and then any other arrays, such as
+   * predictions. They all have the values that they had before the step.
+   */
+  public Step minimizeWithExtras(Supplier<List<NDArray>> lossAndExtras) {
+    requireNonNull(lossAndExtras, "the loss is null");
     checkOpen();
     List<State.Parameter> parameters = state.parameters();
     ArrayFunction objective =
@@ -86,17 +101,21 @@ public final class Optimizer implements NativeResource {
           for (int i = 0; i < watched.size(); i++) {
             parameters.get(i).value().assign(watched.get(i));
           }
-          NDArray value = requireNonNull(loss.get(), "the loss gave null");
-          warnIfConstant(value, watched);
-          return List.of(value);
+          List<NDArray> outputs = Batch.snapshot(lossAndExtras.get(), "outputs");
+          if (outputs.isEmpty()) {
+            throw new ArgumentException("minimize: the function gave no loss");
+          }
+          warnIfConstant(outputs.get(0), watched);
+          return outputs;
         };
     return ResourceScope.using(
         () -> {
           // A gradient has the dtype of its input, and could overflow or vanish in 16 bits.
           List<NDArray> inputs = parameters.stream().map(State.Parameter::widened).toList();
           List<NDArray> results = Transforms.valueAndGrad(objective).apply(inputs);
-          advance.apply(results.subList(1, results.size()));
-          return results.get(0);
+          int extras = 1 + inputs.size();
+          advance.apply(results.subList(1, extras));
+          return new Step(results.get(0), List.copyOf(results.subList(extras, results.size())));
         });
   }
 
@@ -218,6 +237,12 @@ public final class Optimizer implements NativeResource {
       throw new ClosedResourceException(
           "the optimiser is closed. Build it in a scope that lasts as long as the training.");
     }
+  }
+
+  /** Returns the parameters, which so survive any scope that this optimiser is returned from. */
+  @Override
+  public List<NDArray> resources() {
+    return state.parameters().stream().map(State.Parameter::value).toList();
   }
 
   /** Frees its state, but not the parameters. */

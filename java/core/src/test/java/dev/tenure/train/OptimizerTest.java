@@ -59,6 +59,26 @@ class OptimizerTest {
   }
 
   @Test
+  void extrasHaveTheValuesFromBeforeTheStep() {
+    NDArray w = of(3);
+    Optimizer optimizer = Optimizer.sgd(0.25).build(Map.of("w", w));
+    Optimizer.Step step = optimizer.minimizeWithExtras(() -> List.of(w.square(), w, w.greater(2)));
+    assertValues(step.loss(), 9);
+    assertValues(step.extras().get(0), 3);
+    assertTrue(step.extras().get(1).toBoolean());
+    assertValues(w, 1.5);
+    assertFails(ArgumentException.class, () -> optimizer.minimizeWithExtras(List::of), "no loss");
+  }
+
+  @Test
+  void parametersSurviveAScopeWithTheirOptimiser() {
+    Optimizer optimizer =
+        ResourceScope.using("setup", () -> Optimizer.sgd(1).build(Map.of("w", of(3))));
+    optimizer.update(Map.of("w", of(1)));
+    assertValues(optimizer.resources().get(0), 2);
+  }
+
+  @Test
   void minimizeGivesTheOldLossAndLeavesUnusedParametersAlone() {
     NDArray used = of(3);
     NDArray unused = of(5);

@@ -1,22 +1,21 @@
 package dev.tenure.internal.scope;
 
+import static dev.tenure.internal.scope.Reflection.invoke;
+import static dev.tenure.internal.scope.Reflection.method;
+
 import dev.tenure.ResourceHolder;
-import dev.tenure.TenureException;
 import java.lang.ref.WeakReference;
-import java.lang.reflect.Field;
-import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
-import java.lang.reflect.Modifier;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Iterator;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.Spliterators;
 import java.util.function.Function;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.jspecify.annotations.Nullable;
@@ -26,9 +25,42 @@ import org.jspecify.annotations.Nullable;
  * that neither is a dependency.
  *
  * @param reader gives the objects that one holds
- * @param isLazy whether reading computes them, and so may never end
  */
-record Contents(Function<Object, Iterator<?>> reader, boolean isLazy) {
+record Contents(Function<Object, Iterator<?>> reader, Kind kind) {
+  enum Kind {
+    /** It holds the same objects for good. */
+    IMMUTABLE,
+    MUTABLE,
+    /** Reading computes its elements, and so may never end. */
+    LAZY,
+    /** It is no data, and is read only for a {@link Closure}. */
+    CAPTURING
+  }
+
+  private static final Pattern LAZY =
+      anyOf("clojure.lang.ISeq", "scala.collection.immutable.(LazyList|Stream)");
+
+  /** The Clojure sequences that only go over a collection. */
+  private static final Pattern FINITE =
+      anyOf("clojure.lang.Counted", "clojure.lang.A?Persistent\\w+\\$.+");
+
+  private static final Pattern IMMUTABLE =
+      anyOf(
+          "clojure.lang.(APersistent(Map|Set|Vector)|PersistentList|IRecord)",
+          "java.util.(ImmutableCollections.+|Optional)",
+          "scala.collection.immutable.(List|Vector|Map|Set)",
+          "scala.(Option|Tuple\\d+)");
+
+  /** Functions, what holds a value for them, and the parts of what is lazy. */
+  private static final Pattern CAPTURING =
+      anyOf(
+          "dev.tenure.graph.(ArrayFunction|GradientRule)",
+          "java.util.(Iterator|concurrent.atomic.AtomicReference)",
+          "clojure.lang.(Fn|Atom|Volatile|Delay|IChunk)",
+          "clojure.core.Eduction",
+          "scala.(Function\\d+|runtime.(Object|VolatileObject|Lazy)Ref)",
+          "scala.collection.(Iterator|View|immutable.LazyList\\$.+)");
+
   /** Collections that hold only numbers, or that compute their elements anew at each reading. */
   private static final Set<String> OPAQUE =
       Set.of(
@@ -56,20 +88,28 @@ record Contents(Function<Object, Iterator<?>> reader, boolean isLazy) {
     return known.orElse(null);
   }
 
+  private static Pattern anyOf(String... names) {
+    return Pattern.compile(String.join("|", names));
+  }
+
   private static @Nullable Contents classify(Class<?> type) {
-    Contents data = ofData(type);
+    Map<String, Class<?>> supertypes = new HashMap<>();
+    addSupertypes(type, supertypes);
+    Contents data = ofData(type, supertypes);
     if (!ResourceHolder.class.isAssignableFrom(type)) {
-      return data;
+      return data == null && captures(type, supertypes.keySet())
+          ? new Contents(Contents::fields, Kind.CAPTURING)
+          : data;
     }
     // The holder's collection is a container in its turn, since it may be lazy.
     Function<Object, Stream<?>> declared =
         holder -> Stream.ofNullable(((ResourceHolder) holder).resources());
     if (data == null) {
-      return eager(holder -> declared.apply(holder).iterator());
+      return new Contents(holder -> declared.apply(holder).iterator(), Kind.MUTABLE);
     }
     return new Contents(
         holder -> Stream.concat(declared.apply(holder), data.stream(holder)).iterator(),
-        data.isLazy);
+        data.kind == Kind.LAZY ? Kind.LAZY : Kind.MUTABLE);
   }
 
   private Stream<?> stream(Object container) {
@@ -77,59 +117,69 @@ record Contents(Function<Object, Iterator<?>> reader, boolean isLazy) {
         Spliterators.spliteratorUnknownSize(reader.apply(container), 0), false);
   }
 
+  private static boolean captures(Class<?> type, Set<String> supertypes) {
+    return type.isHidden() || anyMatches(CAPTURING, supertypes);
+  }
+
+  private static boolean anyMatches(Pattern pattern, Set<String> names) {
+    return names.stream().anyMatch(pattern.asMatchPredicate());
+  }
+
   /** Returns how to look inside a collection, a record or the like. */
-  private static @Nullable Contents ofData(Class<?> type) {
-    Map<String, Class<?>> supertypes = new HashMap<>();
-    addSupertypes(type, supertypes);
+  private static @Nullable Contents ofData(Class<?> type, Map<String, Class<?>> supertypes) {
+    Function<Object, Iterator<?>> reader = readerOf(type, supertypes);
+    if (reader == null) {
+      return null;
+    }
+    Set<String> names = supertypes.keySet();
+    if (anyMatches(LAZY, names) && !anyMatches(FINITE, names)) {
+      return new Contents(reader, Kind.LAZY);
+    }
+    boolean isImmutable = type.isRecord() || anyMatches(IMMUTABLE, names);
+    return new Contents(reader, isImmutable ? Kind.IMMUTABLE : Kind.MUTABLE);
+  }
+
+  private static @Nullable Function<Object, Iterator<?>> readerOf(
+      Class<?> type, Map<String, Class<?>> supertypes) {
     if (OPAQUE.stream().anyMatch(supertypes::containsKey)) {
       return null;
     }
     if (Object[].class.isAssignableFrom(type)) {
-      return eager(array -> Arrays.asList((Object[]) array).iterator());
-    }
-    if (Collection.class.isAssignableFrom(type)) {
-      boolean isLazy =
-          supertypes.containsKey("clojure.lang.ISeq")
-              && !supertypes.containsKey("clojure.lang.Counted");
-      return new Contents(collection -> ((Collection<?>) collection).iterator(), isLazy);
+      return array -> Arrays.asList((Object[]) array).iterator();
     }
     // A Clojure record is a map, but its values() is null when it has no fields.
-    if (supertypes.containsKey("clojure.lang.IRecord") && Iterable.class.isAssignableFrom(type)) {
-      return eager(record -> ((Iterable<?>) record).iterator());
+    if (Collection.class.isAssignableFrom(type)
+        || (supertypes.containsKey("clojure.lang.IRecord")
+            && Iterable.class.isAssignableFrom(type))) {
+      return collection -> ((Iterable<?>) collection).iterator();
     }
     if (Map.class.isAssignableFrom(type)) {
-      return eager(
-          map ->
-              Stream.concat(
-                      ((Map<?, ?>) map).keySet().stream(), ((Map<?, ?>) map).values().stream())
-                  .iterator());
+      return map ->
+          Stream.concat(((Map<?, ?>) map).keySet().stream(), ((Map<?, ?>) map).values().stream())
+              .iterator();
     }
     if (Map.Entry.class.isAssignableFrom(type)) {
-      return eager(
-          entry ->
-              Arrays.asList(
-                      ((Map.Entry<?, ?>) entry).getKey(), ((Map.Entry<?, ?>) entry).getValue())
-                  .iterator());
+      return entry ->
+          Arrays.asList(((Map.Entry<?, ?>) entry).getKey(), ((Map.Entry<?, ?>) entry).getValue())
+              .iterator();
     }
     if (type == Optional.class) {
-      return eager(optional -> ((Optional<?>) optional).stream().iterator());
+      return optional -> ((Optional<?>) optional).stream().iterator();
     }
-    if (type.isRecord()) {
-      return ofRecord(type);
+    // Fields rather than accessors, which may be inaccessible, or overridden to copy or to throw.
+    if (type.isRecord() || supertypes.containsKey("clojure.lang.Reduced")) {
+      return Contents::fields;
     }
     Class<?> iterable = supertypes.get("scala.collection.Iterable");
     if (iterable != null) {
-      boolean isLazy =
-          supertypes.keySet().stream()
-              .anyMatch(name -> name.matches("scala\\.collection\\.immutable\\.(LazyList|Stream)"));
-      return new Contents(scalaReader(iterable, "iterator"), isLazy);
+      return scalaReader(iterable, "iterator");
     }
     Class<?> product = supertypes.get("scala.Product");
-    return product == null ? null : eager(scalaReader(product, "productIterator"));
+    return product == null ? null : scalaReader(product, "productIterator");
   }
 
-  private static Contents eager(Function<Object, Iterator<?>> reader) {
-    return new Contents(reader, false);
+  private static Iterator<?> fields(Object object) {
+    return RecordFields.of(object).iterator();
   }
 
   private static void addSupertypes(@Nullable Class<?> type, Map<String, Class<?>> supertypes) {
@@ -137,20 +187,6 @@ record Contents(Function<Object, Iterator<?>> reader, boolean isLazy) {
       addSupertypes(type.getSuperclass(), supertypes);
       Arrays.stream(type.getInterfaces()).forEach(parent -> addSupertypes(parent, supertypes));
     }
-  }
-
-  /** Fields rather than accessors, which may be inaccessible, or overridden to copy or to throw. */
-  private static Contents ofRecord(Class<?> type) {
-    List<Field> fields =
-        Arrays.stream(type.getDeclaredFields())
-            .filter(
-                field -> !Modifier.isStatic(field.getModifiers()) && !field.getType().isPrimitive())
-            .toList();
-    return eager(
-        record ->
-            fields.stream()
-                .<@Nullable Object>map(field -> RecordFields.read(record, field))
-                .iterator());
   }
 
   /** Reads through a method that returns a {@code scala.collection.Iterator}. */
@@ -172,30 +208,5 @@ record Contents(Function<Object, Iterator<?>> reader, boolean isLazy) {
         }
       };
     };
-  }
-
-  private static Method method(Class<?> type, String name) {
-    try {
-      return type.getMethod(name);
-    } catch (NoSuchMethodException cause) {
-      throw new TenureException(
-          "this version of Scala has no " + type.getName() + "." + name, cause);
-    }
-  }
-
-  private static @Nullable Object invoke(Method method, @Nullable Object receiver) {
-    try {
-      return method.invoke(receiver);
-    } catch (InvocationTargetException wrapper) {
-      // A lazy list runs the user's code here, and its exception is the body's.
-      throw Contents.<RuntimeException>rethrow(wrapper.getTargetException());
-    } catch (IllegalAccessException cause) {
-      throw new TenureException("cannot call " + method, cause);
-    }
-  }
-
-  @SuppressWarnings("unchecked") // Scala has no checked exceptions.
-  private static <E extends Throwable> RuntimeException rethrow(Throwable failure) throws E {
-    throw (E) failure;
   }
 }

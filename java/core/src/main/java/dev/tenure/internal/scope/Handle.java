@@ -34,12 +34,15 @@ public final class Handle extends Member implements Tracker.Target {
 
   private static final String ADVICE =
       "Return it from using(), or call detach(). If using() returned an object of your own class"
-          + " that holds it, let that class implement ResourceHolder. To fill a cache or a lazy"
-          + " field, make it inside ResourceScope.unscoped().";
+          + " that holds it, let that class implement ResourceHolder. If a cache, a delay, memoize,"
+          + " a lazy val or a Scala object was first filled inside that scope, make what it holds"
+          + " inside ResourceScope.unscoped(), which is unscoped in Clojure and Scala.";
 
   private static final String ADVICE_FOR_TRACES =
       "What a compiled function makes lasts only while it is traced. Return it from the function,"
-          + " assign it to an array that was made outside, or make it before the first call.";
+          + " assign it to an array that was made outside, or make it before the first call. If a"
+          + " cache or a delay was first filled there, fill it before, or inside unscoped and"
+          + " paused.";
 
   private static final String WHERE =
       " To see where it was made and closed, pass -Dtenure.tracing=true.";

@@ -1,28 +1,45 @@
 package dev.tenure.internal.scope;
 
-import dev.tenure.ArgumentException;
 import dev.tenure.internal.bridge.Native;
 import dev.tenure.internal.bridge.NativeMethods;
 import java.lang.reflect.Field;
 import java.lang.reflect.Modifier;
+import java.util.ArrayList;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** Reads the fields of a user's record, which reflection may not. */
+/** Reads the fields of a user's record or function, which reflection may not. */
 final class RecordFields extends NativeMethods {
   static {
     Native.link();
   }
 
+  /** The instance fields that hold references, inherited ones included. */
+  private static final ClassValue<List<Field>> REFERENCES =
+      new ClassValue<>() {
+        @Override
+        protected List<Field> computeValue(Class<?> type) {
+          List<Field> fields = new ArrayList<>();
+          for (Class<?> owner = type; owner != null; owner = owner.getSuperclass()) {
+            for (Field field : owner.getDeclaredFields()) {
+              if (!Modifier.isStatic(field.getModifiers()) && !field.getType().isPrimitive()) {
+                fields.add(field);
+              }
+            }
+          }
+          return List.copyOf(fields);
+        }
+      };
+
   private RecordFields() {}
 
-  /** Reads a reference-typed instance field, whether or not its module is open. */
-  static @Nullable Object read(Object object, Field field) {
-    if (!field.getDeclaringClass().isInstance(object)
-        || field.getType().isPrimitive()
-        || Modifier.isStatic(field.getModifiers())) {
-      throw new ArgumentException(field + " is not a reference in " + object.getClass());
+  /** Returns the objects in its fields, whether or not its module is open. */
+  static List<?> of(Object object) {
+    List<@Nullable Object> values = new ArrayList<>();
+    for (Field field : REFERENCES.get(object.getClass())) {
+      values.add(readField(object, field));
     }
-    return readField(object, field);
+    return values;
   }
 
   private static native @Nullable Object readField(Object object, Field field);

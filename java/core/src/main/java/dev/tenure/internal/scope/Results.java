@@ -1,36 +1,16 @@
 package dev.tenure.internal.scope;
 
-import dev.tenure.ArgumentException;
 import dev.tenure.Body;
 import java.lang.ref.Reference;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
-import java.util.IdentityHashMap;
-import java.util.Iterator;
 import java.util.List;
-import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the resources in a result, and moves them out of a scope. */
+/** Moves the resources in a value out of a scope. */
 public final class Results {
-  /** The most elements of lazy sequences that one result may have. */
-  private static final int MAX_LAZY = 1_000_000;
-
-  private final Scope scope;
-  private final List<Member> found = new ArrayList<>();
-  private final Set<Object> seen = Collections.newSetFromMap(new IdentityHashMap<>());
-
-  /** Containers still to look into. There is no recursion, so depth does not matter. */
-  private final Deque<Object> unread = new ArrayDeque<>();
-
-  private int lazyElements;
-
-  private Results(Scope scope) {
-    this.scope = scope;
-  }
+  private Results() {}
 
   /** Runs {@code body}, moves its result out of {@code scope}, and closes the scope. */
   public static <T extends @Nullable Object, E extends Exception> T keeping(
@@ -48,11 +28,46 @@ public final class Results {
   }
 
   public static void moveToOuter(Scope scope, @Nullable Object result) {
-    if (result == null) {
-      return;
+    if (result != null) {
+      scope.letSparedGo();
+      move(scope, result, Scope.nearestOpen(scope.outer));
     }
-    List<Member> members = ownedIn(scope, result);
-    Scope target = Scope.nearestOpen(scope.outer);
+  }
+
+  /**
+   * Has the current scope give up, before it frees or passes on anything, whatever the value that
+   * {@code roots} then gives needs.
+   */
+  public static void spare(Supplier<?> roots) {
+    Scope scope = Scope.current();
+    // What a trace makes has no values to keep.
+    if (scope != null && !scope.isTracing()) {
+      scope.spare(() -> move(scope, new Closure(roots.get()), null));
+    }
+  }
+
+  /** Takes a resource, and those that it holds, out of their scopes. */
+  public static void detach(AutoCloseable resource) {
+    try {
+      for (AutoCloseable found : Search.of(resource).resources()) {
+        Member member = Member.find(found);
+        if (member != null && member.owner != null && !member.owner.isClosed()) {
+          member.moveTo(null);
+        }
+      }
+    } finally {
+      Reference.reachabilityFence(resource);
+    }
+  }
+
+  /** Returns whether the current scope owns a resource in {@code value}. */
+  public static boolean holdsCurrent(@Nullable Object value) {
+    Scope scope = Scope.current();
+    return scope != null && value != null && !ownedIn(scope, value).isEmpty();
+  }
+
+  private static void move(Scope scope, Object value, @Nullable Scope target) {
+    List<Member> members = ownedIn(scope, value);
     try { // Copying out of a workspace can fail, and then the scope must still own everything.
       if (members.size() > 1) {
         members.forEach(member -> member.prepareFor(target));
@@ -61,55 +76,28 @@ public final class Results {
         member.moveTo(target);
       }
     } finally {
-      Reference.reachabilityFence(result);
+      Reference.reachabilityFence(value);
     }
   }
 
-  private static List<Member> ownedIn(Scope scope, Object result) {
-    if (Contents.of(result.getClass()) == null) {
-      Member member = Member.find(result);
+  private static List<Member> ownedIn(Scope scope, Object value) {
+    if (Contents.of(value.getClass()) == null) {
+      Member member = Member.find(value);
       return member != null && scope.owns(member) ? List.of(member) : List.of();
     }
-    Results search = new Results(scope);
-    search.visit(result);
-    for (Object container; (container = search.unread.poll()) != null; ) {
-      search.read(container);
-    }
-    // They keep their order, so that the outer scope closes them newest first too.
-    search.found.sort(Comparator.comparingLong(member -> member.order));
-    return search.found;
+    return ownedIn(scope, Search.of(value));
   }
 
-  private void visit(@Nullable Object object) {
-    if (object == null) {
-      return;
-    }
-    boolean isContainer = Contents.of(object.getClass()) != null;
-    if (!(isContainer || object instanceof AutoCloseable) || !seen.add(object)) {
-      return;
-    }
-    if (isContainer) {
-      unread.add(object);
-    }
-    Member member = Member.find(object);
-    if (member != null && scope.owns(member)) {
-      found.add(member);
-    }
-  }
-
-  private void read(Object container) {
-    Contents contents = Contents.of(container.getClass());
-    if (contents == null) {
-      return;
-    }
-    for (Iterator<?> items = contents.reader().apply(container); items.hasNext(); ) {
-      if (contents.isLazy() && ++lazyElements > MAX_LAZY) {
-        throw new ArgumentException(
-            "the result has a lazy sequence that is endless, or longer than the limit of 1,000,000"
-                + " elements. It must be realised before its scope closes: take fewer elements, or"
-                + " return a vector.");
+  static List<Member> ownedIn(Scope scope, Search search) {
+    List<Member> found = new ArrayList<>();
+    for (AutoCloseable resource : search.resources()) {
+      Member member = Member.find(resource);
+      if (member != null && scope.owns(member)) {
+        found.add(member);
       }
-      visit(items.next());
     }
+    // They keep their order, so that their next scope closes them newest first too.
+    found.sort(Comparator.comparingLong(member -> member.order));
+    return found;
   }
 }

@@ -6,6 +6,7 @@ import dev.tenure.internal.Access;
 import dev.tenure.internal.bridge.Native;
 import dev.tenure.internal.collector.Tracker;
 import java.util.List;
+import java.util.concurrent.CopyOnWriteArrayList;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -69,6 +70,9 @@ public final class Scope {
 
   /** Likewise, the bytes that have joined since a member last left for another owner. */
   private long unclaimedBytes;
+
+  /** Moves out what must outlive it, whatever its result is. */
+  private @Nullable List<Runnable> spared;
 
   private Scope(
       @Nullable ScopeStack stack,
@@ -151,6 +155,26 @@ public final class Scope {
 
   ClosedResourceException closedError() {
     return new ClosedResourceException(this + " is closed");
+  }
+
+  /** Returns how many members have ever joined. */
+  synchronized long joined() {
+    return joined;
+  }
+
+  synchronized long unclaimedBytes() {
+    return unclaimedBytes;
+  }
+
+  synchronized void spare(Runnable move) {
+    spared = spared == null ? new CopyOnWriteArrayList<>() : spared;
+    spared.add(move);
+  }
+
+  void letSparedGo() {
+    if (spared != null && !closed) {
+      spared.forEach(Runnable::run);
+    }
   }
 
   public synchronized boolean owns(Member member) {
@@ -281,6 +305,11 @@ public final class Scope {
   @Nullable Throwable close(@Nullable Throwable failure) {
     if (stack != null) {
       failure = stack.unwind(this, failure);
+    }
+    try {
+      letSparedGo();
+    } catch (RuntimeException unmoved) {
+      failure = combine(failure, unmoved);
     }
     boolean closing;
     synchronized (this) {

@@ -20,5 +20,7 @@ public final class TenureRegistrator implements KryoRegistrator {
     for (Class<?> type : List.of(NDArray.class, Symbol.class, SharedSymbol.class, Sums.class)) {
       kryo.register(type, new JavaSerializer());
     }
+    // Clojure's symbols are of a subclass.
+    kryo.addDefaultSerializer(Symbol.class, JavaSerializer.class);
   }
 }
