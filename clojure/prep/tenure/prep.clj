@@ -4,7 +4,7 @@
    [clojure.java.process :as process]))
 
 (defn build-jar
-  "Builds the Java API and the native library, which takes a JDK and Rust."
+  "Builds the Java API, the native library and the Clojure classes, which takes a JDK and Rust."
   [_]
   (process/exec {:out :inherit :err :inherit}
-                "bash" "dev" "--no-daemon" "--quiet" ":tenure:gitDependencyJar"))
+                "bash" "dev" "--no-daemon" "--quiet" ":tenure:gitDependencyJar" ":tenure-clojure:compileClojure"))

@@ -12,11 +12,15 @@
 
       (nd/sum x 0)
       (nd/sum x 0 {:keep-dims true})
-      (nd/sum x {:axes [0 1]})"
+      (nd/sum x {:axes [0 1]})
+
+  An array is truthy whatever it holds. For a condition, use a function whose name
+  ends in a question mark, such as [[equal?]], [[close?]], [[all?]] or [[any?]]."
   ;; An operation may take any of clojure.core's names, so this namespace refers to almost none.
-  (:refer-clojure :only [defn let])
+  (:refer-clojure :only [defn defn- fn let])
   (:require
    [clojure.core :as core]
+   [tenure.core :refer [using]]
    [tenure.impl.argument :as argument]
    [tenure.impl.arithmetic :as arithmetic]
    [tenure.impl.build :as build]
@@ -27,55 +31,74 @@
    [tenure.impl.elements :as elements]
    [tenure.impl.export :as export]
    [tenure.impl.files :as files]
-   [tenure.impl.integers :as integers]
-   [tenure.impl.printing])
+   [tenure.impl.printing :as printing]
+   [tenure.impl.rows :as rows])
   (:import
-   (dev.tenure Device Generator Index ND NDArray NativeResource Scalar)))
+   (dev.tenure Device Generator Index NDArray NativeResource Scalar TenureException)
+   (dev.tenure.internal.scope Results)
+   (java.lang AutoCloseable)))
 
-(core/load "array/operations")
+(core/load "array/operations" "array/files" "array/transfers")
 
 ;;; Making
 
-(defn array
-  "Makes an array of `data`: a number, a boolean, a primitive array, an array, or
-  sequences of these nested to any depth, with rows of equal length.
+(defn ^NDArray array
+  "Makes an array of `data`: a number, a boolean, a primitive array, an NIO buffer,
+  an array, or sequences of these nested to any depth, with rows of equal length.
 
   Booleans give `:bool`, and integers of every class `:int64`. Any other number,
   be it a double, a float, a ratio or a decimal, gives `:float64`, and so does no
-  data at all. Primitive arrays and arrays keep their own type.
+  data at all. Primitive arrays, buffers and arrays keep their own type, and
+  take one bulk copy. A number that is out of the dtype's range is an error.
 
-  Options: `:device`, `:dtype`. A number that is out of the dtype's range is an error."
+  Options: `:device`, `:dtype`, and `:shape`, which the elements fill in row-major order."
   {:arglists '([data options?])}
   ([data]
    (build/array "array" data nil))
   ([data options]
-   (check/options "array" [:device :dtype] options)
+   (check/options "array" [:device :dtype :shape] options)
    (let [target (core/some->> (:device options) (device/coerce "array"))
-         made (build/array "array" data (core/some->> (:dtype options) (dtype/coerce "array")))]
+         made (build/array "array" data (core/some->> (:dtype options) (dtype/coerce "array")))
+         made (core/if-some [sizes (:shape options)]
+                (core/with-open [flat made]
+                  (reshape flat sizes))
+                made)]
      (if target (device/move-and-close made target) made))))
 
-(defn scalar
+(defn ^Scalar scalar
   "Makes a `Scalar`: a native number or boolean that [[assign!]] can change. As an
   operand it is weakly typed, like a plain number. For an array of rank 0, call
   [[array]]."
   [value]
   (argument/->scalar "scalar" (if (core/instance? Scalar value) (export/scalar-value value) value)))
 
-(defn generator
+(defn ^Generator generator
   "Makes a source of random arrays, for [[uniform]], [[normal]] and their like. The
   same `seed` gives the same draws on every platform."
   [seed]
   (Generator/of (argument/->long "generator" seed)))
 
-(defn default-generator
+(defn ^Generator default-generator
   "Returns the generator that the whole process shares. It joins no scope."
   []
   (Generator/getDefault))
 
-(defn set-seed!
+(defn ^Generator set-seed!
   "Starts `generator` again from `seed`, for all threads, and returns it."
   [generator seed]
   (.setSeed (argument/->generator "set-seed!" generator) (argument/->long "set-seed!" seed)))
+
+(defn generator-state
+  "Returns where `generator` is, as a map of `:seed` and `:draws`."
+  [generator]
+  (let [generator (argument/->generator "generator-state" generator)]
+    {:seed (.seed generator) :draws (.draws generator)}))
+
+(defn ^Generator set-generator-state!
+  "Has `generator` go on from a [[generator-state]], and returns it."
+  [generator {:keys [seed draws]}]
+  (let [op "set-generator-state!"]
+    (.setState (argument/->generator op generator) (argument/->long op seed) (argument/->long op draws))))
 
 ;;; Reading
 
@@ -89,15 +112,20 @@
   [x]
   (core/vec (.toArray (.shape (argument/existing-array "shape" x)))))
 
+(defn rank
+  "Returns the number of axes of `x`."
+  ^long [x]
+  (.rank (argument/existing-array "rank" x)))
+
 (defn dim
   "Returns the size of one axis of `x`. Negative axes count from the end. In a
   recording it fixes that size alone, where [[shape]] fixes them all."
-  [x axis]
+  ^long [x axis]
   (.dim (argument/existing-array "dim" x) (core/int (argument/->int "dim" axis))))
 
 (defn size
   "Returns the number of elements of `x`."
-  [x]
+  ^long [x]
   (.size (argument/existing-array "size" x)))
 
 (defn dtype
@@ -106,6 +134,28 @@
   (dtype/->keyword (if (core/instance? Scalar x)
                      (.dtype ^Scalar x)
                      (.dtype (argument/existing-array "dtype" x)))))
+
+(defn dtype-info
+  "Describes a dtype, as a map of `:kind` (`:bool`, `:signed`, `:unsigned` or `:float`)
+  and `:item-size` in bytes. A number's also has `:min` and `:max`, and a float's
+  `:epsilon` and `:smallest-normal`."
+  [dtype]
+  (dtype/describe (dtype/coerce "dtype-info" dtype)))
+
+(defn promote
+  "Returns the dtype of an operation between arrays of the dtypes `a` and `b`."
+  [a b]
+  (dtype/->keyword (.promote (dtype/coerce "promote" a) (dtype/coerce "promote" b))))
+
+(defn can-cast?
+  "Returns whether the dtype `from` casts safely to the dtype `to`, by NumPy's rule."
+  [from to]
+  (.canCast (dtype/coerce "can-cast?" from) (dtype/coerce "can-cast?" to)))
+
+(defn broadcast-shapes
+  "Returns the shape that arrays of these shapes broadcast to."
+  [& shapes]
+  (argument/broadcast "broadcast-shapes" shapes))
 
 (defn device
   "Returns where `x` lies: `:cpu`, or like `[:cuda 0]`. [[to]] moves it."
@@ -117,6 +167,11 @@
   []
   (core/mapv device/->data (Device/available)))
 
+(defn synchronize!
+  "Waits until `device` has finished its work, and returns nil."
+  [device]
+  (.synchronize (device/coerce "synchronize!" device)))
+
 (defn ->clj
   "Copies an array into nested vectors of doubles, longs or booleans. An array of
   rank 0, or a scalar, gives the bare value. A `:uint64` beyond a long is a BigInt."
@@ -125,23 +180,83 @@
     (export/scalar-value x)
     (export/nested-vectors (argument/existing-array "->clj" x))))
 
+(defn rows
+  "Returns the parts of `x` along its first axis, for `seq`, `count`, `nth` and
+  destructuring. Each is a view that is made when it is asked for, and joins the
+  scope that is current then. Those of a vector have rank 0.
+
+  `reduce`, `into` and `transduce` go over the same rows, given `x` itself."
+  [x]
+  (rows/of "rows" x))
+
 (defn slice
-  "Returns the item `start:stop:step` of an index, for [[get]] and [[set!]]. Each
-  may be nil, an integer, or an integer array of one element."
+  "Returns the item `start:stop:step` of an index, for [[get]] and [[set!]], as a map
+  of `:start`, `:stop` and `:step`. Each may be nil, an integer, or an integer array
+  of one element. An index may also have `:all`, `:new-axis` and `:ellipsis`."
   ([start stop]
    (slice start stop nil))
   ([start stop step]
-   (let [bound #(core/some->> % (integers/->one "slice"))]
-     (Index/between (bound start) (bound stop) (bound step)))))
+   (core/doto {:start start :stop stop :step step} (core/->> (argument/->slice "slice")))))
+
+;;; Conditions
+
+(defn all?
+  "Returns whether every element of `x` is nonzero, as a Clojure boolean."
+  [x]
+  (using (.toBoolean (all x))))
+
+(defn any?
+  "Returns whether some element of `x` is nonzero, as a Clojure boolean."
+  [x]
+  (using (.toBoolean (any x))))
+
+(defn- compares?
+  "Broadcasting would hide a wrong shape, so only a single value stands for all elements."
+  [op a b broadcast? comparison]
+  (using
+    (let [[x y] (core/map #(call/convert op :operand % [a b]) [a b])
+          [x-shape y-shape] (core/map #(if (array? %) (shape %) []) [x y])]
+      (core/and (core/or (core/= x-shape y-shape) (core/and broadcast? (core/= [] y-shape)))
+                (all? (comparison x y))))))
+
+(defn equal?
+  "Returns whether `a` and `b` have one shape and equal elements, as a Clojure boolean.
+  Their dtypes may differ, and NaN equals nothing."
+  [a b]
+  (compares? "equal?" a b false equal))
+
+(defn close?
+  "Returns whether `a` and `b` have one shape and [[isclose]] holds for every element,
+  as a Clojure boolean. `b` may also be a single value, which all elements are
+  compared with.
+
+  Options: `:rtol` (default 1e-5), `:atol` (default 1e-8), `:equal-nan` (default false)."
+  {:arglists '([a b options?])}
+  ([a b]
+   (close? a b nil))
+  ([a b options]
+   (check/options "close?" [:rtol :atol :equal-nan] options)
+   (compares? "close?" a b true #(isclose %1 %2 nil nil options))))
 
 ;;; Changing
 
-(defn set!
+(defn- change [op ^NDArray x index value]
+  (try
+    (let [^Index/1 index (call/convert op :indices index [x])
+          value (call/convert op :operand value [x])]
+      (core/condp core/instance? value
+        NDArray (.set x index ^NDArray value)
+        Double (.set x index (core/double value))
+        Long (.set x index (core/long value))
+        (.set x index ^Scalar value)))
+    (catch TenureException e
+      (throw (call/detailed e op [x value])))))
+
+(defn ^NDArray set!
   "Changes the part of `x` that `(get x index)` selects to `value`, broadcast and
   cast, and returns `x`. No other array changes, even one that shares its storage."
   [x index value]
-  (let [x (argument/existing-array "set!" x)]
-    (call/operation "set!" .set nil [x :array] [index :indices] [value :operand])))
+  (change "set!" (argument/existing-array "set!" x) index value))
 
 (defn element
   "Returns the element of `x` at a position for each axis, as a double, a long or a
@@ -150,7 +265,7 @@
   (elements/read-one (argument/existing-array "element" x)
                      (argument/->sizes "element" (core/vec positions))))
 
-(defn set-element!
+(defn ^NDArray set-element!
   "Changes the element of `x` at `positions` to a number or a boolean, and returns
   `x`. The positions are a vector, or one integer for an array of rank 1."
   [x positions value]
@@ -163,8 +278,7 @@
   returns it. It keeps its owner, so an inner scope can update an outer scope's array."
   [x value]
   (core/cond
-    (array? x) (let [index []]
-                 (call/operation "assign!" .set nil [x :array] [index :indices] [value :operand]))
+    (array? x) (change "assign!" x [] value)
     (core/not (core/instance? Scalar x)) (check/expected "assign!" "an array or a scalar" x)
     (core/boolean? value) (.set ^Scalar x (core/boolean value))
     (core/integer? value) (.set ^Scalar x (argument/->long "assign!" value))
@@ -173,21 +287,28 @@
 ;;; Lifetimes
 
 (defn closed?
-  "Returns whether an array, a scalar, a generator or a workspace has been freed."
+  "Returns whether an array or another resource has been freed."
   [resource]
   (if (core/instance? NativeResource resource)
     (.isClosed ^NativeResource resource)
     (check/expected "closed?" "an array or another native resource" resource)))
 
+(defn close!
+  "Frees an array or another resource now, and returns nil. Closing again does nothing."
+  [resource]
+  (.close ^AutoCloseable (check/instance "close!" AutoCloseable "an array or another resource" resource)))
+
 (defn detach
-  "Takes an array, a scalar or a generator out of its scope and any workspace, and
-  returns it. It then lasts until it is closed or collected."
+  "Takes an array or another resource out of its scope and any workspace, and returns
+  it. It then lasts until it is closed or collected. A compiled function or an
+  optimiser takes along the arrays that it needs."
   [resource]
   (core/condp core/instance? resource
     NDArray (.detach ^NDArray resource)
     Scalar (.detach ^Scalar resource)
     Generator (.detach ^Generator resource)
-    (check/expected "detach" "an array, a scalar or a generator" resource)))
+    (core/doto (check/instance "detach" NativeResource "an array or another native resource" resource)
+      Results/detach)))
 
 (defn named
   "Gives an array, a scalar or a generator a name, a string or a keyword, for error
@@ -200,49 +321,33 @@
       Generator (.named ^Generator resource text)
       (check/expected "named" "an array, a scalar or a generator" resource))))
 
-;;; Files
+;;; Printing
 
-(defn load
-  "Reads the array in a NumPy `.npy` file, given as a string, a File or a Path."
-  [file]
-  (ND/load (files/->path "load" file)))
+(def ^:dynamic *print-precision*
+  "The significant digits that floats print with. With nil, they print so that they
+  read back exactly."
+  nil)
 
-(defn load-all
-  "Reads an `.npz` or safetensors file, an index of shards or a checkpoint's folder
-  into a map of strings to arrays. Given `names`, a collection of strings or
-  keywords, it reads only those arrays, and the other members may be of any type."
-  ([file]
-   (core/into {} (ND/loadAll (files/->path "load-all" file))))
-  ([file names]
-   (core/into {} (ND/loadAll (files/->path "load-all" file) (files/->names "load-all" names)))))
+(def ^:dynamic *print-limit*
+  "An array of more elements prints only three positions at each end of an axis. With
+  nil, every array prints in full."
+  1000)
 
-(defn map-all
-  "As [[load-all]], but the elements of a safetensors file stay on disk until they
-  are used. The file must stay as it is until the arrays are closed: if it is
-  truncated or rewritten in place, using them can crash the JVM."
-  ([file]
-   (core/into {} (ND/mapAll (files/->path "map-all" file))))
-  ([file names]
-   (core/into {} (ND/mapAll (files/->path "map-all" file) (files/->names "map-all" names)))))
+(printing/install! #'*print-precision* #'*print-limit*)
 
-(defn list-members
-  "Describes the members of a file that [[load-all]] takes, and reads no elements.
-  Returns a vector of maps with `:name`, `:stored-dtype` as the file spells it,
-  `:shape` and `:readable?`. A member that can be loaded also has `:dtype`, and any
-  other has `:problem`, which says why not."
-  [file]
-  (core/mapv files/member->map (ND/listMembers (files/->path "list-members" file))))
+(defn ^NDArray read-array
+  "The reader of `#tenure/array`. The array joins the current scope."
+  [form]
+  (array (printing/data-of form) (core/select-keys form [:device :dtype :shape])))
 
-(defn save
-  "Writes `x` as a NumPy `.npy` file, which replaces any other of its name atomically."
-  [file x]
-  (ND/save (files/->path "save" file) (argument/->array "save" x)))
+(defn ^Scalar read-scalar
+  "The reader of `#tenure/scalar`."
+  [form]
+  (argument/->scalar "#tenure/scalar" form))
 
-(defn save-all
-  "Writes a map of strings or keywords to arrays: as safetensors if the file's name
-  ends in `.safetensors`, and otherwise as `.npz`."
-  [file arrays]
-  (ND/saveAll (files/->path "save-all" file) (files/by-name "save-all" arrays)))
+(def readers
+  "The `:readers` with which `clojure.edn` reads what arrays and scalars print as."
+  {'tenure/array read-array 'tenure/scalar read-scalar})
 
 ;;; Variadic arithmetic
 

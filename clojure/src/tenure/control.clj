@@ -9,55 +9,18 @@
    [tenure.impl.check :as check]
    [tenure.impl.tree :as tree])
   (:import
-   (dev.tenure.graph ArrayFunction Control)
-   (java.util Objects)))
+   (dev.tenure.graph ArrayFunction Control)))
 
 (defn- flat ^ArrayFunction [f]
   (reify ArrayFunction
     (apply [_ inputs] (f inputs))))
 
-(defn- form-of
-  "Returns all of `parts` but its arrays, and the path of each array in order."
-  [{:keys [paths leaves] :as parts}]
-  (let [by-kind (group-by (comp tree/array? second) (map vector paths leaves))]
-    {:hollow (tree/hollow parts)
-     :paths (mapv first (by-kind true))
-     :constants (into {} (by-kind false))}))
-
-(defn- fill [form arrays]
-  (tree/fill (:hollow form) arrays))
-
-(defn- describe [leaves path]
-  (cond
-    (not (contains? leaves path)) "nothing"
-    (tree/array? (leaves path)) "an array"
-    :else (check/brief (leaves path))))
-
-(defn- arrays-like
-  "Returns the arrays of `value` in the order of `form`, since equal maps may list their keys differently."
-  [op rule {:keys [paths constants]} value]
-  (let [parts (tree/split value)
-        leaves (zipmap (:paths parts) (:leaves parts))
-        refuse (fn [path expected]
-                 (check/fail op rule ". At " (check/brief path) " there is " (describe leaves path)
-                             " in place of " expected ". Whatever varies must be an array."))]
-    (doseq [path paths
-            :when (not (tree/array? (leaves path)))]
-      (refuse path "an array"))
-    (doseq [[path constant] constants
-            :let [leaf (get leaves path ::absent)]
-            :when (not (or (= constant leaf) (Objects/equals constant leaf)))]
-      (refuse path (check/brief constant)))
-    (doseq [path (keys (apply dissoc leaves (concat paths (keys constants))))]
-      (refuse path "nothing"))
-    (mapv leaves paths)))
-
 (defn- arrays-like-first
-  "As [[arrays-like]], with the form of the first value that the volatile `seen` has met."
+  "As `tree/arrays-like`, with the first value that the volatile `seen` has met as the model."
   [op rule seen value]
-  (when-not @seen
-    (vreset! seen (form-of (tree/split value))))
-  (arrays-like op rule @seen value))
+  (when (= ::none @seen)
+    (vreset! seen value))
+  (tree/arrays-like op rule @seen value))
 
 (defn- verdict [op test]
   (if (tree/array? test)
@@ -71,15 +34,14 @@
   and else `(otherwise operands...)`. The other branch does not run. Where they are
   recorded, both must give one structure, with the same dtypes and ranks."
   [test then otherwise & operands]
-  (let [parts (tree/split (vec operands))
-        form (form-of parts)
-        result (volatile! nil)
+  (let [operands (vec operands)
+        result (volatile! ::none)
         side (fn [f]
                (check/function "branch" f)
                (flat #(arrays-like-first "branch" "both branches must give one structure"
-                                         result (apply f (fill form %)))))
-        arrays (Control/cond (verdict "branch" test) (side then) (side otherwise) (tree/arrays parts))]
-    (fill @result arrays)))
+                                         result (apply f (tree/with-arrays operands %)))))
+        arrays (Control/cond (verdict "branch" test) (side then) (side otherwise) (tree/arrays operands))]
+    (tree/with-arrays @result arrays)))
 
 (defn while-loop
   "Replaces `state` by `(body state)` as long as the one element of the array
@@ -87,11 +49,10 @@
   state's structure, dtypes and shapes."
   [test body state]
   (run! #(check/function "while-loop" %) [test body])
-  (let [parts (tree/split state)
-        form (form-of parts)]
-    (fill form (Control/whileLoop (flat #(vector (verdict "while-loop" (test (fill form %)))))
-                                  (flat #(arrays-like "while-loop" state-rule form (body (fill form %))))
-                                  (tree/arrays parts)))))
+  (let [fill #(tree/with-arrays state %)]
+    (fill (Control/whileLoop (flat #(vector (verdict "while-loop" (test (fill %)))))
+                             (flat #(tree/arrays-like "while-loop" state-rule state (body (fill %))))
+                             (tree/arrays state)))))
 
 (defn scan
   "Calls `(step state slices)` for each position along axis 0 of the arrays in
@@ -99,18 +60,17 @@
   be nil. Returns `[last-state outputs]`, with each output stacked on axis 0."
   [step state sequences]
   (check/function "scan" step)
-  (let [[state-parts sequence-parts] (map tree/split [state sequences])
-        [state-form slice-form] (map form-of [state-parts sequence-parts])
-        state-count (count (:paths state-form))
-        output-form (volatile! nil)
+  (let [[state-arrays sequence-arrays] (map tree/arrays [state sequences])
+        outputs (volatile! ::none)
         turn (fn [inputs]
-               (let [value (step (fill state-form inputs) (fill slice-form (drop state-count inputs)))]
+               (let [value (step (tree/with-arrays state inputs)
+                                 (tree/with-arrays sequences (drop (count state-arrays) inputs)))]
                  (when-not (and (sequential? value) (= 2 (bounded-count 3 value)))
                    (check/expected "scan" "the step to give [state outputs]" value))
-                 (into (arrays-like "scan" state-rule state-form (first value))
+                 (into (tree/arrays-like "scan" state-rule state (first value))
                        (arrays-like-first "scan" "all turns must give outputs of one structure"
-                                          output-form (second value)))))]
-    (when (empty? (:paths slice-form))
+                                          outputs (second value)))))]
+    (when (empty? sequence-arrays)
       (check/expected "scan" "an array among the sequences, such as (nd/arange n)" sequences))
-    (let [scanned (Control/scan (flat turn) (tree/arrays state-parts) (tree/arrays sequence-parts))]
-      [(fill state-form (.state scanned)) (fill @output-form (.outputs scanned))])))
+    (let [scanned (Control/scan (flat turn) state-arrays sequence-arrays)]
+      [(tree/with-arrays state (.state scanned)) (tree/with-arrays @outputs (.outputs scanned))])))

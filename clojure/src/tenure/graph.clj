@@ -5,15 +5,20 @@
   vectors and sequences, nested to any depth, beside any other values."
   (:refer-clojure :exclude [compile symbol])
   (:require
-   [tenure.core :refer [using]]
+   [tenure.core :refer [using-named]]
    [tenure.impl.argument :as argument]
+   [tenure.impl.callable :as callable]
    [tenure.impl.check :as check]
    [tenure.impl.compiled :as compiled]
    [tenure.impl.files :as files]
-   [tenure.impl.tree :as tree])
+   [tenure.impl.gradient :as gradient])
   (:import
    (dev.tenure Body)
-   (dev.tenure.graph ArrayFunction Deferred Symbol Transforms)))
+   (dev.tenure.graph Deferred OperationHook Plan$Kernel Symbol)
+   (dev.tenure.internal.lang TreeCompiler)
+   (java.io InputStream OutputStream)
+   (java.lang AutoCloseable)
+   (java.nio.file Path)))
 
 ;;; Recording
 
@@ -30,33 +35,58 @@
   [& body]
   `(Deferred/paused (reify Body (~'run [_#] ~@body))))
 
+(defn recording?
+  "Returns whether this thread's operations are being recorded, as they are in
+  [[deferred]], in a trace and under [[grad]]."
+  []
+  (Deferred/isActive))
+
+;;; Symbols
+
+(defn- ->symbol ^Symbol [op x]
+  (check/instance op Symbol "a Symbol" x))
+
+(defn run
+  "Runs a `Symbol` on a map of its inputs, and returns its outputs by keyword. Calling
+  a symbol from [[symbol]] or [[load-symbol]] does the same."
+  [sym inputs]
+  (update-keys (into {} (.run (->symbol "run" sym) (files/by-name "run" inputs))) keyword))
+
 (defn symbol
   "Inside [[deferred]], returns the computation from `inputs` to `outputs`, which
   are maps of keywords or strings to arrays. Other arrays that it needs become its
-  constants. The `Symbol` joins the current scope."
+  constants. The `Symbol` joins the current scope, and is a function as [[run]] is."
   ^Symbol [inputs outputs]
   (when-not (Deferred/isActive)
     (check/fail "symbol" "nothing is being recorded. Call it inside deferred."))
   (with-open [recording (Deferred/open)]
-    (.symbol recording (files/by-name "symbol" inputs) (files/by-name "symbol" outputs))))
+    (callable/symbol-of run (.symbol recording (files/by-name "symbol" inputs) (files/by-name "symbol" outputs)))))
 
-(defn- ->symbol ^Symbol [op x]
-  (if (instance? Symbol x) x (check/expected op "a Symbol" x)))
+(defn input-names
+  "Returns the names of a symbol's inputs, as keywords."
+  [sym]
+  (mapv keyword (.inputNames (->symbol "input-names" sym))))
 
-(defn run
-  "Runs a `Symbol` on a map of its inputs, and returns its outputs by keyword."
-  [sym inputs]
-  (update-keys (into {} (.run (->symbol "run" sym) (files/by-name "run" inputs))) keyword))
+(defn output-names
+  "Returns the names of a symbol's outputs, as keywords."
+  [sym]
+  (mapv keyword (.outputNames (->symbol "output-names" sym))))
+
+(defn ->dot
+  "Returns a symbol as a diagram in Graphviz's language. `str` lists its operations."
+  ^String [sym]
+  (.toDot (->symbol "->dot" sym)))
 
 (defn save-symbol
-  "Writes a `Symbol` to one safetensors file, given as a string, a File or a Path."
-  [file sym]
-  (.save (->symbol "save-symbol" sym) (files/->path "save-symbol" file)))
+  "Writes a `Symbol` as safetensors, to a file or an OutputStream."
+  [target sym]
+  (let [sym (->symbol "save-symbol" sym)]
+    (files/write-to "save-symbol" target #(.save sym ^Path %) #(.save sym ^OutputStream %))))
 
 (defn load-symbol
-  "Reads a `Symbol`, which joins the current scope."
-  ^Symbol [file]
-  (Symbol/load (files/->path "load-symbol" file)))
+  "Reads a `Symbol` from a file, a URL or an InputStream. It joins the current scope."
+  ^Symbol [source]
+  (callable/symbol-of run (files/read-from "load-symbol" source ^[Path] Symbol/load ^[InputStream] Symbol/load)))
 
 ;;; Transforms
 
@@ -66,9 +96,14 @@
 
   `f` takes and returns trees, and is called only to trace it, once for each
   signature: the structure of the arguments, the dtypes and shapes of their arrays,
-  and their other values. So pass a number that changes as an array or a scalar.
-  Assignments and random draws happen on every call, and other effects do not. If
-  nearly every call traces, it logs one warning.
+  and their other values, the contents of primitive arrays included. So pass data
+  that changes as an array, and a number as an array or a scalar. Assignments and
+  random draws happen on every call, and other effects do not. If nearly every call
+  traces, it logs one warning.
+
+  It follows a var, as in `(compile #'model)` or `(compile (grad #'loss))`, and traces
+  again once that has been redefined. When it is returned from a scope, the arrays
+  that `f` has captured survive with it.
 
   Options: `:shapeless` (default false), with which one trace serves all sizes but
   those that `f` reads, and `:keep-signatures` (default 32), the number of traces
@@ -86,51 +121,88 @@
                         (and (some? shapeless) (argument/->flag "compile" shapeless))
                         kept))))
 
+(defn- compiled-state [op f]
+  (or (compiled/state f) (check/expected op "a compiled function" f)))
+
 (defn trace-count
   "Returns how many traces a function from [[compile]] has made."
-  [f]
-  (or (compiled/trace-count f) (check/expected "trace-count" "a compiled function" f)))
+  ^long [f]
+  (.traceCount ^TreeCompiler (:compiler (compiled-state "trace-count" f))))
 
-(defn- objective [op value]
-  (let [loss (if (sequential? value) (first value) value)]
-    (if (tree/array? loss)
-      loss
-      (check/expected op "the function to give an array, or a vector that begins with one" value))))
+(defn- report [op f args profile?]
+  (if-some [state (compiled/state f)]
+    (let [plan (.plan ^TreeCompiler (:compiler state) (vec args) (compiled/version state) (boolean profile?))]
+      {:kernels (mapv (fn [^Plan$Kernel kernel]
+                        (cond-> {:description (.description kernel)}
+                          profile? (assoc :nanos (.toNanos (.time kernel)))))
+                      (.kernels plan))
+       :activation-bytes (.activationBytes plan)
+       :scratch-bytes (.scratchBytes plan)
+       :scratch-slots (vec (.scratchSlots plan))
+       :lower-bound? (.isLowerBound plan)})
+    (with-open [^AutoCloseable once (compile (check/function op f))]
+      (report op once args profile?))))
 
-(defn- differentiate [op f point args]
-  (let [parts (tree/split point)
-        arrays (tree/arrays parts)
-        form (tree/hollow parts)
-        result (volatile! nil)
-        flat (reify ArrayFunction
-               (apply [_ inputs]
-                 (let [value (apply f (tree/fill form inputs) args)
-                       value-parts (tree/split value)]
-                   (objective op value)
-                   (vreset! result (tree/hollow value-parts))
-                   (tree/arrays value-parts))))]
-    (when (empty? arrays)
-      (check/expected op "arrays in the first argument" point))
-    (let [[loss & more] (.apply (Transforms/valueAndGrad flat) arrays)
-          [gradients extras] (split-at (count arrays) more)
-          only-arrays (update parts :leaves (partial mapv #(when (tree/array? %) %)))]
-      [(tree/fill @result (cons loss extras))
-       (tree/fill (tree/hollow only-arrays) gradients)])))
+(defn plan
+  "Describes what `f`, compiled, does for arguments like these. It assigns nothing.
+
+  `:kernels` has a map with the `:description` of each pass over memory. A run takes
+  `:activation-bytes` for its arrays, and `:scratch-bytes` in `:scratch-slots`. It takes
+  more if `:lower-bound?` is true, as it is where a shape depends on elements."
+  [f & args]
+  (report "plan" f args false))
+
+(defn profile
+  "As [[plan]], but runs it ten times, and gives the least `:nanos` that each kernel took."
+  [f & args]
+  (report "profile" f args true))
+
+(defn with-hook
+  "Returns the compiled function `f` with a hook, for debugging. Each call first runs
+  without fusion, and gives `hook` a map for each operation, in order: its name as
+  `:operation`, its `:output` and its `:inputs`. Those arrays are freed afterwards."
+  [f hook]
+  (let [state (compiled-state "with-hook" f)
+        hook (check/function "with-hook" hook)
+        observer (reify OperationHook
+                   (accept [_ operation output inputs]
+                     (hook {:operation operation :output output :inputs (vec inputs)})))]
+    (fn [& args]
+      (compiled/call state args observer))))
 
 (defn value-and-grad
   "Returns a function of the arguments of `f` that gives `[value gradient]`.
 
-  The gradient is for the first argument, a tree of float arrays, and has its
-  structure, with nil for leaves that are not arrays. `f` returns a float array of
-  one element, or a vector that begins with one and goes on with any trees."
+  The gradient is for the first argument, a tree, and has its structure, with nil
+  for leaves that are not float arrays. `f` returns a float array of one element,
+  or a vector that begins with one and goes on with any trees."
   [f]
   (check/function "value-and-grad" f)
   (fn [point & args]
-    (differentiate "value-and-grad" f point args)))
+    (gradient/value-and-grad "value-and-grad" f point args)))
 
 (defn grad
   "As [[value-and-grad]], but the function gives only the gradient."
   [f]
   (check/function "grad" f)
   (fn [point & args]
-    (using (second (differentiate "grad" f point args)))))
+    (using-named "grad" (second (gradient/value-and-grad "grad" f point args)))))
+
+(defn vjp
+  "Returns `[value gradient]` for `(f point)`, whose value may be any tree. The gradient
+  is the product of `cotangent` with the Jacobian, and is as that of [[value-and-grad]].
+  `cotangent` has an array in the place and the shape of each one in the value."
+  [f point cotangent]
+  (gradient/vjp (check/function "vjp" f) point cotangent))
+
+(defn custom-gradient
+  "Returns a function that gives what `f` does, but whose gradient is given by `rule`.
+
+  `(rule args value cotangent)` gets the vector of the arguments, the value of `f`,
+  and a tree like that value with its gradient. It gives a vector with the gradient of
+  each argument, where nil stands for zero. An array that needs a gradient must be in
+  the arguments, and not captured."
+  [f rule]
+  (run! #(check/function "custom-gradient" %) [f rule])
+  (fn [& args]
+    (gradient/call-with-rule f rule (vec args))))

@@ -1,32 +1,19 @@
 (ns tenure.train
   "Optimisers over nested maps and vectors of parameters. Require it `:as train`.
 
-  An optimiser is Java's `Optimizer`, and joins the current scope. It names each
-  array by its path, as in `\"layers.0.weight\"`, and ignores all other leaves."
+  An optimiser is Java's `Optimizer`, and joins the current scope. When it is returned
+  from one, its parameters survive with it. It names each float array by its path, as in
+  `\"layers.0.weight\"`, and ignores all other leaves."
   (:require
-   [clojure.string :as str]
    [tenure.impl.argument :as argument]
    [tenure.impl.check :as check]
    [tenure.impl.files :as files]
+   [tenure.impl.gradient :as gradient]
    [tenure.impl.tree :as tree])
   (:import
    (dev.tenure Generator)
    (dev.tenure.train Optimizer Optimizer$Builder)
-   (java.util Map)
    (java.util.function Supplier)))
-
-(defn- path-name [op path]
-  (str/join "." (map #(if (integer? %) % (argument/->name op %)) path)))
-
-(defn- by-path ^Map [op arrays]
-  (let [{:keys [paths leaves]} (tree/split arrays)]
-    (reduce (fn [named [path x]]
-              (let [text (path-name op path)]
-                (when (contains? named text)
-                  (check/fail op "two arrays have the name " (pr-str text)))
-                (assoc named text x)))
-            {}
-            (filter (comp tree/array? second) (map vector paths leaves)))))
 
 (defn- build [op ^Optimizer$Builder builder parameters options]
   (let [{:keys [momentum betas epsilon weight-decay clip-norm]} options
@@ -39,7 +26,7 @@
                 (some? epsilon) (.epsilon (number epsilon))
                 (some? weight-decay) (.weightDecay (number weight-decay))
                 (some? clip-norm) (.clipNorm (number clip-norm)))
-        (.build (by-path op parameters)))))
+        (.build (tree/by-name op (gradient/variable-test parameters) parameters)))))
 
 (defn sgd
   "Makes an optimiser of `parameters` that does stochastic gradient descent.
@@ -65,32 +52,42 @@
    (build "adamw" (Optimizer/adamW (argument/->double "adamw" learning-rate)) parameters options)))
 
 (defn- ->optimizer ^Optimizer [op x]
-  (if (instance? Optimizer x) x (check/expected op "an optimiser" x)))
+  (check/instance op Optimizer "an optimiser" x))
 
 (defn minimize!
   "Takes one step down the gradient of `(apply f args)`, a float array of one
   element that `f` computes from the parameters. Returns that loss, as it was
-  before the step. The first loss that uses no parameter logs a warning."
+  before the step. The first loss that uses no parameter logs a warning.
+
+  `f` may instead give a vector that begins with the loss and goes on with any trees,
+  such as predictions. Then that vector is returned."
   [optimizer f & args]
   (check/function "minimize!" f)
-  (.minimize (->optimizer "minimize!" optimizer)
-             (reify Supplier
-               (get [_] (argument/existing-array "minimize!" (apply f args))))))
+  (let [result (volatile! nil)
+        step (.minimizeWithExtras (->optimizer "minimize!" optimizer)
+                                  (reify Supplier
+                                    (get [_] (gradient/outputs "minimize!" (vreset! result (apply f args))))))]
+    (tree/with-arrays @result (cons (.loss step) (.extras step)))))
 
 (defn update!
   "Takes one step with `gradients`, a tree like that of the parameters. Returns nil."
   [optimizer gradients]
-  (.update (->optimizer "update!" optimizer) (by-path "update!" gradients)))
+  (.update (->optimizer "update!" optimizer) (tree/by-name "update!" any? gradients)))
+
+(defn learning-rate
+  "Returns the learning rate of the next step."
+  ^double [optimizer]
+  (.learningRate (->optimizer "learning-rate" optimizer)))
 
 (defn set-learning-rate!
   "Changes the learning rate, and returns `optimizer`. A compiled step needs no new trace."
-  [optimizer learning-rate]
+  ^Optimizer [optimizer learning-rate]
   (.setLearningRate (->optimizer "set-learning-rate!" optimizer)
                     (argument/->double "set-learning-rate!" learning-rate)))
 
 (defn steps
   "Returns how many steps `optimizer` has taken, those before a restored checkpoint included."
-  [optimizer]
+  ^long [optimizer]
   (.steps (->optimizer "steps" optimizer)))
 
 (defn- ->generators ^Generator/1 [op generators]

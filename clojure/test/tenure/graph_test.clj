@@ -7,8 +7,10 @@
    [tenure.graph :as graph]
    [tenure.support :refer [in-scope resources-left-by temporary-file]])
   (:import
+   (clojure.lang ArityException)
    (dev.tenure ArgumentException ClosedResourceException DTypeException ShapeException TraceException)
-   (dev.tenure.graph Deferred)))
+   (dev.tenure.graph Deferred Symbol)
+   (java.io ByteArrayInputStream ByteArrayOutputStream ObjectInputStream ObjectOutputStream)))
 
 (use-fixtures :each in-scope)
 
@@ -152,3 +154,53 @@
       ArgumentException #"begins with one" ((graph/grad (fn [x] {:loss (nd/sum x)})) x)
       ShapeException #"one element" ((graph/value-and-grad nd/exp) x)
       DTypeException #"int64" ((graph/grad nd/mean) n))))
+
+(deftest a-symbol-is-a-function-and-still-a-symbol
+  (let [x (nd/array [1.0])
+        sym (using (graph/deferred (graph/symbol {:x x} {:y (nd/* x 3)})))
+        bytes (ByteArrayOutputStream.)]
+    (is (= {:y [6.0]} (values (sym {:x [2.0]})) (values (apply sym [{:x [2.0]}]))))
+    (is (= {:x [3.0]} (values ((graph/compile (graph/grad (comp nd/sum :y sym))) {:x x}))))
+    (is (= [[:x] [:y]] ((juxt graph/input-names graph/output-names) sym)))
+    (is (re-find #"digraph" (graph/->dot sym)))
+    (is (thrown? ArityException (sym)))
+    (with-open [out (ObjectOutputStream. bytes)]
+      (.writeObject out sym))
+    (with-open [^Symbol copy (.readObject (ObjectInputStream. (ByteArrayInputStream. (.toByteArray bytes))))]
+      (is (= {:y [3.0]} (values (graph/run copy {:x x})))))
+    (is (= -1 (resources-left-by #(nd/close! sym))))
+    (is (thrown? ClosedResourceException (sym {:x x})))))
+
+(deftest a-vjp-matches-cotangents-by-key
+  (let [f (fn [{:keys [x n]}] {:twice (nd/* x n) :total (nd/sum (nd/square x)) :note :kept})]
+    (doseq [prepare [identity graph/compile]]
+      (is (= [{:twice [2.0 4.0] :total 5.0 :note :kept} {:x [22.0 40.0] :n nil}]
+             (values ((prepare (partial graph/vjp f))
+                      {:x (nd/array [1.0 2.0]) :n (nd/array 2)}
+                      {:total (nd/array 10.0) :twice (nd/array [1.0 0.0])})))))
+    (is (thrown-with-msg? ArgumentException #"but the cotangent" (graph/vjp nd/exp (nd/ones 1) {:y (nd/ones 1)})))))
+
+(deftest a-custom-gradient-takes-trees
+  (let [through (graph/custom-gradient (fn [{:keys [x]} step] {:y (nd/* step (nd/round (nd// x step)))})
+                                       (fn [[_ _] _ {:keys [y]}] [{:x y} nil]))
+        point {:x (nd/array [1.4]) :step (nd/array 0.5)}
+        loss (fn [p] (nd/sum (nd/square (:y (through (select-keys p [:x]) (:step p))))))]
+    (is (= 2.25 (values (loss point))))
+    (doseq [prepare [identity graph/compile]]
+      (is (= {:x [3.0] :step 0.0} (values ((prepare (graph/grad loss)) point)))))
+    (doseq [rule [(fn [_ _ y] y) (fn [_ _ y] [{:typo y}])]]
+      (is (thrown-with-msg? ArgumentException #"^custom-gradient"
+                            ((graph/grad (graph/custom-gradient (comp nd/sum :x) rule)) point))))))
+
+(deftest plans-profiles-and-hooks-are-data
+  (let [x (nd/arange 1000.0)
+        f (graph/compile (fn [{:keys [x]}] (nd/sqrt (nd/+ x 1))))
+        seen (atom [])]
+    (is (= [1 8000 false] ((juxt (comp count :kernels) :activation-bytes :lower-bound?) (graph/plan f {:x x}))))
+    (is (pos? (:nanos (first (:kernels (graph/profile f {:x x}))))))
+    (is (zero? (resources-left-by #(is (:lower-bound? (graph/plan (fn [x] (nd/get x (nd/greater x 1))) x))))))
+    ((graph/with-hook f (fn [{:keys [operation output inputs]}]
+                          (swap! seen conj [operation (nd/element (first inputs) 3) (nd/element output 3)])))
+     {:x x})
+    (is (= [["add" 3.0 4.0] ["sqrt" 4.0 2.0]] @seen))
+    (is (= 1 (graph/trace-count f)))))

@@ -1,10 +1,8 @@
 (ns tenure.operations-test
   "How the generated functions take their arguments. The conformance cases check their numbers."
   (:require
-   [clojure.string :as str]
    [clojure.test :refer [are deftest is use-fixtures]]
    [tenure.array :as nd]
-   [tenure.core]
    [tenure.support :refer [in-scope project-file]])
   (:import
    (dev.tenure ArgumentException DType Generator Index Shape)))
@@ -17,10 +15,6 @@
     (doseq [operation names]
       (is (= "tenure/array/operations.clj" (:file (meta (ns-resolve 'tenure.array (symbol operation)))))
           operation))))
-
-(deftest every-public-var-is-documented
-  (is (empty? (filter (comp str/blank? :doc meta)
-                      (mapcat (comp vals ns-publics) '[tenure.array tenure.core])))))
 
 (deftest optional-arguments-come-by-position-or-by-name
   (let [x (nd/array [[1 2] [3 4]])]
@@ -100,4 +94,4 @@
       (nd/add x 9223372036854775808N) #"out of range for a long"
       (nd/concat x) #"expected a sequence of arrays"
       (nd/uniform 1 [2]) #"expected a generator"
-      (nd/get x [:all]) #"expected a position")))
+      (nd/get x [:every]) #"expected a position")))

@@ -89,6 +89,6 @@
       (call-with (concat (range 32) (range 32)))
       (is (empty? @warnings))
       (call-with (range 80))
-      (is (= [true] (map #(some? (re-find #"as an array or a scalar" %)) @warnings)))
+      (is (= [true] (map #(some? (re-find #"as an array or a scalar.*nd/array" %)) @warnings)))
       (finally
         (.setFilter logger nil)))))

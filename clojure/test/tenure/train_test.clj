@@ -58,3 +58,12 @@
       #"an optimiser" (train/steps m)
       #"expected an array" (train/minimize! (train/sgd m 0.1) (constantly 1.0))
       #"'layers.0.w' has no gradient" (train/update! (train/sgd m 0.1) {:layers []}))))
+
+(deftest a-loss-may-come-with-extras-and-integers-are-passed-over
+  (doseq [prepare [identity graph/compile]]
+    (let [m (assoc (model) :ids (nd/array [1 0]))
+          optimizer (train/sgd m 1)
+          f (fn [x] [(loss m x) {:picked (nd/get (weights m) (:ids m)) :own (weights m) :tag :kept}])
+          [value {:keys [picked own tag]}] ((prepare #(train/minimize! optimizer f %)) (nd/array [1.0 1.0]))]
+      (is (= [3.0 [2.0 1.0] [1.0 2.0] [0.0 1.0]] (map nd/->clj [value picked own (weights m)])))
+      (is (= [:kept 1.0] [tag (train/learning-rate optimizer)])))))

@@ -9,25 +9,22 @@
    [tenure.core :refer [using with-let]]
    [tenure.examples.plot :as plot]
    [tenure.graph :as graph]
-   [tenure.train :as train])
-  (:import
-   (dev.tenure ND)))
+   [tenure.train :as train]))
 
 ;;; 1,797 digits, each a row of 64 pixels from 0 to 1
 
 (def digits
-  (with-open [in (io/input-stream (io/resource "dev/tenure/examples/digits.npz"))]
-    (with-let [{:strs [images labels]} (into {} (ND/loadAll in))]
-      {:pixels (nd// (nd/reshape images [-1 64]) 16.0)
-       :labels labels})))
+  (with-let [{:strs [images labels]} (nd/load-all (io/resource "dev/tenure/examples/digits.npz"))]
+    {:pixels (nd// (nd/reshape images [-1 64]) 16.0)
+     :labels labels}))
 
 ;;; Principal components are the eigenvectors of the covariance, largest first
 
 (defn pca [x components]
   (with-let [centred (nd/- x (nd/mean x 0))
              [variances axes] (nd/eigh (nd/matmul (nd/transpose centred) centred))
-             largest (str ":" (- (inc components)) ":-1")]
-    {:points (nd/matmul centred (nd/get axes [":" largest]))
+             largest (nd/slice nil (- (inc components)) -1)]
+    {:points (nd/matmul centred (nd/get axes [:all largest]))
      :explained (nd/->clj (nd// (nd/sum (nd/get variances largest)) (nd/sum variances)))}))
 
 (def projection (pca (:pixels digits) 30))
@@ -68,7 +65,7 @@
 
 (printf "k-means has a purity of %.3f%n" purity)
 
-;;; A model is a map of arrays, and its gradient is a map like it
+;;; A model is a map of arrays
 
 (def model
   (with-let [random (nd/generator 2)]
@@ -95,9 +92,7 @@
              optimizer (train/adamw model 0.02)
              step! (graph/compile
                      (fn [batch]
-                       (let [[value gradient] ((graph/value-and-grad loss) model batch)]
-                         (train/update! optimizer gradient)
-                         value)))]
+                       (train/minimize! optimizer loss model batch)))]
     (vec (repeatedly 150 #(using (nd/->clj (step! training)))))))
 
 (def accuracy

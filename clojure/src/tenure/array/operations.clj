@@ -4,7 +4,7 @@
 
 ;;; Creation
 
-(defn zeros
+(defn ^NDArray zeros
   "Makes an array of zeros, `float64` by default.
 
   Options: `:device`, `:dtype`."
@@ -12,12 +12,12 @@
   ([shape]
    (zeros shape nil))
   ([shape options]
-   (call/operation "zeros" ND/zeros options
+   (call/operation "zeros" ND/zeros :array options
      [device :device :optional]
-     [dtype :dtype :default :float64]
+     [dtype :dtype :optional :float64]
      [shape :sizes])))
 
-(defn ones
+(defn ^NDArray ones
   "Makes an array of ones, `float64` by default.
 
   Options: `:device`, `:dtype`."
@@ -25,12 +25,12 @@
   ([shape]
    (ones shape nil))
   ([shape options]
-   (call/operation "ones" ND/ones options
+   (call/operation "ones" ND/ones :array options
      [device :device :optional]
-     [dtype :dtype :default :float64]
+     [dtype :dtype :optional :float64]
      [shape :sizes])))
 
-(defn full
+(defn ^NDArray full
   "Makes an array whose elements are all `value`: by default `float64` from a
   floating-point number, and `int64` from an integer.
 
@@ -39,33 +39,33 @@
   ([shape value]
    (full shape value nil))
   ([shape value options]
-   (call/operation "full" ND/full options
+   (call/operation "full" ND/full :array options
      [device :device :optional]
-     [dtype :dtype :optional (call/dtype-for value)]
+     [dtype :dtype :optional :of-numbers]
      [shape :sizes]
      [value :number])))
 
-(defn zeros-like
+(defn ^NDArray zeros-like
   "Makes an array of zeros with the shape, dtype and device of `x`."
   [x]
-  (call/operation "zeros-like" ND/zerosLike nil
+  (call/operation "zeros-like" ND/zerosLike :array nil
     [x :array]))
 
-(defn ones-like
+(defn ^NDArray ones-like
   "Makes an array of ones with the shape, dtype and device of `x`."
   [x]
-  (call/operation "ones-like" ND/onesLike nil
+  (call/operation "ones-like" ND/onesLike :array nil
     [x :array]))
 
-(defn full-like
+(defn ^NDArray full-like
   "Makes an array with the shape, dtype and device of `x`, whose elements are all
   `value`."
   [x value]
-  (call/operation "full-like" ND/fullLike nil
+  (call/operation "full-like" ND/fullLike :array nil
     [x :array]
     [value :number]))
 
-(defn arange
+(defn ^NDArray arange
   "Counts from `start` up to, but not including, `stop`, in steps of `step`: by
   default as `float64` from floating-point numbers, and as `int64` from
   integers.
@@ -83,14 +83,14 @@
      (arange start stop nil step)
      (arange start stop step nil)))
   ([start stop step options]
-   (call/operation "arange" ND/arange options
+   (call/operation "arange" ND/arange :array options
      [device :device :optional]
-     [dtype :dtype :optional (call/dtype-for start stop step)]
-     [start :number :default 0]
+     [dtype :dtype :optional :of-numbers]
+     [start :number :optional 0]
      [stop :number]
-     [step :number :default 1])))
+     [step :number :optional 1])))
 
-(defn linspace
+(defn ^NDArray linspace
   "Makes `count` evenly spaced numbers from `start` to `stop`, both included, as
   a float dtype that is `float64` by default.
 
@@ -99,14 +99,14 @@
   ([start stop count]
    (linspace start stop count nil))
   ([start stop count options]
-   (call/operation "linspace" ND/linspace options
+   (call/operation "linspace" ND/linspace :array options
      [device :device :optional]
-     [dtype :dtype :default :float64]
+     [dtype :dtype :optional :float64]
      [start :double]
      [stop :double]
      [count :long])))
 
-(defn eye
+(defn ^NDArray eye
   "Makes a matrix with ones on its diagonal and zeros elsewhere, `float64` by
   default. It is square unless `columns` is given.
 
@@ -119,15 +119,15 @@
      (eye rows nil columns)
      (eye rows columns nil)))
   ([rows columns options]
-   (call/operation "eye" ND/eye options
+   (call/operation "eye" ND/eye :array options
      [device :device :optional]
-     [dtype :dtype :default :float64]
+     [dtype :dtype :optional :float64]
      [rows :long]
      [columns :long :optional])))
 
 ;;; Random
 
-(defn uniform
+(defn ^NDArray uniform
   "Draws numbers evenly from `low` up to `high`, as a float dtype that is
   `float64` by default.
 
@@ -147,15 +147,15 @@
      (uniform generator shape low nil high)
      (uniform generator shape low high nil)))
   ([generator shape low high options]
-   (call/operation "uniform" .uniform options
+   (call/operation "uniform" .uniform :array options
      [generator :generator]
      [device :device :optional]
-     [dtype :dtype :default :float64]
+     [dtype :dtype :optional :float64]
      [shape :sizes]
-     [low :double :default 0.0]
-     [high :double :default 1.0])))
+     [low :double :optional 0.0]
+     [high :double :optional 1.0])))
 
-(defn normal
+(defn ^NDArray normal
   "Draws from a normal distribution, as a float dtype that is `float64` by
   default.
 
@@ -172,15 +172,15 @@
      (normal generator shape mean nil std)
      (normal generator shape mean std nil)))
   ([generator shape mean std options]
-   (call/operation "normal" .normal options
+   (call/operation "normal" .normal :array options
      [generator :generator]
      [device :device :optional]
-     [dtype :dtype :default :float64]
+     [dtype :dtype :optional :float64]
      [shape :sizes]
-     [mean :double :default 0.0]
-     [std :double :default 1.0])))
+     [mean :double :optional 0.0]
+     [std :double :optional 1.0])))
 
-(defn integers
+(defn ^NDArray integers
   "Draws integers evenly from `low` up to, but not including, `high`, as `int64`
   by default.
 
@@ -189,7 +189,7 @@
   ([generator shape low high]
    (integers generator shape low high nil))
   ([generator shape low high options]
-   (call/operation "integers" .integers options
+   (call/operation "integers" .integers :array options
      [generator :generator]
      [device :device :optional]
      [dtype :dtype :optional]
@@ -197,7 +197,7 @@
      [low :long]
      [high :long])))
 
-(defn bernoulli
+(defn ^NDArray bernoulli
   "Draws booleans that are true with the given `probability`, which broadcasts to
   `shape`.
 
@@ -206,13 +206,13 @@
   ([generator shape probability]
    (bernoulli generator shape probability nil))
   ([generator shape probability options]
-   (call/operation "bernoulli" .bernoulli options
+   (call/operation "bernoulli" .bernoulli :array options
      [generator :generator]
      [device :device :optional]
      [shape :sizes]
      [probability :operand])))
 
-(defn permutation
+(defn ^NDArray permutation
   "Gives the `int64` numbers from 0 up to `count` in a random order.
 
   Options: `:device`."
@@ -220,12 +220,12 @@
   ([generator count]
    (permutation generator count nil))
   ([generator count options]
-   (call/operation "permutation" .permutation options
+   (call/operation "permutation" .permutation :array options
      [generator :generator]
      [device :device :optional]
      [count :long])))
 
-(defn shuffled
+(defn ^NDArray shuffled
   "Gives the parts of `x` along `axis` in a random order.
 
   Options: `:axis` (default 0)."
@@ -237,12 +237,12 @@
      (shuffled generator x nil axis)
      (shuffled generator x axis nil)))
   ([generator x axis options]
-   (call/operation "shuffled" .shuffled options
+   (call/operation "shuffled" .shuffled :array options
      [generator :generator]
      [x :array]
-     [axis :int :default 0])))
+     [axis :int :optional 0])))
 
-(defn categorical
+(defn ^NDArray categorical
   "Draws an `int64` position along the last axis of `logits`, with the
   probabilities that their softmax gives. That axis is dropped, or with a
   `count` is replaced by so many draws.
@@ -256,133 +256,133 @@
      (categorical generator logits nil count)
      (categorical generator logits count nil)))
   ([generator logits count options]
-   (call/operation "categorical" .categorical options
+   (call/operation "categorical" .categorical :array options
      [generator :generator]
      [logits :array]
      [count :long :optional])))
 
 ;;; Arithmetic
 
-(defn add
+(defn ^NDArray add
   "Adds elementwise. Integers wrap, and for booleans it is logical or."
   [x other]
-  (call/operation "add" .add nil
+  (call/operation "add" .add :array nil
     [x :operand]
     [other :operand]))
 
-(defn sub
+(defn ^NDArray sub
   "Subtracts elementwise. Integers wrap, and two booleans are an error."
   [x other]
-  (call/operation "sub" .sub nil
+  (call/operation "sub" .sub :array nil
     [x :operand]
     [other :operand]))
 
-(defn mul
+(defn ^NDArray mul
   "Multiplies elementwise. Integers wrap, and for booleans it is logical and."
   [x other]
-  (call/operation "mul" .mul nil
+  (call/operation "mul" .mul :array nil
     [x :operand]
     [other :operand]))
 
-(defn div
+(defn ^NDArray div
   "Divides elementwise. Integers and booleans give `float64`."
   [x other]
-  (call/operation "div" .div nil
+  (call/operation "div" .div :array nil
     [x :operand]
     [other :operand]))
 
-(defn floor-divide
+(defn ^NDArray floor-divide
   "Divides elementwise and rounds down. An integer divided by zero gives zero."
   [x other]
-  (call/operation "floor-divide" .floorDivide nil
+  (call/operation "floor-divide" .floorDivide :array nil
     [x :operand]
     [other :operand]))
 
-(defn remainder
+(defn ^NDArray remainder
   "Gives what is left after dividing and rounding down, which has the sign of the
   divisor."
   [x other]
-  (call/operation "remainder" .remainder nil
+  (call/operation "remainder" .remainder :array nil
     [x :operand]
     [other :operand]))
 
-(defn pow
+(defn ^NDArray pow
   "Raises to a power elementwise. A negative power of an integer is an error."
   [x exponent]
-  (call/operation "pow" .pow nil
+  (call/operation "pow" .pow :array nil
     [x :operand]
     [exponent :operand]))
 
-(defn maximum
+(defn ^NDArray maximum
   "Gives the greater of each pair of elements, or NaN if either is NaN."
   [x other]
-  (call/operation "maximum" .maximum nil
+  (call/operation "maximum" .maximum :array nil
     [x :operand]
     [other :operand]))
 
-(defn minimum
+(defn ^NDArray minimum
   "Gives the lesser of each pair of elements, or NaN if either is NaN."
   [x other]
-  (call/operation "minimum" .minimum nil
+  (call/operation "minimum" .minimum :array nil
     [x :operand]
     [other :operand]))
 
-(defn negative
+(defn ^NDArray negative
   "Negates each element. Integers wrap, and booleans are an error."
   [x]
-  (call/operation "negative" .negative nil
+  (call/operation "negative" .negative :array nil
     [x :array]))
 
-(defn abs
+(defn ^NDArray abs
   "Gives the absolute value of each element. The least signed integer stays as it
   is."
   [x]
-  (call/operation "abs" .abs nil
+  (call/operation "abs" .abs :array nil
     [x :array]))
 
-(defn positive
+(defn ^NDArray positive
   "Gives the same values. Booleans are an error."
   [x]
-  (call/operation "positive" .positive nil
+  (call/operation "positive" .positive :array nil
     [x :array]))
 
-(defn sign
+(defn ^NDArray sign
   "Gives -1, 0 or 1 for each element, or NaN for NaN. Booleans are an error."
   [x]
-  (call/operation "sign" .sign nil
+  (call/operation "sign" .sign :array nil
     [x :array]))
 
-(defn square
+(defn ^NDArray square
   "Multiplies each element by itself."
   [x]
-  (call/operation "square" .square nil
+  (call/operation "square" .square :array nil
     [x :array]))
 
-(defn reciprocal
+(defn ^NDArray reciprocal
   "Divides 1 by each element. Integers and booleans give `float64`."
   [x]
-  (call/operation "reciprocal" .reciprocal nil
+  (call/operation "reciprocal" .reciprocal :array nil
     [x :array]))
 
-(defn floor
+(defn ^NDArray floor
   "Rounds each element down to a whole number."
   [x]
-  (call/operation "floor" .floor nil
+  (call/operation "floor" .floor :array nil
     [x :array]))
 
-(defn ceil
+(defn ^NDArray ceil
   "Rounds each element up to a whole number."
   [x]
-  (call/operation "ceil" .ceil nil
+  (call/operation "ceil" .ceil :array nil
     [x :array]))
 
-(defn trunc
+(defn ^NDArray trunc
   "Rounds each element toward zero to a whole number."
   [x]
-  (call/operation "trunc" .trunc nil
+  (call/operation "trunc" .trunc :array nil
     [x :array]))
 
-(defn round
+(defn ^NDArray round
   "Rounds each element to so many `decimals`, with ties going to the even
   neighbour. Negative `decimals` round to tens, hundreds and so on.
 
@@ -395,323 +395,368 @@
      (round x nil decimals)
      (round x decimals nil)))
   ([x decimals options]
-   (call/operation "round" .round options
+   (call/operation "round" .round :array options
      [x :array]
-     [decimals :int :default 0])))
+     [decimals :int :optional 0])))
 
-(defn clip
+(defn ^NDArray clip
   "Limits each element to the range from `min` to `max`. NaN stays."
   [x min max]
-  (call/operation "clip" .clip nil
+  (call/operation "clip" .clip :array nil
     [x :array]
     [min :operand]
     [max :operand]))
 
 ;;; Maths functions
 
-(defn exp
+(defn ^NDArray exp
   "Raises e to each element, within 1.5 ULP."
   [x]
-  (call/operation "exp" .exp nil
+  (call/operation "exp" .exp :array nil
     [x :array]))
 
-(defn log
+(defn ^NDArray log
   "Gives the natural logarithm of each element, within 1.5 ULP."
   [x]
-  (call/operation "log" .log nil
+  (call/operation "log" .log :array nil
     [x :array]))
 
-(defn sqrt
+(defn ^NDArray sqrt
   "Gives the square root of each element, correctly rounded."
   [x]
-  (call/operation "sqrt" .sqrt nil
+  (call/operation "sqrt" .sqrt :array nil
     [x :array]))
 
-(defn tanh
+(defn ^NDArray tanh
   "Gives the hyperbolic tangent of each element, within 3 ULP."
   [x]
-  (call/operation "tanh" .tanh nil
+  (call/operation "tanh" .tanh :array nil
     [x :array]))
 
-(defn expm1
+(defn ^NDArray expm1
   "Gives `exp(x) - 1` for each element, accurately near zero, within 1.5 ULP."
   [x]
-  (call/operation "expm1" .expm1 nil
+  (call/operation "expm1" .expm1 :array nil
     [x :array]))
 
-(defn log1p
+(defn ^NDArray log1p
   "Gives `log(1 + x)` for each element, accurately near zero, within 1.5 ULP."
   [x]
-  (call/operation "log1p" .log1p nil
+  (call/operation "log1p" .log1p :array nil
     [x :array]))
 
-(defn log2
+(defn ^NDArray log2
   "Gives the base-2 logarithm of each element, within 1.5 ULP."
   [x]
-  (call/operation "log2" .log2 nil
+  (call/operation "log2" .log2 :array nil
     [x :array]))
 
-(defn log10
+(defn ^NDArray log10
   "Gives the base-10 logarithm of each element, within 1.5 ULP."
   [x]
-  (call/operation "log10" .log10 nil
+  (call/operation "log10" .log10 :array nil
     [x :array]))
 
-(defn sin
+(defn ^NDArray sin
   "Gives the sine of each element, in radians, within 1.5 ULP."
   [x]
-  (call/operation "sin" .sin nil
+  (call/operation "sin" .sin :array nil
     [x :array]))
 
-(defn cos
+(defn ^NDArray cos
   "Gives the cosine of each element, in radians, within 1.5 ULP."
   [x]
-  (call/operation "cos" .cos nil
+  (call/operation "cos" .cos :array nil
     [x :array]))
 
-(defn tan
+(defn ^NDArray tan
   "Gives the tangent of each element, in radians, within 1.5 ULP."
   [x]
-  (call/operation "tan" .tan nil
+  (call/operation "tan" .tan :array nil
     [x :array]))
 
-(defn asin
+(defn ^NDArray asin
   "Gives the inverse sine of each element, within 1.5 ULP."
   [x]
-  (call/operation "asin" .asin nil
+  (call/operation "asin" .asin :array nil
     [x :array]))
 
-(defn acos
+(defn ^NDArray acos
   "Gives the inverse cosine of each element, within 1.5 ULP."
   [x]
-  (call/operation "acos" .acos nil
+  (call/operation "acos" .acos :array nil
     [x :array]))
 
-(defn atan
+(defn ^NDArray atan
   "Gives the inverse tangent of each element, within 1.5 ULP."
   [x]
-  (call/operation "atan" .atan nil
+  (call/operation "atan" .atan :array nil
     [x :array]))
 
-(defn sinh
+(defn ^NDArray sinh
   "Gives the hyperbolic sine of each element, within 2.5 ULP."
   [x]
-  (call/operation "sinh" .sinh nil
+  (call/operation "sinh" .sinh :array nil
     [x :array]))
 
-(defn cosh
+(defn ^NDArray cosh
   "Gives the hyperbolic cosine of each element, within 2.5 ULP."
   [x]
-  (call/operation "cosh" .cosh nil
+  (call/operation "cosh" .cosh :array nil
     [x :array]))
 
-(defn asinh
+(defn ^NDArray asinh
   "Gives the inverse hyperbolic sine of each element, within 2.5 ULP."
   [x]
-  (call/operation "asinh" .asinh nil
+  (call/operation "asinh" .asinh :array nil
     [x :array]))
 
-(defn acosh
+(defn ^NDArray acosh
   "Gives the inverse hyperbolic cosine of each element, within 2.5 ULP."
   [x]
-  (call/operation "acosh" .acosh nil
+  (call/operation "acosh" .acosh :array nil
     [x :array]))
 
-(defn atanh
+(defn ^NDArray atanh
   "Gives the inverse hyperbolic tangent of each element, within 2.5 ULP."
   [x]
-  (call/operation "atanh" .atanh nil
+  (call/operation "atanh" .atanh :array nil
     [x :array]))
 
-(defn atan2
+(defn ^NDArray atan2
   "Gives the angle of the point whose ordinate is `x` and whose abscissa is
   `other`, from -π to π, within 1.5 ULP."
   [x other]
-  (call/operation "atan2" .atan2 nil
+  (call/operation "atan2" .atan2 :array nil
     [x :operand]
     [other :operand]))
 
-(defn hypot
+(defn ^NDArray hypot
   "Gives `sqrt(x² + other²)` elementwise with no needless overflow, within 1.5
   ULP."
   [x other]
-  (call/operation "hypot" .hypot nil
+  (call/operation "hypot" .hypot :array nil
     [x :operand]
     [other :operand]))
 
-(defn logaddexp
+(defn ^NDArray logaddexp
   "Gives `log(exp(x) + exp(other))` elementwise, with no needless overflow."
   [x other]
-  (call/operation "logaddexp" .logaddexp nil
+  (call/operation "logaddexp" .logaddexp :array nil
     [x :operand]
     [other :operand]))
 
-(defn copysign
+(defn ^NDArray copysign
   "Gives the magnitude of `x` with the sign of `other`, elementwise."
   [x other]
-  (call/operation "copysign" .copysign nil
+  (call/operation "copysign" .copysign :array nil
     [x :operand]
     [other :operand]))
 
-(defn nextafter
+(defn ^NDArray nextafter
   "Gives the float next to each element, in the direction of `other`."
   [x other]
-  (call/operation "nextafter" .nextafter nil
+  (call/operation "nextafter" .nextafter :array nil
     [x :operand]
     [other :operand]))
 
 ;;; Bits
 
-(defn bitwise-and
+(defn ^NDArray bitwise-and
   "Gives the bitwise and of integers or booleans."
   [x other]
-  (call/operation "bitwise-and" .bitwiseAnd nil
+  (call/operation "bitwise-and" .bitwiseAnd :array nil
     [x :operand]
     [other :operand]))
 
-(defn bitwise-or
+(defn ^NDArray bitwise-or
   "Gives the bitwise or of integers or booleans."
   [x other]
-  (call/operation "bitwise-or" .bitwiseOr nil
+  (call/operation "bitwise-or" .bitwiseOr :array nil
     [x :operand]
     [other :operand]))
 
-(defn bitwise-xor
+(defn ^NDArray bitwise-xor
   "Gives the bitwise exclusive or of integers or booleans."
   [x other]
-  (call/operation "bitwise-xor" .bitwiseXor nil
+  (call/operation "bitwise-xor" .bitwiseXor :array nil
     [x :operand]
     [other :operand]))
 
-(defn bitwise-left-shift
+(defn ^NDArray bitwise-left-shift
   "Shifts integers left by `other` bits. A count past their width, or a negative
   one, gives 0."
   [x other]
-  (call/operation "bitwise-left-shift" .bitwiseLeftShift nil
+  (call/operation "bitwise-left-shift" .bitwiseLeftShift :array nil
     [x :operand]
     [other :operand]))
 
-(defn bitwise-right-shift
+(defn ^NDArray bitwise-right-shift
   "Shifts integers right by `other` bits, keeping their sign. A count past their
   width, or a negative one, gives 0 or -1."
   [x other]
-  (call/operation "bitwise-right-shift" .bitwiseRightShift nil
+  (call/operation "bitwise-right-shift" .bitwiseRightShift :array nil
     [x :operand]
     [other :operand]))
 
-(defn bitwise-invert
+(defn ^NDArray bitwise-invert
   "Flips every bit of an integer, and negates a boolean."
   [x]
-  (call/operation "bitwise-invert" .bitwiseInvert nil
+  (call/operation "bitwise-invert" .bitwiseInvert :array nil
     [x :array]))
 
 ;;; Comparisons and logic
 
-(defn equal
-  "Tests `==` elementwise. NaN equals nothing."
+(defn ^NDArray equal
+  "Tests `==` elementwise. NaN equals nothing.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
-  (call/operation "equal" .equal nil
+  (call/operation "equal" .equal :array nil
     [x :operand]
     [other :operand]))
 
-(defn not-equal
-  "Tests `!=` elementwise. NaN differs from everything."
+(defn ^NDArray not-equal
+  "Tests `!=` elementwise. NaN differs from everything.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
-  (call/operation "not-equal" .notEqual nil
+  (call/operation "not-equal" .notEqual :array nil
     [x :operand]
     [other :operand]))
 
-(defn less
-  "Tests `<` elementwise."
+(defn ^NDArray less
+  "Tests `<` elementwise.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
-  (call/operation "less" .less nil
+  (call/operation "less" .less :array nil
     [x :operand]
     [other :operand]))
 
-(defn less-equal
-  "Tests `<=` elementwise."
+(defn ^NDArray less-equal
+  "Tests `<=` elementwise.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
-  (call/operation "less-equal" .lessEqual nil
+  (call/operation "less-equal" .lessEqual :array nil
     [x :operand]
     [other :operand]))
 
-(defn greater
-  "Tests `>` elementwise."
+(defn ^NDArray greater
+  "Tests `>` elementwise.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
-  (call/operation "greater" .greater nil
+  (call/operation "greater" .greater :array nil
     [x :operand]
     [other :operand]))
 
-(defn greater-equal
-  "Tests `>=` elementwise."
+(defn ^NDArray greater-equal
+  "Tests `>=` elementwise.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
-  (call/operation "greater-equal" .greaterEqual nil
+  (call/operation "greater-equal" .greaterEqual :array nil
     [x :operand]
     [other :operand]))
 
-(defn logical-and
-  "Tests elementwise whether both are nonzero."
+(defn ^NDArray logical-and
+  "Tests elementwise whether both are nonzero.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
-  (call/operation "logical-and" .logicalAnd nil
+  (call/operation "logical-and" .logicalAnd :array nil
     [x :array]
     [other :array]))
 
-(defn logical-or
-  "Tests elementwise whether either is nonzero."
+(defn ^NDArray logical-or
+  "Tests elementwise whether either is nonzero.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
-  (call/operation "logical-or" .logicalOr nil
+  (call/operation "logical-or" .logicalOr :array nil
     [x :array]
     [other :array]))
 
-(defn logical-xor
-  "Tests elementwise whether exactly one is nonzero."
+(defn ^NDArray logical-xor
+  "Tests elementwise whether exactly one is nonzero.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
-  (call/operation "logical-xor" .logicalXor nil
+  (call/operation "logical-xor" .logicalXor :array nil
     [x :array]
     [other :array]))
 
-(defn logical-not
-  "Tests whether each element is zero."
+(defn ^NDArray logical-not
+  "Tests whether each element is zero.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x]
-  (call/operation "logical-not" .logicalNot nil
+  (call/operation "logical-not" .logicalNot :array nil
     [x :array]))
 
-(defn where
+(defn ^NDArray where
   "Takes `a` where `condition` is nonzero, and `b` elsewhere. All three broadcast
   together."
   [condition a b]
-  (call/operation "where" ND/where nil
+  (call/operation "where" ND/where :array nil
     [condition :array]
     [a :operand]
     [b :operand]))
 
-(defn isnan
-  "Tests whether each element is NaN."
+(defn ^NDArray isnan
+  "Tests whether each element is NaN.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x]
-  (call/operation "isnan" .isnan nil
+  (call/operation "isnan" .isnan :array nil
     [x :array]))
 
-(defn isinf
-  "Tests whether each element is infinite."
+(defn ^NDArray isinf
+  "Tests whether each element is infinite.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x]
-  (call/operation "isinf" .isinf nil
+  (call/operation "isinf" .isinf :array nil
     [x :array]))
 
-(defn isfinite
-  "Tests whether each element is neither infinite nor NaN."
+(defn ^NDArray isfinite
+  "Tests whether each element is neither infinite nor NaN.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x]
-  (call/operation "isfinite" .isfinite nil
+  (call/operation "isfinite" .isfinite :array nil
     [x :array]))
 
-(defn signbit
-  "Tests whether the sign bit of each element is set, as it is for -0.0."
+(defn ^NDArray signbit
+  "Tests whether the sign bit of each element is set, as it is for -0.0.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x]
-  (call/operation "signbit" .signbit nil
+  (call/operation "signbit" .signbit :array nil
     [x :array]))
 
-(defn isclose
+(defn ^NDArray isclose
   "Tests elementwise whether `abs(x - other) <= atol + rtol * abs(other)`. Equal
   infinities are close, and with `equal-nan` so are two NaNs.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]].
 
   Options: `:rtol` (default 1e-5), `:atol` (default 1e-8), `:equal-nan` (default
   false)."
@@ -727,16 +772,19 @@
      (isclose x other rtol nil atol)
      (isclose x other rtol atol nil)))
   ([x other rtol atol options]
-   (call/operation "isclose" .isclose options
+   (call/operation "isclose" .isclose :array options
      [x :array]
      [other :operand]
-     [rtol :double :default 1e-5]
-     [atol :double :default 1e-8]
-     [equal-nan :flag :default false])))
+     [rtol :double :optional 1e-5]
+     [atol :double :optional 1e-8]
+     [equal-nan :flag :optional false])))
 
-(defn allclose
+(defn ^NDArray allclose
   "Tests whether `isclose` holds for every element, and gives a boolean array of
   rank 0.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]].
 
   Options: `:rtol` (default 1e-5), `:atol` (default 1e-8), `:equal-nan` (default
   false)."
@@ -752,16 +800,16 @@
      (allclose x other rtol nil atol)
      (allclose x other rtol atol nil)))
   ([x other rtol atol options]
-   (call/operation "allclose" .allclose options
+   (call/operation "allclose" .allclose :array options
      [x :array]
      [other :operand]
-     [rtol :double :default 1e-5]
-     [atol :double :default 1e-8]
-     [equal-nan :flag :default false])))
+     [rtol :double :optional 1e-5]
+     [atol :double :optional 1e-8]
+     [equal-nan :flag :optional false])))
 
 ;;; Reductions
 
-(defn sum
+(defn ^NDArray sum
   "Sums over `axes`, by default all. With `keep-dims` they stay, with size 1.
 
   Floats are summed pairwise, in `float32` at least. Booleans and signed
@@ -776,12 +824,12 @@
      (sum x nil axes)
      (sum x axes nil)))
   ([x axes options]
-   (call/operation "sum" .sum options
+   (call/operation "sum" .sum :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn mean
+(defn ^NDArray mean
   "Averages over `axes`, by default all. With `keep-dims` they stay, with size 1.
 
   Integers and booleans give `float64`. The mean of no elements is NaN.
@@ -795,12 +843,12 @@
      (mean x nil axes)
      (mean x axes nil)))
   ([x axes options]
-   (call/operation "mean" .mean options
+   (call/operation "mean" .mean :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn max
+(defn ^NDArray max
   "Finds the greatest element over `axes`, by default all, or NaN if there is
   one. With `keep-dims` the axes stay, with size 1.
 
@@ -813,12 +861,12 @@
      (max x nil axes)
      (max x axes nil)))
   ([x axes options]
-   (call/operation "max" .max options
+   (call/operation "max" .max :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn min
+(defn ^NDArray min
   "Finds the least element over `axes`, by default all, or NaN if there is one.
   With `keep-dims` the axes stay, with size 1.
 
@@ -831,12 +879,12 @@
      (min x nil axes)
      (min x axes nil)))
   ([x axes options]
-   (call/operation "min" .min options
+   (call/operation "min" .min :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn argmax
+(defn ^NDArray argmax
   "Finds the position of the first greatest element, or of the first NaN, as
   `int64`.
 
@@ -852,12 +900,12 @@
      (argmax x nil axes)
      (argmax x axes nil)))
   ([x axes options]
-   (call/operation "argmax" .argmax options
+   (call/operation "argmax" .argmax :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn argmin
+(defn ^NDArray argmin
   "Finds the position of the first least element, or of the first NaN, as
   `int64`.
 
@@ -873,12 +921,12 @@
      (argmin x nil axes)
      (argmin x axes nil)))
   ([x axes options]
-   (call/operation "argmin" .argmin options
+   (call/operation "argmin" .argmin :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn prod
+(defn ^NDArray prod
   "Multiplies the elements, in the dtype that `sum` gives. Floats are multiplied
   in `float64`, and the product is rounded once.
 
@@ -893,15 +941,18 @@
      (prod x nil axes)
      (prod x axes nil)))
   ([x axes options]
-   (call/operation "prod" .prod options
+   (call/operation "prod" .prod :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn all
+(defn ^NDArray all
   "Tests whether every element is nonzero, as holds for none at all.
 
   It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]].
 
   Options: `:axes`, `:keep-dims` (default false)."
   {:arglists '([x options?] [x axes options?])}
@@ -912,15 +963,18 @@
      (all x nil axes)
      (all x axes nil)))
   ([x axes options]
-   (call/operation "all" .all options
+   (call/operation "all" .all :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn any
+(defn ^NDArray any
   "Tests whether some element is nonzero.
 
   It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]].
 
   Options: `:axes`, `:keep-dims` (default false)."
   {:arglists '([x options?] [x axes options?])}
@@ -931,12 +985,12 @@
      (any x nil axes)
      (any x axes nil)))
   ([x axes options]
-   (call/operation "any" .any options
+   (call/operation "any" .any :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn count-nonzero
+(defn ^NDArray count-nonzero
   "Counts the nonzero elements, as `int64`.
 
   It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
@@ -950,14 +1004,14 @@
      (count-nonzero x nil axes)
      (count-nonzero x axes nil)))
   ([x axes options]
-   (call/operation "count-nonzero" .countNonzero options
+   (call/operation "count-nonzero" .countNonzero :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
 ;;; Statistics
 
-(defn variance
+(defn ^NDArray variance
   "Gives the sum of squared distances from the mean, divided by their count less
   `correction`. A `correction` of 1 gives the sample variance. Integers and
   booleans give `float64`.
@@ -977,13 +1031,13 @@
      (variance x axes nil correction)
      (variance x axes correction nil)))
   ([x axes correction options]
-   (call/operation "variance" .variance options
+   (call/operation "variance" .variance :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false]
-     [correction :double :default 0.0])))
+     [keep-dims :flag :optional false]
+     [correction :double :optional 0.0])))
 
-(defn std
+(defn ^NDArray std
   "Gives the standard deviation: the square root of `variance`.
 
   It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
@@ -1001,13 +1055,13 @@
      (std x axes nil correction)
      (std x axes correction nil)))
   ([x axes correction options]
-   (call/operation "std" .std options
+   (call/operation "std" .std :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false]
-     [correction :double :default 0.0])))
+     [keep-dims :flag :optional false]
+     [correction :double :optional 0.0])))
 
-(defn nansum
+(defn ^NDArray nansum
   "Sums the elements that are not NaN.
 
   It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
@@ -1021,12 +1075,12 @@
      (nansum x nil axes)
      (nansum x axes nil)))
   ([x axes options]
-   (call/operation "nansum" .nansum options
+   (call/operation "nansum" .nansum :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn nanmean
+(defn ^NDArray nanmean
   "Averages the elements that are not NaN, and gives NaN if there are none.
 
   It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
@@ -1040,12 +1094,12 @@
      (nanmean x nil axes)
      (nanmean x axes nil)))
   ([x axes options]
-   (call/operation "nanmean" .nanmean options
+   (call/operation "nanmean" .nanmean :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn logsumexp
+(defn ^NDArray logsumexp
   "Gives `log(sum(exp(x)))`, with no overflow for large elements.
 
   It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
@@ -1059,12 +1113,12 @@
      (logsumexp x nil axes)
      (logsumexp x axes nil)))
   ([x axes options]
-   (call/operation "logsumexp" .logsumexp options
+   (call/operation "logsumexp" .logsumexp :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn cumulative-sum
+(defn ^NDArray cumulative-sum
   "Gives the running sums along `axis`, or by default along the flattened array,
   in the dtype that `sum` gives. With `include-initial` the result starts with
   0, and is one longer.
@@ -1080,12 +1134,12 @@
      (cumulative-sum x nil axis)
      (cumulative-sum x axis nil)))
   ([x axis options]
-   (call/operation "cumulative-sum" .cumulativeSum options
+   (call/operation "cumulative-sum" .cumulativeSum :array options
      [x :array]
      [axis :int :optional]
-     [include-initial :flag :default false])))
+     [include-initial :flag :optional false])))
 
-(defn cumulative-prod
+(defn ^NDArray cumulative-prod
   "Gives the running products along `axis`, or by default along the flattened
   array, in the dtype that `sum` gives. With `include-initial` the result starts
   with 1, and is one longer.
@@ -1101,12 +1155,12 @@
      (cumulative-prod x nil axis)
      (cumulative-prod x axis nil)))
   ([x axis options]
-   (call/operation "cumulative-prod" .cumulativeProd options
+   (call/operation "cumulative-prod" .cumulativeProd :array options
      [x :array]
      [axis :int :optional]
-     [include-initial :flag :default false])))
+     [include-initial :flag :optional false])))
 
-(defn diff
+(defn ^NDArray diff
   "Gives the differences between neighbours along `axis`, `n` times over. For
   booleans, it tests whether they differ.
 
@@ -1123,14 +1177,14 @@
      (diff x n nil axis)
      (diff x n axis nil)))
   ([x n axis options]
-   (call/operation "diff" .diff options
+   (call/operation "diff" .diff :array options
      [x :array]
-     [n :int :default 1]
-     [axis :int :default -1])))
+     [n :int :optional 1]
+     [axis :int :optional -1])))
 
 ;;; Quantiles
 
-(defn median
+(defn ^NDArray median
   "Finds the middle element, or the mean of the middle two, over `axes`, by
   default all. With `keep-dims` they stay, with size 1.
 
@@ -1146,12 +1200,12 @@
      (median x nil axes)
      (median x axes nil)))
   ([x axes options]
-   (call/operation "median" .median options
+   (call/operation "median" .median :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false])))
+     [keep-dims :flag :optional false])))
 
-(defn quantile
+(defn ^NDArray quantile
   "Finds the value below which the fraction `q` of the elements lies, over
   `axes`, by default all, or NaN if there is one. With `keep-dims` the axes
   stay, with size 1. If `q` is an array, its axes come first in the result.
@@ -1176,16 +1230,16 @@
      (quantile x q axes nil method)
      (quantile x q axes method nil)))
   ([x q axes method options]
-   (call/operation "quantile" .quantile options
+   (call/operation "quantile" .quantile :array options
      [x :array]
      [q :operand]
      [axes :axes :optional]
-     [keep-dims :flag :default false]
-     [method :text :default "linear"])))
+     [keep-dims :flag :optional false]
+     [method :text :optional "linear"])))
 
 ;;; Sorting and searching
 
-(defn sort
+(defn ^NDArray sort
   "Sorts along `axis`. Equal elements, such as 0.0 and -0.0, keep their order,
   and NaN comes last, also if `descending`.
 
@@ -1198,12 +1252,12 @@
      (sort x nil axis)
      (sort x axis nil)))
   ([x axis options]
-   (call/operation "sort" .sort options
+   (call/operation "sort" .sort :array options
      [x :array]
-     [axis :int :default -1]
-     [descending :flag :default false])))
+     [axis :int :optional -1]
+     [descending :flag :optional false])))
 
-(defn argsort
+(defn ^NDArray argsort
   "Gives the `int64` positions along `axis` that sort it. Equal elements keep
   their order, and NaN comes last, also if `descending`.
 
@@ -1216,12 +1270,12 @@
      (argsort x nil axis)
      (argsort x axis nil)))
   ([x axis options]
-   (call/operation "argsort" .argsort options
+   (call/operation "argsort" .argsort :array options
      [x :array]
-     [axis :int :default -1]
-     [descending :flag :default false])))
+     [axis :int :optional -1]
+     [descending :flag :optional false])))
 
-(defn topk
+(defn ^java.util.List topk
   "Picks the `k` greatest elements along `axis`, or the least unless `largest`.
   It gives two arrays: the elements, with the most extreme first, and their
   `int64` positions.
@@ -1238,13 +1292,13 @@
      (topk x k nil axis)
      (topk x k axis nil)))
   ([x k axis options]
-   (call/operation "topk" .topk options
+   (call/operation "topk" .topk :list options
      [x :array]
      [k :long]
-     [axis :int :default -1]
-     [largest :flag :default true])))
+     [axis :int :optional -1]
+     [largest :flag :optional true])))
 
-(defn searchsorted
+(defn ^NDArray searchsorted
   "Finds the `int64` position at which each of `values` would keep a sorted
   vector in order: before any equal elements if `side` is `\"left\"`, and after
   them if it is `\"right\"`.
@@ -1265,53 +1319,56 @@
      (searchsorted x values side nil sorter)
      (searchsorted x values side sorter nil)))
   ([x values side sorter options]
-   (call/operation "searchsorted" .searchsorted options
+   (call/operation "searchsorted" .searchsorted :array options
      [x :array]
      [values :operand]
-     [side :text :default "left"]
-     [sorter :array :nullable])))
+     [side :text :optional "left"]
+     [sorter :array :optional])))
 
 ;;; Sets and counts
 
-(defn unique-values
+(defn ^NDArray unique-values
   "Gives the distinct elements as a sorted vector. Every NaN is distinct, and the
   first of 0.0 and -0.0 stands for both."
   [x]
-  (call/operation "unique-values" .uniqueValues nil
+  (call/operation "unique-values" .uniqueValues :array nil
     [x :array]))
 
-(defn unique-counts
+(defn ^java.util.List unique-counts
   "Gives two vectors: the distinct elements, sorted, and the `int64` count of
   each. Every NaN is distinct."
   [x]
-  (call/operation "unique-counts" .uniqueCounts nil
+  (call/operation "unique-counts" .uniqueCounts :list nil
     [x :array]))
 
-(defn unique-inverse
+(defn ^java.util.List unique-inverse
   "Gives two arrays: the distinct elements, sorted, and the `int64` position
   among them of every element, in the original shape. Every NaN is distinct."
   [x]
-  (call/operation "unique-inverse" .uniqueInverse nil
+  (call/operation "unique-inverse" .uniqueInverse :list nil
     [x :array]))
 
-(defn unique-all
+(defn ^java.util.List unique-all
   "Gives four arrays: the distinct elements, sorted; the row-major position at
   which each first occurs; the position among them of every element, in the
   original shape; and the count of each. The last three are `int64`. Every NaN
   is distinct."
   [x]
-  (call/operation "unique-all" .uniqueAll nil
+  (call/operation "unique-all" .uniqueAll :list nil
     [x :array]))
 
-(defn isin
+(defn ^NDArray isin
   "Tests whether each element equals any of `members`, which may have any shape.
-  NaN equals nothing."
+  NaN equals nothing.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x members]
-  (call/operation "isin" .isin nil
+  (call/operation "isin" .isin :array nil
     [x :array]
     [members :array]))
 
-(defn bincount
+(defn ^NDArray bincount
   "Counts how often each integer from 0 to the greatest occurs in a vector, as
   `int64`. The result has at least `minlength` elements.
 
@@ -1331,22 +1388,22 @@
      (bincount x weights nil minlength)
      (bincount x weights minlength nil)))
   ([x weights minlength options]
-   (call/operation "bincount" .bincount options
+   (call/operation "bincount" .bincount :array options
      [x :array]
-     [weights :array :nullable]
-     [minlength :long :default 0])))
+     [weights :array :optional]
+     [minlength :long :optional 0])))
 
 ;;; Shapes and copies
 
-(defn reshape
+(defn ^NDArray reshape
   "Gives the same elements, in row-major order, another `shape`. One size may be
   -1, to be inferred. It shares storage where the strides allow."
   [x shape]
-  (call/operation "reshape" .reshape nil
+  (call/operation "reshape" .reshape :array nil
     [x :array]
     [shape :sizes]))
 
-(defn transpose
+(defn ^NDArray transpose
   "Puts the axes in the order `axes`, by default reversed. It shares storage.
 
   Options: `:axes`."
@@ -1358,25 +1415,25 @@
      (transpose x nil axes)
      (transpose x axes nil)))
   ([x axes options]
-   (call/operation "transpose" .transpose options
+   (call/operation "transpose" .transpose :array options
      [x :array]
      [axes :axes :optional])))
 
-(defn broadcast-to
+(defn ^NDArray broadcast-to
   "Repeats the elements to fill `shape`. It shares storage."
   [x shape]
-  (call/operation "broadcast-to" .broadcastTo nil
+  (call/operation "broadcast-to" .broadcastTo :array nil
     [x :array]
     [shape :sizes]))
 
-(defn expand-dims
+(defn ^NDArray expand-dims
   "Inserts an axis of size 1, which is `axis` of the result. It shares storage."
   [x axis]
-  (call/operation "expand-dims" .expandDims nil
+  (call/operation "expand-dims" .expandDims :array nil
     [x :array]
     [axis :int]))
 
-(defn squeeze
+(defn ^NDArray squeeze
   "Removes `axes`, which must have size 1; by default all that have. It shares
   storage.
 
@@ -1389,48 +1446,48 @@
      (squeeze x nil axes)
      (squeeze x axes nil)))
   ([x axes options]
-   (call/operation "squeeze" .squeeze options
+   (call/operation "squeeze" .squeeze :array options
      [x :array]
      [axes :axes :optional])))
 
-(defn shape-of
+(defn ^NDArray shape-of
   "Gives the sizes of `x` as an `int64` vector on its device. Unlike reading its
   shape, this fixes no size in a trace or a symbol."
   [x]
-  (call/operation "shape-of" ND/shapeOf nil
+  (call/operation "shape-of" ND/shapeOf :array nil
     [x :array]))
 
-(defn dim-of
+(defn ^NDArray dim-of
   "Gives the size of one `axis` of `x`, as an `int64` array of rank 0 on its
   device. Unlike reading that size, this does not fix it in a trace or a symbol."
   [x axis]
-  (call/operation "dim-of" ND/dimOf nil
+  (call/operation "dim-of" ND/dimOf :array nil
     [x :array]
     [axis :int]))
 
-(defn astype
+(defn ^NDArray astype
   "Converts the elements to `dtype`. Integers wrap, and floats lose their
   fraction."
   [x dtype]
-  (call/operation "astype" .astype nil
+  (call/operation "astype" .astype :array nil
     [x :array]
     [dtype :dtype]))
 
-(defn to
+(defn ^NDArray to
   "Gives the same value on `device`. If `x` is there already, nothing is copied."
   [x device]
-  (call/operation "to" .to nil
+  (call/operation "to" .to :array nil
     [x :array]
     [device :device]))
 
-(defn copy
+(defn ^NDArray copy
   "Copies the elements into contiguous storage of their own. A small slice keeps
   all the storage of its source alive, and a copy of it does not."
   [x]
-  (call/operation "copy" .copy nil
+  (call/operation "copy" .copy :array nil
     [x :array]))
 
-(defn concat
+(defn ^NDArray concat
   "Joins `arrays` along an existing `axis`. Their other sizes must be equal.
 
   Options: `:axis` (default 0)."
@@ -1442,11 +1499,11 @@
      (concat arrays nil axis)
      (concat arrays axis nil)))
   ([arrays axis options]
-   (call/operation "concat" ND/concat options
+   (call/operation "concat" ND/concat :array options
      [arrays :arrays]
-     [axis :int :default 0])))
+     [axis :int :optional 0])))
 
-(defn stack
+(defn ^NDArray stack
   "Joins `arrays`, which must have equal shapes, along a new `axis`.
 
   Options: `:axis` (default 0)."
@@ -1458,35 +1515,35 @@
      (stack arrays nil axis)
      (stack arrays axis nil)))
   ([arrays axis options]
-   (call/operation "stack" ND/stack options
+   (call/operation "stack" ND/stack :array options
      [arrays :arrays]
-     [axis :int :default 0])))
+     [axis :int :optional 0])))
 
-(defn flatten
+(defn ^NDArray flatten
   "Gives the elements in row-major order, along one axis. It shares storage where
   it can."
   [x]
-  (call/operation "flatten" .flatten nil
+  (call/operation "flatten" .flatten :array nil
     [x :array]))
 
-(defn moveaxis
+(defn ^NDArray moveaxis
   "Moves the axis `source` to `destination`, and keeps the order of the rest. It
   shares storage."
   [x source destination]
-  (call/operation "moveaxis" .moveaxis nil
+  (call/operation "moveaxis" .moveaxis :array nil
     [x :array]
     [source :int]
     [destination :int]))
 
-(defn swapaxes
+(defn ^NDArray swapaxes
   "Exchanges two axes. It shares storage."
   [x first second]
-  (call/operation "swapaxes" .swapaxes nil
+  (call/operation "swapaxes" .swapaxes :array nil
     [x :array]
     [first :int]
     [second :int]))
 
-(defn flip
+(defn ^NDArray flip
   "Reverses `axes`, by default all. It shares storage.
 
   Options: `:axes`."
@@ -1498,18 +1555,18 @@
      (flip x nil axes)
      (flip x axes nil)))
   ([x axes options]
-   (call/operation "flip" .flip options
+   (call/operation "flip" .flip :array options
      [x :array]
      [axes :axes :optional])))
 
-(defn broadcast-arrays
+(defn ^java.util.List broadcast-arrays
   "Gives a list of `arrays`, each broadcast to their common shape. They share
   storage."
   [arrays]
-  (call/operation "broadcast-arrays" ND/broadcastArrays nil
+  (call/operation "broadcast-arrays" ND/broadcastArrays :list nil
     [arrays :arrays]))
 
-(defn split
+(defn ^java.util.List split
   "Cuts `axis` into so many equal `sections`, and gives a list of them. They
   share storage.
 
@@ -1522,12 +1579,12 @@
      (split x sections nil axis)
      (split x sections axis nil)))
   ([x sections axis options]
-   (call/operation "split" .split options
+   (call/operation "split" .split :list options
      [x :array]
      [sections :int]
-     [axis :int :default 0])))
+     [axis :int :optional 0])))
 
-(defn unstack
+(defn ^java.util.List unstack
   "Gives a list of the parts at each position of `axis`, without that axis. They
   share storage.
 
@@ -1540,21 +1597,21 @@
      (unstack x nil axis)
      (unstack x axis nil)))
   ([x axis options]
-   (call/operation "unstack" .unstack options
+   (call/operation "unstack" .unstack :list options
      [x :array]
-     [axis :int :default 0])))
+     [axis :int :optional 0])))
 
 ;;; Patterns
 
-(defn tile
+(defn ^NDArray tile
   "Lays copies of the array side by side, as many along each of the last axes as
   `counts` says."
   [x counts]
-  (call/operation "tile" .tile nil
+  (call/operation "tile" .tile :array nil
     [x :array]
     [counts :sizes]))
 
-(defn repeat
+(defn ^NDArray repeat
   "Repeats each position along `axis`, or by default along the flattened array.
   `repeats` is one count for all positions, or an integer array with a count for
   each.
@@ -1568,12 +1625,12 @@
      (repeat x repeats nil axis)
      (repeat x repeats axis nil)))
   ([x repeats axis options]
-   (call/operation "repeat" .repeat options
+   (call/operation "repeat" .repeat :array options
      [x :array]
      [repeats :operand]
      [axis :int :optional])))
 
-(defn roll
+(defn ^NDArray roll
   "Shifts the elements by `shift` along `axis`, or by default along the flattened
   array. Those that pass one end come in at the other.
 
@@ -1586,12 +1643,12 @@
      (roll x shift nil axis)
      (roll x shift axis nil)))
   ([x shift axis options]
-   (call/operation "roll" .roll options
+   (call/operation "roll" .roll :array options
      [x :array]
      [shift :long]
      [axis :int :optional])))
 
-(defn pad
+(defn ^NDArray pad
   "Extends the array at both ends of its axes. `widths` has the amounts before
   and after each axis in turn; or one such pair, or one number, for all axes.
 
@@ -1611,13 +1668,13 @@
      (pad x widths mode nil value)
      (pad x widths mode value nil)))
   ([x widths mode value options]
-   (call/operation "pad" .pad options
+   (call/operation "pad" .pad :array options
      [x :array]
      [widths :axes]
-     [mode :text :default "constant"]
-     [value :number :default 0])))
+     [mode :text :optional "constant"]
+     [value :number :optional 0])))
 
-(defn tril
+(defn ^NDArray tril
   "Zeroes what lies above the `k`th diagonal of the last two axes. A positive `k`
   is above the main one.
 
@@ -1630,11 +1687,11 @@
      (tril x nil k)
      (tril x k nil)))
   ([x k options]
-   (call/operation "tril" .tril options
+   (call/operation "tril" .tril :array options
      [x :array]
-     [k :long :default 0])))
+     [k :long :optional 0])))
 
-(defn triu
+(defn ^NDArray triu
   "Zeroes what lies below the `k`th diagonal of the last two axes. A positive `k`
   is above the main one.
 
@@ -1647,11 +1704,11 @@
      (triu x nil k)
      (triu x k nil)))
   ([x k options]
-   (call/operation "triu" .triu options
+   (call/operation "triu" .triu :array options
      [x :array]
-     [k :long :default 0])))
+     [k :long :optional 0])))
 
-(defn meshgrid
+(defn ^java.util.List meshgrid
   "Gives a list of coordinate grids, one for each of `arrays`. With the
   `indexing` `ij`, each varies along the axis of its number; with `xy`, the
   first two axes are exchanged.
@@ -1665,22 +1722,22 @@
      (meshgrid arrays nil indexing)
      (meshgrid arrays indexing nil)))
   ([arrays indexing options]
-   (call/operation "meshgrid" ND/meshgrid options
+   (call/operation "meshgrid" ND/meshgrid :list options
      [arrays :arrays]
-     [indexing :text :default "xy"])))
+     [indexing :text :optional "xy"])))
 
 ;;; Indexing
 
-(defn get
+(defn ^NDArray get
   "Selects a part as NumPy's brackets do. Positions, slices with any step, new
   axes and an ellipsis, as in `\"1:, ::-1, None\"`, share storage. Integer arrays,
   boolean masks and a single element are copied."
   [x index]
-  (call/operation "get" .get nil
+  (call/operation "get" .get :array nil
     [x :array]
     [index :indices]))
 
-(defn take
+(defn ^NDArray take
   "Picks the positions in the integer array `indices` along `axis`, which the
   axes of `indices` replace. Without an axis, it picks from the flattened array.
   Negative positions count from the end.
@@ -1694,12 +1751,12 @@
      (take x indices nil axis)
      (take x indices axis nil)))
   ([x indices axis options]
-   (call/operation "take" .take options
+   (call/operation "take" .take :array options
      [x :array]
      [indices :array]
      [axis :int :optional])))
 
-(defn take-along-axis
+(defn ^NDArray take-along-axis
   "Picks, for each element of the integer array `indices`, the element at that
   position along `axis`. The two have the same rank, and their other axes
   broadcast. It undoes `argsort`.
@@ -1713,32 +1770,32 @@
      (take-along-axis x indices nil axis)
      (take-along-axis x indices axis nil)))
   ([x indices axis options]
-   (call/operation "take-along-axis" .takeAlongAxis options
+   (call/operation "take-along-axis" .takeAlongAxis :array options
      [x :array]
      [indices :array]
-     [axis :int :default -1])))
+     [axis :int :optional -1])))
 
-(defn add-at
+(defn ^NDArray add-at
   "Gives a copy with `values` added to the part that `index` selects. Unlike
   `set`, it adds once for each time that a position is repeated, as NumPy's
   `add.at` does."
   [x index values]
-  (call/operation "add-at" .addAt nil
+  (call/operation "add-at" .addAt :array nil
     [x :array]
     [index :indices]
     [values :operand]))
 
-(defn set-at
+(defn ^NDArray set-at
   "Gives a copy in which the part that `index` selects is `values`, broadcast and
   cast. It is `set` without the change to the array itself. Of repeated
   positions, the last wins."
   [x index values]
-  (call/operation "set-at" .setAt nil
+  (call/operation "set-at" .setAt :array nil
     [x :array]
     [index :indices]
     [values :operand]))
 
-(defn scatter-add
+(defn ^NDArray scatter-add
   "Gives a copy with each of `values` added where `takeAlongAxis` would read for
   `indices`. The sums are made in a fixed order.
 
@@ -1751,32 +1808,32 @@
      (scatter-add x indices values nil axis)
      (scatter-add x indices values axis nil)))
   ([x indices values axis options]
-   (call/operation "scatter-add" .scatterAdd options
+   (call/operation "scatter-add" .scatterAdd :array options
      [x :array]
      [indices :array]
      [values :operand]
-     [axis :int :default -1])))
+     [axis :int :optional -1])))
 
-(defn nonzero
+(defn ^java.util.List nonzero
   "Gives a list with an `int64` array for each axis: the coordinates of the
   nonzero elements, in row-major order."
   [x]
-  (call/operation "nonzero" .nonzero nil
+  (call/operation "nonzero" .nonzero :list nil
     [x :array]))
 
 ;;; Linear algebra
 
-(defn matmul
+(defn ^NDArray matmul
   "Multiplies matrices, which are the last two axes; the other axes broadcast. A
   vector is taken as a row on the left and as a column on the right.
 
   The 16-bit floats are accumulated in `float32`."
   [x other]
-  (call/operation "matmul" .matmul nil
+  (call/operation "matmul" .matmul :array nil
     [x :array]
     [other :array]))
 
-(defn einsum
+(defn ^NDArray einsum
   "Sums a product of `operands` in Einstein's notation: `\"ij, jk -> ik\"`
   multiplies matrices, and `\"ii -> i\"` takes a diagonal. Each letter names an
   axis, `...` stands for the others, and a size of 1 broadcasts. Without `->`,
@@ -1786,11 +1843,11 @@
   Operands are multiplied two at a time, in a greedy order that keeps the
   intermediate results small. The 16-bit floats are accumulated in `float32`."
   [subscripts operands]
-  (call/operation "einsum" ND/einsum nil
+  (call/operation "einsum" ND/einsum :array nil
     [subscripts :text]
     [operands :arrays]))
 
-(defn tensordot
+(defn ^NDArray tensordot
   "Sums products over so many last `axes` of `x`, and as many first ones of
   `other`. The result has the remaining axes of `x` and then those of `other`.
 
@@ -1803,22 +1860,22 @@
      (tensordot x other nil axes)
      (tensordot x other axes nil)))
   ([x other axes options]
-   (call/operation "tensordot" .tensordot options
+   (call/operation "tensordot" .tensordot :array options
      [x :array]
      [other :array]
-     [axes :int :default 2])))
+     [axes :int :optional 2])))
 
-(defn tensordot-axes
+(defn ^NDArray tensordot-axes
   "Sums products as `tensordot` does, over the listed `axes` of `x`, each paired
   with its fellow in `other-axes`."
   [x other axes other-axes]
-  (call/operation "tensordot-axes" .tensordotAxes nil
+  (call/operation "tensordot-axes" .tensordotAxes :array nil
     [x :array]
     [other :array]
     [axes :axes]
     [other-axes :axes]))
 
-(defn vecdot
+(defn ^NDArray vecdot
   "Gives the dot products of the vectors along `axis` of each array. The other
   axes broadcast.
 
@@ -1831,26 +1888,26 @@
      (vecdot x other nil axis)
      (vecdot x other axis nil)))
   ([x other axis options]
-   (call/operation "vecdot" .vecdot options
+   (call/operation "vecdot" .vecdot :array options
      [x :array]
      [other :array]
-     [axis :int :default -1])))
+     [axis :int :optional -1])))
 
-(defn outer
+(defn ^NDArray outer
   "Multiplies each element of `x`, down the rows, by each element of `other`,
   across the columns. Both are flattened."
   [x other]
-  (call/operation "outer" .outer nil
+  (call/operation "outer" .outer :array nil
     [x :array]
     [other :array]))
 
-(defn matrix-transpose
+(defn ^NDArray matrix-transpose
   "Swaps the last two axes. It shares storage."
   [x]
-  (call/operation "matrix-transpose" .matrixTranspose nil
+  (call/operation "matrix-transpose" .matrixTranspose :array nil
     [x :array]))
 
-(defn diagonal
+(defn ^NDArray diagonal
   "Replaces `axis1` and `axis2` by a last axis along their diagonal, or along the
   one that lies `offset` above it. It shares storage.
 
@@ -1871,13 +1928,13 @@
      (diagonal x offset axis1 nil axis2)
      (diagonal x offset axis1 axis2 nil)))
   ([x offset axis1 axis2 options]
-   (call/operation "diagonal" .diagonal options
+   (call/operation "diagonal" .diagonal :array options
      [x :array]
-     [offset :long :default 0]
-     [axis1 :int :default 0]
-     [axis2 :int :default 1])))
+     [offset :long :optional 0]
+     [axis1 :int :optional 0]
+     [axis2 :int :optional 1])))
 
-(defn trace
+(defn ^NDArray trace
   "Sums the elements that `diagonal` gives, in the dtype that `sum` does.
 
   Options: `:offset` (default 0), `:axis1` (default 0), `:axis2` (default 1)."
@@ -1897,13 +1954,13 @@
      (trace x offset axis1 nil axis2)
      (trace x offset axis1 axis2 nil)))
   ([x offset axis1 axis2 options]
-   (call/operation "trace" .trace options
+   (call/operation "trace" .trace :array options
      [x :array]
-     [offset :long :default 0]
-     [axis1 :int :default 0]
-     [axis2 :int :default 1])))
+     [offset :long :optional 0]
+     [axis1 :int :optional 0]
+     [axis2 :int :optional 1])))
 
-(defn norm
+(defn ^NDArray norm
   "Gives the vector norm of order `ord` over `axes`, by default all. With
   `keep-dims` they stay, with size 1. For a matrix, order 2 is thus the
   Frobenius norm; the spectral norm is the first of `svdvals`.
@@ -1925,15 +1982,15 @@
      (norm x axes nil ord)
      (norm x axes ord nil)))
   ([x axes ord options]
-   (call/operation "norm" .norm options
+   (call/operation "norm" .norm :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :default false]
-     [ord :double :default 2.0])))
+     [keep-dims :flag :optional false]
+     [ord :double :optional 2.0])))
 
 ;;; Factorizations and solvers
 
-(defn solve
+(defn ^NDArray solve
   "Solves `x @ solution = b` for each square matrix in the last two axes. `b` is
   one vector if it has rank 1, and otherwise matrices whose leading axes
   broadcast.
@@ -1941,33 +1998,33 @@
   A singular matrix is an error. One that only rounding keeps from being so
   gives huge elements."
   [x b]
-  (call/operation "solve" .solve nil
+  (call/operation "solve" .solve :array nil
     [x :array]
     [b :array]))
 
-(defn inv
+(defn ^NDArray inv
   "Inverts each square matrix in the last two axes. A singular one is an error.
 
   To multiply by an inverse, `solve` is faster and more accurate."
   [x]
-  (call/operation "inv" .inv nil
+  (call/operation "inv" .inv :array nil
     [x :array]))
 
-(defn det
+(defn ^NDArray det
   "Gives the determinant of each square matrix in the last two axes."
   [x]
-  (call/operation "det" .det nil
+  (call/operation "det" .det :array nil
     [x :array]))
 
-(defn slogdet
+(defn ^java.util.List slogdet
   "Gives the sign of each determinant and then the logarithm of its magnitude,
   which stays in range where `det` does not. A singular matrix gives 0 and minus
   infinity."
   [x]
-  (call/operation "slogdet" .slogdet nil
+  (call/operation "slogdet" .slogdet :list nil
     [x :array]))
 
-(defn cholesky
+(defn ^NDArray cholesky
   "Gives the lower triangular `L` with `L @ Lᵀ = x` for each matrix in the last
   two axes, or with `upper` its transpose. Only that triangle of `x` is read.
 
@@ -1978,11 +2035,11 @@
   ([x]
    (cholesky x nil))
   ([x options]
-   (call/operation "cholesky" .cholesky options
+   (call/operation "cholesky" .cholesky :array options
      [x :array]
-     [upper :flag :default false])))
+     [upper :flag :optional false])))
 
-(defn qr
+(defn ^java.util.List qr
   "Factors each `m` by `n` matrix in the last two axes, and gives `Q`, whose
   columns are orthonormal, and then the upper triangular `R`. The signs are
   LAPACK's, and so NumPy's.
@@ -1999,11 +2056,11 @@
      (qr x nil mode)
      (qr x mode nil)))
   ([x mode options]
-   (call/operation "qr" .qr options
+   (call/operation "qr" .qr :list options
      [x :array]
-     [mode :text :default "reduced"])))
+     [mode :text :optional "reduced"])))
 
-(defn svd
+(defn ^java.util.List svd
   "Decomposes each `m` by `n` matrix in the last two axes, and gives `U`, the
   singular values in descending order, and `Vᵀ`. Without `full-matrices`, `U`
   and `Vᵀ` keep `min(m, n)` vectors and are not square.
@@ -2016,18 +2073,18 @@
   ([x]
    (svd x nil))
   ([x options]
-   (call/operation "svd" .svd options
+   (call/operation "svd" .svd :list options
      [x :array]
-     [full-matrices :flag :default true])))
+     [full-matrices :flag :optional true])))
 
-(defn svdvals
+(defn ^NDArray svdvals
   "Gives the singular values of each matrix in the last two axes, in descending
   order. NaN or an infinity is an error."
   [x]
-  (call/operation "svdvals" .svdvals nil
+  (call/operation "svdvals" .svdvals :array nil
     [x :array]))
 
-(defn eigh
+(defn ^java.util.List eigh
   "Gives the eigenvalues of each symmetric matrix in the last two axes, in
   ascending order, and then the eigenvectors as columns. Only one triangle is
   read: the lower if `uplo` is \"L\", and the upper if it is \"U\".
@@ -2044,11 +2101,11 @@
      (eigh x nil uplo)
      (eigh x uplo nil)))
   ([x uplo options]
-   (call/operation "eigh" .eigh options
+   (call/operation "eigh" .eigh :list options
      [x :array]
-     [uplo :text :default "L"])))
+     [uplo :text :optional "L"])))
 
-(defn eigvalsh
+(defn ^NDArray eigvalsh
   "Gives the eigenvalues that `eigh` does, without the cost of the eigenvectors.
 
   Options: `:uplo` (default \"L\")."
@@ -2060,11 +2117,11 @@
      (eigvalsh x nil uplo)
      (eigvalsh x uplo nil)))
   ([x uplo options]
-   (call/operation "eigvalsh" .eigvalsh options
+   (call/operation "eigvalsh" .eigvalsh :array options
      [x :array]
-     [uplo :text :default "L"])))
+     [uplo :text :optional "L"])))
 
-(defn lstsq
+(defn ^java.util.List lstsq
   "Finds the shortest solution among those that bring `x @ solution` nearest to
   `b`, which is as in `solve`. It gives the solution, the sum of squared
   residuals for each column of `b`, the rank as `int32`, and the singular
@@ -2084,12 +2141,12 @@
      (lstsq x b nil rcond)
      (lstsq x b rcond nil)))
   ([x b rcond options]
-   (call/operation "lstsq" .lstsq options
+   (call/operation "lstsq" .lstsq :list options
      [x :array]
      [b :array]
      [rcond :double :optional])))
 
-(defn pinv
+(defn ^NDArray pinv
   "Gives the Moore-Penrose pseudoinverse of each matrix in the last two axes.
   Singular values up to `rcond` times the greatest count as zero. NaN or an
   infinity is an error.
@@ -2108,31 +2165,31 @@
      (pinv x nil rcond)
      (pinv x rcond nil)))
   ([x rcond options]
-   (call/operation "pinv" .pinv options
+   (call/operation "pinv" .pinv :array options
      [x :array]
      [rcond :double :optional])))
 
 ;;; Neural networks
 
-(defn sigmoid
+(defn ^NDArray sigmoid
   "Gives `1 / (1 + exp(-x))` for each element, within 3 ULP."
   [x]
-  (call/operation "sigmoid" .sigmoid nil
+  (call/operation "sigmoid" .sigmoid :array nil
     [x :array]))
 
-(defn relu
+(defn ^NDArray relu
   "Replaces negative elements with zero. NaN stays."
   [x]
-  (call/operation "relu" .relu nil
+  (call/operation "relu" .relu :array nil
     [x :array]))
 
-(defn silu
+(defn ^NDArray silu
   "Gives `x * sigmoid(x)` for each element, within 4 ULP."
   [x]
-  (call/operation "silu" .silu nil
+  (call/operation "silu" .silu :array nil
     [x :array]))
 
-(defn gelu
+(defn ^NDArray gelu
   "Gives `x * (1 + erf(x / sqrt(2))) / 2` for each element, within 8 ULP, if
   `approximate` is `\"none\"`.
 
@@ -2148,17 +2205,17 @@
      (gelu x nil approximate)
      (gelu x approximate nil)))
   ([x approximate options]
-   (call/operation "gelu" .gelu options
+   (call/operation "gelu" .gelu :array options
      [x :array]
-     [approximate :text :default "none"])))
+     [approximate :text :optional "none"])))
 
-(defn erf
+(defn ^NDArray erf
   "Gives the error function of each element, within 2 ULP."
   [x]
-  (call/operation "erf" .erf nil
+  (call/operation "erf" .erf :array nil
     [x :array]))
 
-(defn softmax
+(defn ^NDArray softmax
   "Gives `exp(x) / sum(exp(x))` along `axis`. Large elements do not overflow.
 
   Options: `:axis` (default -1)."
@@ -2170,11 +2227,11 @@
      (softmax x nil axis)
      (softmax x axis nil)))
   ([x axis options]
-   (call/operation "softmax" .softmax options
+   (call/operation "softmax" .softmax :array options
      [x :array]
-     [axis :int :default -1])))
+     [axis :int :optional -1])))
 
-(defn log-softmax
+(defn ^NDArray log-softmax
   "Gives the logarithm of the softmax along `axis`. It stays finite where the
   softmax is too small to tell from zero.
 
@@ -2187,11 +2244,11 @@
      (log-softmax x nil axis)
      (log-softmax x axis nil)))
   ([x axis options]
-   (call/operation "log-softmax" .logSoftmax options
+   (call/operation "log-softmax" .logSoftmax :array options
      [x :array]
-     [axis :int :default -1])))
+     [axis :int :optional -1])))
 
-(defn layer-norm
+(defn ^NDArray layer-norm
   "Gives `(x - mean) / sqrt(variance + eps) * weight + bias`, with the mean and
   the biased variance of the last axis. `weight` and `bias` are vectors as long
   as that axis.
@@ -2213,13 +2270,13 @@
      (layer-norm x weight bias nil eps)
      (layer-norm x weight bias eps nil)))
   ([x weight bias eps options]
-   (call/operation "layer-norm" .layerNorm options
+   (call/operation "layer-norm" .layerNorm :array options
      [x :array]
-     [weight :array :nullable]
-     [bias :array :nullable]
-     [eps :double :default 1e-5])))
+     [weight :array :optional]
+     [bias :array :optional]
+     [eps :double :optional 1e-5])))
 
-(defn rms-norm
+(defn ^NDArray rms-norm
   "Gives `x / sqrt(mean(x * x) + eps) * weight + bias`, with the mean of the last
   axis. `weight` and `bias` are vectors as long as that axis.
 
@@ -2243,13 +2300,13 @@
      (rms-norm x weight bias nil eps)
      (rms-norm x weight bias eps nil)))
   ([x weight bias eps options]
-   (call/operation "rms-norm" .rmsNorm options
+   (call/operation "rms-norm" .rmsNorm :array options
      [x :array]
-     [weight :array :nullable]
-     [bias :array :nullable]
+     [weight :array :optional]
+     [bias :array :optional]
      [eps :double :optional])))
 
-(defn scaled-dot-product-attention
+(defn ^NDArray scaled-dot-product-attention
   "Gives `softmax(scale * matmul(query, transposed key) + mask)` times `value`,
   for shapes `(..., queries, features)`, `(..., keys, features)` and `(...,
   keys, outputs)` whose leading axes broadcast. By default `scale` is `1 /
@@ -2276,15 +2333,15 @@
      (scaled-dot-product-attention query key value mask nil scale)
      (scaled-dot-product-attention query key value mask scale nil)))
   ([query key value mask scale options]
-   (call/operation "scaled-dot-product-attention" ND/scaledDotProductAttention options
+   (call/operation "scaled-dot-product-attention" ND/scaledDotProductAttention :array options
      [query :array]
      [key :array]
      [value :array]
-     [mask :array :nullable]
-     [causal :flag :default false]
+     [mask :array :optional]
+     [causal :flag :optional false]
      [scale :double :optional])))
 
-(defn cross-entropy
+(defn ^NDArray cross-entropy
   "Gives `-log(softmax(logits))` at each of the integer `labels`. The logits are
   shaped `(classes)` or `(samples, classes, ...)`, and the labels likewise
   without the classes. A label equal to `ignore-index` has no loss, and does not
@@ -2305,19 +2362,19 @@
      (cross-entropy logits labels reduction nil ignore-index)
      (cross-entropy logits labels reduction ignore-index nil)))
   ([logits labels reduction ignore-index options]
-   (call/operation "cross-entropy" .crossEntropy options
+   (call/operation "cross-entropy" .crossEntropy :array options
      [logits :array]
      [labels :array]
-     [reduction :text :default "mean"]
-     [ignore-index :long :default -100])))
+     [reduction :text :optional "mean"]
+     [ignore-index :long :optional -100])))
 
-(defn stop-gradient
+(defn ^NDArray stop-gradient
   "Gives the same values, which any gradient takes as constants."
   [x]
-  (call/operation "stop-gradient" .stopGradient nil
+  (call/operation "stop-gradient" .stopGradient :array nil
     [x :array]))
 
-(defn dropout
+(defn ^NDArray dropout
   "Sets each element of `x` to zero with probability `p`, and divides the others
   by `1 - p`, which keeps the expected value.
 
@@ -2330,14 +2387,14 @@
      (dropout generator x nil p)
      (dropout generator x p nil)))
   ([generator x p options]
-   (call/operation "dropout" .dropout options
+   (call/operation "dropout" .dropout :array options
      [generator :generator]
      [x :array]
-     [p :double :default 0.5])))
+     [p :double :optional 0.5])))
 
 ;;; Convolution and pooling
 
-(defn conv2d
+(defn ^NDArray conv2d
   "Slides the filters in `weight`, shaped `(filters, channels / groups, height,
   width)`, over images shaped `(batch, channels, height, width)`, and adds each
   filter's `bias`. The batch axis may be absent. As in PyTorch, the filters are
@@ -2373,16 +2430,16 @@
      (conv2d x weight bias stride padding dilation nil groups)
      (conv2d x weight bias stride padding dilation groups nil)))
   ([x weight bias stride padding dilation groups options]
-   (call/operation "conv2d" .conv2d options
+   (call/operation "conv2d" .conv2d :array options
      [x :array]
      [weight :array]
-     [bias :array :nullable]
-     [stride :pair :default 1]
-     [padding :pair :default 0]
-     [dilation :pair :default 1]
-     [groups :int :default 1])))
+     [bias :array :optional]
+     [stride :pair :optional 1]
+     [padding :pair :optional 0]
+     [dilation :pair :optional 1]
+     [groups :int :optional 1])))
 
-(defn max-pool2d
+(defn ^NDArray max-pool2d
   "Gives the largest element of each window of images shaped `(batch, channels,
   height, width)`. The batch axis may be absent. NaN wins, and padding never
   does.
@@ -2409,15 +2466,15 @@
      (max-pool2d x kernel-size stride padding nil dilation)
      (max-pool2d x kernel-size stride padding dilation nil)))
   ([x kernel-size stride padding dilation options]
-   (call/operation "max-pool2d" .maxPool2d options
+   (call/operation "max-pool2d" .maxPool2d :array options
      [x :array]
      [kernel-size :pair]
-     [stride :pair :default 0]
-     [padding :pair :default 0]
-     [dilation :pair :default 1]
-     [ceil-mode :flag :default false])))
+     [stride :pair :optional 0]
+     [padding :pair :optional 0]
+     [dilation :pair :optional 1]
+     [ceil-mode :flag :optional false])))
 
-(defn avg-pool2d
+(defn ^NDArray avg-pool2d
   "Gives the mean of each window of images shaped `(batch, channels, height,
   width)`. The batch axis may be absent. Padding counts as zeros with
   `count-include-pad`, and otherwise not at all.
@@ -2440,10 +2497,10 @@
      (avg-pool2d x kernel-size stride nil padding)
      (avg-pool2d x kernel-size stride padding nil)))
   ([x kernel-size stride padding options]
-   (call/operation "avg-pool2d" .avgPool2d options
+   (call/operation "avg-pool2d" .avgPool2d :array options
      [x :array]
      [kernel-size :pair]
-     [stride :pair :default 0]
-     [padding :pair :default 0]
-     [ceil-mode :flag :default false]
-     [count-include-pad :flag :default true])))
+     [stride :pair :optional 0]
+     [padding :pair :optional 0]
+     [ceil-mode :flag :optional false]
+     [count-include-pad :flag :optional true])))

@@ -7,7 +7,7 @@
    [tenure.impl.device :as device])
   (:import
    (dev.tenure Generator Index NDArray Scalar Shape)
-   (java.util List)))
+   (java.util ArrayList Arrays List)))
 
 (defn ->long ^long [op x]
   (cond
@@ -52,7 +52,7 @@
 (defn existing-array
   "Returns `x` where making an array of it would hide a mistake."
   ^NDArray [op x]
-  (if (instance? NDArray x) x (check/expected op "an array" x)))
+  (check/instance op NDArray "an array" x))
 
 (defn ->array ^NDArray [op x]
   (if (instance? NDArray x) x (build/array op x nil)))
@@ -69,16 +69,8 @@
     (mapv #(->array op (array-beside op % xs)) xs)
     (check/expected op "a sequence of arrays" xs)))
 
-(defn ->operand
-  "Returns an NDArray, or as `->number`."
-  [op x]
-  (cond
-    (instance? NDArray x) x
-    (or (number? x) (boolean? x) (instance? Scalar x)) (->number op x)
-    :else (build/array op x nil)))
-
 (defn ->generator ^Generator [op x]
-  (if (instance? Generator x) x (check/expected op "a generator" x)))
+  (check/instance op Generator "a generator" x))
 
 (defn ->name ^String [op x]
   (cond
@@ -90,27 +82,64 @@
   (if (or (sequential? x) (some-> (class x) .isArray)) x [x]))
 
 (defn ->axes ^ints [op axes]
-  (int-array (mapv #(->int op %) (one-or-many axes))))
+  (if (int? axes)
+    (doto (int-array 1) (aset 0 (int (->int op axes))))
+    (int-array (mapv #(->int op %) (one-or-many axes)))))
 
 (defn ->sizes ^longs [op sizes]
   (if (instance? Shape sizes)
     (.toArray ^Shape sizes)
-    (long-array (mapv #(->long op %) (one-or-many sizes)))))
+    (let [items (vec (one-or-many sizes))
+          out (long-array (count items))]
+      (dotimes [i (alength out)]
+        (aset out i (->long op (nth items i))))
+      out)))
 
-(defn- index-item [op item]
+(defn broadcast [op shapes]
+  (vec (.toArray ^Shape (reduce #(.broadcast ^Shape %1 (Shape/of (->sizes op %2)))
+                                (Shape/of (long-array 0))
+                                shapes))))
+
+(defn ->integer
+  "Returns a Long, or an array that stands for one."
+  [op x]
+  (if (instance? NDArray x) x (->long op x)))
+
+(defn ->integers
+  "Returns `(convert op x)`, unless arrays stand for `x` or for some of its items."
+  [op x convert]
+  (cond
+    (instance? NDArray x) x
+    (and (sequential? x) (reduce #(or %1 (instance? NDArray %2)) false x)) (mapv #(->integer op %) x)
+    :else (convert op x)))
+
+(defn ->slice ^Index [op {:keys [start stop step] :as slice}]
+  (check/options op [:start :stop :step] slice)
+  (let [bound #(some->> % (->integer op))]
+    (Index/between (bound start) (bound stop) (bound step))))
+
+(defn- index-item [op item peers]
   (cond
     (integer? item) (Index/at (->long op item))
-    (or (string? item) (instance? Index item)) item
-    (or (instance? NDArray item) (sequential? item)) (Index/of (->array op item))
-    :else (check/expected op "a position, an array, or an index string such as \"1:, ::2\"" item)))
+    (instance? Index item) item
+    (instance? NDArray item) (Index/of item)
+    (map? item) (->slice op item)
+    (sequential? item) (Index/of (->array op (array-beside op item peers)))
+    :else (case item
+            :all (Index/all)
+            :new-axis (Index/newAxis)
+            :ellipsis (Index/ellipsis)
+            (check/expected op
+                            (str "a position, an array, a slice, :all, :new-axis, :ellipsis or an"
+                                 " index string such as \"1:, ::2\"")
+                            item))))
 
 (defn ->indices
-  "Returns an array of Index."
-  [op index]
-  (let [items (map #(index-item op %) (one-or-many index))]
-    (into-array Index (mapcat #(if (string? %) (Index/parse %) [%]) items))))
-
-(defn index-beside
-  "As `array-beside`, for the arrays in an index."
+  "Returns an array of Index. Plain data in it goes to any GPU that one of `peers` is on."
   [op index peers]
-  (mapv #(if (sequential? %) (array-beside op % peers) %) (one-or-many index)))
+  (let [items (ArrayList.)]
+    (run! #(if (string? %)
+             (.addAll items (Arrays/asList (Index/parse %)))
+             (.add items (index-item op % peers)))
+          (one-or-many index))
+    (.toArray items ^Index/1 (make-array Index 0))))

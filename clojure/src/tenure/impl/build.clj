@@ -10,6 +10,7 @@
    [tenure.impl.export :as export])
   (:import
    (dev.tenure DType ND NDArray Scalar Shape ShapeException)
+   (java.nio Buffer)
    (java.util ArrayList List)))
 
 (defn- row? [x]
@@ -135,11 +136,14 @@
       byte/1 (ND/array ^bytes data one-axis)
       boolean/1 (ND/array ^booleans data one-axis))))
 
+(defn- from-buffer [^Buffer data]
+  (ND/fromBuffer data (long-array 0)))
+
 (defn- holds-block? [x]
   (cond
     (element? x) false
     (row? x) (some holds-block? x)
-    :else (or (instance? NDArray x) (instance? Scalar x) (primitive-array? x))))
+    :else (or (instance? NDArray x) (instance? Scalar x) (instance? Buffer x) (primitive-array? x))))
 
 (defn- stack
   "Reads the shapes only to explain a failure, since reading them fixes them in a recording."
@@ -162,5 +166,6 @@
      (instance? NDArray data) (.astype ^NDArray data (or dtype (.dtype ^NDArray data)))
      (instance? Scalar data) (from-rows op (export/scalar-value data) dtype path)
      (primitive-array? data) (cast-and-close (from-primitives data) dtype)
+     (instance? Buffer data) (cast-and-close (from-buffer data) dtype)
      (not (holds-block? data)) (from-rows op data dtype path)
      :else (using (stack op (into [] (map-indexed #(array op %2 dtype (conj path %1))) data) path)))))

@@ -1,194 +1,149 @@
 (ns tenure.impl.call
-  "Calls an overloaded Java operation without reflection, by branching on its arguments' types."
+  "Converts the arguments of an operation, and calls it by name.
+
+  The generated functions mostly pass on a table of their parameters, since code for
+  each of Java's overloads would take seconds to compile."
   {:no-doc true}
   (:require
    [tenure.impl.argument :as argument]
    [tenure.impl.check :as check]
    [tenure.impl.device :as device]
-   [tenure.impl.dtype :as dtype]
-   [tenure.impl.integers :as integers])
+   [tenure.impl.dtype :as dtype])
   (:import
-   (dev.tenure DType ND NDArray Operations Scalar Shape)
-   (java.lang.reflect Method)
+   (clojure.lang Indexed)
+   (dev.tenure DType NDArray Operations Scalar TenureException)
+   (dev.tenure.internal.bridge Batch)
    (java.util List)))
 
-;;; What the expansions call
+(defn convert
+  "Returns what Java takes for a parameter of this `kind`. Plain data goes to any GPU
+  that one of `peers` is on."
+  [op kind x peers]
+  (case kind
+    :array (if (instance? NDArray x) x (argument/->array op (argument/array-beside op x peers)))
+    :operand (if (or (number? x) (boolean? x) (instance? Scalar x))
+               (argument/->number op x)
+               (recur op :array x peers))
+    :number (if (instance? NDArray x) x (argument/->number op x))
+    :int (if (instance? NDArray x) x (argument/->int op x))
+    :long (argument/->integer op x)
+    (:axes :pair) (argument/->integers op x argument/->axes)
+    :sizes (argument/->integers op x argument/->sizes)
+    :arrays (argument/->arrays op x)
+    :device (device/coerce op x)
+    :double (argument/->double op x)
+    :dtype (dtype/coerce op x)
+    :flag (argument/->flag op x)
+    :generator (argument/->generator op x)
+    :indices (argument/->indices op x peers)
+    :text (argument/->name op x)))
 
-(defn option
-  "Returns the argument that was given by position or under `k` in `options`, if any."
-  [op options k by-position]
-  (let [by-name (get options k)]
-    (cond
-      (nil? by-name) by-position
-      (nil? by-position) by-name
-      :else (check/fail op k " is given twice, by position and as an option"))))
+(defn- take-options
+  "Puts the options among the arguments that were given by position."
+  [op parameters ^objects arguments options]
+  (loop [i 0
+         taken 0]
+    (if (< i (alength arguments))
+      (let [k (nth (nth parameters i) 1 nil)
+            by-name (when (and k (map? options)) (get options k))]
+        (when (some? by-name)
+          (when (some? (aget arguments i))
+            (check/fail op k " is given twice, by position and as an option"))
+          (aset arguments i by-name))
+        (recur (inc i) (if (some? by-name) (inc taken) taken)))
+      (when-not (and (map? options) (== taken (count options)))
+        (check/options op (keep #(nth % 1 nil) parameters) options)))))
 
-(defn dtype-for
-  "Returns the dtype for a factory that is given `numbers`, or nil where Java's default is right."
-  [& numbers]
-  (when (some #(if (instance? Scalar %)
-                 (= DType/FLOAT64 (.dtype ^Scalar %))
-                 (and (number? %) (not (integer? %))))
-              numbers)
-    DType/FLOAT64))
+(defn- fraction? [x]
+  (if (instance? Scalar x)
+    (= DType/FLOAT64 (.dtype ^Scalar x))
+    (and (number? x) (not (integer? x)))))
 
-;;; The expansion
+(defn- dtype-of-numbers
+  "Returns the dtype for a factory's numbers, or nil where Java's default is right."
+  [parameters arguments]
+  (when (some true? (map #(and (= :number (first %1)) (fraction? %2)) parameters arguments))
+    :float64))
 
-(def ^:private converters
-  {:array `argument/->array
-   :arrays `argument/->arrays
-   :axes `argument/->axes
-   :device `device/coerce
-   :double `argument/->double
-   :dtype `dtype/coerce
-   :flag `argument/->flag
-   :generator `argument/->generator
-   :indices `argument/->indices
-   :int `argument/->int
-   :long `argument/->long
-   :number `argument/->number
-   :operand `argument/->operand
-   :pair `argument/->axes
-   :sizes `argument/->sizes
-   :text `argument/->name})
+(defn- describe [^NDArray x]
+  (when-not (.isClosed x)
+    ;; Reading the shape in the usual way would fix it in a recording.
+    (let [description (.description (Batch/handleOf x))]
+      [(vec (.toArray (.shape description))) (dtype/->keyword (.dtype description))])))
 
-(def ^:private alternatives
-  "The classes that a converter may return, where there are several."
-  {:indices ['dev.tenure.Index/1]
-   :operand [`NDArray `Double `Long `Scalar]})
+(defn detailed
+  "Returns the exception `e`, with the details of the call that it came from."
+  [e op arguments]
+  (let [arrays (->> (mapcat #(if (vector? %) % [%]) arguments)
+                    (filter #(instance? NDArray %))
+                    (mapv describe))]
+    (check/detailed e {:operation op :shapes (mapv first arrays) :dtypes (mapv second arrays)})))
 
-(defn- typed
-  "Returns a form that gives a converted parameter the static type of its overload."
-  [op {:keys [sym kind type]} last?]
-  (cond
-    (= type `Long) `(long ~sym)
-    (= type `Double) `(double ~sym)
-    (= kind :number) `(argument/->scalar ~op ~sym)
-    (= kind :int) `(int ~sym)
-    (= kind :flag) `(boolean ~sym)
-    ;; Only the last parameter has a `long...` overload, which alone takes a size of -1.
-    (and (= kind :sizes) (not last?)) `(Shape/of ~sym)
-    type (vary-meta sym assoc :tag type)
-    :else sym))
+(defn run
+  "Runs the operation that [[operation]] has made a `table` of:
+  `[name java-name parameters takes-number-first? gives-list?]`."
+  [^Indexed table options ^List given]
+  (let [op (.nth table 0)
+        ^Indexed parameters (.nth table 2)
+        arguments (.toArray given)]
+    (when (some? options)
+      (take-options op parameters arguments options))
+    (try
+      (dotimes [i (alength arguments)]
+        (let [^Indexed parameter (.nth parameters i)
+              fallback (.nth parameter 2 nil)
+              x (aget arguments i)
+              x (cond
+                  (some? x) x
+                  (identical? :of-numbers fallback) (dtype-of-numbers parameters arguments)
+                  :else fallback)]
+          (when (or (some? x) (nil? (.nth parameter 1 nil)))
+            (aset arguments i (convert op (.nth parameter 0) x arguments)))))
+      ;; Numbers are weakly typed only beside an array.
+      (when (and (.nth table 3)
+                 (not (instance? NDArray (aget arguments 0)))
+                 (not-any? #(instance? NDArray %) arguments))
+        (aset arguments 0 (argument/->array op (aget arguments 0))))
+      (if (.nth table 4)
+        (Operations/callForList (.nth table 1) arguments)
+        (Operations/call (.nth table 1) arguments))
+      (catch TenureException e
+        (throw (detailed e op arguments))))))
 
-(defn- object? [{:keys [kind type]}]
-  (or (#{:array :generator} kind) (= type `NDArray)))
-
-(defn- java-call [op method params]
-  (let [args (map #(typed op % (= % (peek params))) params)]
-    (cond
-      (namespace method) `(. ND ~(symbol (name method)) ~@args)
-      (object? (first params)) `(~method ~@args)
-      ;; A number has no methods, so `1 - x` is `ND.sub(1, x)`.
-      (some object? params) `(. ND ~(symbol (subs (name method) 1)) ~@args)
-      :else `(~method (argument/->array ~op ~(:sym (first params))) ~@(rest args)))))
-
-(defn- branch-on-numbers
-  "Java has overloads only where all the parameters of kind :number share a type."
-  [op method params]
-  (let [numbers (for [{:keys [sym kind]} params :when (= kind :number)] sym)
-        all-are (fn [test] `(and ~@(for [sym numbers] (list test sym))))
-        call-as (fn [type]
-                  (->> params
-                       (mapv #(cond-> % (= :number (:kind %)) (assoc :type type)))
-                       (java-call op method)))]
-    (if (seq numbers)
-      `(cond
-         ~(all-are `int?) ~(call-as `Long)
-         ~(all-are `number?) ~(call-as `Double)
-         :else ~(call-as `Scalar))
-      (java-call op method params))))
-
-(defn- branch
-  "Converts each of the `pending` parameters in turn, and branches on its presence and its class."
-  [op method settled [{:keys [sym kind presence] :as param} & later :as pending]]
-  (if (empty? pending)
-    (branch-on-numbers op method settled)
-    (let [go-on #(branch op method (conj settled (assoc param :type %)) later)
-          types (alternatives kind)
-          given `(let [~sym (~(converters kind) ~op ~sym)]
-                   ~(reduce (fn [otherwise type]
-                              `(if (instance? ~type ~sym) ~(go-on type) ~otherwise))
-                            (go-on (last types))
-                            (reverse (butlast types))))]
-      (case presence
-        :optional `(if (nil? ~sym) ~(branch op method settled later) ~given)
-        :nullable `(let [~sym (when (some? ~sym) (argument/->array ~op ~sym))]
-                     ~(go-on `NDArray))
-        given))))
-
-(defn- placements
-  "Returns bindings that put plain data on the GPU that the call's arrays are on."
-  [op params]
-  (let [arrays (filter (comp #{:array :operand} :kind) params)]
-    (mapcat (fn [{:keys [sym kind]}]
-              (when-let [peers (not-empty (into [] (comp (map :sym) (remove #{sym})) arrays))]
-                (let [unless (fn [& tests]
-                               [sym `(if (or (instance? NDArray ~sym) (nil? ~sym) ~@tests)
-                                       ~sym
-                                       (argument/array-beside ~op ~sym ~peers))])]
-                  (case kind
-                    :array (unless)
-                    :operand (unless `(number? ~sym) `(boolean? ~sym) `(instance? Scalar ~sym))
-                    :indices [sym `(argument/index-beside ~op ~sym ~peers)]
-                    nil))))
-            params)))
-
-(def ^:private integer-converters
-  "For the kinds of parameter whose integers may be arrays."
-  {:axes `integers/->many
-   :int `integers/->one
-   :long `integers/->one
-   :number `integers/->number
-   :pair `integers/->many
-   :sizes `integers/->many})
-
-(def ^:private give-lists
-  "The names of the Java methods that do."
-  (into #{}
-        (keep (fn [^Method method] (when (= List (.getReturnType method)) (.getName method))))
-        (concat (.getMethods NDArray) (.getMethods ND))))
-
-(defn- call-by-name [op method params]
-  (let [java-name (cond-> (name method) (not (namespace method)) (subs 1))
-        convert (fn [{:keys [sym kind presence]}]
-                  (let [form `(~(or (integer-converters kind) (converters kind)) ~op ~sym)]
-                    (if (#{:optional :nullable} presence) `(when (some? ~sym) ~form) form)))]
-    `(. Operations
-        ~(if (give-lists java-name) 'callForList 'call)
-        ~java-name
-        (object-array ~(mapv convert params)))))
-
-(defn- branch-on-integers
-  "The typed methods take no array in the place of an integer, but a call by name does."
-  [op method params]
-  (let [tests (for [{:keys [sym kind]} params :when (integer-converters kind)]
-                `(integers/holds-array? ~sym))
-        typed-call (branch op method [] params)]
-    (if (seq tests)
-      `(if (or ~@tests) ~(call-by-name op method params) ~typed-call)
-      typed-call)))
+(defn- shortcuts
+  "Returns `cond` clauses that call Java directly, for an operation of just arrays or
+  operands. Those are most of a program's calls, and the quickest."
+  [method parameters]
+  (let [[x & others] (map #(with-meta (first %) {:tag `NDArray}) parameters)
+        array? (fn [sym] `(instance? NDArray ~sym))
+        kinds (map rest parameters)]
+    (when (and (nil? (namespace method)) (every? #{[:array] [:operand]} kinds))
+      (concat [`(and ~@(map array? (cons x others))) `(~method ~x ~@others)]
+              (when (= [[:operand] [:operand]] kinds)
+                (let [y (first (second parameters))]
+                  [`(and ~(array? x) (instance? Double ~y)) `(~method ~x (double ~y))
+                   `(and ~(array? x) (instance? Long ~y)) `(~method ~x (long ~y))]))))))
 
 (defmacro operation
-  "Calls `method`, written `.name` or `ND/name`, for the function named `op`.
+  "Calls `method`, written `.name` or `ND/name`, for the function named `op`. It gives
+  an `:array` or a `:list`.
 
-  Each parameter is `[sym kind]`, `[sym kind :default value]`, `[sym :array :nullable]`
-  or `[sym kind :optional value?]`, in Java's order. The argument is the local `sym`.
-  For all but the first form, that may be nil or unbound: then the argument comes
-  from the map `options`, or else is `value`. An :optional one that is still nil
-  is left out of the call."
-  [op method options & parameters]
-  (let [params (map #(zipmap [:sym :kind :presence :fallback] %) parameters)
-        omissible (filter :presence params)]
-    `(do
-       ~(when (seq omissible)
-          `(check/options ~op ~(mapv (comp keyword :sym) omissible) ~options))
-       (let [~@(mapcat (fn [{:keys [sym]}]
-                         (let [by-position (when (contains? &env sym) sym)]
-                           [sym `(option ~op ~options ~(keyword sym) ~by-position)]))
-                       omissible)
-             ~@(mapcat (fn [{:keys [sym fallback]}]
-                         [sym `(if (nil? ~sym) ~fallback ~sym)])
-                       (filter (comp some? :fallback) omissible))
-             ~@(placements op params)]
-         ~(branch-on-integers op method params)))))
+  Each parameter is `[sym kind]`, or `[sym kind :optional default?]`, in Java's order.
+  The argument is the local `sym`. An optional one may be nil or unbound: then it
+  comes from the map `options`, or else is the default."
+  [op method gives options & parameters]
+  (let [table [op
+               (if (namespace method) (name method) (subs (name method) 1))
+               (mapv (fn [[sym kind optional default]]
+                       (cond-> [kind] optional (conj (keyword sym) default)))
+                     parameters)
+               (and (nil? (namespace method)) (= :operand (second (first parameters))))
+               (= :list gives)]
+        arguments (mapv (fn [[sym]] (when (contains? &env sym) sym)) parameters)
+        by-name `(run '~table ~options ~arguments)]
+    (if-some [clauses (shortcuts method parameters)]
+      `(try
+         (cond ~@clauses :else ~by-name)
+         (catch TenureException e#
+           (throw (detailed e# ~op ~arguments))))
+      by-name)))

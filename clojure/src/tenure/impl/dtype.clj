@@ -22,6 +22,16 @@
       (check/fail op (check/brief dtype) " is not a dtype. Use one of "
                   (str/join ", " (map ->keyword (DType/values))) ".")))
 
+(defn describe [^DType dtype]
+  (cond-> {:kind (cond
+                   (.isFloat dtype) :float
+                   (.isUnsigned dtype) :unsigned
+                   (.isInteger dtype) :signed
+                   :else :bool)
+           :item-size (long (.itemSize dtype))}
+    (not= DType/BOOL dtype) (assoc :min (.min dtype) :max (.max dtype))
+    (.isFloat dtype) (assoc :epsilon (.epsilon dtype) :smallest-normal (.smallestNormal dtype))))
+
 (def integer-bounds
   "The least and the greatest value of each integer dtype."
   {DType/INT8 [Byte/MIN_VALUE Byte/MAX_VALUE]

@@ -7,7 +7,8 @@
    [tenure.impl.dtype :as dtype])
   (:import
    (dev.tenure ArchiveMember)
-   (java.io File)
+   (java.io File InputStream OutputStream)
+   (java.net URL)
    (java.nio.file Path)
    (java.util Collection LinkedHashMap Map)))
 
@@ -17,6 +18,20 @@
     File (.toPath ^File file)
     String (.toPath (File. ^String file))
     (check/expected op "a string, a File or a Path" file)))
+
+(defn read-from
+  "Calls `of-path` or `of-stream`. It closes only a stream that it has opened."
+  [op source of-path of-stream]
+  (cond
+    (instance? InputStream source) (of-stream source)
+    (instance? URL source) (with-open [in (.openStream ^URL source)] (of-stream in))
+    (nil? source) (check/fail op "the source is nil, as io/resource gives when it finds no resource")
+    :else (of-path (->path op source))))
+
+(defn write-to [op target to-path to-stream]
+  (if (instance? OutputStream target)
+    (to-stream target)
+    (to-path (->path op target))))
 
 (defn by-name
   "Returns `arrays`, in order, with strings for keys."
@@ -34,6 +49,11 @@
   (when-not (or (nil? names) (instance? Collection names))
     (check/expected op "a collection of names" names))
   (mapv #(argument/->name op %) names))
+
+(defn ->metadata ^Map [op metadata]
+  (when-not (and (instance? Map metadata) (every? string? (vals metadata)))
+    (check/expected op "a map of names to strings as the metadata" metadata))
+  (into {} (map (fn [[k text]] [(argument/->name op k) text])) metadata))
 
 (defn member->map [^ArchiveMember member]
   (merge {:name (.name member)

@@ -1,7 +1,7 @@
 //! The generated Clojure: one function for each operation.
 //!
 //! This decides a function's arities and documentation. The macro `tenure.impl.call/operation`
-//! converts the arguments and picks among the Java overloads.
+//! converts the arguments and calls the operation by name.
 
 use heck::ToKebabCase;
 use tenure_ops::ParamKind;
@@ -14,6 +14,9 @@ const HEADER: &str = "\
 
 (in-ns 'tenure.array)
 ";
+
+const TRUTHY: &str = "The result is an array, which is truthy even if it holds false. \
+For a condition, use [[all?]], [[any?]], [[equal?]] or [[close?]].";
 
 /// The columns of a docstring, after its indentation.
 const DOC_WIDTH: usize = 78;
@@ -29,7 +32,8 @@ pub fn source() -> String {
 }
 
 fn function(operation: &Operation) -> String {
-    let head = format!("\n(defn {}\n  \"{}\"", name(operation), docstring(operation));
+    let hint = if operation.gives_list() { "java.util.List" } else { "NDArray" };
+    let head = format!("\n(defn ^{hint} {}\n  \"{}\"", name(operation), docstring(operation));
     let lists = positional_lists(operation);
     let longest = names(&lists[lists.len() - 1]);
     if !operation.params.iter().any(can_omit) {
@@ -90,23 +94,20 @@ fn call(operation: &Operation, options: &str, indent: &str) -> String {
         .map(|param| format!("\n{indent}[{}]", parameter(operation, param)))
         .collect();
     let (name, method) = (name(operation), operation.java_name());
-    format!("(call/operation \"{name}\" {receiver}{method} {options}{params})")
+    let gives = if operation.gives_list() { ":list" } else { ":array" };
+    format!("(call/operation \"{name}\" {receiver}{method} {gives} {options}{params})")
 }
 
 fn parameter(operation: &Operation, param: &Param) -> String {
     let kind = format!("{:?}", param.kind).to_lowercase();
     let text = format!("{} :{kind}", param.name.to_kebab_case());
     if param.kind == ParamKind::DType && widens(operation) {
-        let numbers: Vec<&Param> =
-            operation.params.iter().filter(|p| p.kind == ParamKind::Number).collect();
-        return match &numbers[..] {
-            [] => format!("{text} :default :float64"),
-            _ => format!("{text} :optional (call/dtype-for {})", names(&numbers)),
-        };
+        let takes_numbers = operation.params.iter().any(|p| p.kind == ParamKind::Number);
+        let default = if takes_numbers { ":of-numbers" } else { ":float64" };
+        return format!("{text} :optional {default}");
     }
     match param.default {
-        Some(default) => format!("{text} :default {default}"),
-        None if param.is_nullable() => format!("{text} :nullable"),
+        Some(default) => format!("{text} :optional {default}"),
         None if param.optional => format!("{text} :optional"),
         None => text,
     }
@@ -126,6 +127,10 @@ fn docstring(operation: &Operation) -> String {
     let mut paragraphs = overloads::paragraphs(operation, ToKebabCase::to_kebab_case);
     if widens(operation) {
         paragraphs = paragraphs.iter().map(|text| text.replace("`float32`", "`float64`")).collect();
+    }
+    // The catalogue's docs say "Tests" of exactly the operations that give booleans.
+    if paragraphs[0].starts_with("Tests ") {
+        paragraphs.push(TRUTHY.to_owned());
     }
     let options: Vec<String> = (operation.params.iter().filter(|p| can_omit(p)))
         .map(|param| {

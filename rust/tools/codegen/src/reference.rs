@@ -16,7 +16,7 @@ first name, and Clojure the second.
 - Parameters in brackets may be left out. Those with a default are given from the left.
 - An `operand` is an array or a `number`, and a `number` is a `double`, a `long` or a `Scalar`.
   With a number on the left, call the method of `ND`: `ND.sub(1, x)`.
-- Where a factory defaults to `float32`, it defaults to `:float64` in [Clojure](clojure.md).
+- Where a factory defaults to `float32`, it defaults to `:float64` in [Clojure](clojure-reference.md#data-and-dtypes).
 - An operation runs on the [device](cuda.md) of its arrays. With none, and no `device`, that is the CPU.
 - Operands broadcast, and dtypes are promoted, as in NumPy 2. See [arrays](arrays.md).
 - [This table](array-api.md) has the names of the array API standard against these.

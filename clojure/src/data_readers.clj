@@ -1,0 +1,2 @@
+{tenure/array tenure.array/read-array
+ tenure/scalar tenure.array/read-scalar}

@@ -1,0 +1,92 @@
+(ns tenure.impl.gradient
+  "Differentiates functions of trees."
+  {:no-doc true}
+  (:require
+   [tenure.impl.check :as check]
+   [tenure.impl.tree :as tree])
+  (:import
+   (dev.tenure ND NDArray)
+   (dev.tenure.graph ArrayFunction GradientRule Transforms)))
+
+(defn- float-array? [x]
+  (and (tree/array? x) (.isFloat (.dtype ^NDArray x))))
+
+(defn outputs
+  "Returns the arrays of the value of a function that gives a loss, with that first."
+  [op value]
+  (when-not (tree/array? (if (sequential? value) (first value) value))
+    (check/expected op "an array from the function, or a vector that begins with one" value))
+  (tree/arrays value))
+
+(defn variable-test
+  "Returns the test for the leaves of `point` that have a gradient. Where no array is a
+  float it holds for all, so that Java says what is wrong with them."
+  [point]
+  (if (some float-array? (tree/arrays point)) float-array? tree/array?))
+
+(defn- variables [op point]
+  (when (empty? (tree/arrays point))
+    (check/expected op "arrays in the first argument" point))
+  (variable-test point))
+
+(defn- substitute
+  "Returns `point` with `arrays` for its variables, and `(other leaf)` for the rest."
+  [variable? point ^Iterable arrays other]
+  (let [remaining (.iterator arrays)]
+    (tree/map-leaves (fn [_ leaf] (if (variable? leaf) (.next remaining) (other leaf))) point)))
+
+(defn value-and-grad [op f point args]
+  (let [variable? (variables op point)
+        inputs (filterv variable? (tree/arrays point))
+        result (volatile! nil)
+        flat (reify ArrayFunction
+               (apply [_ watched]
+                 (outputs op (vreset! result (apply f (substitute variable? point watched identity) args)))))
+        [loss & more] (.apply (Transforms/valueAndGrad flat) inputs)
+        [gradients extras] (split-at (count inputs) more)]
+    [(tree/with-arrays @result (cons loss extras))
+     (substitute variable? point gradients (constantly nil))]))
+
+(defn vjp [f point cotangent]
+  (let [variable? (variables "vjp" point)
+        weights (filterv (comp tree/array? second) (tree/entries cotangent))
+        result (volatile! nil)
+        flat (reify ArrayFunction
+               (apply [_ watched]
+                 (let [value (vreset! result (f (substitute variable? point watched identity)))
+                       arrays (into {} (filter (comp tree/array? second)) (tree/entries value))]
+                   (when-not (= (set (keys arrays)) (set (map first weights)))
+                     (check/fail "vjp" "the value has arrays at " (check/brief (keys arrays))
+                                 ", but the cotangent at " (check/brief (map first weights))))
+                   (mapv (comp arrays first) weights))))
+        results (Transforms/vjp flat (filterv variable? (tree/arrays point)) (mapv second weights))
+        by-path (zipmap (map first weights) results)]
+    [(tree/map-leaves #(get by-path %1 %2) @result)
+     (substitute variable? point (drop (count weights) results) (constantly nil))]))
+
+(defn- rule-gradients
+  "Returns an array for each one in `args`, from the tree that a rule gave."
+  [args gradients]
+  (when-not (and (sequential? gradients) (= (count args) (count gradients)))
+    (check/expected "custom-gradient" "the rule to give a vector with a gradient for each argument" gradients))
+  (let [given (into {} (tree/entries (vec gradients)))
+        none? (fn [path] (some #(nil? (get given (subvec path 0 %) ::absent)) (range 1 (inc (count path)))))]
+    (for [[path leaf] (tree/entries args)
+          :when (tree/array? leaf)]
+      (cond
+        (tree/array? (given path)) (given path)
+        (or (none? path) (not (float-array? leaf))) (ND/zerosLike leaf)
+        :else (check/fail "custom-gradient" "the rule gave neither an array nor nil at " (check/brief path))))))
+
+(defn call-with-rule [f rule args]
+  (let [result (volatile! nil)
+        flat (reify ArrayFunction
+               (apply [_ inputs]
+                 (tree/arrays (vreset! result (apply f (tree/with-arrays args inputs))))))
+        flat-rule (reify GradientRule
+                    (apply [_ inputs outputs cotangents]
+                      (vec (rule-gradients args (rule (tree/with-arrays args inputs)
+                                                      (tree/with-arrays @result outputs)
+                                                      (tree/with-arrays @result cotangents))))))
+        outputs (.apply (Transforms/customGradient flat flat-rule) (tree/arrays args))]
+    (tree/with-arrays @result outputs)))
