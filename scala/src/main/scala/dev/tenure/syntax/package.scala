@@ -1,5 +1,7 @@
 package dev.tenure
 
+import scala.language.implicitConversions
+
 /** Scala syntax for Tenure: arithmetic operators, and scopes as blocks.
   *
   * {{{
@@ -13,6 +15,8 @@ package dev.tenure
   *
   * Numbers are weakly typed, as in NumPy 2: an integer array times `2` keeps its dtype, and so does
   * a floating-point array times `0.5`. `/` is true division.
+  *
+  * `dev.tenure.dsl` has all this and more.
   */
 package object syntax {
 
@@ -74,4 +78,10 @@ package object syntax {
     def *(right: NDArray): NDArray = ND.mul(left, right)
     def /(right: NDArray): NDArray = ND.div(left, right)
   }
+
+  // Scala 3 does not widen a number before it converts it. These are overloads, and so no new names.
+  implicit def LongOps(left: Int): LongOps = new LongOps(left.toLong)
+  implicit def LongOps(left: Short): LongOps = new LongOps(left.toLong)
+  implicit def LongOps(left: Byte): LongOps = new LongOps(left.toLong)
+  implicit def DoubleOps(left: Float): DoubleOps = new DoubleOps(left.toDouble)
 }

@@ -1,0 +1,51 @@
+package dev.tenure.dsl
+
+import dev.tenure.{ArgumentException, NDArray, ResourceScope, Scalar}
+
+import scala.annotation.implicitNotFound
+
+/** The evidence that a `T` can stand beside an array in an operator: an array, or a [[WeakNumber]]. */
+@implicitNotFound("${T} is no operand. Use an NDArray, a number, a Boolean or a Scalar.")
+sealed abstract class Operand[-T] {
+
+  /** Returns an `NDArray`, a `Scalar`, or a boxed `Long`, `Double` or `Boolean`. */
+  private[dsl] def unwrap(value: T): AnyRef
+}
+
+/** The evidence that a `T` is a number, a `Boolean` or a `Scalar`, which keeps an array's dtype if it can. */
+final class WeakNumber[-T] private[dsl] (convert: T => AnyRef) extends Operand[T] {
+  private[dsl] def unwrap(value: T): AnyRef = convert(value)
+}
+
+object Operand {
+  implicit val array: Operand[NDArray] = new Operand[NDArray] {
+    private[dsl] def unwrap(value: NDArray): AnyRef = value
+  }
+
+  implicit val scalar: WeakNumber[Scalar] = new WeakNumber(value => value)
+
+  implicit val boolean: WeakNumber[Boolean] = new WeakNumber(value => Boolean.box(value))
+
+  /** For `BigInt`, `BigDecimal` and Java's boxes. It is more specific than [[numeric]]. */
+  implicit val boxed: WeakNumber[Number] = new WeakNumber[Number]({
+    case n @ (_: java.lang.Long | _: Integer | _: java.lang.Short | _: java.lang.Byte) => Long.box(n.longValue)
+    case n: BigInt                                                                     => exactly(n)
+    case n: java.math.BigInteger                                                       => exactly(BigInt(n))
+    case n                                                                             => Double.box(n.doubleValue)
+  })
+
+  implicit def numeric[N](implicit numbers: Numeric[N]): WeakNumber[N] = new WeakNumber[N]({
+    case n: Number                              => boxed.unwrap(n)
+    case n if numbers.isInstanceOf[Integral[_]] => Long.box(numbers.toLong(n))
+    case n                                      => Double.box(numbers.toDouble(n))
+  })
+
+  private def exactly(n: BigInt): AnyRef =
+    if (n.isValidLong) Long.box(n.toLong) else throw new ArgumentException(s"$n is out of range for a Long")
+
+  /** Calls `use` with what Java takes for an unwrapped operand. It takes a boolean only as a `Scalar`. */
+  private[dsl] def lend(operand: AnyRef)(use: AnyRef => NDArray): NDArray = operand match {
+    case flag: java.lang.Boolean => ResourceScope.using[NDArray, RuntimeException](() => use(Scalar.of(flag.booleanValue)))
+    case _                       => use(operand)
+  }
+}

@@ -1,0 +1,82 @@
+package dev.tenure
+
+import dev.tenure.internal.scope.Turns
+import dev.tenure.train.Optimizer
+
+import scala.annotation.tailrec
+import scala.language.implicitConversions
+
+/** Tenure in Scala's idiom: operators, indexing, scopes as blocks, and transforms and optimisers over
+  * [[Tree trees]]. Import it in the place of `dev.tenure.syntax`, all of whose forms it has.
+  *
+  * {{{
+  * import dev.tenure.dsl._
+  *
+  * final case class Line(slope: NDArray, offset: NDArray)
+  *
+  * val x = array(Seq(1.0, 2.0, 3.0))
+  * val gradient = grad((line: Line) => (line.slope * x(1 until 3) + line.offset).square().sum())
+  * }}}
+  *
+  * Numbers are weakly typed, as in NumPy 2: an integer array times `2` keeps its dtype, and so does
+  * a floating-point array times `0.5`.
+  */
+package object dsl extends dev.tenure.dsl.Transformations {
+
+  /** As `dev.tenure.syntax.scoped`: frees all that `body` made, but the resources in its result. */
+  def scoped[T](body: => T): T = ResourceScope.using[T, RuntimeException](() => body)
+
+  /** As [[scoped]], with a name for error messages and memory reports. */
+  def scopedAs[T](name: String)(body: => T): T = ResourceScope.using[T, RuntimeException](name, () => body)
+
+  /** Runs `body` with no scope, so that what it makes lasts until it is closed or collected. Make the
+    * arrays of an `object`, a `lazy val` or a cache this way, since their first use may be in a scope.
+    */
+  def unscoped[T](body: => T): T = ResourceScope.unscoped[T, RuntimeException](() => body)
+
+  /** Replaces the state by what `turn` gives for it, as long as `test` holds. After each turn it frees
+    * all that the loop has made and the state does not need. The last state survives as in [[scoped]].
+    */
+  def scopedWhile[S](first: => S)(test: S => Boolean)(turn: S => S): S = {
+    @tailrec def from(turns: Turns, state: S): S = {
+      turns.next(state)
+      if (test(state)) from(turns, turn(state)) else state
+    }
+    Turns.run[S]("scopedWhile", turns => from(turns, first))
+  }
+
+  /** As `items.foldLeft(first)(turn)`, and frees each turn as [[scopedWhile]] does. That includes the
+    * arrays that an iterator or a view makes for its items.
+    */
+  def scopedFold[A, S](items: IterableOnce[A])(first: => S)(turn: (S, A) => S): S = {
+    @tailrec def from(turns: Turns, rest: Iterator[A], state: S): S = {
+      // An iterator may have made its next items already.
+      turns.next((state, rest))
+      if (rest.hasNext) from(turns, rest, turn(state, rest.next())) else state
+    }
+    Turns.run[S]("scopedFold", turns => from(turns, items.iterator, first))
+  }
+
+  /** Copies a `Seq` of numbers or booleans, nested to any depth. The type of the elements gives the
+    * dtype, so `Double` gives `FLOAT64` and `Int` gives `INT32`. A `Seq` of arrays is stacked.
+    */
+  def array[A](data: collection.Seq[A])(implicit element: Element[A]): NDArray = element.arrayOf(data)
+
+  /** As for a `Seq`. */
+  def array[A](data: Array[A])(implicit element: Element[A]): NDArray = element.arrayOf(data)
+
+  /** The item of an index that adds an axis of size 1: NumPy's `None`. */
+  val NewAxis: Index = Index.newAxis()
+
+  /** The item of an index that stands for all the axes that the others leave: NumPy's `...`. */
+  val Ellipsis: Index = Index.ellipsis()
+
+  implicit def arrayOperators(array: NDArray): ArrayOperators = new ArrayOperators(array)
+
+  implicit def numberOperators[N](number: N)(implicit kind: WeakNumber[N]): NumberOperators =
+    new NumberOperators(kind.unwrap(number))
+
+  implicit def treeBuilder(builder: Optimizer.Builder): TreeBuilder = new TreeBuilder(builder)
+
+  implicit def treeOptimizer(optimizer: Optimizer): TreeOptimizer = new TreeOptimizer(optimizer)
+}
