@@ -19,7 +19,7 @@
   "As `tree/arrays-like`, with the first value that the volatile `seen` has met as the model."
   [op rule seen value]
   (when (= ::none @seen)
-    (vreset! seen value))
+    (vreset! seen (tree/settled value)))
   (tree/arrays-like op rule @seen value))
 
 (defn- verdict [op test]

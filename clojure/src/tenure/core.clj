@@ -76,7 +76,8 @@
           x))
 
   Those values may be lazy, even endless, and `recur` does not realise them. If
-  they hold thousands of objects, small arrays may last for some more turns."
+  they hold thousands of objects, arrays may last for some more turns. Each turn has
+  a scope of its own, so what [[bind-scope]] gives does not outlast it."
   [bindings & body]
   (check-bindings "using-loop" bindings)
   (let [pairs (map (fn [[target init]] [(if (symbol? target) target (gensym "state")) target init])
@@ -166,6 +167,7 @@
   whichever thread calls it. It does for scopes what `bound-fn*` does for vars:
   pass it to `pmap`, `future-call` or an executor."
   [f]
+  (check/function "bind-scope" f)
   (let [scope (current-scope)]
     (fn [& args]
       (within scope (apply f args)))))
@@ -205,13 +207,13 @@
 (defn cancel!
   "Cancels `c` for good, from any thread, and returns nil. It does not wait for
   calls to stop."
-  [^Cancellation c]
-  (.cancel c))
+  [c]
+  (.cancel ^Cancellation (check/instance "cancel!" Cancellation "a cancellation" c)))
 
 (defn cancelled?
   "Returns whether `c` has been cancelled, or its limit has passed."
-  [^Cancellation c]
-  (.isCancelled c))
+  [c]
+  (.isCancelled ^Cancellation (check/instance "cancelled?" Cancellation "a cancellation" c)))
 
 (defmacro with-cancellation
   "Evaluates `body` and returns its value. Once `c` is cancelled or this thread

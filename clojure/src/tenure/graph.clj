@@ -97,13 +97,13 @@
   `f` takes and returns trees, and is called only to trace it, once for each
   signature: the structure of the arguments, the dtypes and shapes of their arrays,
   and their other values, the contents of primitive arrays included. So pass data
-  that changes as an array, and a number as an array or a scalar. Assignments and
+  that changes as an array, or as one scalar that you assign to. Assignments and
   random draws happen on every call, and other effects do not. If nearly every call
   traces, it logs one warning.
 
-  It follows a var, as in `(compile #'model)` or `(compile (grad #'loss))`, and traces
-  again once that has been redefined. When it is returned from a scope, the arrays
-  that `f` has captured survive with it.
+  It traces again once a var that `f` uses has been redefined. To follow the definition
+  of `f` itself, compile its var. When it is returned from a scope, the arrays that `f`
+  has captured survive with it.
 
   Options: `:shapeless` (default false), with which one trace serves all sizes but
   those that `f` reads, and `:keep-signatures` (default 32), the number of traces

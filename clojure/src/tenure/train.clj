@@ -66,7 +66,8 @@
   (let [result (volatile! nil)
         step (.minimizeWithExtras (->optimizer "minimize!" optimizer)
                                   (reify Supplier
-                                    (get [_] (gradient/outputs "minimize!" (vreset! result (apply f args))))))]
+                                    (get [_]
+                                      (gradient/outputs "minimize!" (vreset! result (tree/settled (apply f args)))))))]
     (tree/with-arrays @result (cons (.loss step) (.extras step)))))
 
 (defn update!

@@ -12,7 +12,7 @@
    [tenure.impl.stored-tree :as stored]
    [tenure.impl.tree :as tree])
   (:import
-   (dev.tenure ND)
+   (dev.tenure ND NDArray ShapeException)
    (java.io BufferedInputStream InputStream OutputStream)
    (java.nio.file Path)
    (java.util Map)))
@@ -24,10 +24,17 @@
 
 (defn- counterpart [others path]
   (let [leaf (get others path ::absent)]
-    (when (= ::absent leaf)
-      (check/fail "map" "the first tree has an array at " (check/brief path)
-                  ", and another has no leaf there"))
-    leaf))
+    (cond
+      (not= ::absent leaf) leaf
+      (some #(nil? (get others (subvec path 0 %) ::absent)) (range (count path))) nil
+      :else (check/fail "map" "the first tree has an array at " (check/brief path)
+                        ", and another has no leaf there"))))
+
+(defn- check-no-others [tree others]
+  (let [own (set (clojure.core/map first (tree/entries tree)))]
+    (doseq [[path leaf] (apply concat others)
+            :when (and (tree/array? leaf) (not (own path)))]
+      (check/fail "map" "another tree has an array at " (check/brief path) ", and the first has no leaf there"))))
 
 (defn map
   "Returns `tree` with `(f array)` in the place of each array, at once and not lazily.
@@ -35,10 +42,12 @@
       (tree/map #(nd/- %1 (nd/* 0.1 %2)) parameters gradient)
 
   With `more` trees, `f` also gets what each has at the same keys. Where one of them
-  has nil, as a gradient does for integers, the array stays as it is."
+  has nil, for that array or for a branch above it, the array stays as it is."
   [f tree & more]
   (check/function "map" f)
   (let [others (mapv #(into {} (tree/entries %)) more)]
+    (when more
+      (check-no-others tree others))
     (tree/map-leaves (fn [path leaf]
                        (if (tree/array? leaf)
                          (let [beside (mapv #(counterpart % path) others)]
@@ -52,18 +61,24 @@
   [tree]
   (tree/by-name "flatten" any? tree))
 
+(defn- replacement [named text ^NDArray old]
+  (let [^NDArray x (named text)]
+    (when-not (tree/array? x)
+      (check/fail "unflatten" "no array has the name " (pr-str text) ". The names are " (check/brief (sort (keys named)))))
+    (when-not (or (.isClosed old) (= (.shape old) (.shape x)))
+      (throw (ShapeException. (str "unflatten: " (pr-str text) " has shape " (.shape x) ", but the tree's has " (.shape old)))))
+    x))
+
 (defn unflatten
   "Returns `tree` with each array replaced by the one of its name in the map `named`,
-  such as [[flatten]] or `tenure.array/load-all` gives. Other names are ignored."
+  such as [[flatten]] or `tenure.array/load-all` gives. It must have the same shape.
+  Other names are ignored."
   [tree named]
   (check/instance "unflatten" Map "a map of names to arrays" named)
   (let [by-text (into {} (for [[k x] named] [(argument/->name "unflatten" k) x]))]
     (tree/map-leaves (fn [path leaf]
                        (if (tree/array? leaf)
-                         (let [text (tree/name-of "unflatten" path)]
-                           (or (by-text text)
-                               (check/fail "unflatten" "no array has the name " (pr-str text)
-                                           ". There are " (check/brief (sort (keys by-text))))))
+                         (replacement by-text (tree/name-of "unflatten" path) leaf)
                          leaf))
                      tree)))
 

@@ -82,6 +82,8 @@
     (with-meta (graph/compile (partial nd/+ w)) {:a 1})
     (let [model (atom {:layers [w]})] (graph/compile #(nd/+ % (first (:layers @model)))))
     (let [ws (map identity (repeat w))] (graph/compile #(nd/+ % (first ws))))
+    (let [model (ref w)] (graph/compile #(nd/+ % @model)))
+    (let [model (reify clojure.lang.IDeref (deref [_] w))] (graph/compile #(nd/+ % @model)))
     (graph/compile (graph/grad #(nd/sum (nd/* % w 2))))
     (graph/compile (comp identity (graph/compile #(nd/+ % w)))))
   (is (= 1 (resources-left-by #(with-let [w (nd/ones 1) _ (nd/ones 5)] (graph/compile (fn [] w)))))))
@@ -133,6 +135,28 @@
                (recur more (map #(nd/+ % 1) xs))
                (mapv nd/->clj xs)))))
     (is (< @made 55))))
+
+(deftest a-loop-keeps-what-transducers-and-transients-hold
+  (doseq [batches [#(sequence (comp (partition-all 2) (map nd/array)) (range 200))
+                   #(seq (eduction (mapcat (fn [i] [(nd/array [i]) (nd/array [(inc i)])])) (range 0 200 2)))]]
+    (is (= 19900 (using-loop [[batch & more] (batches) total 0]
+                   (if batch (recur more (+ total (long (nd/->clj (nd/sum batch))))) total)))))
+  (doseq [[empty-coll add arrays] [[[] #(conj! %1 %3) identity] [{} assoc! vals]]]
+    (is (= (range 100)
+           (->> (using-loop [done (transient empty-coll) i 0]
+                  (if (< i 100) (recur (add done i (nd/array i)) (inc i)) (persistent! done)))
+                arrays
+                (map nd/->clj)
+                sort)))))
+
+(deftest a-large-vector-of-plain-data-does-not-put-off-freeing
+  (let [before (live)
+        counts (atom [])]
+    (using-loop [batches (partition 10 (mapv (fn [i] {:id i}) (range 10000)))]
+      (swap! counts conj (- (live) before))
+      (nd/arange 1e5)
+      (when (seq batches) (recur (rest batches))))
+    (is (every? zero? (drop 100 @counts)))))
 
 (deftest a-state-that-grows-is-searched-ever-less-often
   (let [searches (atom 0)

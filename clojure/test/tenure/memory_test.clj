@@ -1,10 +1,13 @@
 (ns tenure.memory-test
   (:require
-   [clojure.test :refer [deftest is use-fixtures]]
+   [clojure.test :refer [are deftest is use-fixtures]]
    [tenure.array :as nd]
    [tenure.core :as core :refer [using using-named with-workspace]]
+   [tenure.graph :as graph]
    [tenure.memory :as memory]
-   [tenure.support :refer [in-scope]])
+   [tenure.support :refer [in-scope]]
+   [tenure.train :as train]
+   [tenure.tree :as tree])
   (:import
    (dev.tenure ArgumentException OutOfNativeMemoryException)))
 
@@ -30,7 +33,16 @@
 
 (deftest a-leak-is-reported-with-the-line-of-clojure-that-made-it
   (is (= 3 (memory/assert-no-leaks (using (nd/->clj (nd/sum [1 2]))))))
-  (is (thrown-with-msg? AssertionError #"memory_test.clj" (memory/assert-no-leaks (nd/ones 3))))
+  (let [x (nd/ones 1)
+        f (graph/compile nd/exp)
+        optimizer (train/sgd [x] 0.1)]
+    (is (nil? (memory/assert-no-leaks (using (f x) nil))) "a first call keeps its plan")
+    (are [form] (thrown-with-msg? AssertionError #"memory_test.clj" (memory/assert-no-leaks form))
+      (nd/ones 3)
+      (f x)
+      ((graph/grad nd/sum) x)
+      (train/minimize! optimizer nd/sum x)
+      (tree/map nd/exp [x])))
   (using-named :epoch
     (nd/named (nd/arange 1e6) :hidden)
     (is (re-find #"(?s)epoch" (memory/report)))))

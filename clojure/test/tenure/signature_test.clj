@@ -33,9 +33,18 @@
     (f (double-array [-0.0 ##NaN]))
     (is (= 2 (graph/trace-count f)))))
 
-(deftest metadata-is-in-the-signature
-  (let [f (graph/compile (comp :k meta))]
-    (is (= [1 2] (map #(f (with-meta {} {:k %})) [1 2])))))
+(deftest metadata-is-not-in-the-signature
+  (let [f (graph/compile :x)]
+    (run! #(f (with-meta {:x (nd/ones 1)} {:batch %})) [1 2])
+    (is (= 1 (graph/trace-count f)))))
+
+(deftest a-set-keeps-its-order-and-its-arrays-their-places
+  (let [by-id (sorted-set-by #(compare (:id %1) (:id %2)))
+        members (fn [x] (for [i (range 12)] {:id i (str i) (nd/* x i)}))]
+    (doseq [empty-set [by-id #{}]
+            :let [result ((graph/compile #(into empty-set (members %))) (nd/array 1))]]
+      (is (= (range 12) (sort (for [{:keys [id] :as m} result :when (= id (nd/->clj (m (str id))))] id)))))
+    (is (= 0 ((graph/compile (comp :id first)) (into by-id (members (nd/array 1))))))))
 
 (deftest an-endless-argument-is-refused
   (are [form] (thrown-with-msg? ArgumentException #"endless" form)
@@ -75,6 +84,31 @@
     (binding [*model* nd/positive]
       (is (= [3.0 1.0 3.0 3.0] (results))))
     (is (= 3 (graph/trace-count direct)))))
+
+(def ^:private factor 2)
+(def ^:dynamic ^:private *offset* 0)
+(defmulti ^:private activate (constantly :any))
+(defmethod activate :any [x] x)
+(defn- helper [x] (nd/* x factor))
+(defn- network [xs] (reduce nd/+ (for [x xs] (activate (nd/+ (helper x) *offset*)))))
+
+(deftest the-vars-that-the-code-names-are-followed
+  (let [f (graph/compile (fn [x] (network [x])))
+        run #(vector (nd/->clj (f (nd/array 3))) (graph/trace-count f))]
+    (is (= [6 1] (run)))
+    (with-redefs [*model* nil]
+      (is (= [6 1] (run)) "a var that it does not use"))
+    (dotimes [_ 2]
+      (is (= [[7 2] [6 2]] [(binding [*offset* 1] (run)) (run)])))
+    (is (= [30 3] (with-redefs [factor 10] (run))))
+    (is (= [9 4] (with-redefs [helper nd/square] (run))))
+    (is (= [6 5] (run)))
+    (defmethod activate :any [x] (nd/- x))
+    (is (= [-6 6] (run)))))
+
+(deftest rows-can-be-among-the-extras
+  (let [[[_ rows]] ((graph/value-and-grad (fn [x] [(nd/sum x) (nd/rows (nd/* x 2))])) (nd/array [1.0 2.0]))]
+    (is (= [2.0 4.0] (map nd/->clj rows)))))
 
 (deftest a-function-outlives-a-reload
   (let [f (graph/compile #(nd/+ % 1))

@@ -8,7 +8,7 @@
    [tenure.train :as train]
    [tenure.tree :as tree])
   (:import
-   (dev.tenure ArgumentException FormatException)
+   (dev.tenure ArgumentException FormatException ShapeException)
    (java.io ByteArrayInputStream ByteArrayOutputStream)))
 
 (use-fixtures :each in-scope)
@@ -27,13 +27,16 @@
     (is (= {:layers [(->Layer [-2.0 -1.0] nil)] :steps 3 :activation :relu} (values (tree/map nd/- m gradient))))
     (is (= [[1.0 2.0] 3] (map nd/->clj (tree/leaves m))))
     (is (= {:a 3 :b 30} (values (tree/map nd/+ {:a (nd/array 1) :b (nd/array 10)} {:b 20 :a 2}))))
-    (is (thrown-with-msg? ArgumentException #"\[:steps\]" (tree/map nd/- m (dissoc gradient :steps))))))
+    (is (= (values m) (values (tree/map nd/- m (assoc gradient :layers nil)))))
+    (is (thrown-with-msg? ArgumentException #"\[:steps\]" (tree/map nd/- m (dissoc gradient :steps))))
+    (is (thrown-with-msg? ArgumentException #"\[:steps\]" (tree/map nd/- (dissoc m :steps) m)))))
 
 (deftest flatten-and-unflatten-go-by-name
   (let [m (model)]
     (is (= {"layers.0.w" [1.0 2.0] "steps" 3} (values (tree/flatten m))))
     (is (= (values (tree/map nd/negative m)) (values (tree/unflatten m (tree/map nd/negative (tree/flatten m))))))
-    (is (thrown-with-msg? ArgumentException #"no array has the name \"layers.0.w\"" (tree/unflatten m {:steps 1})))))
+    (is (thrown-with-msg? ArgumentException #"no array has the name \"layers.0.w\"" (tree/unflatten m {"layers.0.w" 1})))
+    (is (thrown-with-msg? ShapeException #"\"w\" has shape \(3,\)" (tree/unflatten {:w (nd/ones 2)} {:w (nd/ones 3)})))))
 
 (deftest a-file-keeps-keys-and-structure
   (let [x (nd/array [1 2] {:dtype :int16})
@@ -56,6 +59,8 @@
         (is (= (values saved) (values loaded)))
         (is (= (sorted? saved) (sorted? loaded)))
         (is (= (frequencies (map nd/dtype (tree/leaves saved))) (frequencies (map nd/dtype (tree/leaves loaded)))))))
+    (tree/save file (apply array-map (mapcat #(vector (str "layer" %) x) (range 20))))
+    (is (= (map #(str "layer" %) (range 20)) (keys (tree/load file))))
     (tree/save file {:tied [x x]})
     (is (= ["tied.0"] (map :name (nd/list-members file))))
     (is (apply identical? (:tied (tree/load file))))))

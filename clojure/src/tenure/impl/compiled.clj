@@ -5,50 +5,39 @@
   {:no-doc true}
   (:require
    [tenure.core :refer [current-scope]]
+   [tenure.impl.definitions :as definitions]
    [tenure.impl.tree :as tree])
   (:import
    (clojure.lang ILookup RestFn)
    (dev.tenure NativeResource ResourceHolder)
    (dev.tenure.internal.lang TreeCompiler TreeCompiler$Source TreeCompiler$Trees)
-   (dev.tenure.internal.scope Closure)
-   (java.util Collections IdentityHashMap)))
+   (dev.tenure.internal.scope Closure)))
 
 (defn state
   "Returns nil unless `f` is from [[function]]."
   [f]
   (when (fn? f) (::state f)))
 
-(defn- definitions
-  "Returns `[var value]` for the vars that `f` is or has captured, as `(grad #'loss)` has."
-  [f]
-  (let [seen (Collections/newSetFromMap (IdentityHashMap.))]
-    (letfn [(visit [found x]
-              (cond
-                (not (and (or (var? x) (fn? x)) (.add seen x))) found
-                (var? x) (let [value @x] (visit (conj found [x value]) value))
-                (state x) (visit found (:f (state x)))
-                :else (reduce visit found (Closure/capturedBy x))))]
-      (visit [] f))))
-
-(defn- version-of [f]
-  {:definitions (definitions f) :token (Object.)})
+(defn- definitions-of [f]
+  (definitions/of (comp :f state) f))
 
 (defn version
-  "Returns an object that stands for the present definitions of those vars."
+  "Returns what stands for the function's code. Plans for code that has gone are freed."
   [{:keys [f ^TreeCompiler compiler followed]}]
   (let [known @followed]
-    (:token (if (every? (fn [[v value]] (identical? @v value)) (:definitions known))
-              known
-              (do (.clear compiler)
-                  (vreset! followed (version-of f)))))))
+    (definitions/version (if (definitions/current? known)
+                           known
+                           (do (.clear compiler)
+                               (vreset! followed (definitions-of f)))))))
 
 (defn call [state args hook]
   (.call ^TreeCompiler (:compiler state) (vec args) (version state) hook))
 
 (defn- advice [kept]
   (str "If its arrays' sizes vary, compile it with :shapeless, and take sizes from dim-of. Pass a"
-       " number that changes as an array or a scalar, make an array of other data with nd/array,"
-       " and pass no fresh function. If more than " kept " signatures recur, raise :keep-signatures."))
+       " number that changes as an array or a scalar that you assign to, and not as a new scalar."
+       " Make an array of other data with nd/array, and pass no fresh function."
+       " If more than " kept " signatures recur, raise :keep-signatures."))
 
 (defn- face
   "A copy with other metadata holds the `original`, which is what a scope owns."
@@ -75,7 +64,7 @@
         source (reify TreeCompiler$Source
                  (apply [_ args] (apply f args)))
         compiler (TreeCompiler. trees source (boolean shapeless?) (int kept) (advice kept))
-        compiled (face {:f f :compiler compiler :followed (volatile! (version-of f))} nil nil)]
+        compiled (face {:f f :compiler compiler :followed (volatile! (definitions-of f))} nil nil)]
     (when-let [scope (current-scope)]
       (.add scope ^NativeResource compiled))
     compiled))

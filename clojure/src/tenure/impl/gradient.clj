@@ -41,7 +41,7 @@
         result (volatile! nil)
         flat (reify ArrayFunction
                (apply [_ watched]
-                 (outputs op (vreset! result (apply f (substitute variable? point watched identity) args)))))
+                 (outputs op (vreset! result (tree/settled (apply f (substitute variable? point watched identity) args))))))
         [loss & more] (.apply (Transforms/valueAndGrad flat) inputs)
         [gradients extras] (split-at (count inputs) more)]
     [(tree/with-arrays @result (cons loss extras))
@@ -53,7 +53,7 @@
         result (volatile! nil)
         flat (reify ArrayFunction
                (apply [_ watched]
-                 (let [value (vreset! result (f (substitute variable? point watched identity)))
+                 (let [value (vreset! result (tree/settled (f (substitute variable? point watched identity))))
                        arrays (into {} (filter (comp tree/array? second)) (tree/entries value))]
                    (when-not (= (set (keys arrays)) (set (map first weights)))
                      (check/fail "vjp" "the value has arrays at " (check/brief (keys arrays))
@@ -82,7 +82,7 @@
   (let [result (volatile! nil)
         flat (reify ArrayFunction
                (apply [_ inputs]
-                 (tree/arrays (vreset! result (apply f (tree/with-arrays args inputs))))))
+                 (tree/arrays (vreset! result (tree/settled (apply f (tree/with-arrays args inputs)))))))
         flat-rule (reify GradientRule
                     (apply [_ inputs outputs cotangents]
                       (vec (rule-gradients args (rule (tree/with-arrays args inputs)

@@ -29,14 +29,18 @@
   (let [brief (Double/parseDouble (Float/toString (unchecked-float x)))]
     (if (== x (unchecked-float brief)) brief x)))
 
+(defn- rounded [^double x ^long digits]
+  (let [brief (if (and (Double/isFinite x) (not (zero? x)))
+                (.doubleValue (BigDecimal. x (MathContext. (int digits))))
+                x)]
+    (if (Double/isFinite brief) brief x)))
+
 (defn- formatter
   "Returns the function that prepares an element for printing."
   [^DType dtype precision]
   (cond
     (not (.isFloat dtype)) identity
-    (pos-int? precision) #(if (or (not (Double/isFinite %)) (zero? (double %)))
-                            %
-                            (.doubleValue (BigDecimal. (double %) (MathContext. (int precision)))))
+    (pos-int? precision) #(rounded % precision)
     precision (check/expected "*print-precision*" "nil or a positive integer" precision)
     (= DType/FLOAT64 dtype) identity
     :else shorten))
@@ -57,6 +61,8 @@
     (f (export/nested-vectors x))))
 
 (defn- elements [^NDArray x shape f limit]
+  (when-not (or (nil? limit) (number? limit))
+    (check/expected "*print-limit*" "nil or a number" limit))
   (let [in-full? (or (nil? limit) (<= (volume shape) (double limit)))]
     (if (and (not in-full?) (> (volume (map #(min 7 (long %)) shape)) most-shown))
       '...
@@ -75,7 +81,7 @@
   ;; Asking whether it is closed would race with a close on another thread.
   (try
     (if (instance? Scalar x)
-      (export/scalar-value x)
+      ((f (.dtype ^Scalar x)) (export/scalar-value x))
       (let [shape (export/unguarded-shape x)
             dtype (.dtype ^NDArray x)
             gpu (device/gpu-of [x])]
@@ -120,7 +126,7 @@
                  (if (map? form)
                    (with-meta form {`protocols/nav #(if (= :data %2) (export/nested-vectors x) %3)})
                    form)))})
-  (extend Scalar protocols/Datafiable {:datafy #(describe % nil nil)}))
+  (extend Scalar protocols/Datafiable {:datafy #(describe % (constantly identity) nil)}))
 
 (defn data-of
   "Returns the elements in what an array printed as, if they are all there."

@@ -9,7 +9,7 @@
    [tenure.impl.export :as export]
    [tenure.impl.tree :as tree])
   (:import
-   (clojure.lang IPersistentMap IRecord RT Reflector Sorted)
+   (clojure.lang IPersistentMap IRecord PersistentArrayMap RT Reflector Sorted)
    (dev.tenure FormatException Scalar)
    (java.util Date IdentityHashMap LinkedHashMap Map Set)))
 
@@ -45,7 +45,11 @@
         encode-key #(encode-tree (fn [_ _] (refuse path "an array as a key")) path %)
         plain (cond
                 (tree/array? x) (store path x)
-                (instance? Map x) (into {} (map (fn [[k value]] [(encode-key k) (child k value)])) x)
+                (instance? Map x) (let [entries (mapv (fn [[k value]] [(encode-key k) (child k value)]) x)]
+                                    ;; The reader keeps the order only of a small map.
+                                    (if (and (instance? PersistentArrayMap x) (> (count x) 8))
+                                      (tagged-literal 'tenure/ordered (into [] cat entries))
+                                      (into {} entries)))
                 (instance? Set x) (into #{} (map-indexed child) x)
                 :else (case (tree/kind x)
                         :vector (into [] (map-indexed child) x)
@@ -105,6 +109,7 @@
                  'tenure/keyword #(apply keyword %)
                  'tenure/symbol #(apply symbol %)
                  'tenure/scalar #(argument/->scalar "load" %)
+                 'tenure/ordered #(apply array-map %)
                  'tenure/record read-record
                  'tenure/sorted #(into (if (map? %) (sorted-map) (sorted-set)) %)}
         tree (try

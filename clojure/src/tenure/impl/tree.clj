@@ -1,18 +1,18 @@
 (ns tenure.impl.tree
   "Takes nested maps and sequences apart, and puts them together again.
 
-  Any other collection is a branch only if there is an array in it. All else is a leaf."
+  A set, a queue, or a Java map or array is a branch only if there is an array in it. All else is a leaf."
   {:no-doc true}
   (:require
    [clojure.string :as str]
    [tenure.impl.argument :as argument]
    [tenure.impl.check :as check])
   (:import
-   (clojure.lang IPersistentMap IPersistentVector Indexed)
+   (clojure.lang IPersistentMap IPersistentSet IPersistentVector PersistentQueue)
    (dev.tenure NDArray)
    (dev.tenure.internal.lang Parts)
    (dev.tenure.internal.scope LazySequences Search)
-   (java.util ArrayList Collection Iterator LinkedHashMap List Map Objects Set)))
+   (java.util ArrayList HashMap Iterator LinkedHashMap List Map Objects TreeMap)))
 
 (defn array? [x]
   (instance? NDArray x))
@@ -31,11 +31,13 @@
     (instance? IPersistentMap x) :map
     (instance? IPersistentVector x) :vector
     (seq? x) (do (finite x) :seq)
-    (or (instance? List x) (instance? Indexed x)) :vector
+    ;; The second is what `rows` gives, of a class that a reload may have replaced.
+    (or (instance? List x) (and (sequential? x) (= "tenure.impl.rows.Rows" (.getName (class x))))) :vector
     :else (when-some [other (condp instance? x
-                              Map :java-map
-                              Set :set
-                              Collection :collection
+                              IPersistentSet :set
+                              PersistentQueue :queue
+                              HashMap :java-map
+                              TreeMap :java-map
                               Object/1 :object-array
                               nil)]
             (when (Search/findsArray x) other))))
@@ -48,9 +50,11 @@
       :map (reduce-kv #(assoc %1 %2 (f %2 %3)) x x)
       :vector (if-some [m (meta x)] (with-meta (indexed) m) (indexed))
       :seq (doall (map-indexed f x))
-      :java-map (reduce (fn [^Map done [k child]] (doto done (.put k (f k child)))) (LinkedHashMap.) x)
-      :set (into #{} (map #(f % %)) x)
-      :collection (into (or (empty x) []) (indexed))
+      :java-map (reduce (fn [^Map done [k child]] (doto done (.put k (f k child))))
+                        (if (instance? TreeMap x) (TreeMap. (.comparator ^TreeMap x)) (LinkedHashMap.))
+                        x)
+      :set (into (empty x) (map #(f % %)) x)
+      :queue (into (empty x) (indexed))
       :object-array (let [children (indexed)
                           type (.getComponentType (class x))]
                       (into-array (if (every? #(instance? type %) children) type Object) children)))))
@@ -63,6 +67,11 @@
    (if-some [branch (kind tree)]
      (map-children branch #(map-leaves f (conj path %1) %2) tree)
      (f path tree))))
+
+(defn settled
+  "Returns `tree` in a form that makes no new arrays when it is read again."
+  [tree]
+  (map-leaves (fn [_ leaf] leaf) tree))
 
 (defn rebuild
   "Returns `tree` with the next of `leaves` in the place of each of its own."
@@ -80,7 +89,6 @@
                   (take-apart parts child))]
       ;; Equality alone would confuse two kinds of record.
       (.describe parts (if (identical? :map branch) (class tree) branch))
-      (.describe parts (meta tree))
       (.describe parts (count tree))
       (case branch
         :map (reduce-kv entry parts tree)
@@ -110,7 +118,12 @@
 (defn name-of
   "Returns the name of the array at `path`, as in `layers.0.weight`."
   [op path]
-  (str/join "." (map #(if (integer? %) % (argument/->name op %)) path)))
+  (str/join "." (map #(cond
+                        (integer? %) %
+                        (or (array? %) (kind %)) (check/fail op "an array in a set, or under a key that is a"
+                                                             " collection, has no name. Use a vector or a map.")
+                        :else (argument/->name op %))
+                     path)))
 
 (defn by-name
   "Returns the arrays in `tree` for which `pred` holds, by their names."

@@ -1,5 +1,6 @@
 package dev.tenure.dsl
 
+import dev.tenure.dsl.support.{Branches, Gradient1, Gradient2, Gradient3}
 import dev.tenure.graph.Plan
 import dev.tenure.internal.lang.TreeCompiler
 import dev.tenure.internal.scope.Closure
@@ -18,8 +19,8 @@ sealed abstract class Compiled[-Arguments] private[dsl] (source: Arguments => An
     arguments => source(arguments.asInstanceOf[Arguments]).asInstanceOf[AnyRef],
     settings.shapeless,
     settings.keepSignatures,
-    "If its arrays' sizes vary, use Compiler(shapeless = true). Pass a number that changes as an array or a" +
-      " Scalar, make an array of other data with array(), and pass no fresh function. If more than" +
+    "If its arrays' sizes vary, use Compiler(shapeless = true). Pass a number that changes as an array, or as" +
+      " one Scalar that you set. Make an array of other data with array(), and pass no fresh function. If more than" +
       s" ${settings.keepSignatures} signatures recur, raise keepSignatures."
   )
   ResourceScope.current().ifPresent { scope =>
@@ -78,6 +79,11 @@ sealed class Compiler private[dsl] (val shapeless: Boolean, val keepSignatures: 
     new Compiled[(A, B, C, D)](f.tupled, this) with ((A, B, C, D) => R) {
       def apply(a: A, b: B, c: C, d: D): R = run((a, b, c, d))
     }
+
+  def apply[P](f: Gradient1[P]): (P => P) with Compiled[P] = apply[P, P](f: P => P)
+  def apply[P, A](f: Gradient2[P, A]): ((P, A) => P) with Compiled[(P, A)] = apply[P, A, P](f: (P, A) => P)
+  def apply[P, A, B](f: Gradient3[P, A, B]): ((P, A, B) => P) with Compiled[(P, A, B)] =
+    apply[P, A, B, P](f: (P, A, B) => P)
 }
 
 object Compiler {

@@ -1,6 +1,8 @@
 package dev.tenure.dsl
 
-import dev.tenure.{ArgumentException, ND, NDArray}
+import dev.tenure.dsl.support.Branches
+import dev.tenure.internal.scope.Search
+import dev.tenure.{ArgumentException, ND, NDArray, NativeResource, ResourceHolder, ShapeException}
 
 import java.nio.file.Path
 import scala.collection.immutable.VectorMap
@@ -40,17 +42,22 @@ object Tree {
       named.updated(name, array)
     }
 
-  /** Returns `tree` with each array replaced by the one of its name. Other names are ignored. */
+  /** Returns `tree` with each array replaced by the one of its name, which must have its shape. Other names are ignored. */
   def unflatten[T](tree: T, named: collection.Map[String, NDArray]): T =
-    mapWithPath(tree) { (path, _) =>
-      named.getOrElse(nameOf(path), throw new ArgumentException(s"unflatten: no array has the name '${nameOf(path)}'"))
+    mapWithPath(tree) { (path, old) =>
+      val name = nameOf(path)
+      val array = named.getOrElse(name, throw new ArgumentException(s"unflatten: no array has the name '$name'"))
+      if (!old.isClosed() && old.shape() != array.shape())
+        throw new ShapeException(s"unflatten: '$name' has shape ${array.shape()}, but the tree's has ${old.shape()}")
+      array
     }
 
   /** Writes the arrays as safetensors, under the names of [[flatten]]. */
   def save(file: Path, tree: Any): Unit = ND.saveAll(file, flatten(tree).asJava, java.util.Map.of[String, String]())
 
   /** Returns a tree like `model`, with the arrays of the same names from any file that `ND.loadAll` reads. */
-  def load[T](file: Path, model: T): T = unflatten(model, ND.loadAll(file, flatten(model).keys.asJavaCollection).asScala)
+  def load[T](file: Path, model: T): T =
+    scoped(unflatten(model, ND.loadAll(file, flatten(model).keys.asJavaCollection).asScala))
 
   /** Returns `tree` with `arrays`, in order, in the places of its own. */
   private[dsl] def withLeaves[T](tree: T, arrays: IterableOnce[NDArray]): T = {
@@ -60,11 +67,22 @@ object Tree {
 
   private def mapWithPath[T](tree: T)(f: (List[Any], NDArray) => NDArray): T =
     Branches
-      .mapLeaves(tree, Nil) {
+      .mapLeaves(tree, Nil, copiesMutable = false) {
         case (path, array: NDArray) => f(path, array)
-        case (_, other)             => other
+        case (path, other) if hidesArrays(other) =>
+          throw new ArgumentException(
+            s"a tree cannot reach the arrays of the ${other.getClass.getName} at '${nameOf(path)}'." +
+              " Make it a case class, or turn a view into a collection."
+          )
+        case (_, other) => other
       }
       .asInstanceOf[T]
+
+  private def hidesArrays(leaf: Any) = leaf match {
+    case _: NativeResource      => false
+    case holder: ResourceHolder => Search.findsArray(holder)
+    case _                      => leaf.isInstanceOf[collection.View[_]]
+  }
 
   private def entries(tree: Any): IndexedSeq[(List[Any], NDArray)] = {
     val found = mutable.ArrayBuffer.empty[(List[Any], NDArray)]

@@ -1,9 +1,11 @@
 package dev.tenure
 
+import dev.tenure.dsl.support._
 import dev.tenure.internal.scope.Turns
 import dev.tenure.train.Optimizer
 
 import scala.annotation.tailrec
+import scala.jdk.CollectionConverters._
 import scala.language.implicitConversions
 
 /** Tenure in Scala's idiom: operators, indexing, scopes as blocks, and transforms and optimisers over
@@ -21,7 +23,7 @@ import scala.language.implicitConversions
   * Numbers are weakly typed, as in NumPy 2: an integer array times `2` keeps its dtype, and so does
   * a floating-point array times `0.5`.
   */
-package object dsl extends dev.tenure.dsl.Transformations {
+package object dsl {
 
   /** As `dev.tenure.syntax.scoped`: frees all that `body` made, but the resources in its result. */
   def scoped[T](body: => T): T = ResourceScope.using[T, RuntimeException](() => body)
@@ -70,6 +72,34 @@ package object dsl extends dev.tenure.dsl.Transformations {
 
   /** The item of an index that stands for all the axes that the others leave: NumPy's `...`. */
   val Ellipsis: Index = Index.ellipsis()
+
+  /** Gives a function that does what its argument does, by running an optimised plan: `compile(f)`. */
+  val compile: Compiler = Compiler()
+
+  /** Returns a function that gives the gradient of `f`, which gives a float array of one element.
+    *
+    * The gradient is for the first argument, and has its type and its structure. An array that is not a float has
+    * zeros there, and any other leaf is as it was.
+    */
+  def grad[P](f: P => NDArray): Gradient1[P] = new Gradient1(f)
+  def grad[P, A](f: (P, A) => NDArray): Gradient2[P, A] = new Gradient2(f)
+  def grad[P, A, B](f: (P, A, B) => NDArray): Gradient3[P, A, B] = new Gradient3(f)
+
+  /** As `grad`, but the function gives the value of `f` and then the gradient. */
+  def valueAndGrad[P](f: P => NDArray): P => (NDArray, P) = Gradients.valueAndGrad(f, _)
+  def valueAndGrad[P, A](f: (P, A) => NDArray): (P, A) => (NDArray, P) =
+    (point, a) => Gradients.valueAndGrad((p: P) => f(p, a), point)
+  def valueAndGrad[P, A, B](f: (P, A, B) => NDArray): (P, A, B) => (NDArray, P) =
+    (point, a, b) => Gradients.valueAndGrad((p: P) => f(p, a, b), point)
+
+  /** As `valueAndGrad`, for a function that gives the loss and then any tree, such as its predictions. */
+  def valueAndGradWithExtras[P, E](f: P => (NDArray, E)): P => ((NDArray, E), P) = Gradients.valueAndGrad(f, _)
+
+  /** Lets `ND.stack` and its like take a `Seq`. */
+  implicit def arraysToJava(arrays: collection.Seq[NDArray]): java.util.List[NDArray] = arrays.asJava
+
+  /** Makes a `Seq` of what `split` and its like give. A pattern needs `toSeq`, as in `val Seq(q, r) = x.qr().toSeq`. */
+  implicit def arraysFromJava(arrays: java.util.List[NDArray]): IndexedSeq[NDArray] = arrays.asScala.toIndexedSeq
 
   implicit def arrayOperators(array: NDArray): ArrayOperators = new ArrayOperators(array)
 

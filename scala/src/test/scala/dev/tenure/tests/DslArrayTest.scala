@@ -52,12 +52,14 @@ class DslArrayTest {
     check("[[0 3] [1 4] [2 5]]", x.t)
     check("[4 5]", x(x > 3))
     check("[5 3]", x(1, Seq(2, 0)))
+    check("[2 0]", x(0, Array(2L, 0L)))
+    check("[[3 4 5]]", x(Seq(false, true)))
     check("[[1 4]]", x(NewAxis, Ellipsis, 1))
     check("[5 4 3]", x(1, "::-1"))
     assertEquals(5L, x(1)(2).toLong())
   }
 
-  @Test def aRangeWithElementsSelectsThem(): Unit = scoped {
+  @Test def aRangeIsASlice(): Unit = scoped {
     val x = ND.arange(5L)
     for {
       start <- -5 to 4
@@ -65,10 +67,13 @@ class DslArrayTest {
       step <- Seq(-2, -1, 1, 3)
       range <- Seq(start until end by step, start to end by step)
       if range.nonEmpty && range.forall(i => i >= -5 && i < 5)
+      if (start < 0) == (end < 0) || !range.isInclusive && end == (if (step > 0) 0 else -1)
     } assertEquals(range.map(i => (i + 5) % 5).toList, x(range).toIntArray().toList, range.toString)
     check("[1 2 3]", x(1 until -1))
     check("[1 2 3 4]", x(1 to -1))
     check("[3 4]", x(3 until 99))
+    check("[2 3 4]", x(-3 until 5))
+    check("[4]", x(-1 to Int.MaxValue))
     check("[]", x(0 until 0))
     check("[]", x(-1 until -1 by -1))
   }
@@ -109,6 +114,27 @@ class DslArrayTest {
     check("[[1 2] [3 4]]", array(Seq(Seq(1, 2), Seq(3, 4))))
     val ragged = assertThrows(classOf[ShapeException], () => array(Seq(Seq(1), Seq(2, 3))).close())
     assertTrue(ragged.getMessage.contains("data[1] has length 2"), ragged.getMessage)
+  }
+
+  @Test def listsOfArraysAreSeqs(): Unit = scoped {
+    val halves = ND.arange(4L).split(2).map(_ * 2)
+    check("[[0 2] [4 6]]", ND.stack(halves))
+    check("[4 6 0 2]", ND.concat(halves.reverse, 0))
+  }
+
+  @Test def otherArithmeticIsAsItWas(): Unit = {
+    val (count, share) = (Integer.valueOf(2), java.lang.Double.valueOf(0.5))
+    assertEquals((3, true, "a1", BigInt(4)), (count + 1, share > 0.25, "a" + 1, 2 * BigInt(2)))
+  }
+
+  @Test def aLeakIsReportedWithTheCallersLine(): Unit = scoped {
+    val x = ND.ones(2L)
+    val f = compile((x: NDArray) => x + 1)
+    Memory.assertNoLeaks[RuntimeException](() => f(x).close())
+    for (leak <- Seq[() => Any](() => 2 * x, () => x.rows, () => array(Seq(1)), () => f(x), () => grad((x: NDArray) => x.sum())(x))) {
+      val report = assertThrows(classOf[AssertionError], () => Memory.assertNoLeaks[RuntimeException] { () => val _ = leak() })
+      assertTrue(report.getMessage.contains("DslArrayTest.scala"), report.getMessage)
+    }
   }
 
   @Test def forGoesOverRows(): Unit = scoped {

@@ -3,7 +3,7 @@ package dev.tenure.tests
 import dev.tenure.dsl._
 import dev.tenure.memory.Memory
 import dev.tenure.train.Optimizer
-import dev.tenure.{ArgumentException, ClosedResourceException, ND, NDArray, TraceException}
+import dev.tenure.{ArgumentException, ClosedResourceException, ND, NDArray, ShapeException, TraceException}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertSame, assertThrows, assertTrue}
 import org.junit.jupiter.api.Test
 import org.junit.jupiter.api.io.TempDir
@@ -16,6 +16,7 @@ object DslTreeTest {
   final case class Rate(value: Double) extends AnyVal
   final case class Layer(w: NDArray, bias: Option[NDArray])
   final case class Net(layers: List[Layer], counts: NDArray, rate: Rate, name: String)
+  final case class Switched(var w: NDArray) { var isOn = true }
   final case class Repeated(arrays: NDArray*)
   final class Opaque(val x: NDArray) extends dev.tenure.ResourceHolder {
     def resources(): java.util.Collection[NDArray] = java.util.Collections.singleton(x)
@@ -63,12 +64,16 @@ class DslTreeTest {
     Tree.save(file, Tree.map(model)(_ * 2))
     val loaded: Net = Tree.load(file, model)
     assertEquals((Seq(2.0, 4, 6, 8, 10), "net"), (numbers(loaded), loaded.name))
+    assertThrows(classOf[ShapeException], () => { val _ = Tree.unflatten(Seq(of(1)), Map("0" -> of(1, 2))) })
     for (misuse <- Seq[() => Any](
         () => Tree.zip(Map("a" -> of(1)), Map("b" -> of(1)))(_ + _),
         () => Tree.zip(Seq(of(1)), Seq(of(1), of(2)))(_ + _),
         () => Tree.load(file, Map("other" -> of(1))),
         () => Tree.leaves(LazyList.from(0)),
         () => Tree.leaves(Repeated(of(1))),
+        () => Tree.leaves(Set(of(1), of(2))),
+        () => Tree.leaves(Seq(of(1)).view),
+        () => Optimizer.sgd(1).over((of(1), new Opaque(of(1)))),
         () => Tree.flatten(Map[Any, NDArray](1 -> of(1), "1" -> of(1))),
         () => grad((n: NDArray) => n.sum())(array(Seq(1)))
       )) assertThrows(classOf[ArgumentException], () => { val _ = misuse() })
@@ -80,7 +85,8 @@ class DslTreeTest {
     val one: Net => Net = grad((p: Net) => loss(p, x))
     val two: (Net, NDArray) => Net = grad(loss _)
     val three = grad((p: Net, x: NDArray, scale: Int) => loss(p, x) * scale)
-    for (gradient <- Seq(one(model), two(model, x), three(model, x, 1), compile(two)(model, x))) {
+    val (a, b, c) = (compile(grad((p: Net) => loss(p, x))), compile(grad(loss _)), compile(three))
+    for (gradient <- Seq(one(model), two(model, x), three(model, x, 1), a(model), b(model, x), c(model, x, 1))) {
       assertEquals(expected, numbers(gradient))
       assertEquals((Rate(2), "net"), (gradient.rate, gradient.name))
     }
@@ -115,6 +121,32 @@ class DslTreeTest {
     val equal = Array(4.0)
     assertSame(equal, f(of(8), equal)._2)
     assertEquals(Seq(Double.PositiveInfinity, Double.NegativeInfinity), Seq(0.0, -0.0).map(run(_)._1))
+  }
+
+  @Test def rangesVariablesAndCapturedValuesAreInTheSignature(): Unit = scoped {
+    val part = compile((x: NDArray, range: Range) => x(range).sum())
+    assertEquals(Seq(110.0, 100, 11), numbers(Seq(1 to -1, 2 to -1, 0 until -1).map(part(of(1, 10, 100), _))))
+
+    val switched = Switched(of(3))
+    val scale = compile((s: Switched) => if (s.isOn) s.w * 2 else s.w)
+    assertEquals(6.0, scale(switched).toDouble())
+    switched.isOn = false
+    assertEquals((3.0, Seq("w")), (scale(switched).toDouble(), Tree.flatten(switched).keys.toSeq))
+
+    def scaling(factor: Double): () => NDArray = {
+      case class Scaling(w: NDArray) extends (() => NDArray) { def apply(): NDArray = w * factor }
+      Scaling(of(1))
+    }
+    val run = compile((f: () => NDArray) => f())
+    assertEquals(Seq(2.0, 3), numbers(Seq(run(scaling(2)), run(scaling(3)))))
+  }
+
+  @Test def eachCallGetsItsOwnMutableResults(): Unit = scoped {
+    val f = compile((x: NDArray) => (mutable.ArrayBuffer("a"), mutable.HashMap.from((0 until 20).map(n => (n * 37, x * n)))))
+    f(of(1))._1.clear()
+    val (names, multiples) = f(of(37))
+    assertEquals(Seq("a"), names.toSeq)
+    assertTrue(multiples.size == 20 && multiples.forall { case (key, value) => value.toDouble() == key })
   }
 
   @Test def functionsOfEachArityCompile(): Unit = scoped {

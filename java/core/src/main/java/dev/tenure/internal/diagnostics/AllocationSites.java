@@ -20,14 +20,15 @@ public final class AllocationSites {
       StackWalker.getInstance(StackWalker.Option.RETAIN_CLASS_REFERENCE);
 
   private static final Pattern OWN_PACKAGES =
-      Pattern.compile("dev\\.tenure(\\.internal(\\.\\w+)?|\\.memory)?");
+      Pattern.compile("dev\\.tenure(\\.internal(\\.\\w+)?|\\.(graph|memory|train))?");
 
   /**
    * Frames between a user's code and this jar: the JDK, Clojure, Scala and our wrappers for them.
    */
   private static final Pattern GLUE =
       Pattern.compile(
-          "(java|jdk|clojure|scala|dev\\.tenure\\.syntax)\\..*|tenure\\.(core|array|impl)[.$].*");
+          "(java|jdk|clojure|scala|dev\\.tenure\\.(syntax|dsl|controlflow|cancelling))\\..*"
+              + "|tenure\\.(array|control|core|graph|impl|memory|train|tree)[.$].*");
 
   private static final AtomicLong SERIALS = new AtomicLong();
   private static final Set<String> LOGGED_SITES = ConcurrentHashMap.newKeySet();

@@ -12,7 +12,9 @@ import dev.tenure.graph.Deferred;
 import dev.tenure.graph.OperationHook;
 import dev.tenure.graph.Plan;
 import dev.tenure.graph.Transforms;
+import dev.tenure.internal.Access;
 import dev.tenure.internal.bridge.Batch;
+import dev.tenure.internal.diagnostics.AllocationSites;
 import dev.tenure.internal.scope.Handle;
 import dev.tenure.internal.scope.Results;
 import java.lang.System.Logger.Level;
@@ -273,16 +275,19 @@ public final class TreeCompiler {
                           ? Transforms.compileShapeless(this::trace)
                           : Transforms.compile(this::trace))
               .keepSignatures(kept);
+      // It is closed with the function that the user has, which may be older than a check for
+      // leaks.
+      AllocationSites.excuse(Access.get().handleOf(function));
     }
 
     private List<NDArray> trace(List<NDArray> standIns) {
       Call call = requireNonNull(CURRENT.get());
       Object result =
           source.apply(trees.rebuild(call.arguments, call.parts.leavesWith(standIns).iterator()));
-      Parts parts = partsOf(result);
+      // The function may go on to change a collection that it returned. A copy has its own order.
+      Object model = trees.rebuild(result, partsOf(result).leaves.iterator());
+      Parts parts = partsOf(model);
       checkConstants(parts);
-      // The function may go on to change a collection that it returned.
-      Object model = trees.rebuild(result, parts.leaves.iterator());
       Form first = form.compareAndExchange(null, new Form(model, parts, echoes(parts, call.parts)));
       if (first != null && !first.parts.structure.equals(parts.structure)) {
         varies = true;

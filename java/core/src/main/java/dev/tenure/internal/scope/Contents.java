@@ -31,6 +31,8 @@ record Contents(Function<Object, Iterator<?>> reader, Kind kind) {
     /** It holds the same objects for good. */
     IMMUTABLE,
     MUTABLE,
+    /** It goes over the rest of a vector, which is quicker to search as a whole. */
+    VECTOR_SEQUENCE,
     /** Reading computes its elements, and so may never end. */
     LAZY,
     /** It is no data, and is read only for a {@link Closure}. */
@@ -46,7 +48,7 @@ record Contents(Function<Object, Iterator<?>> reader, Kind kind) {
 
   private static final Pattern IMMUTABLE =
       anyOf(
-          "clojure.lang.(APersistent(Map|Set|Vector)|PersistentList|IRecord)",
+          "clojure.lang.(APersistent(Map|Set|Vector)|ISeq|IRecord)",
           "java.util.(ImmutableCollections.+|Optional)",
           "scala.collection.immutable.(List|Vector|Map|Set)",
           "scala.(Option|Tuple\\d+)");
@@ -55,9 +57,11 @@ record Contents(Function<Object, Iterator<?>> reader, Kind kind) {
   private static final Pattern CAPTURING =
       anyOf(
           "dev.tenure.graph.(ArrayFunction|GradientRule)",
-          "java.util.(Iterator|concurrent.atomic.AtomicReference)",
-          "clojure.lang.(Fn|Atom|Volatile|Delay|IChunk)",
-          "clojure.core.Eduction",
+          "java.util.(Iterator|concurrent.(FutureTask|atomic.AtomicReference))",
+          "clojure.lang.(Fn|MultiFn|IType|Atom|Agent|Ref(\\$TVal)?|Volatile|Delay|IChunk)",
+          "clojure.lang.(ITransientCollection|Persistent\\w+\\$\\w*Node)",
+          "clojure.lang.(RT|TransformerIterator)\\$.+",
+          ".+\\$reify__\\d+",
           "scala.(Function\\d+|runtime.(Object|VolatileObject|Lazy)Ref)",
           "scala.collection.(Iterator|View|immutable.LazyList\\$.+)");
 
@@ -112,6 +116,18 @@ record Contents(Function<Object, Iterator<?>> reader, Kind kind) {
         data.kind == Kind.LAZY ? Kind.LAZY : Kind.MUTABLE);
   }
 
+  /** Returns whether a search that has read such an object would find the same in it again. */
+  boolean isImmutable(boolean inClosure) {
+    return kind == Kind.IMMUTABLE
+        || kind == Kind.VECTOR_SEQUENCE
+        || (kind == Kind.LAZY && !inClosure);
+  }
+
+  Iterator<?> read(Object container, boolean inClosure) {
+    boolean byFields = inClosure && (kind == Kind.LAZY || kind == Kind.VECTOR_SEQUENCE);
+    return byFields ? fields(container) : reader.apply(container);
+  }
+
   private Stream<?> stream(Object container) {
     return StreamSupport.stream(
         Spliterators.spliteratorUnknownSize(reader.apply(container), 0), false);
@@ -134,6 +150,9 @@ record Contents(Function<Object, Iterator<?>> reader, Kind kind) {
     Set<String> names = supertypes.keySet();
     if (anyMatches(LAZY, names) && !anyMatches(FINITE, names)) {
       return new Contents(reader, Kind.LAZY);
+    }
+    if (names.contains("clojure.lang.PersistentVector$ChunkedSeq")) {
+      return new Contents(reader, Kind.VECTOR_SEQUENCE);
     }
     boolean isImmutable = type.isRecord() || anyMatches(IMMUTABLE, names);
     return new Contents(reader, isImmutable ? Kind.IMMUTABLE : Kind.MUTABLE);

@@ -33,10 +33,11 @@ public final class Handle extends Member implements Tracker.Target {
   private static final int WEIGHT_SHIFT = 58;
 
   private static final String ADVICE =
-      "Return it from using(), or call detach(). If using() returned an object of your own class"
-          + " that holds it, let that class implement ResourceHolder. If a cache, a delay, memoize,"
-          + " a lazy val or a Scala object was first filled inside that scope, make what it holds"
-          + " inside ResourceScope.unscoped(), which is unscoped in Clojure and Scala.";
+      "Return it from using(), or call detach(). In Scala, using() is scoped. If using() returned"
+          + " an object of your own class that holds it, let that class implement ResourceHolder."
+          + " If a cache, a delay, memoize, a lazy val or a Scala object was first filled inside"
+          + " that scope, make what it holds inside ResourceScope.unscoped(), which is unscoped in"
+          + " Clojure and Scala.";
 
   private static final String ADVICE_FOR_TRACES =
       "What a compiled function makes lasts only while it is traced. Return it from the function,"

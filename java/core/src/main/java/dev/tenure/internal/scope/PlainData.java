@@ -9,20 +9,26 @@ import org.jspecify.annotations.Nullable;
  * again costs no search. It is a cache: an entry may give way to another.
  */
 final class PlainData {
+  /** For a search that passes over functions. */
+  static final PlainData AS_DATA = new PlainData();
+
+  /** For the search of a {@link Closure}. */
+  static final PlainData IN_CLOSURES = new PlainData();
+
   private static final int SLOTS = 1024;
 
-  private static final AtomicReferenceArray<@Nullable WeakReference<Object>> KNOWN =
+  private final AtomicReferenceArray<@Nullable WeakReference<Object>> known =
       new AtomicReferenceArray<>(SLOTS);
 
   private PlainData() {}
 
-  static boolean contains(Object collection) {
-    WeakReference<Object> entry = KNOWN.get(slotOf(collection));
+  boolean contains(Object collection) {
+    WeakReference<Object> entry = known.get(slotOf(collection));
     return entry != null && entry.refersTo(collection);
   }
 
-  static void add(Object collection) {
-    KNOWN.set(slotOf(collection), new WeakReference<>(collection));
+  void add(Object collection) {
+    known.set(slotOf(collection), new WeakReference<>(collection));
   }
 
   private static int slotOf(Object collection) {

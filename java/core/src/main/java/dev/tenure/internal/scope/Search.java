@@ -2,8 +2,10 @@ package dev.tenure.internal.scope;
 
 import dev.tenure.ArgumentException;
 import dev.tenure.NDArray;
+import dev.tenure.ResourceHolder;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.ConcurrentModificationException;
 import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.Iterator;
@@ -58,7 +60,17 @@ public final class Search {
     Search search = new Search();
     var unused = search.meet(value, false);
     while (!search.path.isEmpty()) {
-      search.advance(search.path.getLast());
+      Visit visit = search.path.getLast();
+      try {
+        search.advance(visit);
+      } catch (ConcurrentModificationException changed) {
+        if (!visit.inClosure) {
+          throw changed;
+        }
+        // A function may capture what other threads use, and its scope must still close.
+        search.path.removeLast();
+        search.path.forEach(outer -> outer.isPlain = false);
+      }
     }
     return search;
   }
@@ -93,7 +105,7 @@ public final class Search {
     if (visit.isPlain) {
       met(visit.inClosure).put(visit.container, true);
       if (steps - visit.firstStep >= WORTH_REMEMBERING) {
-        PlainData.add(visit.container);
+        known(visit.inClosure).add(visit.container);
       }
     } else if (!path.isEmpty()) {
       path.getLast().isPlain = false;
@@ -113,11 +125,14 @@ public final class Search {
       return false;
     }
     Contents contents = Contents.of(object.getClass());
+    if (contents != null && contents.kind() == Contents.Kind.CAPTURING && !inClosure) {
+      contents = null;
+    }
     if (contents == null && !(object instanceof AutoCloseable)) {
       return true;
     }
-    boolean isImmutable = contents != null && contents.kind() == Contents.Kind.IMMUTABLE;
-    if (isImmutable && PlainData.contains(object)) {
+    boolean isImmutable = contents != null && contents.isImmutable(inClosure);
+    if (isImmutable && known(inClosure).contains(object)) {
       return true;
     }
     Boolean wasPlain = met(inClosure).putIfAbsent(object, false);
@@ -127,19 +142,22 @@ public final class Search {
     if (object instanceof AutoCloseable resource && !met(!inClosure).containsKey(object)) {
       resources.add(resource);
     }
-    if (contents == null || (contents.kind() == Contents.Kind.CAPTURING && !inClosure)) {
+    if (contents == null) {
       return false;
     }
-    boolean isLazy = contents.kind() == Contents.Kind.LAZY;
     // Counting comes first, since even making an iterator may realise an element.
-    long ready = isLazy && !inClosure ? LazySequences.realised(object) : Long.MAX_VALUE;
-    Iterator<?> items =
-        isLazy && inClosure ? RecordFields.of(object).iterator() : contents.reader().apply(object);
-    Visit visit = new Visit(object, items, inClosure, steps);
+    boolean computes = contents.kind() == Contents.Kind.LAZY && !inClosure;
+    long ready = computes ? LazySequences.realised(object) : Long.MAX_VALUE;
+    Visit visit = new Visit(object, contents.read(object, inClosure), inClosure, steps);
     visit.ready = ready;
-    visit.isPlain = isImmutable && !(object instanceof AutoCloseable);
+    visit.isPlain =
+        isImmutable && !(object instanceof AutoCloseable || object instanceof ResourceHolder);
     path.addLast(visit);
     return true;
+  }
+
+  private static PlainData known(boolean inClosure) {
+    return inClosure ? PlainData.IN_CLOSURES : PlainData.AS_DATA;
   }
 
   private IdentityHashMap<Object, Boolean> met(boolean inClosure) {

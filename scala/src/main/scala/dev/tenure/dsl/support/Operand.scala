@@ -1,4 +1,5 @@
 package dev.tenure.dsl
+package support
 
 import dev.tenure.{ArgumentException, NDArray, ResourceScope, Scalar}
 
@@ -26,16 +27,23 @@ object Operand {
 
   implicit val boolean: WeakNumber[Boolean] = new WeakNumber(value => Boolean.box(value))
 
-  /** For `BigInt`, `BigDecimal` and Java's boxes. It is more specific than [[numeric]]. */
-  implicit val boxed: WeakNumber[Number] = new WeakNumber[Number]({
+  /** For Java's boxes. On the left of an operator, they would hide Scala 3's own conversion to a primitive. */
+  implicit def boxed[N <: Number]: Operand[N] = new Operand[N] {
+    private[dsl] def unwrap(value: N): AnyRef = ofNumber(value)
+  }
+
+  implicit val bigInt: WeakNumber[BigInt] = new WeakNumber(ofNumber)
+  implicit val bigDecimal: WeakNumber[BigDecimal] = new WeakNumber(ofNumber)
+
+  private def ofNumber(number: Number): AnyRef = number match {
     case n @ (_: java.lang.Long | _: Integer | _: java.lang.Short | _: java.lang.Byte) => Long.box(n.longValue)
     case n: BigInt                                                                     => exactly(n)
     case n: java.math.BigInteger                                                       => exactly(BigInt(n))
     case n                                                                             => Double.box(n.doubleValue)
-  })
+  }
 
   implicit def numeric[N](implicit numbers: Numeric[N]): WeakNumber[N] = new WeakNumber[N]({
-    case n: Number                              => boxed.unwrap(n)
+    case n: Number                              => ofNumber(n)
     case n if numbers.isInstanceOf[Integral[_]] => Long.box(numbers.toLong(n))
     case n                                      => Double.box(numbers.toDouble(n))
   })

@@ -1,6 +1,7 @@
 package dev.tenure.dsl
+package support
 
-import dev.tenure.{Index, ND, NDArray}
+import dev.tenure.{Index, NDArray}
 
 import scala.collection.immutable.NumericRange
 import scala.language.implicitConversions
@@ -10,7 +11,7 @@ import scala.language.implicitConversions
   *   - an `Int` or a `Long` is one position, which drops its axis. Negative ones count from the end.
   *   - `::` is a whole axis.
   *   - a range is a slice, so `1 until -1` leaves out both ends, and `1 to -1` only the first.
-  *   - a `Seq` of `Int`s or an array of integers lists positions, and an array of `BOOL` is a mask.
+  *   - a `Seq`, an `Array` or an `NDArray` of integers lists positions, and one of booleans is a mask.
   *   - `NewAxis`, `Ellipsis`, any other `Index`, or a string in NumPy's notation such as `"::-1"`.
   */
 final class IndexItem private (private val items: NDArray => Seq[Index], private val makesArray: Boolean)
@@ -29,19 +30,16 @@ object IndexItem {
   implicit def fromLongRange(range: NumericRange[Long]): IndexItem =
     slice(range.start, range.end, range.step, range.isInclusive)
 
-  implicit def fromPositions(positions: collection.Seq[Int]): IndexItem = listed(positions.map(_.toLong).toArray)
+  implicit def fromSeq[A](items: collection.Seq[A])(implicit element: Element[A]): IndexItem =
+    new IndexItem(target => Index.of(element.arrayOf(items).to(target.device())) :: Nil, true)
 
-  private def listed(positions: Array[Long]): IndexItem =
-    new IndexItem(target => Index.of(ND.array(target.device(), positions)) :: Nil, true)
+  implicit def fromJavaArray[A: Element](items: Array[A]): IndexItem = fromSeq(collection.mutable.ArraySeq.make(items))
 
-  /** A range that has elements selects just those. In an empty one, a negative end counts from the back. */
   private def slice(start: Long, end: Long, step: Long, isInclusive: Boolean): IndexItem = {
     val stop = if (isInclusive && end != Long.MaxValue) end + step.sign else end
-    val crossesZero = if (step > 0) start < 0 && stop > 0 else start >= 0 && stop < -1
     // As the bound of a slice, the position just past -1 or just before 0 would mean the other end.
     val passesEnd = if (step > 0) stop == 0 && (start < 0 || isInclusive) else stop == -1 && (start >= 0 || isInclusive)
-    if (crossesZero) listed(NumericRange(start, stop, step).toArray)
-    else if (passesEnd) fromIndex(Index.from(start).step(step))
+    if (passesEnd) fromIndex(Index.from(start).step(step))
     else fromIndex(Index.slice(start, stop).step(step))
   }
 

@@ -1,4 +1,5 @@
 package dev.tenure.dsl
+package support
 
 import dev.tenure.{DType, ND, NDArray}
 

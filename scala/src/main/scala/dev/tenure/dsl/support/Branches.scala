@@ -1,10 +1,11 @@
 package dev.tenure.dsl
+package support
 
 import dev.tenure.internal.lang.{Parts, TreeCompiler}
 import dev.tenure.internal.scope.Search
 import dev.tenure.{ArgumentException, NDArray}
 
-import java.lang.reflect.{InvocationTargetException, Method}
+import scala.collection.immutable.NumericRange
 import scala.collection.mutable
 import scala.jdk.CollectionConverters._
 import scala.reflect.ClassTag
@@ -13,27 +14,35 @@ import scala.reflect.ClassTag
 private[dsl] object Branches extends TreeCompiler.Trees {
 
   /** One level of a tree. `rebuild` takes a new value for each of the `children`. */
-  final class Branch(val keys: Int => Any, val children: IndexedSeq[Any], val rebuild: IndexedSeq[Any] => Any)
+  final class Branch(
+      val keys: Int => Any,
+      val children: IndexedSeq[Any],
+      val rebuild: IndexedSeq[Any] => Any,
+      val captured: Seq[Any] = Nil
+  )
 
   /** The key of what an `Option` holds, which has the name of the `Option` itself. */
   case object Nameless
 
   /** Returns `None` for a leaf. */
   def branchOf(tree: Any): Option[Branch] = tree match {
-    case _: NDArray | _: Range | _: collection.View[_] => None
+    case _: NDArray | _: Range | _: NumericRange[_] | _: collection.View[_] => None
     case map: Map[Any @unchecked, Any @unchecked] =>
       keyed(map)(entries => entries.foldLeft(map)(_ + _))
     case map: collection.Map[Any @unchecked, Any @unchecked] => keyed(map)(map.empty.concat(_))
     case items: LazyList[_] if items.sizeIs > Search.MAX_LAZY =>
       throw new ArgumentException("a LazyList in a tree is endless, or longer than the limit of 1,000,000 elements")
     case items: collection.Seq[_] => indexed(items)(items.iterableFactory.from(_))
+    case set: collection.Set[_] if set.sizeIs > 1 && Search.findsArray(set) =>
+      throw new ArgumentException("a Set gives its arrays no order and no names. In a tree, use a Seq or a Map.")
     case items: Iterable[_] if items.isInstanceOf[mutable.Iterable[_]] || Search.findsArray(items) =>
       indexed(items)(items.iterableFactory.from(_))
     case items: Array[AnyRef] if Search.findsArray(items) =>
       indexed(items)(_.toArray(ClassTag[Any](items.getClass.getComponentType)))
-    case items: java.util.List[_] if Search.findsArray(items) => indexed(items.asScala)(_.asJava)
+    case items: java.util.List[_] if Search.findsArray(items) =>
+      indexed(items.asScala)(fresh => new java.util.ArrayList[Any](fresh.asJava))
     case map: java.util.Map[Any @unchecked, Any @unchecked] if Search.findsArray(map) =>
-      keyed(map.asScala)(mutable.LinkedHashMap.from(_).asJava)
+      keyed(map.asScala)(entries => new java.util.LinkedHashMap[Any, Any](mutable.LinkedHashMap.from(entries).asJava))
     case product: Product if product.productArity > 0 => ofProduct(product)
     case _                                            => None
   }
@@ -52,10 +61,10 @@ private[dsl] object Branches extends TreeCompiler.Trees {
       case _ if product.getClass.getName.startsWith("scala.Tuple") => identity
       case _                                                     => product.productElementName
     }
-    copiers.get(product.getClass) match {
-      // The defaults of `copy` are the fields as it takes them, which for a value class is unboxed.
-      case Some((copy, fields)) if fields.size == product.productArity =>
-        Some(new Branch(name, fields.map(invoke(_, product, Nil)), invoke(copy, product, _)))
+    CaseClass.of(product) match {
+      case Some(kind) =>
+        val keys = (i: Int) => if (i < product.productArity) name(i) else kind.variables(i - product.productArity)._1.getName
+        Some(new Branch(keys, kind.children(product), kind.rebuild(product, _), kind.capturedBy(product)))
       case _ if Search.findsArray(product) =>
         throw new ArgumentException(
           s"${product.getClass.getName} holds arrays, but has no copy method that takes just its fields." +
@@ -65,27 +74,20 @@ private[dsl] object Branches extends TreeCompiler.Trees {
     }
   }
 
-  /** The `copy` method of a class, and those that give its default arguments. */
-  private val copiers = new ClassValue[Option[(Method, IndexedSeq[Method])]] {
-    protected def computeValue(start: Class[_]): Option[(Method, IndexedSeq[Method])] = {
-      val methods = Iterator.iterate[Class[_]](start)(_.getSuperclass).takeWhile(_ != null).flatMap(_.getDeclaredMethods).toList
-      def usable(name: String, arity: Int) =
-        methods.find(method => method.getName == name && method.getParameterCount == arity && method.trySetAccessible())
-      val fields = Iterator.from(1).map(n => usable("copy$default$" + n, 0)).takeWhile(_.nonEmpty).flatten.toIndexedSeq
-      usable("copy", fields.size).map((_, fields))
+  /** Replaces each leaf by what `f` gives for its reversed path and itself. A branch in which nothing changes is kept,
+    * unless it is mutable and `copiesMutable`.
+    */
+  def mapLeaves(tree: Any, path: List[Any], copiesMutable: Boolean)(f: (List[Any], Any) => Any): Any =
+    branchOf(tree) match {
+      case None => f(path, tree)
+      case Some(branch) =>
+        val fresh = branch.children.indices.map(i => mapLeaves(branch.children(i), branch.keys(i) :: path, copiesMutable)(f))
+        if (fresh.corresponds(branch.children)(isSame) && !(copiesMutable && isMutable(tree))) tree else branch.rebuild(fresh)
     }
-  }
 
-  private def invoke(method: Method, receiver: Any, arguments: Seq[Any]): Any =
-    try method.invoke(receiver, arguments.map(_.asInstanceOf[AnyRef]): _*)
-    catch { case wrapper: InvocationTargetException => throw wrapper.getTargetException }
-
-  /** Replaces each leaf by what `f` gives for its reversed path and itself. A branch in which nothing changes is kept. */
-  def mapLeaves(tree: Any, path: List[Any])(f: (List[Any], Any) => Any): Any = branchOf(tree) match {
-    case None => f(path, tree)
-    case Some(branch) =>
-      val fresh = branch.children.indices.map(i => mapLeaves(branch.children(i), branch.keys(i) :: path)(f))
-      if (fresh.corresponds(branch.children)(isSame)) tree else branch.rebuild(fresh)
+  private def isMutable(tree: Any) = tree match {
+    case _: mutable.Seq[_] | _: mutable.Map[_, _] | _: mutable.HashSet[_] | _: mutable.LinkedHashSet[_] => true
+    case _                                                                                              => false
   }
 
   /** A primitive field is boxed anew each time that it is read. */
@@ -95,10 +97,18 @@ private[dsl] object Branches extends TreeCompiler.Trees {
   }
 
   def takeApart(tree: Any, parts: Parts): Unit = branchOf(tree) match {
-    case None => parts.add(tree)
+    case None =>
+      parts.add(tree)
+      // All empty ranges are equal, but as indices they differ.
+      tree match {
+        case range: Range           => parts.describe((range.start, range.end, range.step, range.isInclusive))
+        case range: NumericRange[_] => parts.describe((range.start, range.end, range.step, range.isInclusive))
+        case _                      =>
+      }
     case Some(branch) =>
       parts.describe(tree.getClass)
       parts.describe(branch.children.size)
+      branch.captured.foreach(parts.describe)
       for (i <- branch.children.indices) {
         parts.describe(branch.keys(i))
         takeApart(branch.children(i), parts)
@@ -106,5 +116,5 @@ private[dsl] object Branches extends TreeCompiler.Trees {
   }
 
   def rebuild(model: Any, leaves: java.util.Iterator[_]): AnyRef =
-    mapLeaves(model, Nil)((_, _) => leaves.next()).asInstanceOf[AnyRef]
+    mapLeaves(model, Nil, copiesMutable = true)((_, _) => leaves.next()).asInstanceOf[AnyRef]
 }

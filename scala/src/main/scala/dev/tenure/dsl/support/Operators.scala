@@ -1,4 +1,5 @@
 package dev.tenure.dsl
+package support
 
 import dev.tenure.{Index, NDArray, Operations, Scalar, ShapeException}
 
@@ -69,7 +70,9 @@ final class ArrayOperators private[dsl] (private val left: NDArray) extends AnyV
     }
   }
 
-  /** Returns a view of each part along the first axis. Those of a vector have rank 0. */
+  /** Returns each part along the first axis, with no copy. Those of a vector have rank 0. Changing one does not change
+    * this array.
+    */
   def rows: IndexedSeq[NDArray] = rowIterator.toVector
 
   /** As [[rows]], but makes each when it is asked for. */

@@ -1,4 +1,5 @@
 package dev.tenure.dsl
+package support
 
 import dev.tenure.NDArray
 import dev.tenure.train.Optimizer
@@ -9,7 +10,7 @@ import scala.jdk.CollectionConverters._
 final class TreeBuilder private[dsl] (private val builder: Optimizer.Builder) extends AnyVal {
 
   /** Returns an optimiser of the float arrays in `parameters`, which it names as `Tree.flatten` does. */
-  def over(parameters: Any): Optimizer = builder.build(TreeOptimizer.floatsOf(parameters))
+  def over(parameters: Any): Optimizer = builder.build(Parameters.floatsOf(parameters))
 }
 
 /** An optimiser's steps, as blocks and with trees. */
@@ -29,10 +30,10 @@ final class TreeOptimizer private[dsl] (private val optimizer: Optimizer) extend
   }
 
   /** Takes a step with a tree like that of the parameters, such as `grad` gives. */
-  def updateWith(gradient: Any): Unit = optimizer.update(TreeOptimizer.floatsOf(gradient))
+  def updateWith(gradient: Any): Unit = optimizer.update(Parameters.floatsOf(gradient))
 }
 
-object TreeOptimizer {
-  private[dsl] def floatsOf(tree: Any): java.util.Map[String, NDArray] =
+private object Parameters {
+  def floatsOf(tree: Any): java.util.Map[String, NDArray] =
     Tree.flatten(tree).filter(_._2.dtype().isFloat()).asJava
 }
