@@ -19,7 +19,8 @@
 (add-watch @#'clojure.core/*loaded-libs*
            ::spare-vars
            (fn [_ _ before after]
-             (when-some [loaded (seq (remove before after))]
+             (when-some [loaded (when (.isPresent (ResourceScope/current))
+                                  (seq (remove before after)))]
                (Results/spare #(into []
                                      (comp (keep find-ns) (mapcat ns-interns) (map val) (map deref))
                                      loaded)))))
