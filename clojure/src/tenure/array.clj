@@ -314,7 +314,7 @@
   "Gives an array, a scalar or a generator a name, a string or a keyword, for error
   messages and memory reports, and returns it."
   [resource name]
-  (let [text (argument/->name "named" name)]
+  (let [text (check/->name "named" name)]
     (core/condp core/instance? resource
       NDArray (.named ^NDArray resource text)
       Scalar (.named ^Scalar resource text)

@@ -25,12 +25,6 @@
                                      (comp (keep find-ns) (mapcat ns-interns) (map val) (map deref))
                                      loaded)))))
 
-(defn- ->name ^String [op id]
-  (cond
-    (string? id) id
-    (keyword? id) (str (symbol id))
-    :else (check/expected op "a string or a keyword as a name" id)))
-
 (defn- as-body [forms]
   `(reify Body (~'run [_#] ~@forms)))
 
@@ -54,7 +48,7 @@
   "As [[using]], with a string or a keyword that names the scope in error messages
   and memory reports."
   [id & body]
-  `(ResourceScope/using ^String (#'->name "using-named" ~id) ~(as-body body)))
+  `(ResourceScope/using ^String (check/->name "using-named" ~id) ~(as-body body)))
 
 (defn- check-bindings [op bindings]
   (when-not (and (vector? bindings) (even? (count bindings)))
@@ -117,7 +111,7 @@
   "Opens a scope, with a name if `id` is given, and makes it current until it is
   closed. It is for `with-open`, where [[using]] does not fit."
   (^ResourceScope [] (ResourceScope/open))
-  (^ResourceScope [id] (ResourceScope/open (->name "open-scope" id))))
+  (^ResourceScope [id] (ResourceScope/open (check/->name "open-scope" id))))
 
 (defn- ->scope ^ResourceScope [op x]
   (check/instance op ResourceScope "a scope" x))
@@ -180,7 +174,7 @@
   ^Workspace [id]
   (cond
     (instance? Workspace id) id
-    (or (string? id) (keyword? id)) (WorkspaceManager/forCurrentThread (->name "workspace" id))
+    (or (string? id) (keyword? id)) (WorkspaceManager/forCurrentThread (check/->name "workspace" id))
     :else (check/expected "workspace" "a Workspace, a string or a keyword" id)))
 
 (defmacro with-workspace

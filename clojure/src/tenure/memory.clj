@@ -129,7 +129,7 @@
   `:learning-cycles`, `:spill` (by default it regrows, or else is :outside or :fail),
   `:shrink-after` (default 32), `:ring`, `:mapped-in`, `:device`."
   ^Workspace [id settings]
-  (WorkspaceManager/forCurrentThread (argument/->name "workspace" id) (->config "workspace" settings)))
+  (WorkspaceManager/forCurrentThread (check/->name "workspace" id) (->config "workspace" settings)))
 
 (defn create-workspace
   "Makes a workspace that any thread may enter, one at a time, with the settings of
@@ -137,7 +137,7 @@
   (^Workspace [settings]
    (WorkspaceManager/create (->config "create-workspace" settings)))
   (^Workspace [id settings]
-   (WorkspaceManager/create (->config "create-workspace" settings) (argument/->name "create-workspace" id))))
+   (WorkspaceManager/create (->config "create-workspace" settings) (check/->name "create-workspace" id))))
 
 (defn set-workspace-defaults!
   "Sets the settings of the workspaces that are made from a name alone, from now on."
@@ -168,7 +168,7 @@
 (defn destroy-workspace!
   "Closes the calling thread's workspace of this name, and returns whether there was one."
   [id]
-  (WorkspaceManager/destroy (argument/->name "destroy-workspace!" id)))
+  (WorkspaceManager/destroy (check/->name "destroy-workspace!" id)))
 
 (defn destroy-workspaces!
   "Closes all of the calling thread's own workspaces."

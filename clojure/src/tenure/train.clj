@@ -26,7 +26,7 @@
                 (some? epsilon) (.epsilon (number epsilon))
                 (some? weight-decay) (.weightDecay (number weight-decay))
                 (some? clip-norm) (.clipNorm (number clip-norm)))
-        (.build (tree/by-name op (gradient/variable-test parameters) parameters)))))
+        (.build (tree/by-name op (gradient/variable-test (tree/arrays parameters)) parameters)))))
 
 (defn sgd
   "Makes an optimiser of `parameters` that does stochastic gradient descent.

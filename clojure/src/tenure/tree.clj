@@ -6,7 +6,6 @@
   (:refer-clojure :exclude [flatten load map])
   (:require
    [tenure.core :refer [using]]
-   [tenure.impl.argument :as argument]
    [tenure.impl.check :as check]
    [tenure.impl.files :as files]
    [tenure.impl.stored-tree :as stored]
@@ -26,7 +25,7 @@
   (let [leaf (get others path ::absent)]
     (cond
       (not= ::absent leaf) leaf
-      (some #(nil? (get others (subvec path 0 %) ::absent)) (range (count path))) nil
+      (tree/nil-along? others path) nil
       :else (check/fail "map" "the first tree has an array at " (check/brief path)
                         ", and another has no leaf there"))))
 
@@ -75,7 +74,7 @@
   Other names are ignored."
   [tree named]
   (check/instance "unflatten" Map "a map of names to arrays" named)
-  (let [by-text (into {} (for [[k x] named] [(argument/->name "unflatten" k) x]))]
+  (let [by-text (into {} (for [[k x] named] [(check/->name "unflatten" k) x]))]
     (tree/map-leaves (fn [path leaf]
                        (if (tree/array? leaf)
                          (replacement by-text (tree/name-of "unflatten" path) leaf)

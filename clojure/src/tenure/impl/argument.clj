@@ -72,12 +72,6 @@
 (defn ->generator ^Generator [op x]
   (check/instance op Generator "a generator" x))
 
-(defn ->name ^String [op x]
-  (cond
-    (string? x) x
-    (keyword? x) (str (symbol x))
-    :else (check/expected op "a string or a keyword as a name" x)))
-
 (defn- one-or-many [x]
   (if (or (sequential? x) (some-> (class x) .isArray)) x [x]))
 

@@ -36,7 +36,7 @@
     :flag (argument/->flag op x)
     :generator (argument/->generator op x)
     :indices (argument/->indices op x peers)
-    :text (argument/->name op x)))
+    :text (check/->name op x)))
 
 (defn- take-options
   "Puts the options among the arguments that were given by position."

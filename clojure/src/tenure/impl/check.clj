@@ -37,6 +37,12 @@
   [op type what x]
   (if (instance? type x) x (expected op what x)))
 
+(defn ->name ^String [op x]
+  (cond
+    (string? x) x
+    (keyword? x) (str (symbol x))
+    :else (expected op "a string or a keyword as a name" x)))
+
 (defn options
   "Throws unless `given` is nil, or a map whose keys are all in the sequence `known`."
   [op known given]

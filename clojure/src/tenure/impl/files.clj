@@ -40,7 +40,7 @@
     (check/expected op "a map of names to arrays" arrays))
   (let [named (LinkedHashMap.)]
     (doseq [[k x] arrays
-            :let [text (argument/->name op k)]]
+            :let [text (check/->name op k)]]
       (when (.put named text (argument/->array op x))
         (check/fail op "two arrays have the name " (pr-str text))))
     named))
@@ -48,12 +48,12 @@
 (defn ->names ^Collection [op names]
   (when-not (or (nil? names) (instance? Collection names))
     (check/expected op "a collection of names" names))
-  (mapv #(argument/->name op %) names))
+  (mapv #(check/->name op %) names))
 
 (defn ->metadata ^Map [op metadata]
   (when-not (and (instance? Map metadata) (every? string? (vals metadata)))
     (check/expected op "a map of names to strings as the metadata" metadata))
-  (into {} (map (fn [[k text]] [(argument/->name op k) text])) metadata))
+  (into {} (map (fn [[k text]] [(check/->name op k) text])) metadata))
 
 (defn member->map [^ArchiveMember member]
   (merge {:name (.name member)

@@ -19,15 +19,19 @@
   (tree/arrays value))
 
 (defn variable-test
-  "Returns the test for the leaves of `point` that have a gradient. Where no array is a
+  "Returns the test for those of `arrays` that have a gradient. Where no array is a
   float it holds for all, so that Java says what is wrong with them."
-  [point]
-  (if (some float-array? (tree/arrays point)) float-array? tree/array?))
+  [arrays]
+  (if (some float-array? arrays) float-array? tree/array?))
 
-(defn- variables [op point]
-  (when (empty? (tree/arrays point))
-    (check/expected op "arrays in the first argument" point))
-  (variable-test point))
+(defn- variables
+  "Returns that test for `point`, and the arrays that pass it."
+  [op point]
+  (let [arrays (tree/arrays point)
+        variable? (variable-test arrays)]
+    (when (empty? arrays)
+      (check/expected op "arrays in the first argument" point))
+    [variable? (filterv variable? arrays)]))
 
 (defn- substitute
   "Returns `point` with `arrays` for its variables, and `(other leaf)` for the rest."
@@ -36,8 +40,7 @@
     (tree/map-leaves (fn [_ leaf] (if (variable? leaf) (.next remaining) (other leaf))) point)))
 
 (defn value-and-grad [op f point args]
-  (let [variable? (variables op point)
-        inputs (filterv variable? (tree/arrays point))
+  (let [[variable? inputs] (variables op point)
         result (volatile! nil)
         flat (reify ArrayFunction
                (apply [_ watched]
@@ -48,7 +51,7 @@
      (substitute variable? point gradients (constantly nil))]))
 
 (defn vjp [f point cotangent]
-  (let [variable? (variables "vjp" point)
+  (let [[variable? inputs] (variables "vjp" point)
         weights (filterv (comp tree/array? second) (tree/entries cotangent))
         result (volatile! nil)
         flat (reify ArrayFunction
@@ -59,7 +62,7 @@
                      (check/fail "vjp" "the value has arrays at " (check/brief (keys arrays))
                                  ", but the cotangent at " (check/brief (map first weights))))
                    (mapv (comp arrays first) weights))))
-        results (Transforms/vjp flat (filterv variable? (tree/arrays point)) (mapv second weights))
+        results (Transforms/vjp flat inputs (mapv second weights))
         by-path (zipmap (map first weights) results)]
     [(tree/map-leaves #(get by-path %1 %2) @result)
      (substitute variable? point (drop (count weights) results) (constantly nil))]))
@@ -69,13 +72,12 @@
   [args gradients]
   (when-not (and (sequential? gradients) (= (count args) (count gradients)))
     (check/expected "custom-gradient" "the rule to give a vector with a gradient for each argument" gradients))
-  (let [given (into {} (tree/entries (vec gradients)))
-        none? (fn [path] (some #(nil? (get given (subvec path 0 %) ::absent)) (range 1 (inc (count path)))))]
+  (let [given (into {} (tree/entries (vec gradients)))]
     (for [[path leaf] (tree/entries args)
           :when (tree/array? leaf)]
       (cond
         (tree/array? (given path)) (given path)
-        (or (none? path) (not (float-array? leaf))) (ND/zerosLike leaf)
+        (or (tree/nil-along? given path) (not (float-array? leaf))) (ND/zerosLike leaf)
         :else (check/fail "custom-gradient" "the rule gave neither an array nor nil at " (check/brief path))))))
 
 (defn call-with-rule [f rule args]

@@ -5,7 +5,6 @@
   {:no-doc true}
   (:require
    [clojure.string :as str]
-   [tenure.impl.argument :as argument]
    [tenure.impl.check :as check])
   (:import
    (clojure.lang IPersistentMap IPersistentSet IPersistentVector PersistentQueue)
@@ -18,10 +17,11 @@
   (instance? NDArray x))
 
 (defn- finite [xs]
-  (let [limit (+ Search/MAX_LAZY (LazySequences/realised xs))]
-    (when (and (not (counted? xs)) (> (long (bounded-count (inc limit) xs)) limit))
-      (check/fail "tree" "a lazy sequence is endless, or longer than the limit of 1,000,000"
-                  " elements. Take fewer, or pass it as an array."))))
+  (when-not (counted? xs)
+    (let [limit (+ Search/MAX_LAZY (LazySequences/realised xs))]
+      (when (> (long (bounded-count (inc limit) xs)) limit)
+        (check/fail "tree" "a lazy sequence is endless, or longer than the limit of 1,000,000"
+                    " elements. Take fewer, or pass it as an array.")))))
 
 (defn kind
   "Returns the kind of branch that `x` is, or nil for a leaf."
@@ -107,6 +107,11 @@
     (map-leaves (fn [path leaf] (.add found [path leaf]) leaf) tree)
     (vec found)))
 
+(defn nil-along?
+  "Returns whether `leaves`, a map of [[entries]], has nil at `path` or for a branch above it."
+  [leaves path]
+  (some #(nil? (get leaves (subvec path 0 %) ::absent)) (range (inc (count path)))))
+
 (defn arrays [tree]
   (vec (.arrays ^Parts (take-apart (Parts.) tree))))
 
@@ -122,7 +127,7 @@
                         (integer? %) %
                         (or (array? %) (kind %)) (check/fail op "an array in a set, or under a key that is a"
                                                              " collection, has no name. Use a vector or a map.")
-                        :else (argument/->name op %))
+                        :else (check/->name op %))
                      path)))
 
 (defn by-name
