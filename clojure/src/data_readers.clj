@@ -1,2 +1,3 @@
 {tenure/array tenure.array/read-array
+ tenure/complex tenure.array/read-complex
  tenure/scalar tenure.array/read-scalar}

@@ -1,7 +1,8 @@
 """A case as one line of JSON. decode.rs in rust/conformance reads it.
 
 An array is a string such as "int8(2,2) 1 2 3 4", or "float32(5000) seed 7" for a Seeded one.
-A float is a string too, since JSON has no NaN. A slice is [start, stop, step].
+A complex element is its two parts. A float is a string too, since JSON has no NaN.
+A slice is [start, stop, step].
 """
 
 import json
@@ -9,7 +10,7 @@ from typing import Any
 
 import numpy as np
 from reference import Case, Failure
-from samples import BFLOAT16, FLOATS, Seeded
+from samples import BFLOAT16, COMPLEX, FLOATS, Seeded
 
 
 def line(case: Case) -> str:
@@ -46,6 +47,8 @@ def header(array: Any) -> str:
 
 def element(x: Any) -> str:
     """Digits enough to identify the element within its dtype."""
+    if x.dtype in COMPLEX:
+        return f"{element(x.real)} {element(x.imag)}"
     if x.dtype not in FLOATS:
         return str(int(x))
     return f"{float(x):.4g}" if x.dtype == BFLOAT16 else str(x).removesuffix(".0")

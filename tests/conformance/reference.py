@@ -10,6 +10,9 @@ from samples import Seeded
 
 ErrorKind = Literal["Shape", "DType", "Index", "Argument"]
 
+ROUNDING = {"bfloat16": 1e-2, "float16": 2e-3, "float32": 3e-6, "float64": 2e-14}
+ROUNDING |= {"complex64": ROUNDING["float32"], "complex128": ROUNDING["float64"]}
+
 
 @dataclass(frozen=True)
 class Failure:
@@ -37,6 +40,12 @@ class Case:
     def near(self, fraction: float) -> "Case":
         """Allows an error of this fraction of the largest element, where terms may cancel."""
         return replace(self, slack=fraction)
+
+    def rounded(self) -> "Case":
+        """Allows what a few dozen roundings lose, as a fraction of the largest element."""
+        results = self.want if isinstance(self.want, list) else [self.want]
+        kinds = [x.dtype for x in results if isinstance(x, np.ndarray) and x.dtype.kind in "fcV"]
+        return self.near(max((ROUNDING[kind.name] for kind in kinds), default=0.0))
 
     def instead(self, want: Any) -> "Case":
         """Departs from the reference, in a way that docs/arrays.md must list."""

@@ -20,6 +20,7 @@ BOOL: DType = np.dtype("bool")
 INT8, INT16, INT32, INT64 = SIGNED = _dtypes("i1", "i2", "i4", "i8")
 UINT8, UINT16, UINT32, UINT64 = UNSIGNED = _dtypes("u1", "u2", "u4", "u8")
 FLOAT16, BFLOAT16, FLOAT32, FLOAT64 = FLOATS = _dtypes("f2", ml_dtypes.bfloat16, "f4", "f8")
+COMPLEX64, COMPLEX128 = COMPLEX = _dtypes("c8", "c16")
 INTEGERS = SIGNED + UNSIGNED
 DTYPES = [BOOL, *INTEGERS, *FLOATS]
 # ml_dtypes teaches NumPy's ufuncs about bfloat16, but few of its other functions.
@@ -52,6 +53,13 @@ class Seeded:
 def small(dtype: DType, *shape: int, seed: int = 0) -> Array:
     """Small whole numbers in no order."""
     return Seeded(dtype, shape, seed).array()
+
+
+def noise(dtype: DType, *shape: int, seed: int = 0) -> Array:
+    """Numbers from -2 to 2 with two decimals, which a complex dtype has in both parts."""
+    parts = np.random.default_rng(seed).integers(-200, 200, (*shape, 2)) / 100
+    values = parts[..., 0] + 1j * parts[..., 1] if dtype in COMPLEX else parts[..., 0]
+    return np.asarray(values).astype(dtype)
 
 
 def counting(dtype: DType, *shape: int) -> Array:

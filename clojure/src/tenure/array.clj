@@ -34,11 +34,11 @@
    [tenure.impl.printing :as printing]
    [tenure.impl.rows :as rows])
   (:import
-   (dev.tenure Device Generator Index NDArray NativeResource Scalar TenureException)
+   (dev.tenure Complex Device Generator Index NDArray NativeResource Scalar TenureException)
    (dev.tenure.internal.scope Results)
    (java.lang AutoCloseable)))
 
-(core/load "array/operations" "array/files" "array/transfers")
+(core/load "array/operations" "array/files" "array/tables" "array/transfers")
 
 ;;; Making
 
@@ -48,8 +48,8 @@
 
   Booleans give `:bool`, and integers of every class `:int64`. Any other number,
   be it a double, a float, a ratio or a decimal, gives `:float64`, and so does no
-  data at all. Primitive arrays, buffers and arrays keep their own type, and
-  take one bulk copy. A number that is out of the dtype's range is an error.
+  data at all. A [[complex-number]] gives `:complex128`. Primitive arrays, buffers and
+  arrays keep their own type, and take one bulk copy. A number that is out of the dtype's range is an error.
 
   Options: `:device`, `:dtype`, and `:shape`, which the elements fill in row-major order."
   {:arglists '([data options?])}
@@ -71,6 +71,13 @@
   [[array]]."
   [value]
   (argument/->scalar "scalar" (if (core/instance? Scalar value) (export/scalar-value value) value)))
+
+(defn ^Complex complex-number
+  "Makes a `Complex`, which is an element of a complex array, and prints as
+  `#tenure/complex [real imag]`. As an operand it is weakly typed, like a plain number.
+  Its methods `.real` and `.imag` give its parts. [[complex]] makes an array."
+  [real imag]
+  (Complex. (argument/->double "complex-number" real) (argument/->double "complex-number" imag)))
 
 (defn ^Generator generator
   "Makes a source of random arrays, for [[uniform]], [[normal]] and their like. The
@@ -248,6 +255,8 @@
         NDArray (.set x index ^NDArray value)
         Double (.set x index (core/double value))
         Long (.set x index (core/long value))
+        Complex (core/with-open [one (array value {:device (.device x)})]
+                  (.set x index one))
         (.set x index ^Scalar value)))
     (catch TenureException e
       (throw (call/detailed e op [x value])))))
@@ -259,8 +268,8 @@
   (change "set!" (argument/existing-array "set!" x) index value))
 
 (defn element
-  "Returns the element of `x` at a position for each axis, as a double, a long or a
-  boolean. It makes no array, so it suits a loop."
+  "Returns the element of `x` at a position for each axis, as a double, a long, a
+  boolean or a [[complex-number]]. It makes no array, so it suits a loop."
   [x & positions]
   (elements/read-one (argument/existing-array "element" x)
                      (argument/->sizes "element" (core/vec positions))))
@@ -345,9 +354,16 @@
   [form]
   (argument/->scalar "#tenure/scalar" form))
 
+(defn ^Complex read-complex
+  "The reader of `#tenure/complex`, which takes a vector of the two parts."
+  [form]
+  (if (core/and (core/vector? form) (core/= 2 (core/count form)))
+    (core/apply complex-number form)
+    (check/expected "#tenure/complex" "a vector of two numbers" form)))
+
 (def readers
   "The `:readers` with which `clojure.edn` reads what arrays and scalars print as."
-  {'tenure/array read-array 'tenure/scalar read-scalar})
+  {'tenure/array read-array 'tenure/complex read-complex 'tenure/scalar read-scalar})
 
 ;;; Variadic arithmetic
 

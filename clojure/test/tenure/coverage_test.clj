@@ -11,7 +11,7 @@
    (java.lang.reflect Method Modifier)))
 
 (def ^:private namespaces
-  '[tenure.array tenure.control tenure.core tenure.graph tenure.memory tenure.train tenure.tree])
+  '[tenure.array tenure.control tenure.core tenure.graph tenure.image tenure.memory tenure.train tenure.tree])
 
 (def ^:private forms
   "The var that serves a class or a method, where that has not the same name as the method."
@@ -40,7 +40,7 @@
 
 (def ^:private homes
   "Where a method's function has its name, or that with a mark."
-  '{Cancellation tenure.core Deferred tenure.graph DType tenure.array Generator tenure.array
+  '{Cancellation tenure.core Deferred tenure.graph DType tenure.array FFT tenure.array Generator tenure.array
     Memory tenure.memory ND tenure.array NDArray tenure.array Optimizer tenure.train Scalar tenure.array
     Symbol tenure.graph Tenure tenure.core Transforms tenure.graph Control tenure.control
     CompiledFunction tenure.graph})

@@ -2,7 +2,7 @@
 
 use std::fmt::Display;
 
-use tenure_ir::{Error, error};
+use tenure_ir::{DType, Error, error};
 
 /// For an index beyond an `axis` of size `dim`.
 pub fn index(index: impl Display, axis: usize, dim: usize) -> Error {
@@ -25,4 +25,9 @@ pub fn logits() -> Error {
 /// For an element that has no bin.
 pub fn negative_bin(lowest: i64) -> Error {
     error!(Argument, "cannot count the negative element {lowest}")
+}
+
+/// Complex elements were asked for as real ones.
+pub fn not_real(from: DType, to: DType) -> Error {
+    error!(DType, "cannot convert {from} to {to}. Choose real(), imag() or abs() first.")
 }

@@ -29,6 +29,9 @@ pub trait Backend: Sync {
     /// Waits for all the work that has been queued.
     fn synchronize(&self, allocator: Allocator) -> Result<()>;
 
+    /// Drops what it keeps for later calls, besides its pools' idle blocks.
+    fn trim(&self) {}
+
     /// The number of threads on which its declarations of scratch depend.
     fn threads(&self) -> usize {
         1

@@ -15,7 +15,7 @@ mod operand;
 mod scratch;
 mod stack;
 
-pub use devices::{allocator_on, backend, common_device, pool_on, read, register};
+pub use devices::{allocator_on, backend, common_device, pool_on, read, read_with, register, trim};
 pub use interface::{Backend, Head, Inputs, Kernel, Launch, Masks, Outputs};
 pub use operand::{Operand, number_bits};
 pub use scratch::Scratch;

@@ -21,6 +21,21 @@ impl<'a> Operand<'a> {
             Self::Number(_) => &[],
         }
     }
+
+    /// Its dtype. That of a number holds it exactly.
+    #[inline]
+    pub fn dtype(self) -> DType {
+        match self {
+            Self::Array(array) => array.dtype(),
+            Self::Number(number) => number.dtype(),
+        }
+    }
+
+    /// Whether it is a complex array.
+    #[inline]
+    pub fn is_complex(self) -> bool {
+        matches!(self, Self::Array(array) if array.dtype().is_complex())
+    }
 }
 
 impl<'a> From<&'a Array> for Operand<'a> {
@@ -32,6 +47,18 @@ impl<'a> From<&'a Array> for Operand<'a> {
 impl From<Number> for Operand<'_> {
     fn from(number: Number) -> Self {
         Self::Number(number)
+    }
+}
+
+impl From<f64> for Operand<'_> {
+    fn from(value: f64) -> Self {
+        Self::Number(Number::Float(value))
+    }
+}
+
+impl From<i64> for Operand<'_> {
+    fn from(value: i64) -> Self {
+        Self::Number(Number::Int(value))
     }
 }
 

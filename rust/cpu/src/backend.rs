@@ -11,6 +11,7 @@ use crate::access::copy;
 use crate::access::source::Source;
 use crate::compiled::Compiled;
 use crate::elementwise::functions::{self, binary, compare, unary};
+use crate::fourier::tables;
 use crate::gemm::{packed, widening};
 use crate::index::{bincount, gather, mask};
 use crate::primitives::dispatch;
@@ -35,6 +36,10 @@ impl Backend for Cpu {
 
     fn synchronize(&self, _: Allocator) -> Result<()> {
         Ok(())
+    }
+
+    fn trim(&self) {
+        tables::clear();
     }
 
     fn threads(&self) -> usize {

@@ -5,8 +5,8 @@
 //! dtype into those, a tile at a time. No result depends on the number of threads.
 //!
 //! `primitives` says which kernel runs each primitive. The folders depend on each other in one
-//! direction: `runtime`, then `access`, `elementwise`, `reduce` and `gemm`, and then `nn`, `index`
-//! and `sort`. A kernel that needs scratch takes a `Mode`, and so is its own declaration.
+//! direction: `runtime`, then `access`, `elementwise`, `reduce` and `gemm`, and then `complex`, `fourier`,
+//! `nn`, `index` and `sort`. A kernel that needs scratch takes a `Mode`, and so is its own declaration.
 //!
 //! Any kernel may unwind, since each [polls](tenure_ir::cancel) as it works.
 //!
@@ -27,8 +27,10 @@
 mod access;
 mod backend;
 mod compiled;
+mod complex;
 mod elementwise;
 mod factorize;
+mod fourier;
 mod gemm;
 mod index;
 mod nn;

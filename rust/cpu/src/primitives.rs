@@ -8,7 +8,7 @@ use tenure_memory::Array;
 use crate::access::source::elements;
 use crate::gemm::epilogue::Epilogue;
 use crate::runtime::mode::{Mode, Outcome};
-use crate::{access, elementwise, factorize, gemm, index, nn, reduce, sort};
+use crate::{access, complex, elementwise, factorize, fourier, gemm, index, nn, reduce, sort};
 
 /// Declares or runs any primitive but a write. A kernel that takes no scratch needs no mode, and
 /// is called through [`Mode::run`].
@@ -53,7 +53,14 @@ pub(crate) fn dispatch<M: Mode>(
         Offsets { axis, along } => index::positions::offsets(mode, &x[0], axis, along),
         Gather => mode.run(|to| index::gather::gather(to, &x[0], x[0].layout(), &x[1], layout)),
         Bincount => mode.run(|to| index::bincount::bincount(to, &x[0], x.get(1), layout.size())),
+        Winners(end) => mode.run(|to| index::winners::winners(to, end, [&x[0], &x[1]], layout)),
 
+        Complex(op) => complex::map::map(mode, op, x, dtype, layout),
+        Fourier { kind, ref axes, scale } => {
+            fourier::transform::fourier(mode, (kind, axes, scale), &x[0], layout)
+        }
+
+        Resample => mode.run(|to| nn::resample::resample(to, [&x[0], &x[1], &x[2]], layout)),
         Softmax => nn::softmax::softmax(mode, &x[0]),
         LogSoftmax => nn::softmax::log_softmax(mode, &x[0]),
         LabelLosses { ignored } => mode.run(|to| nn::loss::label_losses(to, &x[0], &x[1], ignored)),

@@ -34,14 +34,12 @@ pub fn parse(descr: &str) -> Result<(DType, ByteOrder)> {
             ));
         }
         [b'O', ..] => ("pickled Python objects", "Save arrays of numbers instead."),
-        [b'c' | b'F' | b'D' | b'G', ..] => {
-            ("complex numbers", "Save the real and imaginary parts as two arrays.")
-        }
+        b"c24" | b"c32" | b"G" => ("long doubles", "Cast them to complex128 before saving."),
         [b'S' | b'U', ..] => ("strings", "Save arrays of numbers instead."),
         [b'M' | b'm', ..] => ("dates or durations", "Cast them to int64 before saving."),
         b"f12" | b"f16" | b"g" => ("long doubles", "Cast them to float64 before saving."),
         b"V2" => ("raw bytes", "If they are bfloat16, save them as safetensors."),
-        _ => ("elements of this type", "Use booleans, integers or floats."),
+        _ => ("elements of this type", "Use booleans or numbers."),
     };
     Err(error!(Format, "cannot load {what} (dtype '{}'). {way_out}", descr.escape_debug()))
 }
@@ -70,6 +68,8 @@ fn usual_code(spelling: &str) -> &str {
         "e" | "float16" | "half" => "f2",
         "f" | "float32" | "single" => "f4",
         "d" | "float64" | "double" | "float" => "f8",
+        "F" | "complex64" | "csingle" => "c8",
+        "D" | "complex128" | "cdouble" | "complex" => "c16",
         other => other,
     }
 }

@@ -2,7 +2,7 @@
 
 use std::io::{Read, Write};
 
-use tenure_backend::backend;
+use tenure_backend::read_with;
 use tenure_ir::{DType, Layout, Result, cancel, error};
 use tenure_memory::Array;
 
@@ -42,7 +42,7 @@ pub fn read(
         for piece in bytes.chunks_mut(PIECE) {
             cancel::poll(piece.len());
             reader.read_exact(piece).map_err(unreadable)?;
-            match (dtype, order, dtype.size()) {
+            match (dtype, order, dtype.to_real().size()) {
                 // NumPy takes any byte but 0 for true, and saves it as it is. Kernels need 1.
                 (DType::Bool, ..) => piece.iter_mut().for_each(|byte| *byte = (*byte).min(1)),
                 (_, ByteOrder::Big, 2) => swap_bytes::<2>(piece),
@@ -76,7 +76,7 @@ pub fn write(supply: Supply, writer: &mut dyn Write, array: &Array) -> Result<()
         let piece = &mut scratch[..PIECE.min(len - start)];
         cancel::poll(piece.len());
         supply.retrying(|allocator| {
-            backend(array.device()).read(allocator, array, array.dtype(), start / width, piece)
+            read_with(allocator, array, array.dtype(), start / width, piece)
         })?;
         writer.write_all(piece).map_err(unwritable)?;
     }

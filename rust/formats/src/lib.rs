@@ -1,4 +1,4 @@
-//! Arrays in files: NumPy's .npy and .npz, and safetensors.
+//! Arrays in files: NumPy's .npy and .npz, safetensors, and tables of [`text`].
 //!
 //! A file is not trusted. What its headers claim is checked against its length before an array is
 //! allocated, and nothing recurses on its content, since a JVM thread may have little stack left.
@@ -41,6 +41,7 @@ mod shards;
 mod source;
 pub mod stream;
 mod supply;
+pub mod text;
 mod zip_directory;
 mod zip_output;
 

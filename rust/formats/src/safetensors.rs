@@ -248,11 +248,10 @@ fn parse_type_code(code: &str) -> Result<DType> {
     };
     DType::ALL.into_iter().find(is_coded).ok_or_else(|| {
         let (what, way_out) = match code.split('_').next() {
-            Some("C64") => ("complex numbers", "Save the real and imaginary parts as two arrays."),
             Some("F4" | "F6" | "F8") => {
                 ("floats of 8 bits or fewer", "Cast them to bfloat16 before saving.")
             }
-            _ => ("elements of this type", "Use booleans, integers or floats."),
+            _ => ("elements of this type", "Use booleans or numbers."),
         };
         error!(Format, "cannot load {what} (dtype '{code}'). {way_out}")
     })

@@ -88,6 +88,10 @@ dtypes! {
     Float32: "float32", "f32", Float, 4, 24;
     /// An IEEE 754 double-precision float.
     Float64: "float64", "f64", Float, 8, 53;
+    /// A complex number whose two parts are `float32`.
+    Complex64: "complex64", "c64", Complex, 8;
+    /// A complex number whose two parts are `float64`.
+    Complex128: "complex128", "c128", Complex, 16;
 }
 
 /// A family of dtypes.
@@ -98,6 +102,7 @@ pub enum Kind {
     Signed,
     Unsigned,
     Float,
+    Complex,
 }
 
 impl Kind {
@@ -108,6 +113,7 @@ impl Kind {
             Self::Signed => 'i',
             Self::Unsigned => 'u',
             Self::Float => 'f',
+            Self::Complex => 'c',
         }
     }
 }
@@ -115,10 +121,43 @@ impl Kind {
 use DType::*;
 
 impl DType {
+    /// Those that kernels compute in: all but the complex ones.
+    pub const REAL: [Self; Complex64 as usize] = *Self::ALL.first_chunk().expect("they come first");
+
     /// Whether it is a floating-point type.
     #[inline]
     pub const fn is_float(self) -> bool {
         matches!(self.kind(), Kind::Float)
+    }
+
+    /// Whether it is a complex type. No kernel sees one: it gets the pairs of reals instead.
+    #[inline]
+    pub const fn is_complex(self) -> bool {
+        matches!(self.kind(), Kind::Complex)
+    }
+
+    /// Whether it is a floating-point or a complex type.
+    #[inline]
+    pub const fn is_inexact(self) -> bool {
+        self.is_float() || self.is_complex()
+    }
+
+    /// The type of each part of a complex type. Any other is itself.
+    #[inline]
+    pub const fn to_real(self) -> Self {
+        match self {
+            Complex64 => Float32,
+            Complex128 => Float64,
+            real => real,
+        }
+    }
+
+    /// The narrowest complex type that it can be promoted to.
+    pub const fn to_complex(self) -> Self {
+        match self.to_real().to_float() {
+            Float64 => Complex128,
+            _ => Complex64,
+        }
     }
 
     /// Whether it is a signed or unsigned integer type. Booleans are not.
@@ -133,7 +172,7 @@ impl DType {
         match self.kind() {
             Kind::Signed => Some(-(1 << (bits - 1))..=(1 << (bits - 1)) - 1),
             Kind::Unsigned => Some(0..=(1 << bits) - 1),
-            Kind::Bool | Kind::Float => None,
+            Kind::Bool | Kind::Float | Kind::Complex => None,
         }
     }
 
@@ -149,6 +188,8 @@ impl DType {
         let wider = if self.size() >= other.size() { self } else { other };
         match (self.kind(), other.kind()) {
             (Kind::Bool, _) => other,
+            (Kind::Complex, _) => self.to_real().promote(other.to_real()).to_complex(),
+            (_, Kind::Complex) => other.promote_unequal(self),
             (Kind::Float, Kind::Float) if self.size() == other.size() => Float32,
             (a, b) if a == b => wider,
             (Kind::Float, _) if self.size() > other.size() => self,
@@ -171,7 +212,7 @@ impl DType {
             Bool | Int8 | UInt8 => Float16,
             Int16 | UInt16 => Float32,
             Int32 | Int64 | UInt32 | UInt64 => Float64,
-            float => float,
+            inexact => inexact,
         }
     }
 

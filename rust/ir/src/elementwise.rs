@@ -83,6 +83,16 @@ pub enum CompareOp {
     LessEqual,
 }
 
+/// An elementwise function of complex numbers that does not come apart into functions of reals.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum ComplexOp {
+    Conjugate,
+    /// An elementary function.
+    Unary(UnaryOp),
+    /// A product, a quotient or a power.
+    Binary(BinaryOp),
+}
+
 /// A reduction over any set of axes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum ReduceOp {

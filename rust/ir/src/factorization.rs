@@ -36,6 +36,60 @@ pub enum Factorization {
     LeastSquares(f64),
     /// The `n` by `m` pseudoinverse, with such a fraction.
     Pseudoinverse(f64),
+    /// A factorization whose results are complex.
+    Complex(ComplexFactorization),
+}
+
+/// What is computed from a complex matrix, whose rows hold each element as two reals. A complex
+/// result has a last axis for those two.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ComplexFactorization {
+    /// The determinant.
+    Determinant,
+    /// The phase of that, and the logarithm of its magnitude.
+    LogDeterminant,
+    /// The lower Cholesky factor of a Hermitian matrix.
+    Cholesky,
+    /// The real eigenvalues of a Hermitian matrix in ascending order, and its eigenvectors.
+    Hermitian,
+    /// `Q` and `R`, which meet in this many columns and rows. The diagonal of `R` is not negative.
+    Qr(usize),
+    /// `U`, the singular values, and `Vᴴ`. The flag is that of [`Factorization::Svd`].
+    Svd(bool),
+    /// The eigenvalues of any square matrix, ordered by their real and then their imaginary parts.
+    Eigen {
+        /// Whether eigenvectors of length 1 follow, as columns.
+        vectors: bool,
+        /// Whether the matrix is real, and is given as such.
+        of_real: bool,
+    },
+}
+
+impl ComplexFactorization {
+    /// The columns of a matrix whose rows have so many `reals`.
+    pub fn columns(self, reals: usize) -> usize {
+        if matches!(self, Self::Eigen { of_real: true, .. }) { reals } else { reals / 2 }
+    }
+
+    /// Whether its `n`th result is real.
+    pub fn is_real(self, n: usize) -> bool {
+        matches!((self, n), (Self::LogDeterminant | Self::Svd(_), 1) | (Self::Hermitian, 0))
+    }
+
+    fn shapes(self, m: usize, n: usize) -> Vec<Vec<usize>> {
+        let k = m.min(n);
+        match self {
+            Self::Determinant => vec![vec![2]],
+            Self::LogDeterminant => vec![vec![2], vec![]],
+            Self::Cholesky => vec![vec![n, n, 2]],
+            Self::Hermitian => vec![vec![n], vec![n, n, 2]],
+            Self::Qr(inner) => vec![vec![m, inner, 2], vec![inner, n, 2]],
+            Self::Svd(true) => vec![vec![m, m, 2], vec![k], vec![n, n, 2]],
+            Self::Svd(false) => vec![vec![m, k, 2], vec![k], vec![k, n, 2]],
+            Self::Eigen { vectors: true, .. } => vec![vec![n, 2], vec![n, n, 2]],
+            Self::Eigen { vectors: false, .. } => vec![vec![n, 2]],
+        }
+    }
 }
 
 impl Factorization {
@@ -55,6 +109,7 @@ impl Factorization {
             Self::Svd { full: true } => vec![vec![m, m], vec![k], vec![n, n]],
             Self::Svd { full: false } => vec![vec![m, k], vec![k], vec![k, n]],
             Self::LeastSquares(_) => vec![vec![n, p], vec![p], vec![], vec![k]],
+            Self::Complex(kind) => kind.shapes(m, kind.columns(n)),
         }
     }
 }

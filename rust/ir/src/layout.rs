@@ -166,6 +166,35 @@ impl Layout {
         self.axes().any(|(dim, stride)| dim > 1 && stride == 0)
     }
 
+    /// Whether two positions may lie in one place: if it repeats elements, or is sliding windows.
+    #[inline]
+    pub fn overlaps(&self) -> bool {
+        let steps = || self.axes().filter(|axis| axis.0 > 1).map(|(n, by)| (n, by.unsigned_abs()));
+        // Each step must pass all that the other axes with no longer steps can reach.
+        let is_crossed = |(dim, step): (usize, usize)| {
+            let finer = steps().filter(|axis| axis.1 <= step);
+            finer.map(|(dim, step)| (dim - 1) * step).sum::<usize>() >= dim * step
+        };
+        !self.is_contiguous() && steps().any(is_crossed)
+    }
+
+    /// Where the parts of these complex elements lie. A new last axis has the two of each.
+    pub fn pairs(&self) -> Self {
+        let shape = self.0.shape.iter().copied().chain([2]).collect();
+        let strides = self.0.strides.iter().map(|stride| stride.wrapping_mul(2)).chain([1]);
+        Self::strided(shape, strides.collect(), 2 * self.0.offset)
+    }
+
+    /// Undoes [`Self::pairs`], if the pairs of the last axis lie as complex elements do.
+    pub fn unpaired(&self) -> Option<Self> {
+        let (&2, shape) = self.0.shape.split_last()? else { return None };
+        let (&step, strides) = self.0.strides.split_last()?;
+        let is_even = shape.iter().zip(strides).all(|(&dim, stride)| dim == 1 || stride % 2 == 0);
+        (self.size() == 0 || (step == 1 && is_even && self.0.offset.is_multiple_of(2))).then(|| {
+            Self::strided(shape.into(), strides.iter().map(|n| n / 2).collect(), self.0.offset / 2)
+        })
+    }
+
     /// Its distinct elements: each axis that repeats one is cut to its first position.
     pub fn distinct(&self) -> Self {
         let repeated = (0..self.rank()).filter(|&i| self.strides()[i] == 0 && self.shape()[i] > 1);

@@ -31,14 +31,14 @@ mod window;
 
 pub use device::Device;
 pub use dtype::{DType, Kind};
-pub use elementwise::{BinaryOp, CompareOp, Extremum, ReduceOp, UnaryOp};
+pub use elementwise::{BinaryOp, CompareOp, ComplexOp, Extremum, ReduceOp, UnaryOp};
 pub use error::{Error, ErrorKind, Result};
-pub use factorization::Factorization;
+pub use factorization::{ComplexFactorization, Factorization};
 pub use float_format::FloatFormat;
 pub use index::Index;
 pub use layout::{Layout, Strides};
 pub use number::Number;
-pub use primitive::{Measurement, Primitive, Rule, Spec, optional};
+pub use primitive::{Fourier, Measurement, Primitive, Rule, Spec, optional};
 pub use program::{Access, Argument, MapOp, Program, Step};
 pub use random::{Distribution, Stream};
 pub use shape::{Dims, Tuple};

@@ -5,8 +5,8 @@
 use std::ops::RangeInclusive;
 
 use crate::{
-    DType, Device, Dims, Distribution, Error, Extremum, Factorization, Layout, Number, Pooling,
-    ReduceOp, Result, Window,
+    ComplexOp, DType, Device, Dims, Distribution, Error, Extremum, Factorization, Layout, Number,
+    Pooling, ReduceOp, Result, Window,
 };
 
 /// The dtype and the row-major layout of a result.
@@ -114,9 +114,33 @@ pub enum Primitive {
     },
     RunNumbers,
     Bincount,
+    /// For each of so many places, which of the values that are bound for it is the most extreme.
+    Winners(Extremum),
+    /// Weighted sums of a few positions along an axis.
+    Resample,
+    /// An elementwise function of complex numbers, each of which is a pair on the last axis.
+    Complex(ComplexOp),
+    /// Transforms along `axes`, which ascend, and multiplies by `scale`. A real side has no axis for
+    /// pairs, and the last of `axes` is the one that is halved on the other side.
+    Fourier {
+        kind: Fourier,
+        axes: Dims,
+        scale: f64,
+    },
     Factorize(Factorization),
     /// Gives nothing, and fails if an element of its contiguous `float64` input breaks the rule.
     Check(&'static Rule),
+}
+
+/// A discrete Fourier transform, with no scaling of its own.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub enum Fourier {
+    Forward,
+    Inverse,
+    /// From reals to the first half of their spectrum.
+    FromReal,
+    /// The inverse of that. The imaginary parts that a real signal cannot have are ignored.
+    ToReal,
 }
 
 /// What the elements of an argument must be.
@@ -169,7 +193,11 @@ impl Primitive {
         let text = match self {
             Self::Reduce { op: ReduceOp::Extreme(end), .. } => format!("{end:?}"),
             Self::Reduce { op, .. } => format!("{op:?}"),
+            Self::Factorize(Factorization::Complex(kind)) => format!("{kind:?}"),
             Self::Factorize(kind) => format!("{kind:?}"),
+            Self::Complex(ComplexOp::Unary(op)) => format!("{op:?}"),
+            Self::Complex(ComplexOp::Binary(op)) => format!("{op:?}"),
+            Self::Complex(op) => format!("{op:?}"),
             other => format!("{other:?}"),
         };
         text.chars().take_while(char::is_ascii_alphanumeric).collect::<String>().to_lowercase()

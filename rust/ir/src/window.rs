@@ -20,6 +20,10 @@ pub struct Window {
 }
 
 impl Window {
+    /// Along an axis of size 1, which makes a line of an image.
+    pub const UNIT: Self =
+        Self { input: 1, taps: 1, stride: 1, padding: 0, dilation: 1, output: 1 };
+
     /// Where a tap of the `n`th window lies along the axis. In the padding before it, that wraps.
     #[inline]
     pub fn position(&self, n: usize, tap: usize) -> usize {

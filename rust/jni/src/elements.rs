@@ -81,7 +81,11 @@ fn read(handle: i64, index: &[i64], dtype: DType) -> Option<i64> {
 #[inline(always)]
 fn write(x: &mut Array, index: &[i64], value: Number) -> Option<()> {
     let (dtype, position) = (x.dtype(), x.layout().locate(index)?);
-    if x.device() != Device::Cpu || x.layout().repeats_elements() || !value.fits(dtype) {
+    if x.device() != Device::Cpu
+        || x.layout().overlaps()
+        || dtype.is_complex()
+        || !value.fits(dtype)
+    {
         return None;
     }
     let storage = x.storage_mut()?;

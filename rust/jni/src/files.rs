@@ -1,5 +1,6 @@
 //! Loading and saving arrays, by path or through a pipe that `name` stands for in errors.
 
+mod tables;
 mod text;
 
 use jni::objects::{JLongArray, JObject, JObjectArray, JString};

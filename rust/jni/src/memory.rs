@@ -63,6 +63,7 @@ natives!(
     }
 
     fn trim<'l>(_: &mut Jvm) -> Result<()> {
+        tenure_backend::trim();
         POOL.family().into_iter().for_each(Pool::trim);
         Ok(())
     }

@@ -6,9 +6,9 @@
 use std::io::{Read, Write};
 
 use jni::objects::{JLongArray, JObject};
-use tenure_backend::backend;
+use tenure_backend::read_with;
 use tenure_formats::Supply;
-use tenure_ir::{DType, Device, Layout, Result, cancel, error, shape};
+use tenure_ir::{DType, Layout, Result, cancel, error, shape};
 use tenure_memory::Array;
 use tenure_ops::{Context, Update};
 
@@ -56,7 +56,7 @@ natives!(
             (0..count).step_by(step).try_for_each(|done| {
                 let piece = &mut scratch[..step.min(count - done) * width];
                 supply.retrying(|allocator| {
-                    backend(Device::Cpu).read(allocator, &array, dtype, first + done, piece)
+                    read_with(allocator, &array, dtype, first + done, piece)
                 })?;
                 send(piece)
             })

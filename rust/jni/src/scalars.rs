@@ -1,6 +1,6 @@
 //! Single numbers: `Scalar`s, and the value of a one-element array.
 
-use tenure_backend::backend;
+use tenure_backend::read_with;
 use tenure_graph::Scalar;
 use tenure_ir::{DType, Device, Kind, Number, Result, Tuple, ensure};
 use tenure_memory::{Allocator, Array};
@@ -102,8 +102,7 @@ pub(crate) fn only_element(array: &Array, dtype: DType) -> Result<Number> {
     }
     let read = |dtype: DType| {
         let mut bits = 0u64;
-        backend(Device::Cpu)
-            .read(Allocator::Pool(&POOL), array, dtype, 0, bytemuck::bytes_of_mut(&mut bits))
+        read_with(Allocator::Pool(&POOL), array, dtype, 0, bytemuck::bytes_of_mut(&mut bits))
             .map(|()| bits)
     };
     let value = match (array.dtype(), array.contiguous_bytes()) {

@@ -3,8 +3,8 @@
 //! Copies go in pieces, with no critical section, so the collector never waits for long.
 
 use jni::objects::{JLongArray, JObject};
-use tenure_backend::backend;
-use tenure_ir::{Device, Layout, Tuple, cancel, ensure, error, shape};
+use tenure_backend::read_with;
+use tenure_ir::{Layout, Tuple, cancel, ensure, error, shape};
 use tenure_memory::Array;
 
 use crate::boundary::natives;
@@ -86,13 +86,7 @@ natives!(
                 if let Some(ready) = ready {
                     target.write(offset + done, &ready[(first + done) * width..][..bytes]);
                 } else {
-                    backend(Device::Cpu).read(
-                        cx.allocator(),
-                        &array,
-                        dtype,
-                        first + done,
-                        &mut scratch[..bytes],
-                    )?;
+                    read_with(cx.allocator(), &array, dtype, first + done, &mut scratch[..bytes])?;
                     target.write(offset + done, &scratch[..bytes]);
                 }
             }

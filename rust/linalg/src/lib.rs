@@ -17,7 +17,9 @@
 
 mod bisection;
 mod cofactors;
+mod complex;
 mod failure;
+mod general;
 mod lu;
 mod matrix;
 mod qr;
@@ -35,11 +37,9 @@ use faer::dyn_stack::{MemStack, StackReq};
 use tenure_ir::Factorization;
 
 pub use crate::failure::Failure;
+pub use crate::matrix::Results;
 use crate::matrix::output;
 pub use crate::team::{Task, Team};
-
-/// Row-major room for each result of a [`Factorization`]. Those that it does not have are empty.
-pub type Results<'a> = [&'a mut [f64]; 4];
 
 /// A factorization, and the sizes of the matrices that it is for.
 #[derive(Clone, Copy, Debug)]
@@ -48,7 +48,7 @@ pub struct Problem {
     pub kind: Factorization,
     /// `m`.
     pub rows: usize,
-    /// `n`.
+    /// `n`, which for a complex matrix counts both parts of each element.
     pub columns: usize,
     /// `p`, which is zero for a factorization that has no right-hand sides.
     pub sides: usize,
@@ -60,6 +60,7 @@ impl Problem {
         let (m, n, k, p) = self.sizes();
         let room = match self.kind {
             _ if k == 0 => StackReq::EMPTY,
+            Factorization::Complex(kind) => complex::room(kind, m, kind.columns(n)),
             Factorization::Solve => lu::room(n, p),
             Factorization::Inverse => lu::room(n, n),
             Factorization::Determinant | Factorization::LogDeterminant => lu::room(n, 0),
@@ -90,14 +91,17 @@ impl Problem {
         if small::solve(self.kind, n, [a, b], results[0]) {
             return Ok(());
         }
+        // SAFETY: the layouts are equal, and the bytes stay initialised, since all that is put on
+        // this stack is floats, indices and flags, which have no padding.
+        let stack = MemStack::new(unsafe { &mut *(&raw mut *scratch as *mut [MaybeUninit<u8>]) });
+        if let Factorization::Complex(kind) = self.kind {
+            return complex::solve(kind, (m, kind.columns(n)), a, results, stack);
+        }
         let (a, b) = (MatRef::from_row_major_slice(a, m, n), MatRef::from_row_major_slice(b, m, p));
         if k == 0 {
             self.solve_for_no_elements(b, results);
             return Ok(());
         }
-        // SAFETY: the layouts are equal, and the bytes stay initialised, since all that is put on
-        // this stack is floats, indices and flags, which have no padding.
-        let stack = MemStack::new(unsafe { &mut *(&raw mut *scratch as *mut [MaybeUninit<u8>]) });
         let [first, second, third, fourth] = results;
         match self.kind {
             Factorization::Solve => lu::solve(team, a, Some(b), output(first, n, p), stack)?,
@@ -129,6 +133,7 @@ impl Problem {
             Factorization::Pseudoinverse(cutoff) => {
                 svd::pseudoinverse(team, a, cutoff, output(first, n, m), stack)?;
             }
+            Factorization::Complex(_) => unreachable!("it was done above"),
         }
         Ok(())
     }

@@ -11,14 +11,20 @@ use crate::team::Team;
 /// Declares `$name` as a matrix of zeros, and shadows `$stack` with what is left of it.
 macro_rules! zeros {
     ($name:ident, $rows:expr, $columns:expr, $stack:ident) => {
+        zeros!($name: f64, $rows, $columns, $stack);
+    };
+    ($name:ident: $type:ty, $rows:expr, $columns:expr, $stack:ident) => {
         let (mut storage, $stack) =
-            faer::linalg::temp_mat_zeroed::<f64, _, _>($rows, $columns, $stack);
+            faer::linalg::temp_mat_zeroed::<$type, _, _>($rows, $columns, $stack);
         #[allow(unused_mut)]
-        let mut $name: faer::MatMut<f64> = faer::mat::AsMatMut::as_mat_mut(&mut storage);
+        let mut $name: faer::MatMut<$type> = faer::mat::AsMatMut::as_mat_mut(&mut storage);
     };
 }
 
 pub(crate) use zeros;
+
+/// Row-major room for each result of a factorization. Those that it does not have are empty.
+pub type Results<'a> = [&'a mut [f64]; 4];
 
 pub(crate) type Stack<'a> = &'a mut MemStack;
 

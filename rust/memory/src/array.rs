@@ -121,12 +121,71 @@ impl Array {
 
     /// The same storage under another layout.
     pub fn view(&self, layout: Layout) -> Self {
+        self.view_as(self.dtype(), layout)
+    }
+
+    /// A complex array as reals, with a last axis for the two parts. Any other is itself.
+    pub fn pairs(&self) -> Self {
+        self.clone().into_pairs()
+    }
+
+    /// As [`Self::pairs`]. If nothing else could see its storage, that still holds.
+    #[inline]
+    pub fn into_pairs(self) -> Self {
+        if !self.dtype().is_complex() {
+            return self;
+        }
+        let (dtype, layout) = (self.dtype().to_real(), self.layout().pairs());
+        self.retyped(dtype, layout)
+    }
+
+    /// Undoes [`Self::into_pairs`] for `float32` or `float64`, if the [layout](Layout::unpaired) allows.
+    pub fn into_complex(self) -> Option<Self> {
+        let (dtype, layout) = (self.dtype().to_complex(), self.layout().unpaired()?);
+        (dtype.to_real() == self.dtype()).then(|| self.retyped(dtype, layout))
+    }
+
+    /// Has `write` change the [pairs](Self::pairs) of a complex array whose storage is
+    /// [unshared](Self::storage_mut).
+    pub fn write_pairs<T>(&mut self, write: impl FnOnce(&mut Self) -> T) -> T {
+        /// A cancelled write unwinds.
+        struct Restore<'a>(&'a mut Array, DType, Layout);
+
+        impl Drop for Restore<'_> {
+            fn drop(&mut self) {
+                let inner = Arc::get_mut(&mut self.0.0).expect("a write keeps no reference");
+                (inner.dtype, inner.layout) = (self.1, self.2.clone());
+            }
+        }
+
+        let (dtype, layout) = (self.dtype(), self.layout().clone());
+        let inner = Arc::get_mut(&mut self.0).expect("it is unshared");
+        (inner.dtype, inner.layout) = (dtype.to_real(), layout.pairs());
+        write(Restore(self, dtype, layout).0)
+    }
+
+    /// The same bits as elements of another dtype of the same size.
+    pub fn into_bits(self, dtype: DType) -> Self {
+        assert_eq!(dtype.size(), self.dtype().size());
+        let layout = self.layout().clone();
+        self.retyped(dtype, layout)
+    }
+
+    #[inline(never)]
+    fn retyped(mut self, dtype: DType, layout: Layout) -> Self {
+        let Some(inner) = Arc::get_mut(&mut self.0) else { return self.view_as(dtype, layout) };
+        (inner.dtype, inner.layout) = (dtype, layout);
+        self
+    }
+
+    #[inline]
+    fn view_as(&self, dtype: DType, layout: Layout) -> Self {
         let storage = match &self.0.storage {
             Storage::Owned(_) => Storage::Shared(self.clone()),
             Storage::Shared(owner) => Storage::Shared(owner.clone()),
             &Storage::Planned(buffer, _) => Storage::Planned(buffer, false),
         };
-        Self::new(self.dtype(), self.device(), layout, storage)
+        Self::new(dtype, self.device(), layout, storage)
     }
 
     /// Whether it is a view of storage that something else holds too.

@@ -9,32 +9,54 @@ pub use crate::operation::{Form, Operation, Param};
 
 /// The operations of one file under `families`.
 pub struct Family {
+    /// The name of its file, and of its page in the reference.
+    pub name: &'static str,
     /// Its heading in the reference.
     pub title: &'static str,
     /// Its operations, in the order of their declaration.
     pub operations: &'static [Operation],
 }
 
+macro_rules! families {
+    ($($name:ident: $title:literal,)+) => {
+        &[$(Family { name: stringify!($name), title: $title, operations: families::$name::OPERATIONS }),+]
+    };
+}
+
 /// Every family, in the order of the reference.
-pub const FAMILIES: &[Family] = &[
-    Family { title: "Creation", operations: families::creation::OPERATIONS },
-    Family { title: "Random", operations: families::random::OPERATIONS },
-    Family { title: "Arithmetic", operations: families::arithmetic::OPERATIONS },
-    Family { title: "Maths functions", operations: families::maths::OPERATIONS },
-    Family { title: "Bits", operations: families::bitwise::OPERATIONS },
-    Family { title: "Comparisons and logic", operations: families::logic::OPERATIONS },
-    Family { title: "Reductions", operations: families::reduction::OPERATIONS },
-    Family { title: "Statistics", operations: families::statistics::OPERATIONS },
-    Family { title: "Quantiles", operations: families::quantiles::OPERATIONS },
-    Family { title: "Sorting and searching", operations: families::sorting::OPERATIONS },
-    Family { title: "Sets and counts", operations: families::sets::OPERATIONS },
-    Family { title: "Shapes and copies", operations: families::manipulation::OPERATIONS },
-    Family { title: "Patterns", operations: families::patterns::OPERATIONS },
-    Family { title: "Indexing", operations: families::indexing::OPERATIONS },
-    Family { title: "Linear algebra", operations: families::linalg::OPERATIONS },
-    Family { title: "Factorizations and solvers", operations: families::factorization::OPERATIONS },
-    Family { title: "Neural networks", operations: families::network::OPERATIONS },
-    Family { title: "Convolution and pooling", operations: families::convolution::OPERATIONS },
+pub const FAMILIES: &[Family] = families![
+    creation: "Creation",
+    random: "Random",
+    arithmetic: "Arithmetic",
+    maths: "Maths functions",
+    complex: "Complex numbers",
+    bitwise: "Bits",
+    logic: "Comparisons and logic",
+    reduction: "Reductions",
+    statistics: "Statistics",
+    quantiles: "Quantiles",
+    missing: "Missing values",
+    distributions: "Histograms and covariances",
+    sorting: "Sorting and searching",
+    sets: "Sets and counts",
+    manipulation: "Shapes and copies",
+    stacking: "Stacking and editing",
+    patterns: "Patterns",
+    indexing: "Indexing",
+    positions: "Making indices",
+    linalg: "Linear algebra",
+    matrices: "Matrices",
+    factorization: "Factorizations and solvers",
+    numerical: "Samples and polynomials",
+    fourier: "Fourier transforms",
+    spectra: "Windows and spectrograms",
+    network: "Neural networks",
+    activations: "Activations",
+    channels: "Normalising channels",
+    losses: "Losses",
+    convolution: "Convolution",
+    pooling: "Pooling",
+    resampling: "Resampling",
 ];
 
 lazy_static! {

@@ -31,7 +31,7 @@ mod update;
 pub use context::Context;
 pub use families::*;
 pub use generator::{Generator, WeakGenerator};
-pub use parameter::{Axes, Pair, ParamKind, Sizes, Value};
+pub use parameter::{ArrayOrFlag, ArrayOrLong, Axes, Pair, ParamKind, Sizes, Value};
 pub use printing::print;
 pub use selection::Selector;
 pub use tenure_backend::Operand;

@@ -2,7 +2,7 @@
 
 use heck::ToLowerCamelCase;
 use tenure_backend::common_device;
-use tenure_ir::{Device, Result};
+use tenure_ir::{Device, Result, error};
 use tenure_memory::Array;
 
 use crate::parameter::mismatch;
@@ -17,6 +17,10 @@ pub struct Operation {
     pub form: Form,
     /// What it takes, after the context.
     pub params: &'static [Param],
+    /// Whether it takes complex numbers. Any other operation refuses them before it runs.
+    pub takes_complex: bool,
+    /// The Java record that holds its several results, if that is not a list.
+    pub record: Option<&'static str>,
     pub(crate) body: Body,
 }
 
@@ -36,6 +40,8 @@ pub enum Form {
     Method,
     /// As a static method of `ND`.
     Function,
+    /// As a static method of `FFT`.
+    Fourier,
 }
 
 /// One parameter of an operation.
@@ -44,18 +50,12 @@ pub struct Param {
     pub name: &'static str,
     /// What it takes.
     pub kind: ParamKind,
+    /// Its type as it is written, which tells the aliases of an operand apart.
+    pub written: &'static str,
     /// Whether it is an `Option`, which callers may leave out.
     pub optional: bool,
     /// The literal that stands in for it. Callers that give it give all earlier such ones too.
     pub default: Option<&'static str>,
-}
-
-impl Param {
-    /// Whether it is an optional array. Java may pass null for one, since overloads that left out
-    /// different arrays would have the same signature.
-    pub fn is_nullable(&self) -> bool {
-        self.optional && self.kind == ParamKind::Array
-    }
 }
 
 impl Operation {
@@ -91,12 +91,25 @@ impl Operation {
         cx: Context,
         arguments: &[Value],
     ) -> Result<T> {
-        let result = if cx.device() == Device::Cpu && arguments.iter().all(Value::suits_cpu) {
+        let result = if cx.device() == Device::Cpu && arguments.iter().all(Value::is_plain) {
             body(cx, arguments)
         } else {
-            self.device(arguments).and_then(|device| body(cx.on(device)?, arguments))
+            self.check_complex(arguments)
+                .and_then(|()| self.device(arguments))
+                .and_then(|device| body(cx.on(device)?, arguments))
         };
         result.map_err(|error| error.about(self.java_name()))
+    }
+
+    #[inline(never)]
+    fn check_complex(&self, arguments: &[Value]) -> Result<()> {
+        match arguments.iter().flat_map(Value::dtypes).find(|dtype| dtype.is_complex()) {
+            Some(dtype) if !self.takes_complex => Err(error!(
+                DType,
+                "it is not defined for {dtype}. Choose real(), imag() or abs() first."
+            )),
+            _ => Ok(()),
+        }
     }
 
     /// A required device, or else that of the arrays, with which an optional one must agree. The
@@ -121,7 +134,7 @@ impl Operation {
 
     /// Whether its float results have any gradient but zero.
     pub fn passes_gradients(&self) -> bool {
-        let is_step = ["floor", "ceil", "trunc", "round", "sign", "floor_divide"];
+        let is_step = ["floor", "ceil", "trunc", "round", "floor_divide", "spacing"];
         let name = self.name();
         name != "stop_gradient" && !name.ends_with("_like") && !is_step.contains(&name)
     }
@@ -129,12 +142,15 @@ impl Operation {
 
 /// Declares functions as written, and records them in a constant `OPERATIONS`.
 ///
-/// Each is marked `#[java(method)]` or `#[java(function)]` (see [`Form`]), and a parameter may be marked
+/// Each is marked `#[java(method)]`, `#[java(function)]` or `#[java(fft)]` (see [`Form`]). It may then
+/// be marked `#[takes(complex)]` and `#[record(Name)]`, and a parameter may be marked
 /// `#[default(literal)]`. It returns `Result<Array>` or `Result<Arrays>`. `CONTRIBUTING.md` walks through an example.
 macro_rules! operations {
     ($(
         $(#[doc = $doc:literal])+
         #[java($form:ident)]
+        $(#[takes($complex:ident)])?
+        $(#[record($record:ident)])?
         pub fn $name:ident(
             $cx:tt: Context $(, $(#[default($default:literal)])? $param:ident: $type:ty)* $(,)?
         ) -> Result<$result:ident> $body:block
@@ -150,9 +166,12 @@ macro_rules! operations {
                 name: stringify!($name),
                 doc: &[$($doc),+],
                 form: $crate::operation::operations!(@$form),
+                takes_complex: $crate::operation::operations!(@takes $($complex)?),
+                record: $crate::operation::operations!(@default $($record)?),
                 params: &[$($crate::operation::Param {
                     name: stringify!($param),
                     kind: <$type as $crate::parameter::Parameter>::KIND,
+                    written: stringify!($type),
                     optional: <$type as $crate::parameter::Parameter>::OPTIONAL,
                     default: $crate::operation::operations!(@default $($default)?),
                 }),*],
@@ -166,8 +185,12 @@ macro_rules! operations {
     };
     (@method) => { $crate::operation::Form::Method };
     (@function) => { $crate::operation::Form::Function };
+    (@fft) => { $crate::operation::Form::Fourier };
+    (@takes) => { false };
+    (@takes complex) => { true };
     (@default) => { None };
     (@default $default:literal) => { Some(stringify!($default)) };
+    (@default $name:ident) => { Some(stringify!($name)) };
 }
 
 pub(crate) use operations;

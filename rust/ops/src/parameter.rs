@@ -14,9 +14,15 @@ pub struct Axes<'a>(pub &'a [i64]);
 #[derive(Clone, Copy)]
 pub struct Sizes<'a>(pub &'a [i64]);
 
-/// One number for both the height and the width, or one for each: Java's `int` or `int[]`.
+/// One number or several, as for the height and the width: Java's `int` or `int[]`.
 #[derive(Clone, Copy)]
 pub struct Pair<'a>(pub &'a [i64]);
+
+/// An operand whose number is a position or a count: Java's `NDArray` or `long`.
+pub type ArrayOrLong<'a> = Operand<'a>;
+
+/// An operand whose number is a truth value: Java's `NDArray` or `boolean`.
+pub type ArrayOrFlag<'a> = Operand<'a>;
 
 /// What a parameter takes, which decides its Java types.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -81,31 +87,42 @@ pub enum Value {
 }
 
 impl Value {
-    /// Whether it is plain, at a glance, that it asks for no device but the CPU.
+    /// Whether it asks for no device but the CPU, and has nothing complex.
     #[inline(always)]
-    pub(crate) fn suits_cpu(&self) -> bool {
+    pub(crate) fn is_plain(&self) -> bool {
         match self {
-            Self::Array(array) => array.device() == Device::Cpu,
-            Self::Arrays(_) | Self::Indices(_) => self.is_all_on_cpu(),
+            Self::Array(array) => is_plain(array),
+            Self::Arrays(_) | Self::Indices(_) => self.is_all_plain(),
+            Self::DType(dtype) => !dtype.is_complex(),
             Self::Device(device) => *device == Device::Cpu,
             _ => true,
         }
     }
 
     #[inline(never)]
-    fn is_all_on_cpu(&self) -> bool {
-        self.devices().all(|device| device == Device::Cpu)
+    fn is_all_plain(&self) -> bool {
+        self.arrays().all(is_plain)
+    }
+
+    /// The dtype that it is, or that of each array in it.
+    pub(crate) fn dtypes(&self) -> impl Iterator<Item = DType> {
+        let own = if let &Self::DType(dtype) = self { Some(dtype) } else { None };
+        self.arrays().map(Array::dtype).chain(own)
     }
 
     /// The device of each array in it.
     pub(crate) fn devices(&self) -> impl Iterator<Item = Device> {
+        self.arrays().map(Array::device)
+    }
+
+    fn arrays(&self) -> impl Iterator<Item = &Array> {
         let (arrays, items) = match self {
             Self::Array(array) => (std::slice::from_ref(array), &[][..]),
             Self::Arrays(arrays) => (&arrays[..], &[][..]),
             Self::Indices(items) => (&[][..], &items[..]),
             _ => Default::default(),
         };
-        arrays.iter().chain(items.iter().filter_map(Selector::array)).map(Array::device)
+        arrays.iter().chain(items.iter().filter_map(Selector::array))
     }
 
     /// Calls `visit` with each array in it, in order.
@@ -148,6 +165,11 @@ impl Value {
         }
         Ok(())
     }
+}
+
+#[inline(always)]
+fn is_plain(x: &Array) -> bool {
+    x.device() == Device::Cpu && !x.dtype().is_complex()
 }
 
 /// A type that `operations!` accepts for a parameter.

@@ -55,7 +55,9 @@ fn repr(x: &Array) -> Result<String> {
     if elide || (x.size() == 0 && x.rank() != 1) {
         notes.push(format!("shape={}", Tuple(x.shape())));
     }
-    if x.size() == 0 || !matches!(x.dtype(), DType::Bool | DType::Int64 | DType::Float64) {
+    if x.size() == 0
+        || !matches!(x.dtype(), DType::Bool | DType::Int64 | DType::Float64 | DType::Complex128)
+    {
         notes.push(format!("dtype={}", x.dtype()));
     }
     if notes.is_empty() {
@@ -125,11 +127,28 @@ fn cells(x: &Array, positions: &[usize], rank: usize) -> Vec<String> {
             stored.map(|b| ["False", "True"][b[0] as usize].into()).collect()
         }
         Kind::Bool => stored.map(|b| ["False", " True"][b[0] as usize].into()).collect(),
-        Kind::Float => floats(&stored.map(|bytes| float(dtype, bytes)).collect::<Vec<_>>(), dtype),
+        Kind::Float => {
+            floats(&stored.map(|bytes| float(dtype, bytes)).collect::<Vec<_>>(), dtype, "")
+        }
+        Kind::Complex => {
+            let part = |n: usize, plus| {
+                let value =
+                    |bytes: &[u8]| float(dtype.to_real(), &bytes[n * width / 2..][..width / 2]);
+                floats(&Vec::from_iter(stored.clone().map(value)), dtype.to_real(), plus)
+            };
+            let cell = |(re, im): (&String, &String)| {
+                format!("{re}{}j{}", im.trim_end(), &im[im.trim_end().len()..])
+            };
+            aligned(part(0, "")).iter().zip(&aligned(part(1, "+"))).map(cell).collect()
+        }
         Kind::Signed | Kind::Unsigned => {
             stored.map(|bytes| integer(dtype, bytes).to_string()).collect()
         }
     };
+    aligned(texts)
+}
+
+fn aligned(texts: Vec<String>) -> Vec<String> {
     let widest = texts.iter().map(String::len).max().unwrap_or(0);
     texts.iter().map(|text| format!("{text:>widest$}")).collect()
 }
@@ -147,8 +166,9 @@ fn float(dtype: DType, bytes: &[u8]) -> f64 {
     format_of(dtype).decode(integer(dtype, bytes) as u64)
 }
 
-/// Floats with their points aligned, all positional or all scientific.
-fn floats(values: &[f64], dtype: DType) -> Vec<String> {
+/// Floats with their points aligned, all positional or all scientific. `plus` stands before those
+/// that have no minus.
+fn floats(values: &[f64], dtype: DType, plus: &str) -> Vec<String> {
     let format = format_of(dtype);
     let magnitudes = || values.iter().map(|x| x.abs()).filter(|&x| x.is_finite() && x != 0.0);
     let (least, most) =
@@ -198,5 +218,6 @@ fn floats(values: &[f64], dtype: DType) -> Vec<String> {
             format!("{digits}{point}{:1$}", "", places - own)
         }
     };
-    values.iter().map(cell).collect()
+    let signed = |text: String| if text.starts_with('-') { text } else { format!("{plus}{text}") };
+    values.iter().map(cell).map(signed).collect()
 }

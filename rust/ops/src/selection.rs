@@ -4,9 +4,8 @@
 //! slab, shifted by each offset in turn.
 
 use smallvec::SmallVec;
-use tenure_backend::backend;
 use tenure_ir::{
-    BinaryOp, DType, Dims, Index, Layout, Number, Result, Tuple, ensure, error, shape,
+    BinaryOp, DType, Dims, Index, Layout, Number, Primitive, Result, Tuple, ensure, error, shape,
 };
 use tenure_memory::Array;
 
@@ -170,7 +169,8 @@ impl Selection {
     /// has written nothing.
     pub(crate) fn write(&self, cx: Context, x: &mut Array, value: Operand) -> Result<()> {
         let values = self.arrange(cx, x.dtype(), value)?;
-        backend(x.device()).scatter(cx.allocator(), x, &self.slab, [&self.offsets, &values], false)
+        let write = Primitive::Scatter { slab: self.slab.clone(), add: false };
+        cx.write_in_place(write, x, &[self.offsets.clone(), values])
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::cmp::Reverse;
 
-use tenure_backend::{backend, common_device};
+use tenure_backend::common_device;
 use tenure_ir::{DType, Device, Dims, ErrorKind, Index, Layout, Number, Result, cancel, shape};
 use tenure_memory::{Array, NOTED_BYTES};
 
@@ -73,7 +73,7 @@ impl Update<'_> {
                 return Effort::Exchange;
             }
             Self::Array(items, _) | Self::Number(items, _) => {
-                (most_selected(target.shape(), items), !target.layout().repeats_elements())
+                (most_selected(target.shape(), items), !target.layout().overlaps())
             }
             Self::Range(_, values) => (values.size(), target.layout().is_contiguous()),
         };
@@ -152,7 +152,7 @@ pub fn set(cx: Context, target: &mut Array, indices: &[Index], value: Operand) -
         *target = value.clone();
         return Ok(());
     }
-    if !target.layout().repeats_elements() && target.storage_mut().is_some() {
+    if !target.layout().overlaps() && target.storage_mut().is_some() {
         if let Operand::Number(number) = value {
             number.check_fits(dtype)?;
         }
@@ -162,7 +162,7 @@ pub fn set(cx: Context, target: &mut Array, indices: &[Index], value: Operand) -
             target,
             is_long,
             |x| overwritten(cx, x, indices, value),
-            |x| backend(x.device()).write(cx.allocator(), x, &part, value),
+            |x| cx.update_in_place(x, &part, value),
         );
     }
     *target = overwritten(cx, target, indices, value)?;
@@ -180,7 +180,7 @@ pub fn set_selected(
         return set(cx, target, &indices, value);
     }
     let cx = beside(cx, target, items, value)?;
-    if !target.layout().repeats_elements() && target.storage_mut().is_some() {
+    if !target.layout().overlaps() && target.storage_mut().is_some() {
         if let [Selector::Array(mask)] = items
             && let Some(masks) = cx.masks(target, mask)
             && (target.size() <= QUICK_IN_ORDER || !cancel::can_stop())
@@ -220,7 +220,7 @@ pub fn set_range(cx: Context, target: &mut Array, first: usize, values: &Array) 
     let write = |x: &mut Array| {
         let start = x.layout().offset() + first;
         let part = Layout::contiguous(&[start + values.size()])?.narrow(0, start, values.size());
-        backend(x.device()).write(cx.allocator(), x, &part, (&values).into())
+        cx.update_in_place(x, &part, (&values).into())
     };
     let copy = |x: &Array| {
         let mut fresh = cx.fill(x.dtype(), x.shape(), Operand::Array(x))?;

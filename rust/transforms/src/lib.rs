@@ -8,6 +8,7 @@ mod gradient {
     mod algebra;
     mod attention;
     pub(crate) mod backward;
+    mod complex;
     mod control;
     mod convolution;
     mod elementwise;

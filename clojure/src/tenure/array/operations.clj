@@ -91,10 +91,11 @@
      [step :number :optional 1])))
 
 (defn ^NDArray linspace
-  "Makes `count` evenly spaced numbers from `start` to `stop`, both included, as
-  a float dtype that is `float64` by default.
+  "Makes `count` evenly spaced numbers from `start` to `stop`, as a float dtype
+  that is `float64` by default. The last is `stop` itself, unless `endpoint` is
+  false.
 
-  Options: `:device`, `:dtype`."
+  Options: `:device`, `:dtype`, `:endpoint`."
   {:arglists '([start stop count options?])}
   ([start stop count]
    (linspace start stop count nil))
@@ -104,26 +105,56 @@
      [dtype :dtype :optional :float64]
      [start :double]
      [stop :double]
-     [count :long])))
+     [count :long]
+     [endpoint :flag :optional])))
+
+(defn ^NDArray logspace
+  "Makes the powers of `base` whose exponents `linspace` would give, as a float
+  dtype that is `float64` by default.
+
+  Options: `:device`, `:dtype`, `:endpoint` (default true), `:base` (default
+  10.0)."
+  {:arglists '([start stop count options?] [start stop count base options?])}
+  ([start stop count]
+   (logspace start stop count nil nil))
+  ([start stop count base]
+   (if (core/map? base)
+     (logspace start stop count nil base)
+     (logspace start stop count base nil)))
+  ([start stop count base options]
+   (call/operation "logspace" ND/logspace :array options
+     [device :device :optional]
+     [dtype :dtype :optional :float64]
+     [start :double]
+     [stop :double]
+     [count :long]
+     [endpoint :flag :optional true]
+     [base :double :optional 10.0])))
 
 (defn ^NDArray eye
-  "Makes a matrix with ones on its diagonal and zeros elsewhere, `float64` by
-  default. It is square unless `columns` is given.
+  "Makes a matrix with ones on a diagonal and zeros elsewhere, `float64` by
+  default. It is square unless `columns` is given. The diagonal is the main one,
+  or lies `k` above it.
 
-  Options: `:device`, `:dtype`, `:columns`."
-  {:arglists '([rows options?] [rows columns options?])}
+  Options: `:device`, `:dtype`, `:columns`, `:k`."
+  {:arglists '([rows options?] [rows columns options?] [rows columns k options?])}
   ([rows]
-   (eye rows nil nil))
+   (eye rows nil nil nil))
   ([rows columns]
    (if (core/map? columns)
-     (eye rows nil columns)
-     (eye rows columns nil)))
-  ([rows columns options]
+     (eye rows nil nil columns)
+     (eye rows columns nil nil)))
+  ([rows columns k]
+   (if (core/map? k)
+     (eye rows columns nil k)
+     (eye rows columns k nil)))
+  ([rows columns k options]
    (call/operation "eye" ND/eye :array options
      [device :device :optional]
      [dtype :dtype :optional :float64]
      [rows :long]
-     [columns :long :optional])))
+     [columns :long :optional]
+     [k :long :optional])))
 
 ;;; Random
 
@@ -242,6 +273,30 @@
      [x :array]
      [axis :int :optional 0])))
 
+(defn ^NDArray choice
+  "Draws parts of `from` along its first axis, which `shape` replaces. A number
+  stands for the `int64` numbers from 0 up to it. Without `replace`, no part is
+  drawn twice.
+
+  All parts are equally likely, unless there is a vector of `weights`. Those
+  need not sum to 1.
+
+  Options: `:replace` (default true), `:weights`."
+  {:arglists '([generator from shape options?] [generator from shape weights options?])}
+  ([generator from shape]
+   (choice generator from shape nil nil))
+  ([generator from shape weights]
+   (if (core/map? weights)
+     (choice generator from shape nil weights)
+     (choice generator from shape weights nil)))
+  ([generator from shape weights options]
+   (call/operation "choice" .choice :array options
+     [generator :generator]
+     [from :operand]
+     [shape :sizes]
+     [replace :flag :optional true]
+     [weights :array :optional])))
+
 (defn ^NDArray categorical
   "Draws an `int64` position along the last axis of `logits`, with the
   probabilities that their softmax gives. That axis is dropped, or with a
@@ -335,7 +390,7 @@
 
 (defn ^NDArray abs
   "Gives the absolute value of each element. The least signed integer stays as it
-  is."
+  is. A complex number gives its magnitude, which is real."
   [x]
   (call/operation "abs" .abs :array nil
     [x :array]))
@@ -347,7 +402,8 @@
     [x :array]))
 
 (defn ^NDArray sign
-  "Gives -1, 0 or 1 for each element, or NaN for NaN. Booleans are an error."
+  "Gives -1, 0 or 1 for each element, or NaN for NaN. A complex number gives
+  itself divided by its magnitude. Booleans are an error."
   [x]
   (call/operation "sign" .sign :array nil
     [x :array]))
@@ -405,6 +461,20 @@
   (call/operation "clip" .clip :array nil
     [x :array]
     [min :operand]
+    [max :operand]))
+
+(defn ^NDArray clip-min
+  "Raises each element to `min` at least. It is `clip` with no upper bound."
+  [x min]
+  (call/operation "clip-min" .clipMin :array nil
+    [x :array]
+    [min :operand]))
+
+(defn ^NDArray clip-max
+  "Lowers each element to `max` at most. It is `clip` with no lower bound."
+  [x max]
+  (call/operation "clip-max" .clipMax :array nil
+    [x :array]
     [max :operand]))
 
 ;;; Maths functions
@@ -560,6 +630,103 @@
     [x :operand]
     [other :operand]))
 
+(defn ^NDArray spacing
+  "Gives the distance from each element to the next float away from zero, with
+  the element's sign."
+  [x]
+  (call/operation "spacing" .spacing :array nil
+    [x :array]))
+
+(defn ^NDArray deg2rad
+  "Converts angles from degrees to radians."
+  [x]
+  (call/operation "deg2rad" .deg2rad :array nil
+    [x :array]))
+
+(defn ^NDArray rad2deg
+  "Converts angles from radians to degrees."
+  [x]
+  (call/operation "rad2deg" .rad2deg :array nil
+    [x :array]))
+
+(defn ^NDArray nan-to-num
+  "Replaces NaN by `nan`, and the infinities by `posinf` and `neginf`. By default
+  those are the greatest and the least finite values of the dtype.
+
+  Options: `:nan` (default 0.0), `:posinf`, `:neginf`."
+  {:arglists '([x options?] [x nan options?] [x nan posinf options?] [x nan posinf neginf options?])}
+  ([x]
+   (nan-to-num x nil nil nil nil))
+  ([x nan]
+   (if (core/map? nan)
+     (nan-to-num x nil nil nil nan)
+     (nan-to-num x nan nil nil nil)))
+  ([x nan posinf]
+   (if (core/map? posinf)
+     (nan-to-num x nan nil nil posinf)
+     (nan-to-num x nan posinf nil nil)))
+  ([x nan posinf neginf]
+   (if (core/map? neginf)
+     (nan-to-num x nan posinf nil neginf)
+     (nan-to-num x nan posinf neginf nil)))
+  ([x nan posinf neginf options]
+   (call/operation "nan-to-num" .nanToNum :array options
+     [x :array]
+     [nan :double :optional 0.0]
+     [posinf :double :optional]
+     [neginf :double :optional])))
+
+;;; Complex numbers
+
+(defn ^NDArray complex
+  "Makes complex numbers from their `real` and `imag` parts, which broadcast
+  together. Parts that `float32` holds give `complex64`. Others, and two plain
+  numbers, give `complex128`."
+  [real imag]
+  (call/operation "complex" ND/complex :array nil
+    [real :operand]
+    [imag :operand]))
+
+(defn ^NDArray real
+  "Gives the real part of each element. It shares storage."
+  [x]
+  (call/operation "real" .real :array nil
+    [x :array]))
+
+(defn ^NDArray imag
+  "Gives the imaginary part of each element, which is zero for a real one. It
+  shares storage."
+  [x]
+  (call/operation "imag" .imag :array nil
+    [x :array]))
+
+(defn ^NDArray conj
+  "Gives the complex conjugate of each element. A real one stays as it is."
+  [x]
+  (call/operation "conj" .conj :array nil
+    [x :array]))
+
+(defn ^NDArray angle
+  "Gives the angle of each element from the positive real axis, from -π to π,
+  within 1.5 ULP."
+  [x]
+  (call/operation "angle" .angle :array nil
+    [x :array]))
+
+(defn ^NDArray view-as-real
+  "Gives a complex array as a real one, with a new last axis for the real and the
+  imaginary part of each element. It shares storage."
+  [x]
+  (call/operation "view-as-real" .viewAsReal :array nil
+    [x :array]))
+
+(defn ^NDArray view-as-complex
+  "Undoes `viewAsReal`, for `float32` or `float64` with a last axis of size 2. It
+  shares storage where the strides allow."
+  [x]
+  (call/operation "view-as-complex" .viewAsComplex :array nil
+    [x :array]))
+
 ;;; Bits
 
 (defn ^NDArray bitwise-and
@@ -674,8 +841,8 @@
   condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
   (call/operation "logical-and" .logicalAnd :array nil
-    [x :array]
-    [other :array]))
+    [x :operand]
+    [other :operand]))
 
 (defn ^NDArray logical-or
   "Tests elementwise whether either is nonzero.
@@ -684,8 +851,8 @@
   condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
   (call/operation "logical-or" .logicalOr :array nil
-    [x :array]
-    [other :array]))
+    [x :operand]
+    [other :operand]))
 
 (defn ^NDArray logical-xor
   "Tests elementwise whether exactly one is nonzero.
@@ -694,8 +861,8 @@
   condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x other]
   (call/operation "logical-xor" .logicalXor :array nil
-    [x :array]
-    [other :array]))
+    [x :operand]
+    [other :operand]))
 
 (defn ^NDArray logical-not
   "Tests whether each element is zero.
@@ -731,6 +898,24 @@
   condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
   [x]
   (call/operation "isinf" .isinf :array nil
+    [x :array]))
+
+(defn ^NDArray isposinf
+  "Tests whether each element is positive infinity.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
+  [x]
+  (call/operation "isposinf" .isposinf :array nil
+    [x :array]))
+
+(defn ^NDArray isneginf
+  "Tests whether each element is negative infinity.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
+  [x]
+  (call/operation "isneginf" .isneginf :array nil
     [x :array]))
 
 (defn ^NDArray isfinite
@@ -807,15 +992,33 @@
      [atol :double :optional 1e-8]
      [equal-nan :flag :optional false])))
 
+(defn ^NDArray array-equal
+  "Tests whether two arrays have the same shape and equal elements, and gives a
+  boolean array of rank 0. With `equal-nan`, two NaNs are equal.
+
+  The result is an array, which is truthy even if it holds false. For a
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]].
+
+  Options: `:equal-nan` (default false)."
+  {:arglists '([x other options?])}
+  ([x other]
+   (array-equal x other nil))
+  ([x other options]
+   (call/operation "array-equal" .arrayEqual :array options
+     [x :array]
+     [other :array]
+     [equal-nan :flag :optional false])))
+
 ;;; Reductions
 
 (defn ^NDArray sum
   "Sums over `axes`, by default all. With `keep-dims` they stay, with size 1.
 
   Floats are summed pairwise, in `float32` at least. Booleans and signed
-  integers give `int64`, and unsigned ones `uint64`.
+  integers give `int64`, and unsigned ones `uint64`. With a `dtype`, the
+  elements are first converted to that, and so is the result.
 
-  Options: `:axes`, `:keep-dims` (default false)."
+  Options: `:axes`, `:keep-dims` (default false), `:dtype`."
   {:arglists '([x options?] [x axes options?])}
   ([x]
    (sum x nil nil))
@@ -827,7 +1030,8 @@
    (call/operation "sum" .sum :array options
      [x :array]
      [axes :axes :optional]
-     [keep-dims :flag :optional false])))
+     [keep-dims :flag :optional false]
+     [dtype :dtype :optional])))
 
 (defn ^NDArray mean
   "Averages over `axes`, by default all. With `keep-dims` they stay, with size 1.
@@ -932,7 +1136,7 @@
 
   It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
 
-  Options: `:axes`, `:keep-dims` (default false)."
+  Options: `:axes`, `:keep-dims` (default false), `:dtype`."
   {:arglists '([x options?] [x axes options?])}
   ([x]
    (prod x nil nil))
@@ -942,6 +1146,26 @@
      (prod x axes nil)))
   ([x axes options]
    (call/operation "prod" .prod :array options
+     [x :array]
+     [axes :axes :optional]
+     [keep-dims :flag :optional false]
+     [dtype :dtype :optional])))
+
+(defn ^NDArray ptp
+  "Gives the greatest element less the least. Integers wrap.
+
+  It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
+
+  Options: `:axes`, `:keep-dims` (default false)."
+  {:arglists '([x options?] [x axes options?])}
+  ([x]
+   (ptp x nil nil))
+  ([x axes]
+   (if (core/map? axes)
+     (ptp x nil axes)
+     (ptp x axes nil)))
+  ([x axes options]
+   (call/operation "ptp" .ptp :array options
      [x :array]
      [axes :axes :optional]
      [keep-dims :flag :optional false])))
@@ -1061,41 +1285,25 @@
      [keep-dims :flag :optional false]
      [correction :double :optional 0.0])))
 
-(defn ^NDArray nansum
-  "Sums the elements that are not NaN.
+(defn ^NDArray average
+  "Gives the mean in which each element counts as much as its weight. `weights`
+  has the shape of `x`, or is a vector along the one axis that is averaged.
+  Weights that sum to zero give NaN or an infinity.
 
   It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
 
   Options: `:axes`, `:keep-dims` (default false)."
-  {:arglists '([x options?] [x axes options?])}
-  ([x]
-   (nansum x nil nil))
-  ([x axes]
+  {:arglists '([x weights options?] [x weights axes options?])}
+  ([x weights]
+   (average x weights nil nil))
+  ([x weights axes]
    (if (core/map? axes)
-     (nansum x nil axes)
-     (nansum x axes nil)))
-  ([x axes options]
-   (call/operation "nansum" .nansum :array options
+     (average x weights nil axes)
+     (average x weights axes nil)))
+  ([x weights axes options]
+   (call/operation "average" .average :array options
      [x :array]
-     [axes :axes :optional]
-     [keep-dims :flag :optional false])))
-
-(defn ^NDArray nanmean
-  "Averages the elements that are not NaN, and gives NaN if there are none.
-
-  It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
-
-  Options: `:axes`, `:keep-dims` (default false)."
-  {:arglists '([x options?] [x axes options?])}
-  ([x]
-   (nanmean x nil nil))
-  ([x axes]
-   (if (core/map? axes)
-     (nanmean x nil axes)
-     (nanmean x axes nil)))
-  ([x axes options]
-   (call/operation "nanmean" .nanmean :array options
-     [x :array]
+     [weights :array]
      [axes :axes :optional]
      [keep-dims :flag :optional false])))
 
@@ -1125,7 +1333,7 @@
 
   Floats are summed in `float64`, so a long sum does not drift.
 
-  Options: `:axis`, `:include-initial` (default false)."
+  Options: `:axis`, `:include-initial` (default false), `:dtype`."
   {:arglists '([x options?] [x axis options?])}
   ([x]
    (cumulative-sum x nil nil))
@@ -1137,7 +1345,8 @@
    (call/operation "cumulative-sum" .cumulativeSum :array options
      [x :array]
      [axis :int :optional]
-     [include-initial :flag :optional false])))
+     [include-initial :flag :optional false]
+     [dtype :dtype :optional])))
 
 (defn ^NDArray cumulative-prod
   "Gives the running products along `axis`, or by default along the flattened
@@ -1146,7 +1355,7 @@
 
   Floats are multiplied in `float64`.
 
-  Options: `:axis`, `:include-initial` (default false)."
+  Options: `:axis`, `:include-initial` (default false), `:dtype`."
   {:arglists '([x options?] [x axis options?])}
   ([x]
    (cumulative-prod x nil nil))
@@ -1158,29 +1367,43 @@
    (call/operation "cumulative-prod" .cumulativeProd :array options
      [x :array]
      [axis :int :optional]
-     [include-initial :flag :optional false])))
+     [include-initial :flag :optional false]
+     [dtype :dtype :optional])))
 
 (defn ^NDArray diff
   "Gives the differences between neighbours along `axis`, `n` times over. For
   booleans, it tests whether they differ.
 
-  Options: `:n` (default 1), `:axis` (default -1)."
-  {:arglists '([x options?] [x n options?] [x n axis options?])}
+  `prepend` and `append` are first joined to the array. One of rank 0 is
+  broadcast.
+
+  Options: `:n` (default 1), `:axis` (default -1), `:prepend`, `:append`."
+  {:arglists '([x options?] [x n options?] [x n axis options?] [x n axis prepend options?] [x n axis prepend append options?])}
   ([x]
-   (diff x nil nil nil))
+   (diff x nil nil nil nil nil))
   ([x n]
    (if (core/map? n)
-     (diff x nil nil n)
-     (diff x n nil nil)))
+     (diff x nil nil nil nil n)
+     (diff x n nil nil nil nil)))
   ([x n axis]
    (if (core/map? axis)
-     (diff x n nil axis)
-     (diff x n axis nil)))
-  ([x n axis options]
+     (diff x n nil nil nil axis)
+     (diff x n axis nil nil nil)))
+  ([x n axis prepend]
+   (if (core/map? prepend)
+     (diff x n axis nil nil prepend)
+     (diff x n axis prepend nil nil)))
+  ([x n axis prepend append]
+   (if (core/map? append)
+     (diff x n axis prepend nil append)
+     (diff x n axis prepend append nil)))
+  ([x n axis prepend append options]
    (call/operation "diff" .diff :array options
      [x :array]
      [n :int :optional 1]
-     [axis :int :optional -1])))
+     [axis :int :optional -1]
+     [prepend :array :optional]
+     [append :array :optional])))
 
 ;;; Quantiles
 
@@ -1237,6 +1460,268 @@
      [keep-dims :flag :optional false]
      [method :text :optional "linear"])))
 
+;;; Missing values
+
+(defn ^NDArray nansum
+  "Sums the elements that are not NaN.
+
+  It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
+
+  Options: `:axes`, `:keep-dims` (default false)."
+  {:arglists '([x options?] [x axes options?])}
+  ([x]
+   (nansum x nil nil))
+  ([x axes]
+   (if (core/map? axes)
+     (nansum x nil axes)
+     (nansum x axes nil)))
+  ([x axes options]
+   (call/operation "nansum" .nansum :array options
+     [x :array]
+     [axes :axes :optional]
+     [keep-dims :flag :optional false])))
+
+(defn ^NDArray nanmean
+  "Averages the elements that are not NaN, and gives NaN if there are none.
+
+  It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
+
+  Options: `:axes`, `:keep-dims` (default false)."
+  {:arglists '([x options?] [x axes options?])}
+  ([x]
+   (nanmean x nil nil))
+  ([x axes]
+   (if (core/map? axes)
+     (nanmean x nil axes)
+     (nanmean x axes nil)))
+  ([x axes options]
+   (call/operation "nanmean" .nanmean :array options
+     [x :array]
+     [axes :axes :optional]
+     [keep-dims :flag :optional false])))
+
+(defn ^NDArray nanmin
+  "Finds the least element that is not NaN, and gives NaN if there is none.
+
+  It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
+
+  Options: `:axes`, `:keep-dims` (default false)."
+  {:arglists '([x options?] [x axes options?])}
+  ([x]
+   (nanmin x nil nil))
+  ([x axes]
+   (if (core/map? axes)
+     (nanmin x nil axes)
+     (nanmin x axes nil)))
+  ([x axes options]
+   (call/operation "nanmin" .nanmin :array options
+     [x :array]
+     [axes :axes :optional]
+     [keep-dims :flag :optional false])))
+
+(defn ^NDArray nanmax
+  "Finds the greatest element that is not NaN, and gives NaN if there is none.
+
+  It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
+
+  Options: `:axes`, `:keep-dims` (default false)."
+  {:arglists '([x options?] [x axes options?])}
+  ([x]
+   (nanmax x nil nil))
+  ([x axes]
+   (if (core/map? axes)
+     (nanmax x nil axes)
+     (nanmax x axes nil)))
+  ([x axes options]
+   (call/operation "nanmax" .nanmax :array options
+     [x :array]
+     [axes :axes :optional]
+     [keep-dims :flag :optional false])))
+
+(defn ^NDArray nanvar
+  "Gives the `variance` of the elements that are not NaN. It is NaN if their
+  count is no more than `correction`.
+
+  It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
+
+  Options: `:axes`, `:keep-dims` (default false), `:correction` (default 0.0)."
+  {:arglists '([x options?] [x axes options?] [x axes correction options?])}
+  ([x]
+   (nanvar x nil nil nil))
+  ([x axes]
+   (if (core/map? axes)
+     (nanvar x nil nil axes)
+     (nanvar x axes nil nil)))
+  ([x axes correction]
+   (if (core/map? correction)
+     (nanvar x axes nil correction)
+     (nanvar x axes correction nil)))
+  ([x axes correction options]
+   (call/operation "nanvar" .nanvar :array options
+     [x :array]
+     [axes :axes :optional]
+     [keep-dims :flag :optional false]
+     [correction :double :optional 0.0])))
+
+(defn ^NDArray nanstd
+  "Gives the square root of `nanvar`.
+
+  It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
+
+  Options: `:axes`, `:keep-dims` (default false), `:correction` (default 0.0)."
+  {:arglists '([x options?] [x axes options?] [x axes correction options?])}
+  ([x]
+   (nanstd x nil nil nil))
+  ([x axes]
+   (if (core/map? axes)
+     (nanstd x nil nil axes)
+     (nanstd x axes nil nil)))
+  ([x axes correction]
+   (if (core/map? correction)
+     (nanstd x axes nil correction)
+     (nanstd x axes correction nil)))
+  ([x axes correction options]
+   (call/operation "nanstd" .nanstd :array options
+     [x :array]
+     [axes :axes :optional]
+     [keep-dims :flag :optional false]
+     [correction :double :optional 0.0])))
+
+(defn ^NDArray nanmedian
+  "Gives the `median` of the elements that are not NaN, and NaN if there are
+  none.
+
+  It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
+
+  Options: `:axes`, `:keep-dims` (default false)."
+  {:arglists '([x options?] [x axes options?])}
+  ([x]
+   (nanmedian x nil nil))
+  ([x axes]
+   (if (core/map? axes)
+     (nanmedian x nil axes)
+     (nanmedian x axes nil)))
+  ([x axes options]
+   (call/operation "nanmedian" .nanmedian :array options
+     [x :array]
+     [axes :axes :optional]
+     [keep-dims :flag :optional false])))
+
+(defn ^NDArray nanquantile
+  "Gives the `quantile` of the elements that are not NaN, and NaN if there are
+  none.
+
+  It works over `axes`, by default all. With `keep-dims` they stay, with size 1.
+
+  Options: `:axes`, `:keep-dims` (default false), `:method` (default \"linear\")."
+  {:arglists '([x q options?] [x q axes options?] [x q axes method options?])}
+  ([x q]
+   (nanquantile x q nil nil nil))
+  ([x q axes]
+   (if (core/map? axes)
+     (nanquantile x q nil nil axes)
+     (nanquantile x q axes nil nil)))
+  ([x q axes method]
+   (if (core/map? method)
+     (nanquantile x q axes nil method)
+     (nanquantile x q axes method nil)))
+  ([x q axes method options]
+   (call/operation "nanquantile" .nanquantile :array options
+     [x :array]
+     [q :operand]
+     [axes :axes :optional]
+     [keep-dims :flag :optional false]
+     [method :text :optional "linear"])))
+
+;;; Histograms and covariances
+
+(defn ^NDArray cov
+  "Gives the covariance of each pair of variables, as `float64`. Each row is a
+  variable and each column an observation, or without `rowvar` the other way
+  round. `other` has more variables.
+
+  The sums are divided by the number of observations less `correction`. One
+  variable gives rank 0.
+
+  Options: `:other`, `:rowvar` (default true), `:correction` (default 1.0)."
+  {:arglists '([x options?] [x other options?] [x other correction options?])}
+  ([x]
+   (cov x nil nil nil))
+  ([x other]
+   (if (core/map? other)
+     (cov x nil nil other)
+     (cov x other nil nil)))
+  ([x other correction]
+   (if (core/map? correction)
+     (cov x other nil correction)
+     (cov x other correction nil)))
+  ([x other correction options]
+   (call/operation "cov" .cov :array options
+     [x :array]
+     [other :array :optional]
+     [rowvar :flag :optional true]
+     [correction :double :optional 1.0])))
+
+(defn ^NDArray corrcoef
+  "Gives Pearson's correlation of each pair of variables, which are as in `cov`.
+
+  Options: `:other`, `:rowvar` (default true)."
+  {:arglists '([x options?] [x other options?])}
+  ([x]
+   (corrcoef x nil nil))
+  ([x other]
+   (if (core/map? other)
+     (corrcoef x nil other)
+     (corrcoef x other nil)))
+  ([x other options]
+   (call/operation "corrcoef" .corrcoef :array options
+     [x :array]
+     [other :array :optional]
+     [rowvar :flag :optional true])))
+
+(defn ^java.util.List histogram
+  "Counts the elements in each of some `bins`, as `int64`, and gives the edges of
+  those too. A bin includes its lower edge, and the last one also its upper
+  edge.
+
+  `bins` is an ascending vector of edges, or a count of equal bins from `low` to
+  `high`. By default those are the least and the greatest element. NaN is in no
+  bin.
+
+  With `weights` of the same shape, it sums those in place of ones. With
+  `density`, each count is divided by their total and by its bin's width. Either
+  gives `float64`.
+
+  Options: `:bins` (default 10), `:low`, `:high`, `:weights`, `:density`
+  (default false)."
+  {:arglists '([x options?] [x bins options?] [x bins low options?] [x bins low high options?] [x bins low high weights options?])}
+  ([x]
+   (histogram x nil nil nil nil nil))
+  ([x bins]
+   (if (core/map? bins)
+     (histogram x nil nil nil nil bins)
+     (histogram x bins nil nil nil nil)))
+  ([x bins low]
+   (if (core/map? low)
+     (histogram x bins nil nil nil low)
+     (histogram x bins low nil nil nil)))
+  ([x bins low high]
+   (if (core/map? high)
+     (histogram x bins low nil nil high)
+     (histogram x bins low high nil nil)))
+  ([x bins low high weights]
+   (if (core/map? weights)
+     (histogram x bins low high nil weights)
+     (histogram x bins low high weights nil)))
+  ([x bins low high weights options]
+   (call/operation "histogram" .histogram :list options
+     [x :array]
+     [bins :operand :optional 10]
+     [low :double :optional]
+     [high :double :optional]
+     [weights :array :optional]
+     [density :flag :optional false])))
+
 ;;; Sorting and searching
 
 (defn ^NDArray sort
@@ -1274,6 +1759,33 @@
      [x :array]
      [axis :int :optional -1]
      [descending :flag :optional false])))
+
+(defn ^NDArray argpartition
+  "Gives `int64` positions along `axis`, of which the `k`th is the one that
+  `argsort` gives for an element of that value. Those of the lesser elements
+  come before it, and those of the greater after it. It is quicker than sorting.
+
+  Options: `:axis` (default -1)."
+  {:arglists '([x k options?] [x k axis options?])}
+  ([x k]
+   (argpartition x k nil nil))
+  ([x k axis]
+   (if (core/map? axis)
+     (argpartition x k nil axis)
+     (argpartition x k axis nil)))
+  ([x k axis options]
+   (call/operation "argpartition" .argpartition :array options
+     [x :array]
+     [k :long]
+     [axis :int :optional -1])))
+
+(defn ^NDArray lexsort
+  "Gives the `int64` positions along the last axis that sort by the last of
+  `keys`, then among equals by the one before it, and so on. The keys have equal
+  shapes."
+  [keys]
+  (call/operation "lexsort" ND/lexsort :array nil
+    [keys :arrays]))
 
 (defn ^java.util.List topk
   "Picks the `k` greatest elements along `axis`, or the least unless `largest`.
@@ -1329,7 +1841,8 @@
 
 (defn ^NDArray unique-values
   "Gives the distinct elements as a sorted vector. Every NaN is distinct, and the
-  first of 0.0 and -0.0 stands for both."
+  first of 0.0 and -0.0 stands for both. Complex numbers are sorted by their
+  real parts first."
   [x]
   (call/operation "unique-values" .uniqueValues :array nil
     [x :array]))
@@ -1359,14 +1872,42 @@
 
 (defn ^NDArray isin
   "Tests whether each element equals any of `members`, which may have any shape.
-  NaN equals nothing.
+  NaN equals nothing. With `invert`, it tests whether it equals none.
 
   The result is an array, which is truthy even if it holds false. For a
-  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]]."
-  [x members]
-  (call/operation "isin" .isin :array nil
+  condition, use [[all?]], [[any?]], [[equal?]] or [[close?]].
+
+  Options: `:invert`."
+  {:arglists '([x members options?])}
+  ([x members]
+   (isin x members nil))
+  ([x members options]
+   (call/operation "isin" .isin :array options
+     [x :array]
+     [members :operand]
+     [invert :flag :optional])))
+
+(defn ^NDArray setdiff1d
+  "Gives the distinct elements of `x` that are not in `other`, as a sorted
+  vector."
+  [x other]
+  (call/operation "setdiff1d" .setdiff1d :array nil
     [x :array]
-    [members :array]))
+    [other :array]))
+
+(defn ^NDArray intersect1d
+  "Gives the distinct elements that are in both arrays, as a sorted vector."
+  [x other]
+  (call/operation "intersect1d" .intersect1d :array nil
+    [x :array]
+    [other :array]))
+
+(defn ^NDArray union1d
+  "Gives the distinct elements that are in either array, as a sorted vector."
+  [x other]
+  (call/operation "union1d" .union1d :array nil
+    [x :array]
+    [other :array]))
 
 (defn ^NDArray bincount
   "Counts how often each integer from 0 to the greatest occurs in a vector, as
@@ -1427,11 +1968,12 @@
     [shape :sizes]))
 
 (defn ^NDArray expand-dims
-  "Inserts an axis of size 1, which is `axis` of the result. It shares storage."
+  "Inserts an axis of size 1, which is `axis` of the result, or one for each of
+  several. It shares storage."
   [x axis]
   (call/operation "expand-dims" .expandDims :array nil
     [x :array]
-    [axis :int]))
+    [axis :pair]))
 
 (defn ^NDArray squeeze
   "Removes `axes`, which must have size 1; by default all that have. It shares
@@ -1467,7 +2009,7 @@
 
 (defn ^NDArray astype
   "Converts the elements to `dtype`. Integers wrap, and floats lose their
-  fraction."
+  fraction. Complex numbers convert only to each other, and to `bool`."
   [x dtype]
   (call/operation "astype" .astype :array nil
     [x :array]
@@ -1527,13 +2069,13 @@
     [x :array]))
 
 (defn ^NDArray moveaxis
-  "Moves the axis `source` to `destination`, and keeps the order of the rest. It
-  shares storage."
+  "Moves the axis `source` to `destination`, and keeps the order of the rest.
+  Each may be several axes. It shares storage."
   [x source destination]
   (call/operation "moveaxis" .moveaxis :array nil
     [x :array]
-    [source :int]
-    [destination :int]))
+    [source :pair]
+    [destination :pair]))
 
 (defn ^NDArray swapaxes
   "Exchanges two axes. It shares storage."
@@ -1601,6 +2143,135 @@
      [x :array]
      [axis :int :optional 0])))
 
+;;; Stacking and editing
+
+(defn ^NDArray atleast-1d
+  "Gives an array of rank 0 one axis, and leaves any other as it is. It shares
+  storage."
+  [x]
+  (call/operation "atleast-1d" .atleast1d :array nil
+    [x :array]))
+
+(defn ^NDArray atleast-2d
+  "Adds leading axes of size 1 until there are two. It shares storage."
+  [x]
+  (call/operation "atleast-2d" .atleast2d :array nil
+    [x :array]))
+
+(defn ^NDArray atleast-3d
+  "As `atleast2d`, and then adds a last axis of size 1 if there are only two."
+  [x]
+  (call/operation "atleast-3d" .atleast3d :array nil
+    [x :array]))
+
+(defn ^NDArray vstack
+  "Joins `arrays` one below another, along axis 0. A vector is a row."
+  [arrays]
+  (call/operation "vstack" ND/vstack :array nil
+    [arrays :arrays]))
+
+(defn ^NDArray hstack
+  "Joins `arrays` side by side, along axis 1. Vectors are joined end to end."
+  [arrays]
+  (call/operation "hstack" ND/hstack :array nil
+    [arrays :arrays]))
+
+(defn ^NDArray column-stack
+  "Joins `arrays` side by side, along axis 1. A vector is a column."
+  [arrays]
+  (call/operation "column-stack" ND/columnStack :array nil
+    [arrays :arrays]))
+
+(defn ^NDArray dstack
+  "Joins `arrays` along axis 2, as the channels of an image. Each goes through
+  `atleast3d`."
+  [arrays]
+  (call/operation "dstack" ND/dstack :array nil
+    [arrays :arrays]))
+
+(defn ^NDArray concat-flat
+  "Flattens `arrays` and joins them into one vector. It is `concat` with no axis."
+  [arrays]
+  (call/operation "concat-flat" ND/concatFlat :array nil
+    [arrays :arrays]))
+
+(defn ^NDArray append
+  "Gives a copy with `values` joined to the end of `axis`. Without an axis, both
+  are flattened.
+
+  Options: `:axis`."
+  {:arglists '([x values options?] [x values axis options?])}
+  ([x values]
+   (append x values nil nil))
+  ([x values axis]
+   (if (core/map? axis)
+     (append x values nil axis)
+     (append x values axis nil)))
+  ([x values axis options]
+   (call/operation "append" .append :array options
+     [x :array]
+     [values :operand]
+     [axis :int :optional])))
+
+(defn ^NDArray delete
+  "Gives a copy without some `positions` along `axis`, or by default along the
+  flattened array. They are one position, an integer array, or a boolean mask.
+
+  Options: `:axis`."
+  {:arglists '([x positions options?] [x positions axis options?])}
+  ([x positions]
+   (delete x positions nil nil))
+  ([x positions axis]
+   (if (core/map? axis)
+     (delete x positions nil axis)
+     (delete x positions axis nil)))
+  ([x positions axis options]
+   (call/operation "delete" .delete :array options
+     [x :array]
+     [positions :operand]
+     [axis :int :optional])))
+
+(defn ^NDArray insert
+  "Gives a copy with `values` put before some `positions` along `axis`, or by
+  default along the flattened array. The values are broadcast, and converted to
+  the array's dtype.
+
+  One position takes any number of parts. An integer vector takes one part for
+  each.
+
+  Options: `:axis`."
+  {:arglists '([x positions values options?] [x positions values axis options?])}
+  ([x positions values]
+   (insert x positions values nil nil))
+  ([x positions values axis]
+   (if (core/map? axis)
+     (insert x positions values nil axis)
+     (insert x positions values axis nil)))
+  ([x positions values axis options]
+   (call/operation "insert" .insert :array options
+     [x :array]
+     [positions :operand]
+     [values :operand]
+     [axis :int :optional])))
+
+(defn ^java.util.List array-split
+  "As `split`, but the size need not divide. The first sections are then one
+  longer than the rest.
+
+  Options: `:axis` (default 0)."
+  {:arglists '([x sections options?] [x sections axis options?])}
+  ([x sections]
+   (array-split x sections nil nil))
+  ([x sections axis]
+   (if (core/map? axis)
+     (array-split x sections nil axis)
+     (array-split x sections axis nil)))
+  ([x sections axis options]
+   (call/operation "array-split" .arraySplit :list options
+     [x :array]
+     [sections :int]
+     [axis :int :optional 0])))
+
 ;;; Patterns
 
 (defn ^NDArray tile
@@ -1647,6 +2318,36 @@
      [x :array]
      [shift :long]
      [axis :int :optional])))
+
+(defn ^NDArray roll-axes
+  "Shifts the elements as `roll` does, along each of `axes` by its fellow in
+  `shifts`."
+  [x shifts axes]
+  (call/operation "roll-axes" .rollAxes :array nil
+    [x :array]
+    [shifts :axes]
+    [axes :axes]))
+
+(defn ^NDArray sliding-window-view
+  "Gives every window of `size` neighbours along `axis`. That axis then counts
+  the windows, and a new last axis has the elements of each. It shares storage.
+
+  Several sizes and as many axes give windows of several dimensions. By default
+  the axes are the last ones.
+
+  Options: `:axis`."
+  {:arglists '([x size options?] [x size axis options?])}
+  ([x size]
+   (sliding-window-view x size nil nil))
+  ([x size axis]
+   (if (core/map? axis)
+     (sliding-window-view x size nil axis)
+     (sliding-window-view x size axis nil)))
+  ([x size axis options]
+   (call/operation "sliding-window-view" .slidingWindowView :array options
+     [x :array]
+     [size :pair]
+     [axis :pair :optional])))
 
 (defn ^NDArray pad
   "Extends the array at both ends of its axes. `widths` has the amounts before
@@ -1814,12 +2515,184 @@
      [values :operand]
      [axis :int :optional -1])))
 
+(defn ^NDArray put-along-axis
+  "Gives a copy with `values` written where `takeAlongAxis` would read for
+  `indices`. Of repeated positions, the last wins.
+
+  Options: `:axis` (default -1)."
+  {:arglists '([x indices values options?] [x indices values axis options?])}
+  ([x indices values]
+   (put-along-axis x indices values nil nil))
+  ([x indices values axis]
+   (if (core/map? axis)
+     (put-along-axis x indices values nil axis)
+     (put-along-axis x indices values axis nil)))
+  ([x indices values axis options]
+   (call/operation "put-along-axis" .putAlongAxis :array options
+     [x :array]
+     [indices :array]
+     [values :operand]
+     [axis :int :optional -1])))
+
+(defn ^NDArray scatter-max
+  "As `scatterAdd`, but each element becomes the greatest of itself and its
+  `values`, or NaN if one is. It gives the maximum of each group, as NumPy's
+  `maximum.at` does.
+
+  Options: `:axis` (default -1)."
+  {:arglists '([x indices values options?] [x indices values axis options?])}
+  ([x indices values]
+   (scatter-max x indices values nil nil))
+  ([x indices values axis]
+   (if (core/map? axis)
+     (scatter-max x indices values nil axis)
+     (scatter-max x indices values axis nil)))
+  ([x indices values axis options]
+   (call/operation "scatter-max" .scatterMax :array options
+     [x :array]
+     [indices :array]
+     [values :operand]
+     [axis :int :optional -1])))
+
+(defn ^NDArray scatter-min
+  "As `scatterMax`, with the least.
+
+  Options: `:axis` (default -1)."
+  {:arglists '([x indices values options?] [x indices values axis options?])}
+  ([x indices values]
+   (scatter-min x indices values nil nil))
+  ([x indices values axis]
+   (if (core/map? axis)
+     (scatter-min x indices values nil axis)
+     (scatter-min x indices values axis nil)))
+  ([x indices values axis options]
+   (call/operation "scatter-min" .scatterMin :array options
+     [x :array]
+     [indices :array]
+     [values :operand]
+     [axis :int :optional -1])))
+
 (defn ^java.util.List nonzero
   "Gives a list with an `int64` array for each axis: the coordinates of the
   nonzero elements, in row-major order."
   [x]
   (call/operation "nonzero" .nonzero :list nil
     [x :array]))
+
+;;; Making indices
+
+(defn ^NDArray flatnonzero
+  "Gives the `int64` row-major positions of the nonzero elements."
+  [x]
+  (call/operation "flatnonzero" .flatnonzero :array nil
+    [x :array]))
+
+(defn ^NDArray argwhere
+  "Gives an `int64` matrix with a row for each nonzero element, which holds its
+  coordinates."
+  [x]
+  (call/operation "argwhere" .argwhere :array nil
+    [x :array]))
+
+(defn ^java.util.List unravel-index
+  "Turns row-major positions in an array of this `shape` into coordinates: an
+  `int64` array for each axis. Negative positions count from the end."
+  [indices shape]
+  (call/operation "unravel-index" .unravelIndex :list nil
+    [indices :array]
+    [shape :sizes]))
+
+(defn ^NDArray ravel-multi-index
+  "Undoes `unravelIndex`. The `coordinates` broadcast together, and negative ones
+  count from the end of their axis."
+  [coordinates shape]
+  (call/operation "ravel-multi-index" ND/ravelMultiIndex :array nil
+    [coordinates :arrays]
+    [shape :sizes]))
+
+(defn ^java.util.List ix
+  "Gives each of `vectors` an axis of its own, so that together they index every
+  combination of their positions. A boolean vector stands for the positions
+  where it is true."
+  [vectors]
+  (call/operation "ix" ND/ix :list nil
+    [vectors :arrays]))
+
+(defn ^NDArray indices
+  "Makes the `int64` coordinates of every element of an array of this `shape`. A
+  new first axis has those for each axis.
+
+  Options: `:device`."
+  {:arglists '([shape options?])}
+  ([shape]
+   (indices shape nil))
+  ([shape options]
+   (call/operation "indices" ND/indices :array options
+     [device :device :optional]
+     [shape :sizes])))
+
+(defn ^java.util.List diag-indices
+  "Makes the `int64` coordinates of the main diagonal of an array with `rank`
+  axes of size `n`: a vector for each axis.
+
+  Options: `:device`, `:rank` (default 2)."
+  {:arglists '([n options?] [n rank options?])}
+  ([n]
+   (diag-indices n nil nil))
+  ([n rank]
+   (if (core/map? rank)
+     (diag-indices n nil rank)
+     (diag-indices n rank nil)))
+  ([n rank options]
+   (call/operation "diag-indices" ND/diagIndices :list options
+     [device :device :optional]
+     [n :long]
+     [rank :int :optional 2])))
+
+(defn ^java.util.List triu-indices
+  "Makes two `int64` vectors: the rows and the columns of what `triu` keeps of a
+  matrix. That is square unless `columns` is given.
+
+  Options: `:device`, `:k` (default 0), `:columns`."
+  {:arglists '([rows options?] [rows k options?] [rows k columns options?])}
+  ([rows]
+   (triu-indices rows nil nil nil))
+  ([rows k]
+   (if (core/map? k)
+     (triu-indices rows nil nil k)
+     (triu-indices rows k nil nil)))
+  ([rows k columns]
+   (if (core/map? columns)
+     (triu-indices rows k nil columns)
+     (triu-indices rows k columns nil)))
+  ([rows k columns options]
+   (call/operation "triu-indices" ND/triuIndices :list options
+     [device :device :optional]
+     [rows :long]
+     [k :long :optional 0]
+     [columns :long :optional])))
+
+(defn ^java.util.List tril-indices
+  "As `triuIndices`, for what `tril` keeps.
+
+  Options: `:device`, `:k` (default 0), `:columns`."
+  {:arglists '([rows options?] [rows k options?] [rows k columns options?])}
+  ([rows]
+   (tril-indices rows nil nil nil))
+  ([rows k]
+   (if (core/map? k)
+     (tril-indices rows nil nil k)
+     (tril-indices rows k nil nil)))
+  ([rows k columns]
+   (if (core/map? columns)
+     (tril-indices rows k nil columns)
+     (tril-indices rows k columns nil)))
+  ([rows k columns options]
+   (call/operation "tril-indices" ND/trilIndices :list options
+     [device :device :optional]
+     [rows :long]
+     [k :long :optional 0]
+     [columns :long :optional])))
 
 ;;; Linear algebra
 
@@ -1877,7 +2750,7 @@
 
 (defn ^NDArray vecdot
   "Gives the dot products of the vectors along `axis` of each array. The other
-  axes broadcast.
+  axes broadcast. Complex elements of `x` are conjugated.
 
   Options: `:axis` (default -1)."
   {:arglists '([x other options?] [x other axis options?])}
@@ -1937,7 +2810,8 @@
 (defn ^NDArray trace
   "Sums the elements that `diagonal` gives, in the dtype that `sum` does.
 
-  Options: `:offset` (default 0), `:axis1` (default 0), `:axis2` (default 1)."
+  Options: `:offset` (default 0), `:axis1` (default 0), `:axis2` (default 1),
+  `:dtype`."
   {:arglists '([x options?] [x offset options?] [x offset axis1 options?] [x offset axis1 axis2 options?])}
   ([x]
    (trace x nil nil nil nil))
@@ -1958,12 +2832,13 @@
      [x :array]
      [offset :long :optional 0]
      [axis1 :int :optional 0]
-     [axis2 :int :optional 1])))
+     [axis2 :int :optional 1]
+     [dtype :dtype :optional])))
 
 (defn ^NDArray norm
   "Gives the vector norm of order `ord` over `axes`, by default all. With
   `keep-dims` they stay, with size 1. For a matrix, order 2 is thus the
-  Frobenius norm; the spectral norm is the first of `svdvals`.
+  Frobenius norm; `matrixNorm` has the others.
 
   Order 0 counts the elements that are not zero, and the infinities find the
   greatest and the least magnitude. Powers of the elements may be out of range,
@@ -1987,6 +2862,121 @@
      [axes :axes :optional]
      [keep-dims :flag :optional false]
      [ord :double :optional 2.0])))
+
+;;; Matrices
+
+(defn ^NDArray diag
+  "Makes a square matrix that has a vector on its `k`th diagonal, and zeros
+  elsewhere. Of a matrix, it gives that diagonal instead. A positive `k` is
+  above the main one.
+
+  Options: `:k` (default 0)."
+  {:arglists '([x options?] [x k options?])}
+  ([x]
+   (diag x nil nil))
+  ([x k]
+   (if (core/map? k)
+     (diag x nil k)
+     (diag x k nil)))
+  ([x k options]
+   (call/operation "diag" .diag :array options
+     [x :array]
+     [k :long :optional 0])))
+
+(defn ^NDArray fill-diagonal
+  "Gives a copy in which the elements whose positions are all equal are `values`,
+  broadcast and cast."
+  [x values]
+  (call/operation "fill-diagonal" .fillDiagonal :array nil
+    [x :array]
+    [values :operand]))
+
+(defn ^NDArray kron
+  "Gives the Kronecker product, in which each element of `x` becomes its product
+  with all of `other`."
+  [x other]
+  (call/operation "kron" .kron :array nil
+    [x :array]
+    [other :array]))
+
+(defn ^NDArray cross
+  "Gives the cross products of the vectors of three along `axis`. The other axes
+  broadcast.
+
+  Options: `:axis` (default -1)."
+  {:arglists '([x other options?] [x other axis options?])}
+  ([x other]
+   (cross x other nil nil))
+  ([x other axis]
+   (if (core/map? axis)
+     (cross x other nil axis)
+     (cross x other axis nil)))
+  ([x other axis options]
+   (call/operation "cross" .cross :array options
+     [x :array]
+     [other :array]
+     [axis :int :optional -1])))
+
+(defn ^NDArray matrix-power
+  "Multiplies each square matrix in the last two axes by itself, to the power
+  `n`. A negative power is one of the inverse."
+  [x n]
+  (call/operation "matrix-power" .matrixPower :array nil
+    [x :array]
+    [n :long]))
+
+(defn ^NDArray matrix-rank
+  "Counts, as `int64`, the singular values of each matrix in the last two axes
+  that are above `rtol` times the greatest. By default that is the longer side
+  times the gap after 1 in the dtype.
+
+  Options: `:rtol`."
+  {:arglists '([x options?] [x rtol options?])}
+  ([x]
+   (matrix-rank x nil nil))
+  ([x rtol]
+   (if (core/map? rtol)
+     (matrix-rank x nil rtol)
+     (matrix-rank x rtol nil)))
+  ([x rtol options]
+   (call/operation "matrix-rank" .matrixRank :array options
+     [x :array]
+     [rtol :double :optional])))
+
+(defn ^NDArray matrix-norm
+  "Gives the Frobenius norm of each matrix in the last two axes, or that of order
+  `ord`. With `keep-dims` those axes stay, with size 1.
+
+  Order 2 is the greatest singular value. Order 1 is the greatest sum of
+  magnitudes in a column, and infinity that in a row. Their negatives take the
+  least instead.
+
+  Options: `:ord`, `:keep-dims` (default false)."
+  {:arglists '([x options?] [x ord options?])}
+  ([x]
+   (matrix-norm x nil nil))
+  ([x ord]
+   (if (core/map? ord)
+     (matrix-norm x nil ord)
+     (matrix-norm x ord nil)))
+  ([x ord options]
+   (call/operation "matrix-norm" .matrixNorm :array options
+     [x :array]
+     [ord :double :optional]
+     [keep-dims :flag :optional false])))
+
+(defn ^NDArray nuclear-norm
+  "Sums the singular values of each matrix in the last two axes. With `keep-dims`
+  those axes stay, with size 1.
+
+  Options: `:keep-dims` (default false)."
+  {:arglists '([x options?])}
+  ([x]
+   (nuclear-norm x nil))
+  ([x options]
+   (call/operation "nuclear-norm" .nuclearNorm :array options
+     [x :array]
+     [keep-dims :flag :optional false])))
 
 ;;; Factorizations and solvers
 
@@ -2027,6 +3017,7 @@
 (defn ^NDArray cholesky
   "Gives the lower triangular `L` with `L @ Lᵀ = x` for each matrix in the last
   two axes, or with `upper` its transpose. Only that triangle of `x` is read.
+  For complex numbers, the transposes are conjugate ones.
 
   A matrix that is not positive definite, or not finite, is an error.
 
@@ -2041,8 +3032,9 @@
 
 (defn ^java.util.List qr
   "Factors each `m` by `n` matrix in the last two axes, and gives `Q`, whose
-  columns are orthonormal, and then the upper triangular `R`. The signs are
-  LAPACK's, and so NumPy's.
+  columns are orthonormal, and then the upper triangular `R`. For a real matrix
+  the signs are LAPACK's, and so NumPy's. For a complex one, the diagonal of `R`
+  is real and not negative.
 
   `Q` has `min(m, n)` columns if `mode` is \"reduced\", and `m` if it is
   \"complete\". With \"r\", the list holds `R` alone.
@@ -2085,9 +3077,9 @@
     [x :array]))
 
 (defn ^java.util.List eigh
-  "Gives the eigenvalues of each symmetric matrix in the last two axes, in
-  ascending order, and then the eigenvectors as columns. Only one triangle is
-  read: the lower if `uplo` is \"L\", and the upper if it is \"U\".
+  "Gives the eigenvalues of each symmetric or Hermitian matrix in the last two
+  axes, in ascending order, and then the eigenvectors as columns. Only one
+  triangle is read: the lower if `uplo` is \"L\", and the upper if it is \"U\".
 
   In each eigenvector, the first element of the greatest magnitude is positive.
   NaN or an infinity is an error.
@@ -2120,6 +3112,24 @@
    (call/operation "eigvalsh" .eigvalsh :array options
      [x :array]
      [uplo :text :optional "L"])))
+
+(defn ^java.util.List eig
+  "Gives the eigenvalues of each square matrix in the last two axes, and the
+  eigenvectors as columns of length 1. Both are always complex. The values
+  ascend by their real parts, and then by their imaginary parts.
+
+  In each eigenvector, the first element of the greatest magnitude is positive.
+  NaN or an infinity is an error. For a symmetric matrix, `eigh` is faster and
+  more accurate."
+  [x]
+  (call/operation "eig" .eig :list nil
+    [x :array]))
+
+(defn ^NDArray eigvals
+  "Gives the eigenvalues that `eig` does, without the cost of the eigenvectors."
+  [x]
+  (call/operation "eigvals" .eigvals :array nil
+    [x :array]))
 
 (defn ^java.util.List lstsq
   "Finds the shortest solution among those that bring `x @ solution` nearest to
@@ -2169,51 +3179,791 @@
      [x :array]
      [rcond :double :optional])))
 
+;;; Samples and polynomials
+
+(defn ^NDArray interp
+  "Gives, as `float64`, the values at `x` of the broken line through the points
+  `(xp, fp)`. `xp` must ascend. Beyond its ends the values are `left` and
+  `right`, by default the nearest of `fp`.
+
+  Options: `:left`, `:right`."
+  {:arglists '([x xp fp options?] [x xp fp left options?] [x xp fp left right options?])}
+  ([x xp fp]
+   (interp x xp fp nil nil nil))
+  ([x xp fp left]
+   (if (core/map? left)
+     (interp x xp fp nil nil left)
+     (interp x xp fp left nil nil)))
+  ([x xp fp left right]
+   (if (core/map? right)
+     (interp x xp fp left nil right)
+     (interp x xp fp left right nil)))
+  ([x xp fp left right options]
+   (call/operation "interp" ND/interp :array options
+     [x :array]
+     [xp :array]
+     [fp :array]
+     [left :double :optional]
+     [right :double :optional])))
+
+(defn ^NDArray convolve
+  "Convolves two vectors. If `mode` is `\"full\"`, the result has every position at
+  which they overlap. `\"valid\"` keeps those where they overlap wholly, and
+  `\"same\"` as many as the longer has.
+
+  Options: `:mode` (default \"full\")."
+  {:arglists '([x other options?] [x other mode options?])}
+  ([x other]
+   (convolve x other nil nil))
+  ([x other mode]
+   (if (core/map? mode)
+     (convolve x other nil mode)
+     (convolve x other mode nil)))
+  ([x other mode options]
+   (call/operation "convolve" .convolve :array options
+     [x :array]
+     [other :array]
+     [mode :text :optional "full"])))
+
+(defn ^NDArray correlate
+  "Gives the sums of `x[n + k] * conj(other[n])` of two vectors, for each shift
+  `k`. `mode` is as in `convolve`.
+
+  Options: `:mode` (default \"valid\")."
+  {:arglists '([x other options?] [x other mode options?])}
+  ([x other]
+   (correlate x other nil nil))
+  ([x other mode]
+   (if (core/map? mode)
+     (correlate x other nil mode)
+     (correlate x other mode nil)))
+  ([x other mode options]
+   (call/operation "correlate" .correlate :array options
+     [x :array]
+     [other :array]
+     [mode :text :optional "valid"])))
+
+(defn ^NDArray gradient
+  "Estimates the slope along one `axis`, from central differences and from
+  one-sided ones at both ends. `spacing` is the distance between samples, or a
+  vector with the position of each.
+
+  Options: `:spacing` (default 1.0), `:axis` (default -1)."
+  {:arglists '([x options?] [x spacing options?] [x spacing axis options?])}
+  ([x]
+   (gradient x nil nil nil))
+  ([x spacing]
+   (if (core/map? spacing)
+     (gradient x nil nil spacing)
+     (gradient x spacing nil nil)))
+  ([x spacing axis]
+   (if (core/map? axis)
+     (gradient x spacing nil axis)
+     (gradient x spacing axis nil)))
+  ([x spacing axis options]
+   (call/operation "gradient" .gradient :array options
+     [x :array]
+     [spacing :operand :optional 1.0]
+     [axis :int :optional -1])))
+
+(defn ^NDArray trapezoid
+  "Integrates along `axis` by the trapezoidal rule. `spacing` is the distance
+  between samples, or a vector with the position of each.
+
+  Options: `:spacing` (default 1.0), `:axis` (default -1)."
+  {:arglists '([x options?] [x spacing options?] [x spacing axis options?])}
+  ([x]
+   (trapezoid x nil nil nil))
+  ([x spacing]
+   (if (core/map? spacing)
+     (trapezoid x nil nil spacing)
+     (trapezoid x spacing nil nil)))
+  ([x spacing axis]
+   (if (core/map? axis)
+     (trapezoid x spacing nil axis)
+     (trapezoid x spacing axis nil)))
+  ([x spacing axis options]
+   (call/operation "trapezoid" .trapezoid :array options
+     [x :array]
+     [spacing :operand :optional 1.0]
+     [axis :int :optional -1])))
+
+(defn ^NDArray polyval
+  "Gives the values at `x` of the polynomial with a vector of `coefficients`, the
+  highest power's first."
+  [coefficients x]
+  (call/operation "polyval" ND/polyval :array nil
+    [coefficients :array]
+    [x :operand]))
+
+(defn ^NDArray polyfit
+  "Gives the `float64` coefficients, the highest power's first, of the polynomial
+  of this `degree` that is nearest to the points `(x, y)` in least squares. Each
+  column of a matrix `y` gets one."
+  [x y degree]
+  (call/operation "polyfit" ND/polyfit :array nil
+    [x :array]
+    [y :array]
+    [degree :int]))
+
+;;; Fourier transforms
+
+(defn ^NDArray fft
+  "Gives the discrete Fourier transform along `axis`, of any length. With `n`,
+  that axis is first cut, or padded with zeros, to so many elements.
+
+  `norm` says which direction divides by the length: `\"backward\"` or
+  `\"forward\"`. With `\"ortho\"`, each divides by its square root. `float32` and
+  narrower floats give `complex64`, and integers give `complex128`.
+
+  Options: `:n`, `:axis` (default -1), `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x n options?] [x n axis options?] [x n axis norm options?])}
+  ([x]
+   (fft x nil nil nil nil))
+  ([x n]
+   (if (core/map? n)
+     (fft x nil nil nil n)
+     (fft x n nil nil nil)))
+  ([x n axis]
+   (if (core/map? axis)
+     (fft x n nil nil axis)
+     (fft x n axis nil nil)))
+  ([x n axis norm]
+   (if (core/map? norm)
+     (fft x n axis nil norm)
+     (fft x n axis norm nil)))
+  ([x n axis norm options]
+   (call/operation "fft" FFT/fft :array options
+     [x :array]
+     [n :long :optional]
+     [axis :int :optional -1]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray ifft
+  "Undoes `fft`, whose parameters it has.
+
+  Options: `:n`, `:axis` (default -1), `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x n options?] [x n axis options?] [x n axis norm options?])}
+  ([x]
+   (ifft x nil nil nil nil))
+  ([x n]
+   (if (core/map? n)
+     (ifft x nil nil nil n)
+     (ifft x n nil nil nil)))
+  ([x n axis]
+   (if (core/map? axis)
+     (ifft x n nil nil axis)
+     (ifft x n axis nil nil)))
+  ([x n axis norm]
+   (if (core/map? norm)
+     (ifft x n axis nil norm)
+     (ifft x n axis norm nil)))
+  ([x n axis norm options]
+   (call/operation "ifft" FFT/ifft :array options
+     [x :array]
+     [n :long :optional]
+     [axis :int :optional -1]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray rfft
+  "Gives the first `n / 2 + 1` elements of the `fft` of a real array, in about
+  half the time. The others are their conjugates.
+
+  Options: `:n`, `:axis` (default -1), `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x n options?] [x n axis options?] [x n axis norm options?])}
+  ([x]
+   (rfft x nil nil nil nil))
+  ([x n]
+   (if (core/map? n)
+     (rfft x nil nil nil n)
+     (rfft x n nil nil nil)))
+  ([x n axis]
+   (if (core/map? axis)
+     (rfft x n nil nil axis)
+     (rfft x n axis nil nil)))
+  ([x n axis norm]
+   (if (core/map? norm)
+     (rfft x n axis nil norm)
+     (rfft x n axis norm nil)))
+  ([x n axis norm options]
+   (call/operation "rfft" FFT/rfft :array options
+     [x :array]
+     [n :long :optional]
+     [axis :int :optional -1]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray irfft
+  "Undoes `rfft`, and gives `n` real elements along `axis`. By default that is `2
+  * (m - 1)` for `m` complex ones, so a signal of odd length needs its `n`.
+
+  Options: `:n`, `:axis` (default -1), `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x n options?] [x n axis options?] [x n axis norm options?])}
+  ([x]
+   (irfft x nil nil nil nil))
+  ([x n]
+   (if (core/map? n)
+     (irfft x nil nil nil n)
+     (irfft x n nil nil nil)))
+  ([x n axis]
+   (if (core/map? axis)
+     (irfft x n nil nil axis)
+     (irfft x n axis nil nil)))
+  ([x n axis norm]
+   (if (core/map? norm)
+     (irfft x n axis nil norm)
+     (irfft x n axis norm nil)))
+  ([x n axis norm options]
+   (call/operation "irfft" FFT/irfft :array options
+     [x :array]
+     [n :long :optional]
+     [axis :int :optional -1]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray hfft
+  "Gives the real spectrum, of `n` elements, of a signal with Hermitian symmetry
+  whose first half is `x`. `n` is as in `irfft`.
+
+  Options: `:n`, `:axis` (default -1), `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x n options?] [x n axis options?] [x n axis norm options?])}
+  ([x]
+   (hfft x nil nil nil nil))
+  ([x n]
+   (if (core/map? n)
+     (hfft x nil nil nil n)
+     (hfft x n nil nil nil)))
+  ([x n axis]
+   (if (core/map? axis)
+     (hfft x n nil nil axis)
+     (hfft x n axis nil nil)))
+  ([x n axis norm]
+   (if (core/map? norm)
+     (hfft x n axis nil norm)
+     (hfft x n axis norm nil)))
+  ([x n axis norm options]
+   (call/operation "hfft" FFT/hfft :array options
+     [x :array]
+     [n :long :optional]
+     [axis :int :optional -1]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray ihfft
+  "Undoes `hfft`.
+
+  Options: `:n`, `:axis` (default -1), `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x n options?] [x n axis options?] [x n axis norm options?])}
+  ([x]
+   (ihfft x nil nil nil nil))
+  ([x n]
+   (if (core/map? n)
+     (ihfft x nil nil nil n)
+     (ihfft x n nil nil nil)))
+  ([x n axis]
+   (if (core/map? axis)
+     (ihfft x n nil nil axis)
+     (ihfft x n axis nil nil)))
+  ([x n axis norm]
+   (if (core/map? norm)
+     (ihfft x n axis nil norm)
+     (ihfft x n axis norm nil)))
+  ([x n axis norm options]
+   (call/operation "ihfft" FFT/ihfft :array options
+     [x :array]
+     [n :long :optional]
+     [axis :int :optional -1]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray fftn
+  "Gives the `fft` along each of `axes`, by default all. With `sizes`, those axes
+  are first cut or padded, and by default they are the last ones. A size of -1
+  leaves its axis as it is.
+
+  Options: `:sizes`, `:axes`, `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x sizes options?] [x sizes axes options?] [x sizes axes norm options?])}
+  ([x]
+   (fftn x nil nil nil nil))
+  ([x sizes]
+   (if (core/map? sizes)
+     (fftn x nil nil nil sizes)
+     (fftn x sizes nil nil nil)))
+  ([x sizes axes]
+   (if (core/map? axes)
+     (fftn x sizes nil nil axes)
+     (fftn x sizes axes nil nil)))
+  ([x sizes axes norm]
+   (if (core/map? norm)
+     (fftn x sizes axes nil norm)
+     (fftn x sizes axes norm nil)))
+  ([x sizes axes norm options]
+   (call/operation "fftn" FFT/fftn :array options
+     [x :array]
+     [sizes :sizes :optional]
+     [axes :axes :optional]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray ifftn
+  "Undoes `fftn`, whose parameters it has.
+
+  Options: `:sizes`, `:axes`, `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x sizes options?] [x sizes axes options?] [x sizes axes norm options?])}
+  ([x]
+   (ifftn x nil nil nil nil))
+  ([x sizes]
+   (if (core/map? sizes)
+     (ifftn x nil nil nil sizes)
+     (ifftn x sizes nil nil nil)))
+  ([x sizes axes]
+   (if (core/map? axes)
+     (ifftn x sizes nil nil axes)
+     (ifftn x sizes axes nil nil)))
+  ([x sizes axes norm]
+   (if (core/map? norm)
+     (ifftn x sizes axes nil norm)
+     (ifftn x sizes axes norm nil)))
+  ([x sizes axes norm options]
+   (call/operation "ifftn" FFT/ifftn :array options
+     [x :array]
+     [sizes :sizes :optional]
+     [axes :axes :optional]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray rfftn
+  "As `fftn` for a real array, but halves the last of the `axes` as `rfft` does.
+
+  Options: `:sizes`, `:axes`, `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x sizes options?] [x sizes axes options?] [x sizes axes norm options?])}
+  ([x]
+   (rfftn x nil nil nil nil))
+  ([x sizes]
+   (if (core/map? sizes)
+     (rfftn x nil nil nil sizes)
+     (rfftn x sizes nil nil nil)))
+  ([x sizes axes]
+   (if (core/map? axes)
+     (rfftn x sizes nil nil axes)
+     (rfftn x sizes axes nil nil)))
+  ([x sizes axes norm]
+   (if (core/map? norm)
+     (rfftn x sizes axes nil norm)
+     (rfftn x sizes axes norm nil)))
+  ([x sizes axes norm options]
+   (call/operation "rfftn" FFT/rfftn :array options
+     [x :array]
+     [sizes :sizes :optional]
+     [axes :axes :optional]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray irfftn
+  "Undoes `rfftn`. `sizes` are those of the real result, and the last is needed
+  if it is odd.
+
+  Options: `:sizes`, `:axes`, `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x sizes options?] [x sizes axes options?] [x sizes axes norm options?])}
+  ([x]
+   (irfftn x nil nil nil nil))
+  ([x sizes]
+   (if (core/map? sizes)
+     (irfftn x nil nil nil sizes)
+     (irfftn x sizes nil nil nil)))
+  ([x sizes axes]
+   (if (core/map? axes)
+     (irfftn x sizes nil nil axes)
+     (irfftn x sizes axes nil nil)))
+  ([x sizes axes norm]
+   (if (core/map? norm)
+     (irfftn x sizes axes nil norm)
+     (irfftn x sizes axes norm nil)))
+  ([x sizes axes norm options]
+   (call/operation "irfftn" FFT/irfftn :array options
+     [x :array]
+     [sizes :sizes :optional]
+     [axes :axes :optional]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray fft2
+  "As `fftn`, by default along the last two axes.
+
+  Options: `:sizes`, `:axes`, `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x sizes options?] [x sizes axes options?] [x sizes axes norm options?])}
+  ([x]
+   (fft2 x nil nil nil nil))
+  ([x sizes]
+   (if (core/map? sizes)
+     (fft2 x nil nil nil sizes)
+     (fft2 x sizes nil nil nil)))
+  ([x sizes axes]
+   (if (core/map? axes)
+     (fft2 x sizes nil nil axes)
+     (fft2 x sizes axes nil nil)))
+  ([x sizes axes norm]
+   (if (core/map? norm)
+     (fft2 x sizes axes nil norm)
+     (fft2 x sizes axes norm nil)))
+  ([x sizes axes norm options]
+   (call/operation "fft2" FFT/fft2 :array options
+     [x :array]
+     [sizes :sizes :optional]
+     [axes :axes :optional]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray ifft2
+  "As `ifftn`, by default along the last two axes.
+
+  Options: `:sizes`, `:axes`, `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x sizes options?] [x sizes axes options?] [x sizes axes norm options?])}
+  ([x]
+   (ifft2 x nil nil nil nil))
+  ([x sizes]
+   (if (core/map? sizes)
+     (ifft2 x nil nil nil sizes)
+     (ifft2 x sizes nil nil nil)))
+  ([x sizes axes]
+   (if (core/map? axes)
+     (ifft2 x sizes nil nil axes)
+     (ifft2 x sizes axes nil nil)))
+  ([x sizes axes norm]
+   (if (core/map? norm)
+     (ifft2 x sizes axes nil norm)
+     (ifft2 x sizes axes norm nil)))
+  ([x sizes axes norm options]
+   (call/operation "ifft2" FFT/ifft2 :array options
+     [x :array]
+     [sizes :sizes :optional]
+     [axes :axes :optional]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray rfft2
+  "As `rfftn`, by default along the last two axes.
+
+  Options: `:sizes`, `:axes`, `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x sizes options?] [x sizes axes options?] [x sizes axes norm options?])}
+  ([x]
+   (rfft2 x nil nil nil nil))
+  ([x sizes]
+   (if (core/map? sizes)
+     (rfft2 x nil nil nil sizes)
+     (rfft2 x sizes nil nil nil)))
+  ([x sizes axes]
+   (if (core/map? axes)
+     (rfft2 x sizes nil nil axes)
+     (rfft2 x sizes axes nil nil)))
+  ([x sizes axes norm]
+   (if (core/map? norm)
+     (rfft2 x sizes axes nil norm)
+     (rfft2 x sizes axes norm nil)))
+  ([x sizes axes norm options]
+   (call/operation "rfft2" FFT/rfft2 :array options
+     [x :array]
+     [sizes :sizes :optional]
+     [axes :axes :optional]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray irfft2
+  "As `irfftn`, by default along the last two axes.
+
+  Options: `:sizes`, `:axes`, `:norm` (default \"backward\")."
+  {:arglists '([x options?] [x sizes options?] [x sizes axes options?] [x sizes axes norm options?])}
+  ([x]
+   (irfft2 x nil nil nil nil))
+  ([x sizes]
+   (if (core/map? sizes)
+     (irfft2 x nil nil nil sizes)
+     (irfft2 x sizes nil nil nil)))
+  ([x sizes axes]
+   (if (core/map? axes)
+     (irfft2 x sizes nil nil axes)
+     (irfft2 x sizes axes nil nil)))
+  ([x sizes axes norm]
+   (if (core/map? norm)
+     (irfft2 x sizes axes nil norm)
+     (irfft2 x sizes axes norm nil)))
+  ([x sizes axes norm options]
+   (call/operation "irfft2" FFT/irfft2 :array options
+     [x :array]
+     [sizes :sizes :optional]
+     [axes :axes :optional]
+     [norm :text :optional "backward"])))
+
+(defn ^NDArray fftfreq
+  "Gives the frequency of each element of an `fft` of `n` samples that are
+  `spacing` apart, as `float64` by default. Zero comes first, then the positive
+  ones, and then the negative ones.
+
+  Options: `:device`, `:dtype`, `:spacing` (default 1.0)."
+  {:arglists '([n options?] [n spacing options?])}
+  ([n]
+   (fftfreq n nil nil))
+  ([n spacing]
+   (if (core/map? spacing)
+     (fftfreq n nil spacing)
+     (fftfreq n spacing nil)))
+  ([n spacing options]
+   (call/operation "fftfreq" FFT/fftfreq :array options
+     [device :device :optional]
+     [dtype :dtype :optional]
+     [n :long]
+     [spacing :double :optional 1.0])))
+
+(defn ^NDArray rfftfreq
+  "As `fftfreq`, for the `n / 2 + 1` elements of an `rfft`. None is negative.
+
+  Options: `:device`, `:dtype`, `:spacing` (default 1.0)."
+  {:arglists '([n options?] [n spacing options?])}
+  ([n]
+   (rfftfreq n nil nil))
+  ([n spacing]
+   (if (core/map? spacing)
+     (rfftfreq n nil spacing)
+     (rfftfreq n spacing nil)))
+  ([n spacing options]
+   (call/operation "rfftfreq" FFT/rfftfreq :array options
+     [device :device :optional]
+     [dtype :dtype :optional]
+     [n :long]
+     [spacing :double :optional 1.0])))
+
+(defn ^NDArray fftshift
+  "Moves the frequency zero from the start to the middle of `axes`, by default
+  all.
+
+  Options: `:axes`."
+  {:arglists '([x options?] [x axes options?])}
+  ([x]
+   (fftshift x nil nil))
+  ([x axes]
+   (if (core/map? axes)
+     (fftshift x nil axes)
+     (fftshift x axes nil)))
+  ([x axes options]
+   (call/operation "fftshift" FFT/fftshift :array options
+     [x :array]
+     [axes :axes :optional])))
+
+(defn ^NDArray ifftshift
+  "Undoes `fftshift`, which differs from it on an axis of odd length.
+
+  Options: `:axes`."
+  {:arglists '([x options?] [x axes options?])}
+  ([x]
+   (ifftshift x nil nil))
+  ([x axes]
+   (if (core/map? axes)
+     (ifftshift x nil axes)
+     (ifftshift x axes nil)))
+  ([x axes options]
+   (call/operation "ifftshift" FFT/ifftshift :array options
+     [x :array]
+     [axes :axes :optional])))
+
+;;; Windows and spectrograms
+
+(defn ^NDArray hanning
+  "Makes Hann's window of `n` points, as `float64` by default. It is symmetric,
+  as NumPy's is. A `periodic` one is the first `n` points of `n + 1`, as
+  PyTorch's is, and suits spectra best.
+
+  Options: `:device`, `:dtype`, `:periodic` (default false)."
+  {:arglists '([n options?])}
+  ([n]
+   (hanning n nil))
+  ([n options]
+   (call/operation "hanning" FFT/hanning :array options
+     [device :device :optional]
+     [dtype :dtype :optional]
+     [n :long]
+     [periodic :flag :optional false])))
+
+(defn ^NDArray hamming
+  "As `hanning`, for Hamming's window.
+
+  Options: `:device`, `:dtype`, `:periodic` (default false)."
+  {:arglists '([n options?])}
+  ([n]
+   (hamming n nil))
+  ([n options]
+   (call/operation "hamming" FFT/hamming :array options
+     [device :device :optional]
+     [dtype :dtype :optional]
+     [n :long]
+     [periodic :flag :optional false])))
+
+(defn ^NDArray blackman
+  "As `hanning`, for Blackman's window.
+
+  Options: `:device`, `:dtype`, `:periodic` (default false)."
+  {:arglists '([n options?])}
+  ([n]
+   (blackman n nil))
+  ([n options]
+   (call/operation "blackman" FFT/blackman :array options
+     [device :device :optional]
+     [dtype :dtype :optional]
+     [n :long]
+     [periodic :flag :optional false])))
+
+(defn ^NDArray bartlett
+  "As `hanning`, for the triangular window.
+
+  Options: `:device`, `:dtype`, `:periodic` (default false)."
+  {:arglists '([n options?])}
+  ([n]
+   (bartlett n nil))
+  ([n options]
+   (call/operation "bartlett" FFT/bartlett :array options
+     [device :device :optional]
+     [dtype :dtype :optional]
+     [n :long]
+     [periodic :flag :optional false])))
+
+(defn ^NDArray kaiser
+  "As `hanning`, for Kaiser's window. A greater `beta`, up to 700, makes it
+  narrower.
+
+  Options: `:device`, `:dtype`, `:periodic` (default false)."
+  {:arglists '([n beta options?])}
+  ([n beta]
+   (kaiser n beta nil))
+  ([n beta options]
+   (call/operation "kaiser" FFT/kaiser :array options
+     [device :device :optional]
+     [dtype :dtype :optional]
+     [n :long]
+     [beta :double]
+     [periodic :flag :optional false])))
+
+(defn ^NDArray stft
+  "Gives the spectrum of each frame of `n` samples along the last axis, as
+  PyTorch's `stft` does. The result is shaped `(..., frequencies, frames)`. A
+  real signal has the frequencies of `rfft`.
+
+  Frames start `hop` samples apart, by default `n / 4`. Each is multiplied by
+  any `window`, which is centred in it if it is shorter. With `center`, the
+  signal is first extended by `n / 2` at both ends, in a `pad-mode` of `pad`.
+  `normalized` divides by the square root of `n`.
+
+  Options: `:hop`, `:window`, `:center` (default true), `:pad-mode` (default
+  \"reflect\"), `:normalized` (default false)."
+  {:arglists '([x n options?] [x n hop options?] [x n hop window options?] [x n hop window pad-mode options?])}
+  ([x n]
+   (stft x n nil nil nil nil))
+  ([x n hop]
+   (if (core/map? hop)
+     (stft x n nil nil nil hop)
+     (stft x n hop nil nil nil)))
+  ([x n hop window]
+   (if (core/map? window)
+     (stft x n hop nil nil window)
+     (stft x n hop window nil nil)))
+  ([x n hop window pad-mode]
+   (if (core/map? pad-mode)
+     (stft x n hop window nil pad-mode)
+     (stft x n hop window pad-mode nil)))
+  ([x n hop window pad-mode options]
+   (call/operation "stft" FFT/stft :array options
+     [x :array]
+     [n :long]
+     [hop :long :optional]
+     [window :array :optional]
+     [center :flag :optional true]
+     [pad-mode :text :optional "reflect"]
+     [normalized :flag :optional false])))
+
+(defn ^NDArray istft
+  "Undoes the `stft` of a real signal, given the same `n`, `hop`, `window`,
+  `center` and `normalized`. With a `length`, the signal is cut or padded to
+  that.
+
+  Options: `:hop`, `:window`, `:center` (default true), `:normalized` (default
+  false), `:length`."
+  {:arglists '([x n options?] [x n hop options?] [x n hop window options?] [x n hop window length options?])}
+  ([x n]
+   (istft x n nil nil nil nil))
+  ([x n hop]
+   (if (core/map? hop)
+     (istft x n nil nil nil hop)
+     (istft x n hop nil nil nil)))
+  ([x n hop window]
+   (if (core/map? window)
+     (istft x n hop nil nil window)
+     (istft x n hop window nil nil)))
+  ([x n hop window length]
+   (if (core/map? length)
+     (istft x n hop window nil length)
+     (istft x n hop window length nil)))
+  ([x n hop window length options]
+   (call/operation "istft" FFT/istft :array options
+     [x :array]
+     [n :long]
+     [hop :long :optional]
+     [window :array :optional]
+     [center :flag :optional true]
+     [normalized :flag :optional false]
+     [length :long :optional])))
+
 ;;; Neural networks
 
-(defn ^NDArray sigmoid
-  "Gives `1 / (1 + exp(-x))` for each element, within 3 ULP."
-  [x]
-  (call/operation "sigmoid" .sigmoid :array nil
-    [x :array]))
+(defn ^NDArray linear
+  "Gives `x` times the transposed `weight`, plus any `bias`. As in PyTorch, the
+  weight is shaped `(outputs, inputs)`, and the inputs are the last axis of `x`.
 
-(defn ^NDArray relu
-  "Replaces negative elements with zero. NaN stays."
-  [x]
-  (call/operation "relu" .relu :array nil
-    [x :array]))
-
-(defn ^NDArray silu
-  "Gives `x * sigmoid(x)` for each element, within 4 ULP."
-  [x]
-  (call/operation "silu" .silu :array nil
-    [x :array]))
-
-(defn ^NDArray gelu
-  "Gives `x * (1 + erf(x / sqrt(2))) / 2` for each element, within 8 ULP, if
-  `approximate` is `\"none\"`.
-
-  If it is `\"tanh\"`, `tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))` stands in for
-  `erf`. That is faster and off by less than 0.0005.
-
-  Options: `:approximate` (default \"none\")."
-  {:arglists '([x options?] [x approximate options?])}
-  ([x]
-   (gelu x nil nil))
-  ([x approximate]
-   (if (core/map? approximate)
-     (gelu x nil approximate)
-     (gelu x approximate nil)))
-  ([x approximate options]
-   (call/operation "gelu" .gelu :array options
+  Options: `:bias`."
+  {:arglists '([x weight options?] [x weight bias options?])}
+  ([x weight]
+   (linear x weight nil nil))
+  ([x weight bias]
+   (if (core/map? bias)
+     (linear x weight nil bias)
+     (linear x weight bias nil)))
+  ([x weight bias options]
+   (call/operation "linear" .linear :array options
      [x :array]
-     [approximate :text :optional "none"])))
+     [weight :array]
+     [bias :array :optional])))
 
-(defn ^NDArray erf
-  "Gives the error function of each element, within 2 ULP."
-  [x]
-  (call/operation "erf" .erf :array nil
-    [x :array]))
+(defn ^NDArray one-hot
+  "Gives each of the integer `labels` a new last axis, which is 1 at the label
+  and 0 elsewhere. By default that has one more of the `classes` than the
+  greatest label, and is `int64`.
+
+  Options: `:classes`, `:dtype`."
+  {:arglists '([labels options?] [labels classes options?])}
+  ([labels]
+   (one-hot labels nil nil))
+  ([labels classes]
+   (if (core/map? classes)
+     (one-hot labels nil classes)
+     (one-hot labels classes nil)))
+  ([labels classes options]
+   (call/operation "one-hot" .oneHot :array options
+     [labels :array]
+     [classes :long :optional]
+     [dtype :dtype :optional])))
+
+(defn ^NDArray normalize
+  "Divides each vector along `axis` by its norm of order `p`, or by `eps` if that
+  is greater.
+
+  Options: `:p` (default 2.0), `:axis` (default 1), `:eps` (default 1e-12)."
+  {:arglists '([x options?] [x p options?] [x p axis options?] [x p axis eps options?])}
+  ([x]
+   (normalize x nil nil nil nil))
+  ([x p]
+   (if (core/map? p)
+     (normalize x nil nil nil p)
+     (normalize x p nil nil nil)))
+  ([x p axis]
+   (if (core/map? axis)
+     (normalize x p nil nil axis)
+     (normalize x p axis nil nil)))
+  ([x p axis eps]
+   (if (core/map? eps)
+     (normalize x p axis nil eps)
+     (normalize x p axis eps nil)))
+  ([x p axis eps options]
+   (call/operation "normalize" .normalize :array options
+     [x :array]
+     [p :double :optional 2.0]
+     [axis :int :optional 1]
+     [eps :double :optional 1e-12])))
 
 (defn ^NDArray softmax
   "Gives `exp(x) / sum(exp(x))` along `axis`. Large elements do not overflow.
@@ -2341,33 +4091,6 @@
      [causal :flag :optional false]
      [scale :double :optional])))
 
-(defn ^NDArray cross-entropy
-  "Gives `-log(softmax(logits))` at each of the integer `labels`. The logits are
-  shaped `(classes)` or `(samples, classes, ...)`, and the labels likewise
-  without the classes. A label equal to `ignore-index` has no loss, and does not
-  count towards the mean.
-
-  `reduction` is `\"mean\"`, `\"sum\"`, or `\"none\"` for each label's own loss.
-
-  Options: `:reduction` (default \"mean\"), `:ignore-index` (default -100)."
-  {:arglists '([logits labels options?] [logits labels reduction options?] [logits labels reduction ignore-index options?])}
-  ([logits labels]
-   (cross-entropy logits labels nil nil nil))
-  ([logits labels reduction]
-   (if (core/map? reduction)
-     (cross-entropy logits labels nil nil reduction)
-     (cross-entropy logits labels reduction nil nil)))
-  ([logits labels reduction ignore-index]
-   (if (core/map? ignore-index)
-     (cross-entropy logits labels reduction nil ignore-index)
-     (cross-entropy logits labels reduction ignore-index nil)))
-  ([logits labels reduction ignore-index options]
-   (call/operation "cross-entropy" .crossEntropy :array options
-     [logits :array]
-     [labels :array]
-     [reduction :text :optional "mean"]
-     [ignore-index :long :optional -100])))
-
 (defn ^NDArray stop-gradient
   "Gives the same values, which any gradient takes as constants."
   [x]
@@ -2392,7 +4115,398 @@
      [x :array]
      [p :double :optional 0.5])))
 
-;;; Convolution and pooling
+;;; Activations
+
+(defn ^NDArray sigmoid
+  "Gives `1 / (1 + exp(-x))` for each element, within 3 ULP."
+  [x]
+  (call/operation "sigmoid" .sigmoid :array nil
+    [x :array]))
+
+(defn ^NDArray relu
+  "Replaces negative elements with zero. NaN stays."
+  [x]
+  (call/operation "relu" .relu :array nil
+    [x :array]))
+
+(defn ^NDArray silu
+  "Gives `x * sigmoid(x)` for each element, within 4 ULP."
+  [x]
+  (call/operation "silu" .silu :array nil
+    [x :array]))
+
+(defn ^NDArray gelu
+  "Gives `x * (1 + erf(x / sqrt(2))) / 2` for each element, within 8 ULP, if
+  `approximate` is `\"none\"`.
+
+  If it is `\"tanh\"`, `tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))` stands in for
+  `erf`. That is faster and off by less than 0.0005.
+
+  Options: `:approximate` (default \"none\")."
+  {:arglists '([x options?] [x approximate options?])}
+  ([x]
+   (gelu x nil nil))
+  ([x approximate]
+   (if (core/map? approximate)
+     (gelu x nil approximate)
+     (gelu x approximate nil)))
+  ([x approximate options]
+   (call/operation "gelu" .gelu :array options
+     [x :array]
+     [approximate :text :optional "none"])))
+
+(defn ^NDArray erf
+  "Gives the error function of each element, within 2 ULP."
+  [x]
+  (call/operation "erf" .erf :array nil
+    [x :array]))
+
+(defn ^NDArray leaky-relu
+  "Gives `x` where it is positive, and `x * negative_slope` elsewhere.
+
+  Options: `:negative-slope` (default 0.01)."
+  {:arglists '([x options?] [x negative-slope options?])}
+  ([x]
+   (leaky-relu x nil nil))
+  ([x negative-slope]
+   (if (core/map? negative-slope)
+     (leaky-relu x nil negative-slope)
+     (leaky-relu x negative-slope nil)))
+  ([x negative-slope options]
+   (call/operation "leaky-relu" .leakyRelu :array options
+     [x :array]
+     [negative-slope :double :optional 0.01])))
+
+(defn ^NDArray elu
+  "Gives `x` where it is positive, and `alpha * (exp(x) - 1)` elsewhere.
+
+  Options: `:alpha` (default 1.0)."
+  {:arglists '([x options?] [x alpha options?])}
+  ([x]
+   (elu x nil nil))
+  ([x alpha]
+   (if (core/map? alpha)
+     (elu x nil alpha)
+     (elu x alpha nil)))
+  ([x alpha options]
+   (call/operation "elu" .elu :array options
+     [x :array]
+     [alpha :double :optional 1.0])))
+
+(defn ^NDArray softplus
+  "Gives `log(1 + exp(beta * x)) / beta` for each element, or `x` itself where
+  `beta * x` is above `threshold`.
+
+  Options: `:beta` (default 1.0), `:threshold` (default 20.0)."
+  {:arglists '([x options?] [x beta options?] [x beta threshold options?])}
+  ([x]
+   (softplus x nil nil nil))
+  ([x beta]
+   (if (core/map? beta)
+     (softplus x nil nil beta)
+     (softplus x beta nil nil)))
+  ([x beta threshold]
+   (if (core/map? threshold)
+     (softplus x beta nil threshold)
+     (softplus x beta threshold nil)))
+  ([x beta threshold options]
+   (call/operation "softplus" .softplus :array options
+     [x :array]
+     [beta :double :optional 1.0]
+     [threshold :double :optional 20.0])))
+
+(defn ^NDArray logsigmoid
+  "Gives the logarithm of the sigmoid of each element, which stays finite for
+  very negative ones."
+  [x]
+  (call/operation "logsigmoid" .logsigmoid :array nil
+    [x :array]))
+
+(defn ^NDArray hardsigmoid
+  "Gives `(x + 3) / 6` for each element, limited to the range from 0 to 1."
+  [x]
+  (call/operation "hardsigmoid" .hardsigmoid :array nil
+    [x :array]))
+
+(defn ^NDArray hardswish
+  "Gives `x * hardsigmoid(x)` for each element."
+  [x]
+  (call/operation "hardswish" .hardswish :array nil
+    [x :array]))
+
+(defn ^NDArray glu
+  "Cuts `axis` in two, and gives the first half times the sigmoid of the second.
+
+  Options: `:axis` (default -1)."
+  {:arglists '([x options?] [x axis options?])}
+  ([x]
+   (glu x nil nil))
+  ([x axis]
+   (if (core/map? axis)
+     (glu x nil axis)
+     (glu x axis nil)))
+  ([x axis options]
+   (call/operation "glu" .glu :array options
+     [x :array]
+     [axis :int :optional -1])))
+
+;;; Normalising channels
+
+(defn ^NDArray batch-norm
+  "Gives `(x - mean) / sqrt(variance + eps) * weight + bias`, for `x` shaped
+  `(batch, channels, ...)`. The other four have an element for each channel.
+
+  With no `running-mean` and `running-var`, it uses the batch's own mean and
+  biased variance, as PyTorch does in training. It changes no array, so training
+  must update those two itself.
+
+  Options: `:running-mean`, `:running-var`, `:weight`, `:bias`, `:eps` (default
+  1e-5)."
+  {:arglists '([x options?] [x running-mean options?] [x running-mean running-var options?] [x running-mean running-var weight options?] [x running-mean running-var weight bias options?] [x running-mean running-var weight bias eps options?])}
+  ([x]
+   (batch-norm x nil nil nil nil nil nil))
+  ([x running-mean]
+   (if (core/map? running-mean)
+     (batch-norm x nil nil nil nil nil running-mean)
+     (batch-norm x running-mean nil nil nil nil nil)))
+  ([x running-mean running-var]
+   (if (core/map? running-var)
+     (batch-norm x running-mean nil nil nil nil running-var)
+     (batch-norm x running-mean running-var nil nil nil nil)))
+  ([x running-mean running-var weight]
+   (if (core/map? weight)
+     (batch-norm x running-mean running-var nil nil nil weight)
+     (batch-norm x running-mean running-var weight nil nil nil)))
+  ([x running-mean running-var weight bias]
+   (if (core/map? bias)
+     (batch-norm x running-mean running-var weight nil nil bias)
+     (batch-norm x running-mean running-var weight bias nil nil)))
+  ([x running-mean running-var weight bias eps]
+   (if (core/map? eps)
+     (batch-norm x running-mean running-var weight bias nil eps)
+     (batch-norm x running-mean running-var weight bias eps nil)))
+  ([x running-mean running-var weight bias eps options]
+   (call/operation "batch-norm" .batchNorm :array options
+     [x :array]
+     [running-mean :array :optional]
+     [running-var :array :optional]
+     [weight :array :optional]
+     [bias :array :optional]
+     [eps :double :optional 1e-5])))
+
+(defn ^NDArray group-norm
+  "Divides the channels of `x`, shaped `(batch, channels, ...)`, evenly into
+  `groups`. It gives each group of each sample a mean of 0 and a variance of 1,
+  as `layerNorm` does. `weight` and `bias` have an element for each channel.
+
+  Options: `:weight`, `:bias`, `:eps` (default 1e-5)."
+  {:arglists '([x groups options?] [x groups weight options?] [x groups weight bias options?] [x groups weight bias eps options?])}
+  ([x groups]
+   (group-norm x groups nil nil nil nil))
+  ([x groups weight]
+   (if (core/map? weight)
+     (group-norm x groups nil nil nil weight)
+     (group-norm x groups weight nil nil nil)))
+  ([x groups weight bias]
+   (if (core/map? bias)
+     (group-norm x groups weight nil nil bias)
+     (group-norm x groups weight bias nil nil)))
+  ([x groups weight bias eps]
+   (if (core/map? eps)
+     (group-norm x groups weight bias nil eps)
+     (group-norm x groups weight bias eps nil)))
+  ([x groups weight bias eps options]
+   (call/operation "group-norm" .groupNorm :array options
+     [x :array]
+     [groups :int]
+     [weight :array :optional]
+     [bias :array :optional]
+     [eps :double :optional 1e-5])))
+
+(defn ^NDArray instance-norm
+  "As `groupNorm`, with each channel as a group of its own.
+
+  Options: `:weight`, `:bias`, `:eps` (default 1e-5)."
+  {:arglists '([x options?] [x weight options?] [x weight bias options?] [x weight bias eps options?])}
+  ([x]
+   (instance-norm x nil nil nil nil))
+  ([x weight]
+   (if (core/map? weight)
+     (instance-norm x nil nil nil weight)
+     (instance-norm x weight nil nil nil)))
+  ([x weight bias]
+   (if (core/map? bias)
+     (instance-norm x weight nil nil bias)
+     (instance-norm x weight bias nil nil)))
+  ([x weight bias eps]
+   (if (core/map? eps)
+     (instance-norm x weight bias nil eps)
+     (instance-norm x weight bias eps nil)))
+  ([x weight bias eps options]
+   (call/operation "instance-norm" .instanceNorm :array options
+     [x :array]
+     [weight :array :optional]
+     [bias :array :optional]
+     [eps :double :optional 1e-5])))
+
+;;; Losses
+
+(defn ^NDArray cross-entropy
+  "Gives `-log(softmax(logits))` at each of the integer `labels`. The logits are
+  shaped `(classes)` or `(samples, classes, ...)`, and the labels likewise
+  without the classes. A label equal to `ignore-index` has no loss, and does not
+  count towards the mean.
+
+  `reduction` is `\"mean\"`, `\"sum\"`, or `\"none\"` for each label's own loss.
+  `weight` has a factor for each class, and the mean is then divided by the
+  labels' total weight. `label-smoothing` spreads that fraction of each label
+  evenly over all the classes.
+
+  Options: `:reduction` (default \"mean\"), `:ignore-index` (default -100),
+  `:weight`, `:label-smoothing`."
+  {:arglists '([logits labels options?] [logits labels reduction options?] [logits labels reduction ignore-index options?] [logits labels reduction ignore-index weight options?] [logits labels reduction ignore-index weight label-smoothing options?])}
+  ([logits labels]
+   (cross-entropy logits labels nil nil nil nil nil))
+  ([logits labels reduction]
+   (if (core/map? reduction)
+     (cross-entropy logits labels nil nil nil nil reduction)
+     (cross-entropy logits labels reduction nil nil nil nil)))
+  ([logits labels reduction ignore-index]
+   (if (core/map? ignore-index)
+     (cross-entropy logits labels reduction nil nil nil ignore-index)
+     (cross-entropy logits labels reduction ignore-index nil nil nil)))
+  ([logits labels reduction ignore-index weight]
+   (if (core/map? weight)
+     (cross-entropy logits labels reduction ignore-index nil nil weight)
+     (cross-entropy logits labels reduction ignore-index weight nil nil)))
+  ([logits labels reduction ignore-index weight label-smoothing]
+   (if (core/map? label-smoothing)
+     (cross-entropy logits labels reduction ignore-index weight nil label-smoothing)
+     (cross-entropy logits labels reduction ignore-index weight label-smoothing nil)))
+  ([logits labels reduction ignore-index weight label-smoothing options]
+   (call/operation "cross-entropy" .crossEntropy :array options
+     [logits :array]
+     [labels :array]
+     [reduction :text :optional "mean"]
+     [ignore-index :long :optional -100]
+     [weight :array :optional]
+     [label-smoothing :double :optional])))
+
+(defn ^NDArray binary-cross-entropy-with-logits
+  "Gives the cross-entropy between `sigmoid(logits)` and the probabilities in
+  `target`, which has the same shape. Large logits do not overflow. `reduction`
+  is as in `crossEntropy`.
+
+  `weight` multiplies each loss, and `pos-weight` the part of it that is for a
+  target of 1. Both are broadcast.
+
+  Options: `:reduction` (default \"mean\"), `:weight`, `:pos-weight`."
+  {:arglists '([logits target options?] [logits target reduction options?] [logits target reduction weight options?] [logits target reduction weight pos-weight options?])}
+  ([logits target]
+   (binary-cross-entropy-with-logits logits target nil nil nil nil))
+  ([logits target reduction]
+   (if (core/map? reduction)
+     (binary-cross-entropy-with-logits logits target nil nil nil reduction)
+     (binary-cross-entropy-with-logits logits target reduction nil nil nil)))
+  ([logits target reduction weight]
+   (if (core/map? weight)
+     (binary-cross-entropy-with-logits logits target reduction nil nil weight)
+     (binary-cross-entropy-with-logits logits target reduction weight nil nil)))
+  ([logits target reduction weight pos-weight]
+   (if (core/map? pos-weight)
+     (binary-cross-entropy-with-logits logits target reduction weight nil pos-weight)
+     (binary-cross-entropy-with-logits logits target reduction weight pos-weight nil)))
+  ([logits target reduction weight pos-weight options]
+   (call/operation "binary-cross-entropy-with-logits" .binaryCrossEntropyWithLogits :array options
+     [logits :array]
+     [target :array]
+     [reduction :text :optional "mean"]
+     [weight :array :optional]
+     [pos-weight :array :optional])))
+
+(defn ^NDArray mse-loss
+  "Gives the squared differences from `target`, which has the same shape.
+  `reduction` is as in `crossEntropy`.
+
+  Options: `:reduction` (default \"mean\")."
+  {:arglists '([x target options?] [x target reduction options?])}
+  ([x target]
+   (mse-loss x target nil nil))
+  ([x target reduction]
+   (if (core/map? reduction)
+     (mse-loss x target nil reduction)
+     (mse-loss x target reduction nil)))
+  ([x target reduction options]
+   (call/operation "mse-loss" .mseLoss :array options
+     [x :array]
+     [target :array]
+     [reduction :text :optional "mean"])))
+
+(defn ^NDArray l1-loss
+  "As `mseLoss`, for the absolute differences.
+
+  Options: `:reduction` (default \"mean\")."
+  {:arglists '([x target options?] [x target reduction options?])}
+  ([x target]
+   (l1-loss x target nil nil))
+  ([x target reduction]
+   (if (core/map? reduction)
+     (l1-loss x target nil reduction)
+     (l1-loss x target reduction nil)))
+  ([x target reduction options]
+   (call/operation "l1-loss" .l1Loss :array options
+     [x :array]
+     [target :array]
+     [reduction :text :optional "mean"])))
+
+(defn ^NDArray smooth-l1-loss
+  "As `l1Loss`, less `beta / 2`. A difference `d` below `beta` gives `d * d / (2
+  * beta)` instead.
+
+  Options: `:reduction` (default \"mean\"), `:beta` (default 1.0)."
+  {:arglists '([x target options?] [x target reduction options?] [x target reduction beta options?])}
+  ([x target]
+   (smooth-l1-loss x target nil nil nil))
+  ([x target reduction]
+   (if (core/map? reduction)
+     (smooth-l1-loss x target nil nil reduction)
+     (smooth-l1-loss x target reduction nil nil)))
+  ([x target reduction beta]
+   (if (core/map? beta)
+     (smooth-l1-loss x target reduction nil beta)
+     (smooth-l1-loss x target reduction beta nil)))
+  ([x target reduction beta options]
+   (call/operation "smooth-l1-loss" .smoothL1Loss :array options
+     [x :array]
+     [target :array]
+     [reduction :text :optional "mean"]
+     [beta :double :optional 1.0])))
+
+(defn ^NDArray kl-div
+  "Gives the terms `target * (log(target) - x)` of the Kullback-Leibler
+  divergence, where `x` holds the logarithms of probabilities. With
+  `log-target`, so does `target`.
+
+  `reduction` is as in `crossEntropy`, or is `\"batchmean\"`. That divides the sum
+  by the size of the first axis, and so gives the mean divergence of the
+  samples.
+
+  Options: `:reduction` (default \"mean\"), `:log-target` (default false)."
+  {:arglists '([x target options?] [x target reduction options?])}
+  ([x target]
+   (kl-div x target nil nil))
+  ([x target reduction]
+   (if (core/map? reduction)
+     (kl-div x target nil reduction)
+     (kl-div x target reduction nil)))
+  ([x target reduction options]
+   (call/operation "kl-div" .klDiv :array options
+     [x :array]
+     [target :array]
+     [reduction :text :optional "mean"]
+     [log-target :flag :optional false])))
+
+;;; Convolution
 
 (defn ^NDArray conv2d
   "Slides the filters in `weight`, shaped `(filters, channels / groups, height,
@@ -2438,6 +4552,238 @@
      [padding :pair :optional 0]
      [dilation :pair :optional 1]
      [groups :int :optional 1])))
+
+(defn ^NDArray conv1d
+  "As `conv2d`, for signals shaped `(batch, channels, length)`. The weight is
+  shaped `(filters, channels / groups, length)`.
+
+  Options: `:bias`, `:stride` (default 1), `:padding` (default 0), `:dilation`
+  (default 1), `:groups` (default 1)."
+  {:arglists '([x weight options?] [x weight bias options?] [x weight bias stride options?] [x weight bias stride padding options?] [x weight bias stride padding dilation options?] [x weight bias stride padding dilation groups options?])}
+  ([x weight]
+   (conv1d x weight nil nil nil nil nil nil))
+  ([x weight bias]
+   (if (core/map? bias)
+     (conv1d x weight nil nil nil nil nil bias)
+     (conv1d x weight bias nil nil nil nil nil)))
+  ([x weight bias stride]
+   (if (core/map? stride)
+     (conv1d x weight bias nil nil nil nil stride)
+     (conv1d x weight bias stride nil nil nil nil)))
+  ([x weight bias stride padding]
+   (if (core/map? padding)
+     (conv1d x weight bias stride nil nil nil padding)
+     (conv1d x weight bias stride padding nil nil nil)))
+  ([x weight bias stride padding dilation]
+   (if (core/map? dilation)
+     (conv1d x weight bias stride padding nil nil dilation)
+     (conv1d x weight bias stride padding dilation nil nil)))
+  ([x weight bias stride padding dilation groups]
+   (if (core/map? groups)
+     (conv1d x weight bias stride padding dilation nil groups)
+     (conv1d x weight bias stride padding dilation groups nil)))
+  ([x weight bias stride padding dilation groups options]
+   (call/operation "conv1d" .conv1d :array options
+     [x :array]
+     [weight :array]
+     [bias :array :optional]
+     [stride :pair :optional 1]
+     [padding :pair :optional 0]
+     [dilation :pair :optional 1]
+     [groups :int :optional 1])))
+
+(defn ^NDArray conv3d
+  "As `conv2d`, for volumes shaped `(batch, channels, depth, height, width)`. The
+  weight has a depth too, and each setting is one number or three.
+
+  Options: `:bias`, `:stride` (default 1), `:padding` (default 0), `:dilation`
+  (default 1), `:groups` (default 1)."
+  {:arglists '([x weight options?] [x weight bias options?] [x weight bias stride options?] [x weight bias stride padding options?] [x weight bias stride padding dilation options?] [x weight bias stride padding dilation groups options?])}
+  ([x weight]
+   (conv3d x weight nil nil nil nil nil nil))
+  ([x weight bias]
+   (if (core/map? bias)
+     (conv3d x weight nil nil nil nil nil bias)
+     (conv3d x weight bias nil nil nil nil nil)))
+  ([x weight bias stride]
+   (if (core/map? stride)
+     (conv3d x weight bias nil nil nil nil stride)
+     (conv3d x weight bias stride nil nil nil nil)))
+  ([x weight bias stride padding]
+   (if (core/map? padding)
+     (conv3d x weight bias stride nil nil nil padding)
+     (conv3d x weight bias stride padding nil nil nil)))
+  ([x weight bias stride padding dilation]
+   (if (core/map? dilation)
+     (conv3d x weight bias stride padding nil nil dilation)
+     (conv3d x weight bias stride padding dilation nil nil)))
+  ([x weight bias stride padding dilation groups]
+   (if (core/map? groups)
+     (conv3d x weight bias stride padding dilation nil groups)
+     (conv3d x weight bias stride padding dilation groups nil)))
+  ([x weight bias stride padding dilation groups options]
+   (call/operation "conv3d" .conv3d :array options
+     [x :array]
+     [weight :array]
+     [bias :array :optional]
+     [stride :pair :optional 1]
+     [padding :pair :optional 0]
+     [dilation :pair :optional 1]
+     [groups :int :optional 1])))
+
+(defn ^NDArray conv-transpose2d
+  "Spreads each pixel over a window, which is what the gradient of `conv2d` does.
+  It is the usual way to enlarge an image by learnt filters. The weight is
+  shaped `(channels, filters / groups, height, width)`.
+
+  The settings are those of that `conv2d`. Several sizes of image give it the
+  same size of result, and `output-padding` says how much more than the least of
+  those to make.
+
+  Options: `:bias`, `:stride` (default 1), `:padding` (default 0),
+  `:output-padding` (default 0), `:groups` (default 1), `:dilation` (default 1)."
+  {:arglists '([x weight options?] [x weight bias options?] [x weight bias stride options?] [x weight bias stride padding options?] [x weight bias stride padding output-padding options?] [x weight bias stride padding output-padding groups options?] [x weight bias stride padding output-padding groups dilation options?])}
+  ([x weight]
+   (conv-transpose2d x weight nil nil nil nil nil nil nil))
+  ([x weight bias]
+   (if (core/map? bias)
+     (conv-transpose2d x weight nil nil nil nil nil nil bias)
+     (conv-transpose2d x weight bias nil nil nil nil nil nil)))
+  ([x weight bias stride]
+   (if (core/map? stride)
+     (conv-transpose2d x weight bias nil nil nil nil nil stride)
+     (conv-transpose2d x weight bias stride nil nil nil nil nil)))
+  ([x weight bias stride padding]
+   (if (core/map? padding)
+     (conv-transpose2d x weight bias stride nil nil nil nil padding)
+     (conv-transpose2d x weight bias stride padding nil nil nil nil)))
+  ([x weight bias stride padding output-padding]
+   (if (core/map? output-padding)
+     (conv-transpose2d x weight bias stride padding nil nil nil output-padding)
+     (conv-transpose2d x weight bias stride padding output-padding nil nil nil)))
+  ([x weight bias stride padding output-padding groups]
+   (if (core/map? groups)
+     (conv-transpose2d x weight bias stride padding output-padding nil nil groups)
+     (conv-transpose2d x weight bias stride padding output-padding groups nil nil)))
+  ([x weight bias stride padding output-padding groups dilation]
+   (if (core/map? dilation)
+     (conv-transpose2d x weight bias stride padding output-padding groups nil dilation)
+     (conv-transpose2d x weight bias stride padding output-padding groups dilation nil)))
+  ([x weight bias stride padding output-padding groups dilation options]
+   (call/operation "conv-transpose2d" .convTranspose2d :array options
+     [x :array]
+     [weight :array]
+     [bias :array :optional]
+     [stride :pair :optional 1]
+     [padding :pair :optional 0]
+     [output-padding :pair :optional 0]
+     [groups :int :optional 1]
+     [dilation :pair :optional 1])))
+
+(defn ^NDArray conv-transpose1d
+  "As `convTranspose2d`, for signals shaped `(batch, channels, length)`.
+
+  Options: `:bias`, `:stride` (default 1), `:padding` (default 0),
+  `:output-padding` (default 0), `:groups` (default 1), `:dilation` (default 1)."
+  {:arglists '([x weight options?] [x weight bias options?] [x weight bias stride options?] [x weight bias stride padding options?] [x weight bias stride padding output-padding options?] [x weight bias stride padding output-padding groups options?] [x weight bias stride padding output-padding groups dilation options?])}
+  ([x weight]
+   (conv-transpose1d x weight nil nil nil nil nil nil nil))
+  ([x weight bias]
+   (if (core/map? bias)
+     (conv-transpose1d x weight nil nil nil nil nil nil bias)
+     (conv-transpose1d x weight bias nil nil nil nil nil nil)))
+  ([x weight bias stride]
+   (if (core/map? stride)
+     (conv-transpose1d x weight bias nil nil nil nil nil stride)
+     (conv-transpose1d x weight bias stride nil nil nil nil nil)))
+  ([x weight bias stride padding]
+   (if (core/map? padding)
+     (conv-transpose1d x weight bias stride nil nil nil nil padding)
+     (conv-transpose1d x weight bias stride padding nil nil nil nil)))
+  ([x weight bias stride padding output-padding]
+   (if (core/map? output-padding)
+     (conv-transpose1d x weight bias stride padding nil nil nil output-padding)
+     (conv-transpose1d x weight bias stride padding output-padding nil nil nil)))
+  ([x weight bias stride padding output-padding groups]
+   (if (core/map? groups)
+     (conv-transpose1d x weight bias stride padding output-padding nil nil groups)
+     (conv-transpose1d x weight bias stride padding output-padding groups nil nil)))
+  ([x weight bias stride padding output-padding groups dilation]
+   (if (core/map? dilation)
+     (conv-transpose1d x weight bias stride padding output-padding groups nil dilation)
+     (conv-transpose1d x weight bias stride padding output-padding groups dilation nil)))
+  ([x weight bias stride padding output-padding groups dilation options]
+   (call/operation "conv-transpose1d" .convTranspose1d :array options
+     [x :array]
+     [weight :array]
+     [bias :array :optional]
+     [stride :pair :optional 1]
+     [padding :pair :optional 0]
+     [output-padding :pair :optional 0]
+     [groups :int :optional 1]
+     [dilation :pair :optional 1])))
+
+(defn ^NDArray unfold
+  "Copies each window of images shaped `(batch, channels, height, width)` into a
+  column. The result is shaped `(batch, channels * taps, windows)`. The batch
+  axis may be absent, and the settings are as in `conv2d`.
+
+  Options: `:dilation` (default 1), `:padding` (default 0), `:stride` (default
+  1)."
+  {:arglists '([x kernel-size options?] [x kernel-size dilation options?] [x kernel-size dilation padding options?] [x kernel-size dilation padding stride options?])}
+  ([x kernel-size]
+   (unfold x kernel-size nil nil nil nil))
+  ([x kernel-size dilation]
+   (if (core/map? dilation)
+     (unfold x kernel-size nil nil nil dilation)
+     (unfold x kernel-size dilation nil nil nil)))
+  ([x kernel-size dilation padding]
+   (if (core/map? padding)
+     (unfold x kernel-size dilation nil nil padding)
+     (unfold x kernel-size dilation padding nil nil)))
+  ([x kernel-size dilation padding stride]
+   (if (core/map? stride)
+     (unfold x kernel-size dilation padding nil stride)
+     (unfold x kernel-size dilation padding stride nil)))
+  ([x kernel-size dilation padding stride options]
+   (call/operation "unfold" .unfold :array options
+     [x :array]
+     [kernel-size :pair]
+     [dilation :pair :optional 1]
+     [padding :pair :optional 0]
+     [stride :pair :optional 1])))
+
+(defn ^NDArray fold
+  "Adds the columns of `unfold` back into images of `output-size`. Where windows
+  overlap, their elements are summed.
+
+  Options: `:dilation` (default 1), `:padding` (default 0), `:stride` (default
+  1)."
+  {:arglists '([x output-size kernel-size options?] [x output-size kernel-size dilation options?] [x output-size kernel-size dilation padding options?] [x output-size kernel-size dilation padding stride options?])}
+  ([x output-size kernel-size]
+   (fold x output-size kernel-size nil nil nil nil))
+  ([x output-size kernel-size dilation]
+   (if (core/map? dilation)
+     (fold x output-size kernel-size nil nil nil dilation)
+     (fold x output-size kernel-size dilation nil nil nil)))
+  ([x output-size kernel-size dilation padding]
+   (if (core/map? padding)
+     (fold x output-size kernel-size dilation nil nil padding)
+     (fold x output-size kernel-size dilation padding nil nil)))
+  ([x output-size kernel-size dilation padding stride]
+   (if (core/map? stride)
+     (fold x output-size kernel-size dilation padding nil stride)
+     (fold x output-size kernel-size dilation padding stride nil)))
+  ([x output-size kernel-size dilation padding stride options]
+   (call/operation "fold" .fold :array options
+     [x :array]
+     [output-size :pair]
+     [kernel-size :pair]
+     [dilation :pair :optional 1]
+     [padding :pair :optional 0]
+     [stride :pair :optional 1])))
+
+;;; Pooling
 
 (defn ^NDArray max-pool2d
   "Gives the largest element of each window of images shaped `(batch, channels,
@@ -2504,3 +4850,256 @@
      [padding :pair :optional 0]
      [ceil-mode :flag :optional false]
      [count-include-pad :flag :optional true])))
+
+(defn ^NDArray max-pool1d
+  "As `maxPool2d`, for signals shaped `(batch, channels, length)`.
+
+  Options: `:stride` (default 0), `:padding` (default 0), `:dilation` (default
+  1), `:ceil-mode` (default false)."
+  {:arglists '([x kernel-size options?] [x kernel-size stride options?] [x kernel-size stride padding options?] [x kernel-size stride padding dilation options?])}
+  ([x kernel-size]
+   (max-pool1d x kernel-size nil nil nil nil))
+  ([x kernel-size stride]
+   (if (core/map? stride)
+     (max-pool1d x kernel-size nil nil nil stride)
+     (max-pool1d x kernel-size stride nil nil nil)))
+  ([x kernel-size stride padding]
+   (if (core/map? padding)
+     (max-pool1d x kernel-size stride nil nil padding)
+     (max-pool1d x kernel-size stride padding nil nil)))
+  ([x kernel-size stride padding dilation]
+   (if (core/map? dilation)
+     (max-pool1d x kernel-size stride padding nil dilation)
+     (max-pool1d x kernel-size stride padding dilation nil)))
+  ([x kernel-size stride padding dilation options]
+   (call/operation "max-pool1d" .maxPool1d :array options
+     [x :array]
+     [kernel-size :pair]
+     [stride :pair :optional 0]
+     [padding :pair :optional 0]
+     [dilation :pair :optional 1]
+     [ceil-mode :flag :optional false])))
+
+(defn ^NDArray avg-pool1d
+  "As `avgPool2d`, for signals shaped `(batch, channels, length)`.
+
+  Options: `:stride` (default 0), `:padding` (default 0), `:ceil-mode` (default
+  false), `:count-include-pad` (default true)."
+  {:arglists '([x kernel-size options?] [x kernel-size stride options?] [x kernel-size stride padding options?])}
+  ([x kernel-size]
+   (avg-pool1d x kernel-size nil nil nil))
+  ([x kernel-size stride]
+   (if (core/map? stride)
+     (avg-pool1d x kernel-size nil nil stride)
+     (avg-pool1d x kernel-size stride nil nil)))
+  ([x kernel-size stride padding]
+   (if (core/map? padding)
+     (avg-pool1d x kernel-size stride nil padding)
+     (avg-pool1d x kernel-size stride padding nil)))
+  ([x kernel-size stride padding options]
+   (call/operation "avg-pool1d" .avgPool1d :array options
+     [x :array]
+     [kernel-size :pair]
+     [stride :pair :optional 0]
+     [padding :pair :optional 0]
+     [ceil-mode :flag :optional false]
+     [count-include-pad :flag :optional true])))
+
+(defn ^NDArray max-pool3d
+  "As `maxPool2d`, for volumes shaped `(batch, channels, depth, height, width)`.
+
+  Options: `:stride` (default 0), `:padding` (default 0), `:dilation` (default
+  1), `:ceil-mode` (default false)."
+  {:arglists '([x kernel-size options?] [x kernel-size stride options?] [x kernel-size stride padding options?] [x kernel-size stride padding dilation options?])}
+  ([x kernel-size]
+   (max-pool3d x kernel-size nil nil nil nil))
+  ([x kernel-size stride]
+   (if (core/map? stride)
+     (max-pool3d x kernel-size nil nil nil stride)
+     (max-pool3d x kernel-size stride nil nil nil)))
+  ([x kernel-size stride padding]
+   (if (core/map? padding)
+     (max-pool3d x kernel-size stride nil nil padding)
+     (max-pool3d x kernel-size stride padding nil nil)))
+  ([x kernel-size stride padding dilation]
+   (if (core/map? dilation)
+     (max-pool3d x kernel-size stride padding nil dilation)
+     (max-pool3d x kernel-size stride padding dilation nil)))
+  ([x kernel-size stride padding dilation options]
+   (call/operation "max-pool3d" .maxPool3d :array options
+     [x :array]
+     [kernel-size :pair]
+     [stride :pair :optional 0]
+     [padding :pair :optional 0]
+     [dilation :pair :optional 1]
+     [ceil-mode :flag :optional false])))
+
+(defn ^NDArray avg-pool3d
+  "As `avgPool2d`, for volumes shaped `(batch, channels, depth, height, width)`.
+
+  Options: `:stride` (default 0), `:padding` (default 0), `:ceil-mode` (default
+  false), `:count-include-pad` (default true)."
+  {:arglists '([x kernel-size options?] [x kernel-size stride options?] [x kernel-size stride padding options?])}
+  ([x kernel-size]
+   (avg-pool3d x kernel-size nil nil nil))
+  ([x kernel-size stride]
+   (if (core/map? stride)
+     (avg-pool3d x kernel-size nil nil stride)
+     (avg-pool3d x kernel-size stride nil nil)))
+  ([x kernel-size stride padding]
+   (if (core/map? padding)
+     (avg-pool3d x kernel-size stride nil padding)
+     (avg-pool3d x kernel-size stride padding nil)))
+  ([x kernel-size stride padding options]
+   (call/operation "avg-pool3d" .avgPool3d :array options
+     [x :array]
+     [kernel-size :pair]
+     [stride :pair :optional 0]
+     [padding :pair :optional 0]
+     [ceil-mode :flag :optional false]
+     [count-include-pad :flag :optional true])))
+
+(defn ^NDArray adaptive-avg-pool2d
+  "Gives the means of windows that are spread evenly over images shaped `(batch,
+  channels, height, width)`, so that the result has `output-size`. That is one
+  number, or two for the height and the width. The batch axis may be absent."
+  [x output-size]
+  (call/operation "adaptive-avg-pool2d" .adaptiveAvgPool2d :array nil
+    [x :array]
+    [output-size :pair]))
+
+(defn ^NDArray adaptive-avg-pool1d
+  "As `adaptiveAvgPool2d`, for signals shaped `(batch, channels, length)`."
+  [x output-size]
+  (call/operation "adaptive-avg-pool1d" .adaptiveAvgPool1d :array nil
+    [x :array]
+    [output-size :pair]))
+
+(defn ^NDArray adaptive-avg-pool3d
+  "As `adaptiveAvgPool2d`, for volumes shaped `(batch, channels, depth, height,
+  width)`."
+  [x output-size]
+  (call/operation "adaptive-avg-pool3d" .adaptiveAvgPool3d :array nil
+    [x :array]
+    [output-size :pair]))
+
+(defn ^NDArray adaptive-max-pool2d
+  "As `adaptiveAvgPool2d`, for the largest element of each window."
+  [x output-size]
+  (call/operation "adaptive-max-pool2d" .adaptiveMaxPool2d :array nil
+    [x :array]
+    [output-size :pair]))
+
+(defn ^NDArray adaptive-max-pool1d
+  "As `adaptiveMaxPool2d`, for signals shaped `(batch, channels, length)`."
+  [x output-size]
+  (call/operation "adaptive-max-pool1d" .adaptiveMaxPool1d :array nil
+    [x :array]
+    [output-size :pair]))
+
+(defn ^NDArray adaptive-max-pool3d
+  "As `adaptiveMaxPool2d`, for volumes shaped `(batch, channels, depth, height,
+  width)`."
+  [x output-size]
+  (call/operation "adaptive-max-pool3d" .adaptiveMaxPool3d :array nil
+    [x :array]
+    [output-size :pair]))
+
+;;; Resampling
+
+(defn ^NDArray interpolate
+  "Resizes the axes of `x` that follow its batch and its channels to `size`,
+  which is one number for all or one for each.
+
+  `mode` is `\"nearest\"`, `\"nearest-exact\"`, `\"area\"`, `\"linear\"` or `\"cubic\"`.
+  The last two may have PyTorch's prefix, as in `\"bilinear\"`. With
+  `align-corners`, they put the first and the last sample on the old ones. With
+  `antialias`, they widen their filter as they shrink an axis, as Pillow does.
+
+  `uint8` is rounded back to `uint8`. Other integers give floats, unless the
+  nearest is picked.
+
+  Options: `:mode` (default \"nearest\"), `:align-corners` (default false),
+  `:antialias` (default false)."
+  {:arglists '([x size options?] [x size mode options?])}
+  ([x size]
+   (interpolate x size nil nil))
+  ([x size mode]
+   (if (core/map? mode)
+     (interpolate x size nil mode)
+     (interpolate x size mode nil)))
+  ([x size mode options]
+   (call/operation "interpolate" .interpolate :array options
+     [x :array]
+     [size :pair]
+     [mode :text :optional "nearest"]
+     [align-corners :flag :optional false]
+     [antialias :flag :optional false])))
+
+(defn ^NDArray interpolate-by
+  "As `interpolate`, to each size times `scale`, rounded down. It is PyTorch's
+  `scale_factor`.
+
+  Options: `:mode` (default \"nearest\"), `:align-corners` (default false),
+  `:antialias` (default false)."
+  {:arglists '([x scale options?] [x scale mode options?])}
+  ([x scale]
+   (interpolate-by x scale nil nil))
+  ([x scale mode]
+   (if (core/map? mode)
+     (interpolate-by x scale nil mode)
+     (interpolate-by x scale mode nil)))
+  ([x scale mode options]
+   (call/operation "interpolate-by" .interpolateBy :array options
+     [x :array]
+     [scale :double]
+     [mode :text :optional "nearest"]
+     [align-corners :flag :optional false]
+     [antialias :flag :optional false])))
+
+(defn ^NDArray grid-sample
+  "Samples images shaped `(batch, channels, height, width)` at the points in
+  `grid`, which is shaped `(batch, rows, columns, 2)`. A point is an x and then
+  a y, each from -1 to 1 across the image. Volumes take a grid with one more
+  axis, and a z.
+
+  `mode` is `\"bilinear\"`, `\"bicubic\"` or `\"nearest\"`. Beyond the image,
+  `padding-mode` gives `\"zeros\"`, its `\"border\"` or its `\"reflection\"`. With
+  `align-corners`, -1 and 1 are the centres of the outer pixels, and otherwise
+  their edges.
+
+  Options: `:mode` (default \"bilinear\"), `:padding-mode` (default \"zeros\"),
+  `:align-corners` (default false)."
+  {:arglists '([x grid options?] [x grid mode options?] [x grid mode padding-mode options?])}
+  ([x grid]
+   (grid-sample x grid nil nil nil))
+  ([x grid mode]
+   (if (core/map? mode)
+     (grid-sample x grid nil nil mode)
+     (grid-sample x grid mode nil nil)))
+  ([x grid mode padding-mode]
+   (if (core/map? padding-mode)
+     (grid-sample x grid mode nil padding-mode)
+     (grid-sample x grid mode padding-mode nil)))
+  ([x grid mode padding-mode options]
+   (call/operation "grid-sample" .gridSample :array options
+     [x :array]
+     [grid :array]
+     [mode :text :optional "bilinear"]
+     [padding-mode :text :optional "zeros"]
+     [align-corners :flag :optional false])))
+
+(defn ^NDArray pixel-shuffle
+  "Turns each `factor * factor` channels of images shaped `(..., channels,
+  height, width)` into a square of so many pixels."
+  [x factor]
+  (call/operation "pixel-shuffle" .pixelShuffle :array nil
+    [x :array]
+    [factor :int]))
+
+(defn ^NDArray pixel-unshuffle
+  "Undoes `pixelShuffle`."
+  [x factor]
+  (call/operation "pixel-unshuffle" .pixelUnshuffle :array nil
+    [x :array]
+    [factor :int]))

@@ -33,7 +33,7 @@
   (if (boolean? x) x (check/expected op "true or false" x)))
 
 (defn ->number
-  "Returns a Long, a Double or a Scalar. Java takes a boolean only as the last."
+  "Returns a Long, a Double or a Scalar, which is what a boolean becomes."
   [op x]
   (cond
     (integer? x) (->long op x)

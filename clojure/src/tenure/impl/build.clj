@@ -9,7 +9,7 @@
    [tenure.impl.dtype :as dtype]
    [tenure.impl.export :as export])
   (:import
-   (dev.tenure DType ND NDArray Scalar Shape ShapeException)
+   (dev.tenure Complex DType DTypeException ND NDArray Scalar Shape ShapeException)
    (java.nio Buffer)
    (java.util ArrayList List)))
 
@@ -20,7 +20,7 @@
   (some-> (class x) .getComponentType .isPrimitive))
 
 (defn- element? [x]
-  (or (number? x) (boolean? x)))
+  (or (number? x) (boolean? x) (instance? Complex x)))
 
 (defn- ragged [op path found first-path first-found]
   (throw (ShapeException.
@@ -70,11 +70,14 @@
     (empty? elements) DType/FLOAT64
     (every? boolean? elements) DType/BOOL
     (every? #(or (integer? %) (boolean? %)) elements) DType/INT64
+    (some #(instance? Complex %) elements) DType/COMPLEX128
     :else DType/FLOAT64))
 
 (defn- as-number ^Number [element]
   (cond
     (number? element) element
+    (instance? Complex element)
+    (throw (DTypeException. (str element " has no value in a real dtype. Use :complex64 or :complex128.")))
     (.booleanValue ^Boolean element) 1
     :else 0))
 
@@ -106,6 +109,11 @@
       (aset out i (.doubleValue (as-number (.get elements i)))))
     out))
 
+(defn- complex-array ^NDArray [elements ^Shape shape]
+  (let [numbers (mapv #(if (instance? Complex %) % (Complex. (.doubleValue (as-number %)) 0.0)) elements)]
+    (with-open [flat (ND/array ^Object/1 (into-array Complex numbers))]
+      (.reshape flat shape))))
+
 (defn- cast-and-close [^NDArray x ^DType dtype]
   (if (or (nil? dtype) (= dtype (.dtype x)))
     x
@@ -117,9 +125,10 @@
         shape (Shape/of (long-array sizes))
         elements (flat-elements op data sizes path)
         ^DType dtype (or dtype (infer-dtype elements))]
-    (cast-and-close (if (.isInteger dtype)
-                      (ND/array (integer-bits op dtype elements) shape)
-                      (ND/array (double-values elements) shape))
+    (cast-and-close (cond
+                      (.isInteger dtype) (ND/array (integer-bits op dtype elements) shape)
+                      (.isComplex dtype) (complex-array elements shape)
+                      :else (ND/array (double-values elements) shape))
                     dtype)))
 
 ;;; Blocks, which bring a dtype of their own

@@ -11,7 +11,7 @@
    [tenure.impl.dtype :as dtype])
   (:import
    (clojure.lang Indexed)
-   (dev.tenure DType NDArray Operations Scalar TenureException)
+   (dev.tenure Complex DType NDArray Operations Scalar TenureException)
    (dev.tenure.internal.bridge Batch)
    (java.util List)))
 
@@ -21,9 +21,10 @@
   [op kind x peers]
   (case kind
     :array (if (instance? NDArray x) x (argument/->array op (argument/array-beside op x peers)))
-    :operand (if (or (number? x) (boolean? x) (instance? Scalar x))
-               (argument/->number op x)
-               (recur op :array x peers))
+    :operand (cond
+               (or (number? x) (boolean? x) (instance? Scalar x)) (argument/->number op x)
+               (instance? Complex x) x
+               :else (recur op :array x peers))
     :number (if (instance? NDArray x) x (argument/->number op x))
     :int (if (instance? NDArray x) x (argument/->int op x))
     :long (argument/->integer op x)
@@ -125,7 +126,7 @@
                    `(and ~(array? x) (instance? Long ~y)) `(~method ~x (long ~y))]))))))
 
 (defmacro operation
-  "Calls `method`, written `.name` or `ND/name`, for the function named `op`. It gives
+  "Calls `method`, written `.name`, `ND/name` or `FFT/name`, for the function named `op`. It gives
   an `:array` or a `:list`.
 
   Each parameter is `[sym kind]`, or `[sym kind :optional default?]`, in Java's order.

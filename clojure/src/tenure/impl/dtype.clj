@@ -25,12 +25,14 @@
 (defn describe [^DType dtype]
   (cond-> {:kind (cond
                    (.isFloat dtype) :float
+                   (.isComplex dtype) :complex
                    (.isUnsigned dtype) :unsigned
                    (.isInteger dtype) :signed
                    :else :bool)
            :item-size (long (.itemSize dtype))}
     (not= DType/BOOL dtype) (assoc :min (.min dtype) :max (.max dtype))
-    (.isFloat dtype) (assoc :epsilon (.epsilon dtype) :smallest-normal (.smallestNormal dtype))))
+    (or (.isFloat dtype) (.isComplex dtype))
+    (assoc :epsilon (.epsilon dtype) :smallest-normal (.smallestNormal dtype))))
 
 (def integer-bounds
   "The least and the greatest value of each integer dtype."

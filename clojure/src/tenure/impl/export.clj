@@ -36,6 +36,7 @@
       (= dtype DType/BOOL) (.toBooleanArray x)
       (= dtype DType/UINT64) (map unsigned (.toLongArray x))
       (.isFloat dtype) (.toDoubleArray x)
+      (.isComplex dtype) (.toComplexArray x)
       :else (.toLongArray x))))
 
 (defn nested-vectors [^NDArray x]

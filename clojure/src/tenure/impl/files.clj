@@ -6,9 +6,10 @@
    [tenure.impl.check :as check]
    [tenure.impl.dtype :as dtype])
   (:import
-   (dev.tenure ArchiveMember)
+   (dev.tenure ArchiveMember TextFormat)
    (java.io File InputStream OutputStream)
    (java.net URL)
+   (java.nio.charset Charset)
    (java.nio.file Path)
    (java.util Collection LinkedHashMap Map)))
 
@@ -54,6 +55,32 @@
   (when-not (and (instance? Map metadata) (every? string? (vals metadata)))
     (check/expected op "a map of names to strings as the metadata" metadata))
   (into {} (map (fn [[k text]] [(check/->name op k) text])) metadata))
+
+(defn- ->char [op x]
+  (cond
+    (char? x) x
+    (and (string? x) (= 1 (count x))) (first x)
+    :else (check/expected op "a character" x)))
+
+(defn- ->charset ^Charset [op x]
+  (if (instance? Charset x)
+    x
+    (try
+      (Charset/forName (check/->name op x))
+      (catch IllegalArgumentException _ (check/expected op "the name of a charset" x)))))
+
+(defn ->text-format
+  "The `options` may also have the keys `others`."
+  ^TextFormat [op {:keys [separator decimal-mark header skipped-lines missing charset] start :comment :as options} & others]
+  (check/options op (into [:separator :decimal-mark :header :skipped-lines :comment :missing :charset] others) options)
+  (cond-> (TextFormat/defaults)
+    separator (.withSeparator (char (->char op separator)))
+    decimal-mark (.withDecimalMark (char (->char op decimal-mark)))
+    (some? header) (.withHeader (boolean (argument/->flag op header)))
+    skipped-lines (.withSkippedLines (argument/->long op skipped-lines))
+    start (.withComment (check/->name op start))
+    missing (.withMissing ^String/1 (into-array String (->names op missing)))
+    charset (.withCharset (->charset op charset))))
 
 (defn member->map [^ArchiveMember member]
   (merge {:name (.name member)

@@ -9,7 +9,7 @@
    (dev.tenure.graph ArrayFunction GradientRule Transforms)))
 
 (defn- float-array? [x]
-  (and (tree/array? x) (.isFloat (.dtype ^NDArray x))))
+  (and (tree/array? x) (let [dtype (.dtype ^NDArray x)] (or (.isFloat dtype) (.isComplex dtype)))))
 
 (defn outputs
   "Returns the arrays of the value of a function that gives a loss, with that first."

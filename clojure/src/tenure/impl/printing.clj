@@ -10,7 +10,8 @@
    [tenure.impl.dtype :as dtype]
    [tenure.impl.export :as export])
   (:import
-   (dev.tenure ClosedResourceException DType Index NDArray OutOfNativeMemoryException Scalar TraceException)
+   (dev.tenure ClosedResourceException Complex DType Index NDArray OutOfNativeMemoryException Scalar
+               TraceException)
    (java.io Writer)
    (java.math MathContext)))
 
@@ -39,6 +40,8 @@
   "Returns the function that prepares an element for printing."
   [^DType dtype precision]
   (cond
+    (.isComplex dtype) (let [f (formatter (if (= DType/COMPLEX64 dtype) DType/FLOAT32 DType/FLOAT64) precision)]
+                         (fn [^Complex z] (Complex. (f (.real z)) (f (.imag z)))))
     (not (.isFloat dtype)) identity
     (pos-int? precision) #(rounded % precision)
     precision (check/expected "*print-precision*" "nil or a positive integer" precision)
@@ -68,7 +71,7 @@
       '...
       (try
         ;; Only an unpaused read, even of nothing, sees that a trace has assigned to `x`.
-        (.copyTo x 0 (double-array 0) 0 0)
+        (.copyTo x 0 (boolean-array 0) 0 0)
         (export/paused #(if in-full?
                           (deep-map f (export/nested-vectors x))
                           (unscoped (excerpt x f shape))))
@@ -102,6 +105,12 @@
   may first be evaluated in any scope or recording, and lasts as long as the code."
   [text]
   (export/paused #(unscoped (read-string text))))
+
+(defmethod print-method Complex [^Complex z ^Writer out]
+  (.write out (str "#tenure/complex [" (pr-str (.real z)) " " (pr-str (.imag z)) "]")))
+
+(defmethod print-dup Complex [^Complex z ^Writer out]
+  (.write out (str "#=(dev.tenure.Complex. " (pr-str (.real z)) " " (pr-str (.imag z)) ")")))
 
 (defn install!
   "Defines how arrays and scalars print, by the vars `precision` and `limit`."

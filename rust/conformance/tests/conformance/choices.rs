@@ -6,7 +6,7 @@ use tenure_ir::DType::*;
 use tenure_ir::Number::Float;
 use tenure_ir::{ErrorKind, Result};
 use tenure_memory::Array;
-use tenure_ops::random::{bernoulli, categorical, integers, permutation, shuffled};
+use tenure_ops::random::{bernoulli, categorical, choice, integers, permutation, shuffled};
 use tenure_ops::{Context, Generator, Sizes};
 
 use crate::plain::{self, Plain};
@@ -15,7 +15,8 @@ use crate::views::View;
 use crate::without_leaks;
 
 /// The operations that need no recorded case, because they are tested here.
-pub const COVERED: [&str; 5] = ["integers", "bernoulli", "permutation", "shuffled", "categorical"];
+pub const COVERED: [&str; 6] =
+    ["integers", "bernoulli", "permutation", "shuffled", "categorical", "choice"];
 
 const COUNT: Sizes = Sizes(&[60_000]);
 
@@ -74,6 +75,44 @@ fn every_order_is_equally_likely() {
     let order = draw(|cx, g| permutation(cx, g, None, 4)).unwrap();
     let rows = draw(|cx, g| shuffled(cx, g, &floats(cx, &[1, 4], &[0.0, 1.0, 2.0, 3.0]), -1));
     assert_eq!(rows.unwrap(), order);
+}
+
+#[test]
+fn choices_follow_their_weights_with_and_without_replacement() {
+    let weights = [1.0, 0.0, 3.0, 4.0];
+    let weighted = |generator: &Generator, count: i64, replace, weights: &[f64]| {
+        draw(|cx, _| {
+            let (from, weights) =
+                (floats(cx, &[4], &[5.0, 6.0, 7.0, 8.0]), floats(cx, &[4], weights));
+            choice(cx, generator, (&from).into(), Sizes(&[count]), replace, Some(&weights))
+        })
+    };
+    let generator = Generator::new(9);
+    let drawn = weighted(&generator, 40_000, true, &weights).unwrap();
+    assert_frequencies(&drawn, &[(5.0, 0.125), (7.0, 0.375), (8.0, 0.5)]);
+    let count = if *crate::SPARING { 20 } else { 2000 };
+    let pairs =
+        Vec::from_iter((0..count).map(|_| weighted(&generator, 2, false, &weights).unwrap()));
+    assert!(pairs.iter().all(|pair| pair[0] != pair[1]));
+    let after_eight = pairs.iter().filter(|pair| pair[0] == 8.0).map(|pair| pair[1]);
+    assert_frequencies(&Vec::from_iter(after_eight), &[(5.0, 0.25), (7.0, 0.75)]);
+
+    let even = draw(|cx, g| choice(cx, g, 3.into(), COUNT, true, None)).unwrap();
+    assert_frequencies(&even, &[0.0, 1.0, 2.0].map(|x| (x, 1.0 / 3.0)));
+    let mut all = draw(|cx, g| choice(cx, g, 3.into(), Sizes(&[3]), false, None)).unwrap();
+    all.sort_by(f64::total_cmp);
+    assert_eq!(all, [0.0, 1.0, 2.0]);
+    for (count, replace, weights) in [
+        (4, false, weights),
+        (5, false, [1.0; 4]),
+        (1, true, [0.0; 4]),
+        (1, true, [1.0, -1.0, 1.0, 1.0]),
+    ] {
+        assert_eq!(
+            weighted(&generator, count, replace, &weights).unwrap_err().kind(),
+            ErrorKind::Argument
+        );
+    }
 }
 
 #[test]

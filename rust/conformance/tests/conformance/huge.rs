@@ -27,7 +27,7 @@ fn positions_past_2_to_the_31_are_reached() -> Result<()> {
         assert_eq!(value(reduction::argmax(cx, &backwards, None, false)?), 4);
 
         let y = arithmetic::add(cx, (&x).into(), Int(1).into())?;
-        assert_eq!(value(reduction::sum(cx, &y, None, false)?), 2 * LEN + 8);
+        assert_eq!(value(reduction::sum(cx, &y, None, false, None)?), 2 * LEN + 8);
         assert_eq!(value(reduction::argmax(cx, &y, None, false)?), LEN - 5);
         let position = View::Dense.of(cx, &Plain::from_fn(DType::Int64, &[], |_| (LEN - 5) as f64));
         assert_eq!(value(indexing::take(cx, &y, &position, None)?), 10);

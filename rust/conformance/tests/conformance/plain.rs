@@ -6,7 +6,8 @@ use tenure_ir::{DType, Device, Kind, Layout};
 use tenure_memory::{Allocator, Array};
 use tenure_ops::Context;
 
-/// An array's value: the bits of each element, in row-major order.
+/// An array's value: the bits of each element, in row-major order. A complex element has those of
+/// its two parts, which are numbered as elements are.
 #[derive(Clone, PartialEq)]
 pub struct Plain {
     pub dtype: DType,
@@ -17,7 +18,10 @@ pub struct Plain {
 impl Plain {
     /// The array whose element with each row-major number is `value` of it, rounded to `dtype`.
     pub fn from_fn(dtype: DType, shape: &[usize], value: impl FnMut(usize) -> f64) -> Self {
-        let bits = (0..shape.iter().product()).map(value).map(|x| encode(dtype, x)).collect();
+        let bits = (0..shape.iter().product::<usize>() * parts(dtype))
+            .map(value)
+            .map(|x| encode(dtype, x))
+            .collect();
         Self { dtype, shape: shape.to_vec(), bits }
     }
 
@@ -28,7 +32,7 @@ impl Plain {
             match dtype.kind() {
                 Kind::Bool => digit % 2.0,
                 Kind::Unsigned => digit,
-                Kind::Signed | Kind::Float => digit - 8.0,
+                Kind::Signed | Kind::Float | Kind::Complex => digit - 8.0,
             }
         })
     }
@@ -40,6 +44,10 @@ impl Plain {
 
     /// The value of `array`.
     pub fn of(array: &Array) -> Self {
+        if array.dtype().is_complex() {
+            let (dtype, shape) = (array.dtype(), array.shape().to_vec());
+            return Self { dtype, shape, ..Self::of(&array.pairs()) };
+        }
         let (layout, width) = (array.layout(), array.dtype().size());
         if array.device() != Device::Cpu {
             let storage = array.view(Layout::contiguous(&[array.storage().len() / width]).unwrap());
@@ -57,8 +65,8 @@ impl Plain {
 
     /// The element with this row-major number.
     pub fn at(&self, i: usize) -> f64 {
-        let (bits, unused) = (self.bits[i], 64 - 8 * self.dtype.size());
-        match self.dtype {
+        let (bits, unused) = (self.bits[i], 64 - 8 * self.dtype.to_real().size());
+        match self.dtype.to_real() {
             DType::Float16 => f16::from_bits(bits as u16).to_f64(),
             DType::BFloat16 => bf16::from_bits(bits as u16).to_f64(),
             DType::Float32 => f32::from_bits(bits as u32).into(),
@@ -74,7 +82,8 @@ impl Plain {
 
     /// The elements of `shape` that `strides` pick from the row-major ones.
     pub fn picked(&self, shape: &[usize], strides: &[isize]) -> Self {
-        let bits = positions(shape, strides, 0).into_iter().map(|i| self.bits[i]).collect();
+        let element = |i: usize| &self.bits[i * parts(self.dtype)..][..parts(self.dtype)];
+        let bits = positions(shape, strides, 0).into_iter().flat_map(element).copied().collect();
         Self { dtype: self.dtype, shape: shape.to_vec(), bits }
     }
 
@@ -115,7 +124,7 @@ impl Plain {
         let magnitudes = (0..want.bits.len()).map(|i| want.at(i).abs()).filter(|x| x.is_finite());
         let slack = if near > 0.0 { near * magnitudes.fold(0.0, f64::max) } else { -1.0 };
         let close = |i: usize| match (self.at(i), want.at(i)) {
-            _ if !self.dtype.is_float() => false,
+            _ if !self.dtype.is_inexact() => false,
             (a, b) if (a - b).abs() <= slack => true,
             (a, b) if a.is_finite() && b.is_finite() => self.bits[i].abs_diff(want.bits[i]) <= ulps,
             (a, b) => a.is_nan() && b.is_nan(),
@@ -131,9 +140,14 @@ impl Plain {
     }
 }
 
+/// How many numbers make an element.
+pub fn parts(dtype: DType) -> usize {
+    1 + usize::from(dtype.is_complex())
+}
+
 /// The bits of `value` in a float dtype, or of a whole `value` in any other.
 pub fn encode(dtype: DType, value: f64) -> u64 {
-    match dtype {
+    match dtype.to_real() {
         DType::Bool => (value != 0.0).into(),
         DType::Float16 => f16::from_f64(value).to_bits().into(),
         DType::BFloat16 => bf16::from_f64(value).to_bits().into(),

@@ -6,7 +6,7 @@ use tenure_ir::DType::{Float16, Float32, Float64};
 use tenure_ir::Result;
 use tenure_memory::Array;
 use tenure_ops::{Axes, Context, Generator, Pair, Sizes};
-use tenure_ops::{convolution, linalg, network, random, reduction, sorting};
+use tenure_ops::{convolution, fourier, linalg, network, pooling, random, reduction, sorting};
 
 use crate::plain::Plain;
 use crate::views::View;
@@ -40,7 +40,7 @@ fn sums_and_softmax() {
                 for axes in [&[0][..], &[1], &[0, 1]] {
                     let what = format!("sum of {view:?} {shape:?} over {axes:?}");
                     assert_same_for_any_count(what, || {
-                        reduction::sum(cx, &x, Some(Axes(axes)), false)
+                        reduction::sum(cx, &x, Some(Axes(axes)), false, None)
                     });
                 }
                 let what = format!("softmax of {view:?} {shape:?}");
@@ -93,7 +93,7 @@ fn network_layers() {
             convolution::conv2d(cx, &x, &weight, None, one, one, one, 1)
         });
         assert_same_for_any_count("avg_pool2d".into(), || {
-            convolution::avg_pool2d(cx, &x, Pair(&[3]), one, one, false, true)
+            pooling::avg_pool2d(cx, &x, Pair(&[3]), one, one, false, true)
         });
         assert_same_for_any_count("attention".into(), || {
             network::scaled_dot_product_attention(cx, &x, &x, &x, None, true, None)
@@ -115,6 +115,19 @@ fn random_draws() {
                 });
             });
         }
+    }
+}
+
+#[test]
+#[serial]
+fn fourier_transforms() {
+    for shape in [[1, 1 << 18], [300, 210], [40, 1021]] {
+        without_leaks(|cx| {
+            let x = noise(cx, View::Dense, Float32, &shape);
+            assert_same_for_any_count(format!("rfft2 of {shape:?}"), || {
+                fourier::rfft2(cx, &x, None, None, "ortho")
+            });
+        });
     }
 }
 

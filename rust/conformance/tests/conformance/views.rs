@@ -4,7 +4,7 @@ use tenure_ir::{DType, Device, Layout};
 use tenure_memory::Array;
 use tenure_ops::Context;
 
-use crate::plain::{Plain, positions, row_major};
+use crate::plain::{Plain, parts, positions, row_major};
 
 #[derive(Clone, Copy, Debug)]
 pub enum View {
@@ -34,12 +34,14 @@ impl View {
         let (strides, offset) = self.placement(plain);
         let positions = positions(&plain.shape, &strides, offset);
         let storage = Layout::contiguous(&[positions.iter().max().map_or(0, |last| last + 1)]);
-        let width = plain.dtype.size();
+        let (width, parts) = (plain.dtype.to_real().size(), parts(plain.dtype));
         let host = cx.on(Device::Cpu).unwrap().allocator();
         let array = Array::build(host, plain.dtype, storage.unwrap(), |bytes| {
             // The gaps hold NaN, or its like, which spoils any result that reads one.
             bytes.fill(if plain.dtype == DType::Bool { 1 } else { 0xff });
-            for (position, bits) in positions.iter().zip(&plain.bits) {
+            let places =
+                positions.iter().flat_map(|position| position * parts..(position + 1) * parts);
+            for (position, bits) in places.zip(&plain.bits) {
                 bytes[position * width..][..width].copy_from_slice(&bits.to_le_bytes()[..width]);
             }
             Ok(())
@@ -61,9 +63,10 @@ impl View {
                 let stride = |axis: usize| shape[..axis].iter().product::<usize>() as isize;
                 ((0..shape.len()).map(stride).collect(), 0)
             }
-            Self::Reversed => {
-                (dense.iter().map(|stride| -stride).collect(), plain.bits.len().saturating_sub(1))
-            }
+            Self::Reversed => (
+                dense.iter().map(|stride| -stride).collect(),
+                shape.iter().product::<usize>().saturating_sub(1),
+            ),
             Self::Stepped => (within(|dim| dim + 1).iter().map(|stride| 2 * stride).collect(), 1),
             Self::Offset => (dense, 3),
             Self::Padded => (within(|dim| dim + 1), 0),

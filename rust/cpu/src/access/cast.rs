@@ -55,6 +55,7 @@ fn from_type<S: Castable>(to: DType) -> Cast {
         BFloat16 => |out, x| convert(out, x, |x: S| bf16::from_f32(x.to_odd_f32())),
         Float32 => |out, x| convert(out, x, S::to_f32),
         Float64 => |out, x| convert(out, x, S::to_f64),
+        Complex64 | Complex128 => unreachable!("a kernel sees only pairs of reals"),
     }
 }
 
@@ -204,7 +205,8 @@ mod tests {
 
     #[test]
     fn a_number_is_rounded_as_an_element_is() {
-        for (value, dtype) in edges().into_iter().flat_map(|x| DType::ALL.map(|dtype| (x, dtype))) {
+        for (value, dtype) in edges().into_iter().flat_map(|x| DType::REAL.map(|dtype| (x, dtype)))
+        {
             let bits = 8 * dtype.size() as i32;
             let range = match dtype.kind() {
                 tenure_ir::Kind::Signed => -2f64.powi(bits - 1)..2f64.powi(bits - 1),

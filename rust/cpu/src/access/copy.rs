@@ -1,6 +1,6 @@
 //! Moving elements without computing on them: copies, casts, writes and joins.
 
-use bytemuck::{cast_slice, cast_slice_mut};
+use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use tenure_backend::{Operand, Scratch};
 use tenure_ir::{DType, Layout, Result, cancel};
 use tenure_memory::{Allocator, Array};
@@ -9,6 +9,7 @@ use crate::access::element::with_width;
 use crate::access::source::{Source, TILE, elements};
 use crate::access::strided::{for_each_run, scatter_strided};
 use crate::runtime::mode::{Declaration, Mode, Outcome};
+use crate::runtime::simd::vectorize;
 use crate::runtime::tasks::{self, Cost, Division, Split};
 
 /// A new array in the row-major `layout`, to which `value` is broadcast and cast.
@@ -166,6 +167,12 @@ pub fn concat<M: Mode>(
     axis: usize,
     layout: Layout,
 ) -> Outcome<M> {
+    if (2..=4).contains(&parts.len())
+        && layout.size() > TILE
+        && parts.iter().all(|part| part.shape()[axis..].iter().all(|&size| size == 1))
+    {
+        return interleave(mode, dtype, parts, layout);
+    }
     let targets = || {
         parts.iter().scan(0, |end, part| {
             let len = part.shape()[axis];
@@ -199,5 +206,37 @@ pub fn concat<M: Mode>(
                 write(allocator, out, dtype, &target, part.into())
             })
         })
+    })
+}
+
+/// Joins a few columns, such as the parts of complex numbers or the channels of pixels, in one pass.
+fn interleave<M: Mode>(mode: M, dtype: DType, parts: &[Array], layout: Layout) -> Outcome<M> {
+    fn rows<T: Pod, const N: usize>(out: &mut [u8], columns: &[&[u8]; 4]) {
+        let out = cast_slice_mut::<_, T>(out).as_chunks_mut::<N>().0;
+        vectorize(
+            #[inline(always)]
+            |_| {
+                let columns: [&[T]; N] =
+                    std::array::from_fn(|n| &cast_slice(columns[n])[..out.len()]);
+                for i in 0..out.len() {
+                    (0..N).for_each(|n| out[i][n] = columns[n][i]);
+                }
+            },
+        );
+    }
+    let sources = Vec::from_iter(parts.iter().map(|part| Source::of(part, dtype)));
+    let (count, width, scratch) =
+        (parts.len(), dtype.size(), sources.iter().map(Source::scratch).sum());
+    let cost =
+        Cost(sources.iter().map(Source::cost).sum::<usize>() / count + 2 * width * Cost::BYTE);
+    mode.fill(dtype, layout, Split { width, unit: count * TILE, cost, scratch }, |first, out, scratch| {
+        for (start, out) in (first / count..).step_by(TILE).zip(out.chunks_mut(count * TILE * width)) {
+            let (mut columns, mut scratch) = ([&[][..]; 4], &mut *scratch);
+            for (column, source) in columns.iter_mut().zip(&sources) {
+                let own = scratch.split_off_mut(..source.scratch()).expect("scratch for each");
+                *column = source.read(start, out.len() / (count * width), own);
+            }
+            with_width!(width, T => [rows::<T, 2>, rows::<T, 3>, rows::<T, 4>][count - 2](out, &columns));
+        }
     })
 }

@@ -5,3 +5,4 @@ pub(crate) mod gather;
 pub(crate) mod mask;
 pub(crate) mod positions;
 pub(crate) mod take;
+pub(crate) mod winners;

@@ -5,5 +5,6 @@ pub(crate) mod convolution;
 pub(crate) mod loss;
 pub(crate) mod normalize;
 pub(crate) mod pooling;
+pub(crate) mod resample;
 pub(crate) mod softmax;
 pub(crate) mod unfold;

@@ -77,7 +77,7 @@ impl<T: Word> Order<T> {
         let (flip, magnitude) = match dtype.kind() {
             Kind::Bool | Kind::Unsigned => (T::ZERO, T::ZERO),
             Kind::Signed => (sign, T::ZERO),
-            Kind::Float => (sign, !sign),
+            Kind::Float | Kind::Complex => (sign, !sign),
         };
         let flip = if descending { !flip } else { flip };
         Self { flip, magnitude, infinity, nans: magnitude.wrapping_sub(infinity) }

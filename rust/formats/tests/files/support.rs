@@ -99,7 +99,7 @@ pub fn sample(dtype: DType, shape: &[usize]) -> Array {
 
 /// What `common_arrays` in the fixtures' script gives. The first twelve are NumPy's dtypes.
 pub fn common_arrays() -> Named {
-    let dtypes = DType::ALL.into_iter().filter(|&dtype| dtype != DType::BFloat16);
+    let dtypes = DType::REAL.into_iter().filter(|&dtype| dtype != DType::BFloat16);
     let rank_64 = [&[1; 63][..], &[2]].concat();
     let shapes = [("rank 0", &[][..]), ("empty", &[2, 0, 3]), ("rank 64", &rank_64)];
     let names =

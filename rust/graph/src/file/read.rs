@@ -203,6 +203,8 @@ impl StepReader<'_> {
         arguments: &mut Arguments,
         integers: &mut Vec<schema::Integers>,
     ) -> Result<Call> {
+        // The operation `gradient`, which takes differences, shares its name with this format's own step.
+        let takes_differences = arguments.contains_key("spacing");
         let mut arrays = |name: &str| match arguments.remove(name) {
             Some(Argument::Arrays(numbers)) => self.arrays(&numbers).map(|_| numbers),
             Some(Argument::Array(number)) if op == "watch" => {
@@ -212,7 +214,7 @@ impl StepReader<'_> {
         };
         match op {
             "watch" => arrays("x").map(|_| Call::Watch),
-            "gradient" => {
+            "gradient" if !takes_differences => {
                 let (outputs, cotangents, inputs) =
                     (arrays("outputs")?.len(), arrays("cotangents")?.len(), arrays("inputs")?);
                 ensure!(
@@ -279,6 +281,10 @@ impl StepReader<'_> {
         let (mut arguments, mut integers, mut drawn) = (Vec::new(), Vec::new(), None);
         for (param, name) in operation.params.iter().zip(&names) {
             arguments.push(match given.remove(name) {
+                // These parameters took one axis in the first release.
+                Some(Argument::Int(axis)) if param.kind == ParamKind::Pair => {
+                    Value::List([axis][..].into())
+                }
                 Some(argument) => self.value(argument, &mut drawn)?,
                 None if param.optional => Value::Absent,
                 None if param.kind == ParamKind::Device => Value::Device(Device::Cpu),

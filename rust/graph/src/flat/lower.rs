@@ -20,6 +20,31 @@ impl Routine for Graph {
     }
 }
 
+/// A graph that takes and gives the pairs of its complex arrays.
+struct OnPairs(Arc<Graph>);
+
+impl Routine for OnPairs {
+    fn emit(&self, builder: &Builder, leaves: Vec<Array>) -> Result<Vec<Array>> {
+        let outputs = self
+            .0
+            .emit(builder, unpaired(builder, leaves, &self.0.values, Context::view_as_complex)?)?;
+        Ok(outputs.into_iter().map(Array::into_pairs).collect())
+    }
+}
+
+/// Makes a complex array of each of the real `arrays` whose fellow in `like` is one.
+fn unpaired<'a>(
+    builder: &'a Builder,
+    mut arrays: Vec<Array>,
+    like: &[Array],
+    join: impl Fn(Context<'a>, &Array) -> Result<Array>,
+) -> Result<Vec<Array>> {
+    for (x, _) in arrays.iter_mut().zip(like).filter(|(_, like)| like.dtype().is_complex()) {
+        *x = join(Context::planning(builder).on(x.device())?, x)?;
+    }
+    Ok(arrays)
+}
+
 impl Graph {
     /// A placeholder for every value, given those of the leaves.
     pub(crate) fn lower(&self, builder: &Builder, mut values: Vec<Array>) -> Result<Vec<Array>> {
@@ -54,28 +79,43 @@ impl Call {
     /// Adds its instructions for these placeholders, and gives its results.
     pub(crate) fn emit(&self, builder: &Builder, operands: &[Array]) -> Result<Outputs> {
         builder.begin(self.name());
-        match *self {
-            Self::Operation(ref invocation) => invoke(builder, invocation, operands),
-            Self::Watch => builder.mark(Marker::Watch, self.passed_on(operands)?, 1),
+        let gives =
+            |graph: &Graph| graph.outputs.iter().map(|&n| graph.values[n].clone()).collect();
+        let like: Vec<_> = match self {
+            Self::Operation(invocation) => return invoke(builder, invocation, operands),
+            Self::Cond([graph, _])
+            | Self::While([_, graph], _)
+            | Self::Scan { step: graph, .. } => gives(graph),
+            _ => self.passed_on(operands)?.to_vec(),
+        };
+        // Markers, gradients and bodies know only real arrays.
+        let mut pairs = Vec::from_iter(operands.iter().map(Array::pairs));
+        let results = match *self {
+            Self::Watch => builder.mark(Marker::Watch, &pairs, 1)?.into_vec(),
             Self::Gradient { outputs } => {
-                let (watched, (outputs, rest)) =
-                    (self.passed_on(operands)?, operands.split_at(outputs));
-                Ok(gradients(builder, outputs, &rest[..outputs.len()], watched)?.into())
+                for (n, output) in operands[..outputs].iter().enumerate() {
+                    let g = &operands[outputs + n];
+                    if output.dtype().is_complex() || g.dtype().is_complex() {
+                        let cx = Context::planning(builder).on(g.device())?;
+                        pairs[outputs + n] = cx.cast(g, output.dtype())?.into_pairs();
+                    }
+                }
+                let (given, watched) = pairs.split_at(2 * outputs);
+                gradients(builder, &given[..outputs], &given[outputs..], watched)?
             }
             Self::Custom { ref backward, outputs, arguments } => {
-                self.passed_on(operands)?;
-                let rule = builder.add_routine(backward.clone());
-                builder.mark(Marker::Custom { rule, arguments }, operands, outputs)
+                let rule = builder.add_routine(Arc::new(OnPairs(backward.clone())));
+                builder.mark(Marker::Custom { rule, arguments }, &pairs, outputs)?.into_vec()
             }
-            _ => match self.emit_control(builder, operands) {
-                Ok(results) => Ok(results.into()),
-                Err(error) => Err(error.about(self.java_name())),
-            },
-        }
+            _ => self.emit_control(builder, &pairs).map_err(|e| e.about(self.java_name()))?,
+        };
+        Ok(unpaired(builder, results, &like, |cx, pairs| cx.complex_of(pairs.clone()))?.into())
     }
 
     fn emit_control(&self, builder: &Builder, operands: &[Array]) -> Result<Vec<Array>> {
-        let routines = |graphs: &[Arc<Graph>; 2]| graphs.clone().map(|x| x as Arc<dyn Routine>);
+        let routines = |graphs: &[Arc<Graph>; 2]| {
+            graphs.clone().map(|x| Arc::new(OnPairs(x)) as Arc<dyn Routine>)
+        };
         match (self, operands) {
             (Self::Cond(branches), [test, rest @ ..]) => {
                 tenure_plan::cond(builder, test, routines(branches), rest)
@@ -89,7 +129,8 @@ impl Call {
                 let length = operands[state].shape().first().copied();
                 let none = || error!(Shape, "a sequence needs an axis, and one has rank 0");
                 let sizes = [state, sequences, length.ok_or_else(none)?];
-                let mut results = tenure_plan::scan(builder, step.clone(), sizes, operands)?;
+                let mut results =
+                    tenure_plan::scan(builder, Arc::new(OnPairs(step.clone())), sizes, operands)?;
                 results.truncate(results.len() - state);
                 Ok(results)
             }
@@ -153,7 +194,7 @@ impl Call {
                         Tuple(cotangent.shape())
                     );
                 }
-                if let Some(x) = watched.iter().find(|x| !x.dtype().is_float()) {
+                if let Some(x) = watched.iter().find(|x| !x.dtype().is_inexact()) {
                     return Err(error!(
                         DType,
                         "only floats have gradients, and an input is {x:?}. Choose the inputs to differentiate."
@@ -201,14 +242,14 @@ fn invoke(builder: &Builder, invocation: &Invocation, operands: &[Array]) -> Res
 /// Whether every number of `dtype` is in range as the argument at `position`.
 fn always_fits(invocation: &Invocation, position: usize, dtype: DType, operands: &[Array]) -> bool {
     let params = invocation.operation.params;
-    let holds = |x: &Array| x.dtype().is_float() || x.dtype() == dtype;
+    let holds = |x: &Array| x.dtype().is_inexact() || x.dtype() == dtype;
     let is_numeric = |x: &&Array| x.dtype() != DType::Bool;
     // The first array need not be the one that it meets: in `where`, that is the condition.
     let mut fellows = params.iter().zip(&invocation.arguments).filter_map(|pair| match pair {
         (param, Value::Array(x)) if param.kind == ParamKind::Operand => Some(x).filter(is_numeric),
         _ => None,
     });
-    params[position].kind == ParamKind::Operand
+    params[position].written == "Operand"
         && dtype != DType::Bool
         && operands.iter().find(is_numeric).is_some_and(holds)
         && fellows.all(holds)

@@ -126,7 +126,7 @@ impl Recording {
         );
         for (x, gradient) in arguments.iter().zip(&gradients).map(|(x, g)| (x.spec(), g.spec())) {
             ensure!(
-                !x.dtype().is_float() || x.shape() == gradient.shape(),
+                !x.dtype().is_inexact() || x.shape() == gradient.shape(),
                 Shape,
                 "a custom gradient has shape {}, but its input has {}",
                 Tuple(gradient.shape()),

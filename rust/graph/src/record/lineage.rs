@@ -110,7 +110,7 @@ impl Lineage {
 
     /// What `x` has of it, since only floats have gradients.
     pub fn in_result(&self, x: &Array) -> Self {
-        if x.dtype().is_float() { self.clone() } else { Self::default() }
+        if x.dtype().is_inexact() { self.clone() } else { Self::default() }
     }
 
     /// What it becomes when it is used outside its recordings, by the thread of this name.

@@ -3,7 +3,7 @@
 use std::cell::RefCell;
 use std::slice;
 
-use tenure_backend::{Inputs, Masks, Operand, Outputs, backend};
+use tenure_backend::{Inputs, Masks, Operand, Outputs, backend, errors};
 use tenure_ir::{
     BinaryOp, CompareOp, DType, Device, Dims, Distribution, Extremum, Layout, MapOp, Measurement,
     Number, Primitive, ReduceOp, Result, Rule, Spec, Stream, UnaryOp, shape,
@@ -47,10 +47,15 @@ impl<'a> Context<'a> {
         matches!(self.mode, Planning(_))
     }
 
+    /// Whether a gradient may be taken of what it computes.
+    pub(crate) fn is_watched(self) -> bool {
+        matches!(self.mode, Planning(builder) if builder.is_watched())
+    }
+
     /// The back end's direct way to index `x` by `mask`, if it has one that suits them.
     pub(crate) fn masks(self, x: &Array, mask: &Array) -> Option<&'static dyn Masks> {
         let suits = !self.is_planning()
-            && mask.dtype() == DType::Bool
+            && (mask.dtype() == DType::Bool && !x.dtype().is_complex())
             && (mask.rank() > 0 && x.size() > 0 && x.shape().starts_with(mask.shape()))
             && (x.layout().is_contiguous() && mask.layout().is_contiguous());
         suits.then(|| backend(self.device).masks()).flatten()
@@ -103,13 +108,24 @@ impl<'a> Context<'a> {
     /// A new contiguous array, all of which the caller goes on to [update](Self::update).
     pub(crate) fn blank(self, dtype: DType, shape: &[usize]) -> Result<Array> {
         match self.mode {
-            Eager(allocator) => Array::unwritten(allocator, dtype, Layout::contiguous(shape)?),
-            Planning(_) => self.fill(dtype, shape, Number::Bool(false).into()),
+            Eager(allocator) if !dtype.is_complex() => {
+                Array::unwritten(allocator, dtype, Layout::contiguous(shape)?)
+            }
+            _ => self.fill(dtype, shape, Number::Bool(false).into()),
         }
     }
 
     #[inline(always)]
-    fn map(self, op: MapOp, dtype: DType, operands: &[Operand], layout: Layout) -> Result<Array> {
+    pub(super) fn map(
+        self,
+        op: MapOp,
+        dtype: DType,
+        operands: &[Operand],
+        layout: Layout,
+    ) -> Result<Array> {
+        if dtype.is_complex() || operands.iter().any(|operand| operand.is_complex()) {
+            return self.map_complex(op, dtype, operands, layout.shape());
+        }
         if let Some(formula) = self.formula {
             return Ok(formula.borrow_mut().push(op, dtype, operands, layout));
         }
@@ -154,7 +170,7 @@ impl<'a> Context<'a> {
     }
 
     /// A result whose shape depends on the elements of `x`. It cuts a plan in two.
-    pub(super) fn measure(self, measurement: Measurement, x: &Array) -> Result<Array> {
+    pub(crate) fn measure(self, measurement: Measurement, x: &Array) -> Result<Array> {
         match self.mode {
             Eager(allocator) => backend(self.device).measure(allocator, measurement, x),
             Planning(builder) => builder.measure(x, measurement),
@@ -171,6 +187,7 @@ impl<'a> Context<'a> {
     pub(crate) fn stop_gradient(self, x: &Array) -> Result<Array> {
         match self.mode {
             Eager(_) => Ok(x.clone()),
+            _ if x.dtype().is_complex() => self.complex_of(self.stop_gradient(&x.pairs())?),
             Planning(builder) => Ok(builder.mark(Marker::Stop, slice::from_ref(x), 1)?.remove(0)),
         }
     }
@@ -227,6 +244,9 @@ impl<'a> Context<'a> {
         axes: &[usize],
         shape: &[usize],
     ) -> Result<Array> {
+        if dtype.is_complex() || x.dtype().is_complex() {
+            return self.reduce_complex(op, dtype, x, axes, shape);
+        }
         if let Eager(allocator) = self.mode {
             let (dtype, layout) = (dtype.widened(), Layout::contiguous(shape)?);
             return backend(self.device).reduce(allocator, op, x, axes, dtype, layout);
@@ -297,6 +317,7 @@ impl<'a> Context<'a> {
     /// this is the only reference to `x`, there is no copy.
     pub fn update(self, x: Array, part: &Layout, value: Operand) -> Result<Array> {
         let value = match value {
+            Operand::Array(value) if value.dtype().is_complex() => self.cast(value, x.dtype())?,
             Operand::Array(value) => value.clone(),
             number => self.fill(x.dtype(), &[], number)?,
         };
@@ -306,27 +327,55 @@ impl<'a> Context<'a> {
 
     /// What a write makes of `x`. If that is the only reference to all of its storage, it is reused.
     pub(super) fn write(self, write: Primitive, mut x: Array, values: &[Array]) -> Result<Array> {
-        let allocator = match self.mode {
-            Eager(allocator) => allocator,
-            Planning(_) => {
-                let inputs: Inputs = [&x].into_iter().chain(values).cloned().collect();
-                return self.apply(write, &inputs, x.dtype(), x.shape());
-            }
-        };
+        if x.dtype().is_complex() {
+            let (write, values) = self.write_of_pairs(write, x.dtype(), values)?;
+            return self.complex_of(self.write(write, x.into_pairs(), &values)?);
+        }
+        if self.is_planning() {
+            let inputs: Inputs = [&x].into_iter().chain(values).cloned().collect();
+            return self.apply(write, &inputs, x.dtype(), x.shape());
+        }
         if !x.is_whole() || x.storage_mut().is_none() {
             x = self.fill(x.dtype(), x.shape(), (&x).into())?;
         }
-        let device = backend(self.device);
+        self.write_in_place(write, &mut x, values).map(|()| x)
+    }
+
+    /// Makes a write to `x`, which nothing else can see, at once.
+    pub(crate) fn write_in_place(
+        self,
+        write: Primitive,
+        x: &mut Array,
+        values: &[Array],
+    ) -> Result<()> {
+        if x.dtype().is_complex() {
+            let (write, values) = self.write_of_pairs(write, x.dtype(), values)?;
+            return x.write_pairs(|x| self.write_in_place(write, x, &values));
+        }
+        let (device, allocator) = (backend(self.device), self.allocator());
         match write {
             Primitive::Scatter { slab, add } => {
-                device.scatter(allocator, &mut x, &slab, [&values[0], &values[1]], add)?;
+                device.scatter(allocator, x, &slab, [&values[0], &values[1]], add)
             }
-            Primitive::Update { part } => {
-                device.write(allocator, &mut x, &part, (&values[0]).into())?;
-            }
+            Primitive::Update { part } => device.write(allocator, x, &part, (&values[0]).into()),
             _ => unreachable!("it is a write"),
         }
-        Ok(x)
+    }
+
+    /// As [`Self::update`], in place and at once. Nothing else can see `x`.
+    #[inline]
+    pub(crate) fn update_in_place(
+        self,
+        x: &mut Array,
+        part: &Layout,
+        value: Operand,
+    ) -> Result<()> {
+        if !x.dtype().is_complex() && !value.is_complex() {
+            return backend(self.device).write(self.allocator(), x, part, value);
+        }
+        let value = self.fill(x.dtype(), value.shape(), value)?;
+        let value = value.view(value.layout().broadcast_to(part.shape())?);
+        self.write_in_place(Primitive::Update { part: part.clone() }, x, &[value])
     }
 
     /// A primitive that draws nothing and has one result.
@@ -351,6 +400,9 @@ impl<'a> Context<'a> {
         shape: &[usize],
         stream: Stream,
     ) -> Result<Array> {
+        if dtype.is_complex() {
+            return self.apply_complex(primitive, inputs, dtype, shape);
+        }
         let results = [(dtype, Layout::contiguous(shape)?)];
         Ok(self.launch(primitive, inputs, &results, stream)?.pop().expect("it has a result"))
     }
@@ -363,6 +415,9 @@ impl<'a> Context<'a> {
         results: &[Spec],
         stream: Stream,
     ) -> Result<Outputs> {
+        if let Some(x) = inputs.iter().find(|x| x.dtype().is_complex()) {
+            return Err(errors::not_real(x.dtype(), x.dtype().to_real()));
+        }
         match self.mode {
             Eager(allocator) => {
                 let runner = primitive.runs_on(self.device, inputs.first().map(Array::device));

@@ -1,7 +1,7 @@
 //! Moving a context, or an array, to another device or other storage.
 
 use tenure_backend::allocator_on;
-use tenure_ir::{Device, Primitive, Result};
+use tenure_ir::{DType, Device, Primitive, Result};
 use tenure_memory::{Allocator, Array};
 
 use super::basic::{Context, Mode};
@@ -48,6 +48,23 @@ impl Context<'_> {
             }
             hop(self.on(device)?, dense)
         })
+    }
+
+    /// As [`Self::apply`], for a primitive that only the CPU has. Elsewhere it works on copies.
+    pub(crate) fn apply_on_host(
+        self,
+        primitive: Primitive,
+        inputs: &[Array],
+        dtype: DType,
+        shape: &[usize],
+    ) -> Result<Array> {
+        if self.device() == Device::Cpu {
+            return self.apply(primitive, inputs, dtype, shape);
+        }
+        let host = self.passing(Device::Cpu)?;
+        let inputs = inputs.iter().map(|x| host.transfer(x, Device::Cpu));
+        let result = host.apply(primitive, &inputs.collect::<Result<Vec<_>>>()?, dtype, shape)?;
+        self.transfer(&result, self.device())
     }
 
     /// One on `device` for arrays that last no longer than the operation.

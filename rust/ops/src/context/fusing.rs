@@ -1,7 +1,7 @@
 //! Running the elementwise steps of one eager operation in a single pass, as a plan would.
 //!
 //! The steps are written as ever. On a context that has a [`Formula`] they give placeholders, and
-//! may read only those, whole, and arrays that were there before.
+//! may read only those, whole, and real arrays that were there before.
 
 use std::cell::RefCell;
 
@@ -66,7 +66,7 @@ impl Context<'_> {
 
     /// Whether steps on `x` are fused here. Inside a formula they already are.
     pub(crate) fn fuses(self, x: &Array) -> bool {
-        x.size() >= FROM && self.can_peek() && x.layout().is_contiguous()
+        x.size() >= FROM && self.can_peek() && x.layout().is_contiguous() && !x.dtype().is_complex()
     }
 
     fn evaluate(self, formula: Formula, last: &Array, head: Head, layout: Layout) -> Result<Array> {

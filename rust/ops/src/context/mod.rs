@@ -4,6 +4,7 @@
 //! are placeholders, which is why an operation may look at layouts but never at storage.
 
 mod basic;
+mod complex;
 mod devices;
 mod factorization;
 mod formula;

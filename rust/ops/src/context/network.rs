@@ -1,7 +1,7 @@
 //! The primitives of neural networks. Each computes, and answers, in the widened form of `dtype`.
 
 use tenure_backend::Inputs;
-use tenure_ir::{DType, Pooling, Primitive, Result, Window};
+use tenure_ir::{BinaryOp, DType, Device, Number, Pooling, Primitive, ReduceOp, Result, Window};
 use tenure_memory::Array;
 
 use super::Context;
@@ -17,16 +17,10 @@ impl Context<'_> {
         self.on_widened(Primitive::LogSoftmax, dtype, [Some(x)], x.shape())
     }
 
-    /// The cross-entropy of each row of `logits` with its label, or zero if that is `ignored`.
-    pub(crate) fn label_losses(
-        self,
-        dtype: DType,
-        logits: &Array,
-        labels: &Array,
-        ignored: i64,
-    ) -> Result<Array> {
-        let inputs = [self.log_softmax(dtype, logits)?, self.dense(labels, DType::Int64)?];
-        self.apply(Primitive::LabelLosses { ignored }, &inputs, dtype.widened(), labels.shape())
+    /// The cross-entropy of each row of a [`Self::log_softmax`] with its label, or zero if that is `ignored`.
+    pub(crate) fn label_losses(self, rows: &Array, labels: &Array, ignored: i64) -> Result<Array> {
+        let inputs = [rows.clone(), self.dense(labels, DType::Int64)?];
+        self.apply(Primitive::LabelLosses { ignored }, &inputs, rows.dtype(), labels.shape())
     }
 
     /// See `normalize` in `tenure-cpu`.
@@ -103,6 +97,32 @@ impl Context<'_> {
     pub fn fold(self, x: &Array, windows: [Window; 2]) -> Result<Array> {
         let shape = [&x.shape()[..x.rank() - 2], &windows.map(|window| window.input)].concat();
         self.on_widened(Primitive::Fold { windows }, x.dtype(), [Some(x)], &shape)
+    }
+
+    /// See `resample` in `tenure-cpu`. Its plain steps serve other devices, and gradients.
+    pub(crate) fn resample(self, x: &Array, positions: &Array, weights: &Array) -> Result<Array> {
+        let (&[batch, outer, len, inner], &[_, count, taps]) = (x.shape(), positions.shape())
+        else {
+            unreachable!("the ranks are fixed")
+        };
+        let (dtype, shape) = (x.dtype(), [batch, outer, count, inner]);
+        let (x, weights) = (self.dense(x, dtype)?, self.dense(weights, dtype)?);
+        if self.device() == Device::Cpu && !self.is_watched() {
+            let inputs = [x, self.dense(positions, DType::Int64)?, weights];
+            return self.apply(Primitive::Resample, &inputs, dtype, &shape);
+        }
+        let firsts = self.ramp(DType::Int64, batch, Number::Int(0), Number::Int(len as i64))?;
+        let firsts = self.reshape(&firsts, &[batch, 1, 1])?;
+        let places =
+            self.binary(BinaryOp::Add, DType::Int64, positions.into(), (&firsts).into())?;
+        let lines =
+            self.reshape(&x.view(x.layout().permute(&[1, 0, 2, 3])), &[outer, batch * len, inner])?;
+        let picked = self.take(&lines, 1, &places, &[outer, batch, count, taps, inner])?;
+        let weights = self.reshape(&weights, &[batch, count, taps, 1])?;
+        let terms = self.binary(BinaryOp::Chain, dtype, (&picked).into(), (&weights).into())?;
+        let sums =
+            self.reduce(ReduceOp::Sum, dtype, &terms, &[3], &[outer, batch, count, inner])?;
+        Ok(sums.view(sums.layout().permute(&[1, 0, 2, 3])))
     }
 
     /// Applies a primitive to those of `inputs` that are there, each made contiguous and widened.

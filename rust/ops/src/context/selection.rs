@@ -14,16 +14,24 @@ impl Context<'_> {
         len: usize,
         positions: impl Iterator<Item = usize>,
     ) -> Result<Array> {
-        let layout = Layout::contiguous(&[len])?;
+        self.table(DType::Int64, &[len], positions.map(|position| position as u64))
+    }
+
+    /// An array of `dtype`, whose elements are the first `values`. They are computed on the host.
+    pub(crate) fn table<T: bytemuck::Pod>(
+        self,
+        dtype: DType,
+        shape: &[usize],
+        values: impl Iterator<Item = T>,
+    ) -> Result<Array> {
+        let layout = Layout::contiguous(shape)?;
         if matches!(self.mode, Mode::Planning(builder) if builder.is_trial()) {
-            return Ok(Array::placeholder(0, DType::Int64, self.device(), layout));
+            return Ok(Array::placeholder(0, dtype, self.device(), layout));
         }
         let cx = self.eager()?;
-        let array = Array::build(cx.on(Device::Cpu)?.allocator(), DType::Int64, layout, |out| {
-            cancel::chunks_mut(bytemuck::cast_slice_mut(out))
-                .flatten()
-                .zip(positions)
-                .for_each(|(out, position)| *out = position as u64);
+        let array = Array::build(cx.on(Device::Cpu)?.allocator(), dtype, layout, |out| {
+            let out = cancel::chunks_mut(bytemuck::cast_slice_mut(out)).flatten();
+            out.zip(values).for_each(|(out, value)| *out = value);
             Ok(())
         });
         let array = cx.transfer(&array?, cx.device())?;

@@ -3,7 +3,7 @@
 use tenure_ir::{BinaryOp, CompareOp, DType, Kind, Number, Result, UnaryOp, ensure, error};
 use tenure_memory::Array;
 
-use super::promotion::common_dtype;
+use super::promotion::{common_dtype, inexact};
 use super::reduction;
 use crate::operation::operations;
 use crate::{Context, Operand};
@@ -12,6 +12,7 @@ use tenure_ir::Rule;
 operations!(
     /// Adds elementwise. Integers wrap, and for booleans it is logical or.
     #[java(method)]
+    #[takes(complex)]
     pub fn add(cx: Context, x: Operand, other: Operand) -> Result<Array> {
         let dtype = common_dtype(x, other);
         cx.binary(
@@ -24,6 +25,7 @@ operations!(
 
     /// Subtracts elementwise. Integers wrap, and two booleans are an error.
     #[java(method)]
+    #[takes(complex)]
     pub fn sub(cx: Context, x: Operand, other: Operand) -> Result<Array> {
         let dtype = common_dtype(x, other);
         ensure!(dtype != DType::Bool, DType, "cannot subtract bool from bool. Use logicalXor.");
@@ -32,6 +34,7 @@ operations!(
 
     /// Multiplies elementwise. Integers wrap, and for booleans it is logical and.
     #[java(method)]
+    #[takes(complex)]
     pub fn mul(cx: Context, x: Operand, other: Operand) -> Result<Array> {
         let dtype = common_dtype(x, other);
         cx.binary(
@@ -44,9 +47,10 @@ operations!(
 
     /// Divides elementwise. Integers and booleans give `float64`.
     #[java(method)]
+    #[takes(complex)]
     pub fn div(cx: Context, x: Operand, other: Operand) -> Result<Array> {
         let dtype = common_dtype(x, other);
-        cx.binary(BinaryOp::Divide, if dtype.is_float() { dtype } else { DType::Float64 }, x, other)
+        cx.binary(BinaryOp::Divide, inexact(dtype), x, other)
     }
 
     /// Divides elementwise and rounds down. An integer divided by zero gives zero.
@@ -63,6 +67,7 @@ operations!(
 
     /// Raises to a power elementwise. A negative power of an integer is an error.
     #[java(method)]
+    #[takes(complex)]
     pub fn pow(cx: Context, x: Operand, exponent: Operand) -> Result<Array> {
         let dtype = numeric_dtype(x, exponent);
         // NumPy's shortcuts. The root shows in the answers, since that of -inf is NaN.
@@ -82,7 +87,7 @@ operations!(
         // A scalar's value is known only when the plan runs, so the plan chooses among them.
         if let Operand::Array(scalar) = exponent
             && scalar.is_weak()
-            && dtype.is_float()
+            && dtype.is_inexact()
         {
             let mut prefer = |value: f64, shortcut: Array| -> Result<()> {
                 let value = Number::Float(value).into();
@@ -120,38 +125,46 @@ operations!(
 
     /// Negates each element. Integers wrap, and booleans are an error.
     #[java(method)]
+    #[takes(complex)]
     pub fn negative(cx: Context, x: &Array) -> Result<Array> {
         ensure!(x.dtype() != DType::Bool, DType, "cannot negate bool. Use logicalNot.");
         cx.unary(UnaryOp::Negative, x.dtype(), x)
     }
 
-    /// Gives the absolute value of each element. The least signed integer stays as it is.
+    /// Gives the absolute value of each element. The least signed integer stays as it is. A
+    /// complex number gives its magnitude, which is real.
     #[java(method)]
+    #[takes(complex)]
     pub fn abs(cx: Context, x: &Array) -> Result<Array> {
         cx.unary(UnaryOp::Abs, x.dtype(), x)
     }
 
     /// Gives the same values. Booleans are an error.
     #[java(method)]
+    #[takes(complex)]
     pub fn positive(cx: Context, x: &Array) -> Result<Array> {
         ensure!(x.dtype() != DType::Bool, DType, "bool has no sign");
         cx.cast(x, x.dtype())
     }
 
-    /// Gives -1, 0 or 1 for each element, or NaN for NaN. Booleans are an error.
+    /// Gives -1, 0 or 1 for each element, or NaN for NaN. A complex number gives itself divided
+    /// by its magnitude. Booleans are an error.
     #[java(method)]
+    #[takes(complex)]
     pub fn sign(cx: Context, x: &Array) -> Result<Array> {
         cx.unary(UnaryOp::Sign, x.dtype(), &positive(cx, x)?)
     }
 
     /// Multiplies each element by itself.
     #[java(method)]
+    #[takes(complex)]
     pub fn square(cx: Context, x: &Array) -> Result<Array> {
         cx.binary(BinaryOp::Multiply, numeric_dtype(x.into(), x.into()), x.into(), x.into())
     }
 
     /// Divides 1 by each element. Integers and booleans give `float64`.
     #[java(method)]
+    #[takes(complex)]
     pub fn reciprocal(cx: Context, x: &Array) -> Result<Array> {
         div(cx, Number::Int(1).into(), x.into())
     }
@@ -177,7 +190,11 @@ operations!(
     /// Rounds each element to so many `decimals`, with ties going to the even neighbour. Negative
     /// `decimals` round to tens, hundreds and so on.
     #[java(method)]
+    #[takes(complex)]
     pub fn round(cx: Context, x: &Array, #[default(0)] decimals: i32) -> Result<Array> {
+        if x.dtype().is_complex() {
+            return cx.complex_of(round(cx, &x.pairs(), decimals)?);
+        }
         if decimals == 0 || (decimals > 0 && !x.dtype().is_float()) {
             return rounded(cx, UnaryOp::Round, x);
         }
@@ -208,13 +225,24 @@ operations!(
     /// Limits each element to the range from `min` to `max`. NaN stays.
     #[java(method)]
     pub fn clip(cx: Context, x: &Array, min: Operand, max: Operand) -> Result<Array> {
-        // A bound beyond the dtype's range on its own side limits nothing.
-        let limits = |bound: Operand, side: i64| !matches!(bound, Operand::Number(number @ Number::Int(int)) if !number.fits(x.dtype()) && int.signum() == side);
+        let limits = |bound, side| limits(x, bound, side);
         cx.fused(x, |cx| {
             let x = cx.cast(x, common_dtype(x.into(), min).promote(common_dtype(x.into(), max)))?;
             let raised = if limits(min, -1) { maximum(cx, (&x).into(), min)? } else { x };
             if limits(max, 1) { minimum(cx, (&raised).into(), max) } else { Ok(raised) }
         })
+    }
+
+    /// Raises each element to `min` at least. It is `clip` with no upper bound.
+    #[java(method)]
+    pub fn clip_min(cx: Context, x: &Array, min: Operand) -> Result<Array> {
+        if limits(x, min, -1) { maximum(cx, x.into(), min) } else { Ok(x.clone()) }
+    }
+
+    /// Lowers each element to `max` at most. It is `clip` with no lower bound.
+    #[java(method)]
+    pub fn clip_max(cx: Context, x: &Array, max: Operand) -> Result<Array> {
+        if limits(x, max, 1) { minimum(cx, x.into(), max) } else { Ok(x.clone()) }
     }
 );
 
@@ -224,6 +252,12 @@ pub(super) fn numeric_dtype(a: Operand, b: Operand) -> DType {
         DType::Bool => DType::Int8,
         dtype => dtype,
     }
+}
+
+/// A bound beyond the range of the dtype of `x`, on its own `side`, limits nothing.
+fn limits(x: &Array, bound: Operand, side: i64) -> bool {
+    let Operand::Number(number @ Number::Int(int)) = bound else { return true };
+    number.fits(x.dtype()) || int.signum() != side
 }
 
 static INTEGER_POWER: Rule = Rule {

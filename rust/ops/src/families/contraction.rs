@@ -5,6 +5,7 @@ use tenure_memory::Array;
 
 use super::arithmetic::mul;
 use super::product::{are_plain_rows, matmul, row_dots};
+use super::promotion::common_of;
 use super::reduction::sum;
 use super::subscripts::{self, LABELS, Label, Subscripts};
 use crate::{Axes, Context};
@@ -25,10 +26,7 @@ pub(super) fn contract(cx: Context, subscripts: &Subscripts, arrays: &[Array]) -
     let extents = extents(subscripts, arrays)?;
     let shape: Dims = subscripts.output.iter().map(|&label| extents[label]).collect();
     Layout::contiguous(&shape)?;
-    // Promotion is not associative: beside a float, NumPy never mixes two integer types first.
-    let dtypes = || arrays.iter().map(Array::dtype);
-    let float = dtypes().find(|dtype| dtype.is_float());
-    let dtype = dtypes().fold(float.unwrap_or(DType::Bool), DType::promote);
+    let dtype = common_of(arrays);
     if extents.contains(&0) {
         return cx.fill(dtype, &shape, Number::Bool(false).into());
     }
@@ -177,7 +175,8 @@ impl Contraction<'_> {
         let axes: Vec<i64> = summed.map(|(axis, _)| axis).collect();
         let mut array = self.cx.cast(&term.array, self.dtype)?;
         if !axes.is_empty() {
-            array = self.cx.cast(&sum(self.cx, &array, Some(Axes(&axes)), false)?, self.dtype)?;
+            array =
+                self.cx.cast(&sum(self.cx, &array, Some(Axes(&axes)), false, None)?, self.dtype)?;
         }
         Ok(Term { array, labels: term.among(kept) })
     }

@@ -1,15 +1,18 @@
 //! Making arrays from nothing. Without a `device`, the catalogue makes them on the CPU.
+#![expect(clippy::too_many_arguments, reason = "the parameters are NumPy's")]
 
 use tenure_ir::{DType, Device, Number, Result, ensure, shape};
 use tenure_memory::Array;
 
-use super::arithmetic::add;
+use super::arithmetic::{add, pow};
+use super::linalg::diagonal;
 use crate::operation::operations;
 use crate::{Context, Sizes};
 
 operations!(
     /// Makes an array of zeros, `float32` by default.
     #[java(function)]
+    #[takes(complex)]
     pub fn zeros(
         cx: Context,
         device: Option<Device>,
@@ -21,6 +24,7 @@ operations!(
 
     /// Makes an array of ones, `float32` by default.
     #[java(function)]
+    #[takes(complex)]
     pub fn ones(
         cx: Context,
         device: Option<Device>,
@@ -33,6 +37,7 @@ operations!(
     /// Makes an array whose elements are all `value`: by default `float32` from a floating-point
     /// number, and `int64` from an integer.
     #[java(function)]
+    #[takes(complex)]
     pub fn full(
         cx: Context,
         device: Option<Device>,
@@ -49,18 +54,21 @@ operations!(
 
     /// Makes an array of zeros with the shape, dtype and device of `x`.
     #[java(function)]
+    #[takes(complex)]
     pub fn zeros_like(cx: Context, x: &Array) -> Result<Array> {
         full_like(cx, x, Number::Int(0))
     }
 
     /// Makes an array of ones with the shape, dtype and device of `x`.
     #[java(function)]
+    #[takes(complex)]
     pub fn ones_like(cx: Context, x: &Array) -> Result<Array> {
         full_like(cx, x, Number::Int(1))
     }
 
     /// Makes an array with the shape, dtype and device of `x`, whose elements are all `value`.
     #[java(function)]
+    #[takes(complex)]
     pub fn full_like(cx: Context, x: &Array, value: Number) -> Result<Array> {
         cx.fill(x.dtype(), x.shape(), value.into())
     }
@@ -97,9 +105,10 @@ operations!(
         ramp(cx, dtype.unwrap_or(DType::Float32), len, start, step)
     }
 
-    /// Makes `count` evenly spaced numbers from `start` to `stop`, both included, as a float dtype
-    /// that is `float32` by default.
+    /// Makes `count` evenly spaced numbers from `start` to `stop`, as a float dtype that is
+    /// `float32` by default. The last is `stop` itself, unless `endpoint` is false.
     #[java(function)]
+    #[takes(complex)]
     pub fn linspace(
         cx: Context,
         device: Option<Device>,
@@ -107,11 +116,17 @@ operations!(
         start: f64,
         stop: f64,
         count: i64,
+        endpoint: Option<bool>,
     ) -> Result<Array> {
         let cx = cx.placed(device)?;
+        if let Some(dtype) = dtype.filter(|dtype| dtype.is_complex()) {
+            let real = linspace(cx, None, Some(dtype.to_real()), start, stop, count, endpoint)?;
+            return cx.cast(&real, dtype);
+        }
+        let is_closed = endpoint.unwrap_or(true);
         let (dtype, len) = (float_dtype(dtype)?, shape::from_sizes(&[count])?[0]);
         let points = |dtype, start: f64, stop: f64| {
-            let step = (stop - start) / (len.max(2) - 1) as f64;
+            let step = (stop - start) / len.saturating_sub(is_closed.into()).max(1) as f64;
             cx.ramp(dtype, len, Number::Float(start), Number::Float(step))
         };
         let points = if (stop - start).is_infinite() && start.is_finite() && stop.is_finite() {
@@ -120,26 +135,46 @@ operations!(
         } else {
             points(dtype, start, stop)?
         };
-        if len < 2 {
+        if len < 2 || !is_closed {
             return Ok(points);
         }
         let last = points.layout().narrow(0, len - 1, 1);
         cx.update(points, &last, Number::Float(stop).into())
     }
 
-    /// Makes a matrix with ones on its diagonal and zeros elsewhere, `float32` by default. It is
-    /// square unless `columns` is given.
+    /// Makes the powers of `base` whose exponents `linspace` would give, as a float dtype that is
+    /// `float32` by default.
     #[java(function)]
+    pub fn logspace(
+        cx: Context,
+        device: Option<Device>,
+        dtype: Option<DType>,
+        start: f64,
+        stop: f64,
+        count: i64,
+        #[default(true)] endpoint: bool,
+        #[default(10.0)] base: f64,
+    ) -> Result<Array> {
+        let (cx, dtype, wide) = (cx.placed(device)?, float_dtype(dtype)?, Some(DType::Float64));
+        let exponents = linspace(cx, None, wide, start, stop, count, Some(endpoint))?;
+        cx.cast(&pow(cx, base.into(), (&exponents).into())?, dtype)
+    }
+
+    /// Makes a matrix with ones on a diagonal and zeros elsewhere, `float32` by default. It is
+    /// square unless `columns` is given. The diagonal is the main one, or lies `k` above it.
+    #[java(function)]
+    #[takes(complex)]
     pub fn eye(
         cx: Context,
         device: Option<Device>,
         dtype: Option<DType>,
         rows: i64,
         columns: Option<i64>,
+        k: Option<i64>,
     ) -> Result<Array> {
         let cx = cx.placed(device)?;
         let matrix = zeros(cx, None, dtype, Sizes(&[rows, columns.unwrap_or(rows)]))?;
-        let diagonal = matrix.layout().diagonal();
+        let diagonal = diagonal(cx, &matrix, k.unwrap_or(0), 0, 1)?.layout().clone();
         cx.update(matrix, &diagonal, Number::Int(1).into())
     }
 );

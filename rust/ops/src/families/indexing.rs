@@ -1,11 +1,14 @@
 //! Selecting parts of an array.
 
 use smallvec::SmallVec;
-use tenure_ir::{DType, Dims, Index, Layout, Number, Result, Tuple, ensure, shape};
+use tenure_ir::{
+    BinaryOp, DType, Dims, Extremum, Index, Layout, Number, Primitive, Result, Tuple, ensure, shape,
+};
 use tenure_memory::Array;
 
 use super::manipulation::along;
 use super::promotion::common_dtype;
+use super::views::spread;
 use crate::operation::{Arrays, operations};
 use crate::selection::Selection;
 use crate::{Context, Operand, Selector, update};
@@ -15,6 +18,7 @@ operations!(
     /// ellipsis, as in `"1:, ::-1, None"`, share storage. Integer arrays, boolean masks and a
     /// single element are copied.
     #[java(method)]
+    #[takes(complex)]
     pub fn get(cx: Context, x: &Array, index: &[Selector]) -> Result<Array> {
         if index.len() == x.rank()
             && cx.can_peek()
@@ -47,6 +51,7 @@ operations!(
     /// `indices` replace. Without an axis, it picks from the flattened array. Negative positions
     /// count from the end.
     #[java(method)]
+    #[takes(complex)]
     pub fn take(cx: Context, x: &Array, indices: &Array, axis: Option<i32>) -> Result<Array> {
         ensure!(
             indices.dtype().is_integer(),
@@ -63,6 +68,7 @@ operations!(
     /// Picks, for each element of the integer array `indices`, the element at that position along
     /// `axis`. The two have the same rank, and their other axes broadcast. It undoes `argsort`.
     #[java(method)]
+    #[takes(complex)]
     pub fn take_along_axis(
         cx: Context,
         x: &Array,
@@ -75,6 +81,7 @@ operations!(
     /// Gives a copy with `values` added to the part that `index` selects. Unlike `set`, it adds once
     /// for each time that a position is repeated, as NumPy's `add.at` does.
     #[java(method)]
+    #[takes(complex)]
     pub fn add_at(cx: Context, x: &Array, index: &[Selector], values: Operand) -> Result<Array> {
         let dtype = common_dtype(x.into(), values);
         // A boolean sum is true if its count is not zero.
@@ -89,6 +96,7 @@ operations!(
     /// Gives a copy in which the part that `index` selects is `values`, broadcast and cast. It is
     /// `set` without the change to the array itself. Of repeated positions, the last wins.
     #[java(method)]
+    #[takes(complex)]
     pub fn set_at(cx: Context, x: &Array, index: &[Selector], values: Operand) -> Result<Array> {
         update::updated(cx, x, index, values)
     }
@@ -96,6 +104,7 @@ operations!(
     /// Gives a copy with each of `values` added where `takeAlongAxis` would read for `indices`. The
     /// sums are made in a fixed order.
     #[java(method)]
+    #[takes(complex)]
     pub fn scatter_add(
         cx: Context,
         x: &Array,
@@ -106,14 +115,77 @@ operations!(
         add_at(cx, x, &along_axis(cx, x, indices, axis)?, values)
     }
 
+    /// Gives a copy with `values` written where `takeAlongAxis` would read for `indices`. Of repeated
+    /// positions, the last wins.
+    #[java(method)]
+    #[takes(complex)]
+    pub fn put_along_axis(
+        cx: Context,
+        x: &Array,
+        indices: &Array,
+        values: Operand,
+        #[default(-1)] axis: i32,
+    ) -> Result<Array> {
+        set_at(cx, x, &along_axis(cx, x, indices, axis)?, values)
+    }
+
+    /// As `scatterAdd`, but each element becomes the greatest of itself and its `values`, or NaN if
+    /// one is. It gives the maximum of each group, as NumPy's `maximum.at` does.
+    #[java(method)]
+    pub fn scatter_max(
+        cx: Context,
+        x: &Array,
+        indices: &Array,
+        values: Operand,
+        #[default(-1)] axis: i32,
+    ) -> Result<Array> {
+        scatter_extreme(cx, Extremum::Max, x, &along_axis(cx, x, indices, axis)?, values)
+    }
+
+    /// As `scatterMax`, with the least.
+    #[java(method)]
+    pub fn scatter_min(
+        cx: Context,
+        x: &Array,
+        indices: &Array,
+        values: Operand,
+        #[default(-1)] axis: i32,
+    ) -> Result<Array> {
+        scatter_extreme(cx, Extremum::Min, x, &along_axis(cx, x, indices, axis)?, values)
+    }
+
     /// Gives a list with an `int64` array for each axis: the coordinates of the nonzero elements, in
     /// row-major order.
     #[java(method)]
+    #[takes(complex)]
     pub fn nonzero(cx: Context, x: &Array) -> Result<Arrays> {
         ensure!(x.rank() > 0, Shape, "an array of rank 0 has no coordinates. Flatten it first.");
         cx.nonzero(x)
     }
 );
+
+fn scatter_extreme(
+    cx: Context,
+    end: Extremum,
+    x: &Array,
+    index: &[Selector],
+    values: Operand,
+) -> Result<Array> {
+    let (dtype, wide) = (common_dtype(x.into(), values), common_dtype(x.into(), values).widened());
+    let places = match index {
+        [Selector::Array(indices)] => cx.offsets(indices, 0, (x.size(), 1))?,
+        _ => get(cx, &cx.reshape(&cx.count_to(x.size())?, x.shape())?, index)?,
+    };
+    let values = cx.dense(&spread(&cx.array_of(dtype, values)?, places.shape())?, wide)?;
+    if places.size() == 0 {
+        return cx.cast(x, dtype);
+    }
+    let inputs = [cx.dense(&places, DType::Int64)?, cx.stop_gradient(&values)?];
+    let winners = cx.apply_on_host(Primitive::Winners(end), &inputs, DType::Int64, x.shape())?;
+    let op = if end == Extremum::Max { BinaryOp::Maximum } else { BinaryOp::Minimum };
+    let best = cx.binary(op, dtype, x.into(), (&take(cx, &values, &winners, None)?).into())?;
+    cx.select(dtype, &cx.less(&winners, 0)?, x.into(), (&best).into())
+}
 
 /// Where the element lies that an `index` of valid positions alone selects. A copy of it is as quick
 /// as a view, and does not stand in the way of the next write.

@@ -1,15 +1,16 @@
 //! Products of vectors, matrices and tensors, with diagonals and norms.
 
-use tenure_ir::{Dims, Layout, Result, Strides, Tuple, ensure, error, shape};
+use tenure_ir::{DType, Dims, Layout, Result, Strides, Tuple, ensure, error, shape};
 use tenure_memory::Array;
 
 use super::arithmetic::mul;
 use super::contraction::contract;
-use super::manipulation::{admit_views, flatten, moveaxis, swapaxes};
+use super::manipulation::{admit_views, flatten, swapaxes};
 use super::norm::vector_norm;
 use super::product;
 use super::reduction::sum;
 use super::subscripts::Subscripts;
+use super::views::moved;
 use crate::operation::operations;
 use crate::{Axes, Context};
 
@@ -19,6 +20,7 @@ operations!(
     ///
     /// The 16-bit floats are accumulated in `float32`.
     #[java(method)]
+    #[takes(complex)]
     pub fn matmul(cx: Context, x: &Array, other: &Array) -> Result<Array> {
         product::matmul(cx, x, other)
     }
@@ -31,6 +33,7 @@ operations!(
     /// Operands are multiplied two at a time, in a greedy order that keeps the intermediate
     /// results small. The 16-bit floats are accumulated in `float32`.
     #[java(function)]
+    #[takes(complex)]
     pub fn einsum(cx: Context, subscripts: &str, operands: &[Array]) -> Result<Array> {
         admit_views(cx, operands.len())?;
         let ranks: Vec<_> = operands.iter().map(Array::rank).collect();
@@ -42,6 +45,7 @@ operations!(
     /// Sums products over so many last `axes` of `x`, and as many first ones of `other`. The
     /// result has the remaining axes of `x` and then those of `other`.
     #[java(method)]
+    #[takes(complex)]
     pub fn tensordot(
         cx: Context,
         x: &Array,
@@ -63,6 +67,7 @@ operations!(
     /// Sums products as `tensordot` does, over the listed `axes` of `x`, each paired with its
     /// fellow in `other_axes`.
     #[java(method)]
+    #[takes(complex)]
     pub fn tensordot_axes(
         cx: Context,
         x: &Array,
@@ -92,7 +97,9 @@ operations!(
     }
 
     /// Gives the dot products of the vectors along `axis` of each array. The other axes broadcast.
+    /// Complex elements of `x` are conjugated.
     #[java(method)]
+    #[takes(complex)]
     pub fn vecdot(
         cx: Context,
         x: &Array,
@@ -104,7 +111,9 @@ operations!(
         {
             return product::row_dots(cx, x, other, 1);
         }
-        let vectors = [moveaxis(cx, x, axis, -1)?, moveaxis(cx, other, axis, -1)?];
+        let last =
+            |x: &Array| shape::axis(axis.into(), x.rank()).map(|axis| moved(x, axis, x.rank() - 1));
+        let vectors = [last(&cx.conjugate(x)?)?, last(other)?];
         let [a, b] = vectors.each_ref().map(Array::shape);
         ensure!(
             a.last() == b.last() && shape::broadcast(a, b).is_ok(),
@@ -119,12 +128,14 @@ operations!(
     /// Multiplies each element of `x`, down the rows, by each element of `other`, across the
     /// columns. Both are flattened.
     #[java(method)]
+    #[takes(complex)]
     pub fn outer(cx: Context, x: &Array, other: &Array) -> Result<Array> {
         mul(cx, (&cx.reshape(x, &[x.size(), 1])?).into(), (&flatten(cx, other)?).into())
     }
 
     /// Swaps the last two axes. It shares storage.
     #[java(method)]
+    #[takes(complex)]
     pub fn matrix_transpose(cx: Context, x: &Array) -> Result<Array> {
         matrix_size(x)?;
         swapaxes(cx, x, -2, -1)
@@ -133,6 +144,7 @@ operations!(
     /// Replaces `axis1` and `axis2` by a last axis along their diagonal, or along the one that
     /// lies `offset` above it. It shares storage.
     #[java(method)]
+    #[takes(complex)]
     pub fn diagonal(
         _: Context,
         x: &Array,
@@ -162,24 +174,27 @@ operations!(
 
     /// Sums the elements that `diagonal` gives, in the dtype that `sum` does.
     #[java(method)]
+    #[takes(complex)]
     pub fn trace(
         cx: Context,
         x: &Array,
         #[default(0)] offset: i64,
         #[default(0)] axis1: i32,
         #[default(1)] axis2: i32,
+        dtype: Option<DType>,
     ) -> Result<Array> {
-        sum(cx, &diagonal(cx, x, offset, axis1, axis2)?, Some(Axes(&[-1])), false)
+        sum(cx, &diagonal(cx, x, offset, axis1, axis2)?, Some(Axes(&[-1])), false, dtype)
     }
 
     /// Gives the vector norm of order `ord` over `axes`, by default all. With `keep_dims` they
-    /// stay, with size 1. For a matrix, order 2 is thus the Frobenius norm; the spectral norm is
-    /// the first of `svdvals`.
+    /// stay, with size 1. For a matrix, order 2 is thus the Frobenius norm; `matrixNorm` has
+    /// the others.
     ///
     /// Order 0 counts the elements that are not zero, and the infinities find the greatest and
     /// the least magnitude. Powers of the elements may be out of range, so long as the norm is
     /// not. Integers and booleans give `float64`.
     #[java(method)]
+    #[takes(complex)]
     pub fn norm(
         cx: Context,
         x: &Array,

@@ -9,19 +9,21 @@ use super::maths::copysign;
 use super::promotion::common_dtype;
 use super::reduction::all;
 use crate::operation::operations;
-use crate::{Context, Operand};
+use crate::{ArrayOrFlag, Context, Operand};
 
 const INFINITY: Operand = Operand::Number(Number::Float(f64::INFINITY));
 
 operations!(
     /// Tests `==` elementwise. NaN equals nothing.
     #[java(method)]
+    #[takes(complex)]
     pub fn equal(cx: Context, x: Operand, other: Operand) -> Result<Array> {
         compare(cx, Equal, x, other)
     }
 
     /// Tests `!=` elementwise. NaN differs from everything.
     #[java(method)]
+    #[takes(complex)]
     pub fn not_equal(cx: Context, x: Operand, other: Operand) -> Result<Array> {
         compare(cx, NotEqual, x, other)
     }
@@ -52,49 +54,77 @@ operations!(
 
     /// Tests elementwise whether both are nonzero.
     #[java(method)]
-    pub fn logical_and(cx: Context, x: &Array, other: &Array) -> Result<Array> {
-        cx.binary(BinaryOp::Minimum, DType::Bool, x.into(), other.into())
+    #[takes(complex)]
+    pub fn logical_and(cx: Context, x: ArrayOrFlag, other: ArrayOrFlag) -> Result<Array> {
+        cx.binary(BinaryOp::Minimum, DType::Bool, x, other)
     }
 
     /// Tests elementwise whether either is nonzero.
     #[java(method)]
-    pub fn logical_or(cx: Context, x: &Array, other: &Array) -> Result<Array> {
-        cx.binary(BinaryOp::Maximum, DType::Bool, x.into(), other.into())
+    #[takes(complex)]
+    pub fn logical_or(cx: Context, x: ArrayOrFlag, other: ArrayOrFlag) -> Result<Array> {
+        cx.binary(BinaryOp::Maximum, DType::Bool, x, other)
     }
 
     /// Tests elementwise whether exactly one is nonzero.
     #[java(method)]
-    pub fn logical_xor(cx: Context, x: &Array, other: &Array) -> Result<Array> {
-        cx.compare(NotEqual, DType::Bool, x.into(), other.into())
+    #[takes(complex)]
+    pub fn logical_xor(cx: Context, x: ArrayOrFlag, other: ArrayOrFlag) -> Result<Array> {
+        cx.compare(NotEqual, DType::Bool, x, other)
     }
 
     /// Tests whether each element is zero.
     #[java(method)]
+    #[takes(complex)]
     pub fn logical_not(cx: Context, x: &Array) -> Result<Array> {
         cx.compare(Equal, DType::Bool, x.into(), Number::Bool(false).into())
     }
 
     /// Takes `a` where `condition` is nonzero, and `b` elsewhere. All three broadcast together.
     #[java(function)]
+    #[takes(complex)]
     pub fn r#where(cx: Context, condition: &Array, a: Operand, b: Operand) -> Result<Array> {
         cx.select(common_dtype(a, b), condition, a, b)
     }
 
     /// Tests whether each element is NaN.
     #[java(method)]
+    #[takes(complex)]
     pub fn isnan(cx: Context, x: &Array) -> Result<Array> {
         not_equal(cx, x.into(), x.into())
     }
 
     /// Tests whether each element is infinite.
     #[java(method)]
+    #[takes(complex)]
     pub fn isinf(cx: Context, x: &Array) -> Result<Array> {
+        if x.dtype().is_complex() {
+            let [re, im] = cx.parts(x);
+            return cx.or(&isinf(cx, &re)?, &isinf(cx, &im)?);
+        }
         test(cx, x, |cx| equal(cx, (&abs(cx, x)?).into(), INFINITY))
+    }
+
+    /// Tests whether each element is positive infinity.
+    #[java(method)]
+    pub fn isposinf(cx: Context, x: &Array) -> Result<Array> {
+        equal(cx, x.into(), INFINITY)
+    }
+
+    /// Tests whether each element is negative infinity.
+    #[java(method)]
+    pub fn isneginf(cx: Context, x: &Array) -> Result<Array> {
+        cx.equal(x, f64::NEG_INFINITY)
     }
 
     /// Tests whether each element is neither infinite nor NaN.
     #[java(method)]
+    #[takes(complex)]
     pub fn isfinite(cx: Context, x: &Array) -> Result<Array> {
+        if x.dtype().is_complex() {
+            let [re, im] = cx.parts(x);
+            return cx.and(&isfinite(cx, &re)?, &isfinite(cx, &im)?);
+        }
         test(cx, x, |cx| less(cx, (&abs(cx, x)?).into(), INFINITY))
     }
 
@@ -110,6 +140,7 @@ operations!(
     /// Tests elementwise whether `abs(x - other) <= atol + rtol * abs(other)`. Equal infinities are
     /// close, and with `equal_nan` so are two NaNs.
     #[java(method)]
+    #[takes(complex)]
     pub fn isclose(
         cx: Context,
         x: &Array,
@@ -118,11 +149,13 @@ operations!(
         #[default(1e-8)] atol: f64,
         #[default(false)] equal_nan: bool,
     ) -> Result<Array> {
-        cx.fused(x, |cx| close(cx, x, other, [rtol, atol], equal_nan))
+        let steps = |cx: Context| close(cx, x, other, [rtol, atol], equal_nan);
+        if other.is_complex() { steps(cx) } else { cx.fused(x, steps) }
     }
 
     /// Tests whether `isclose` holds for every element, and gives a boolean array of rank 0.
     #[java(method)]
+    #[takes(complex)]
     pub fn allclose(
         cx: Context,
         x: &Array,
@@ -132,6 +165,26 @@ operations!(
         #[default(false)] equal_nan: bool,
     ) -> Result<Array> {
         all(cx, &isclose(cx, x, other, rtol, atol, equal_nan)?, None, false)
+    }
+
+    /// Tests whether two arrays have the same shape and equal elements, and gives a boolean array of
+    /// rank 0. With `equal_nan`, two NaNs are equal.
+    #[java(method)]
+    #[takes(complex)]
+    pub fn array_equal(
+        cx: Context,
+        x: &Array,
+        other: &Array,
+        #[default(false)] equal_nan: bool,
+    ) -> Result<Array> {
+        if x.shape() != other.shape() {
+            return cx.fill(DType::Bool, &[], 0.into());
+        }
+        let mut same = cx.equal(x, other)?;
+        if equal_nan {
+            same = cx.or(&same, &cx.and(&isnan(cx, x)?, &isnan(cx, other)?)?)?;
+        }
+        all(cx, &same, None, false)
     }
 );
 
@@ -159,17 +212,9 @@ fn close(
     let distance = abs(cx, &sub(cx, (&a).into(), (&b).into())?)?;
     let relative = mul(cx, (&abs(cx, &b)?).into(), Number::Float(rtol).into())?;
     let allowed = add(cx, (&relative).into(), Number::Float(atol).into())?;
-    let near = logical_and(
-        cx,
-        &less_equal(cx, (&distance).into(), (&allowed).into())?,
-        &isfinite(cx, &b)?,
-    )?;
-    let close = logical_or(cx, &near, &equal(cx, (&a).into(), (&b).into())?)?;
-    if equal_nan {
-        logical_or(cx, &close, &logical_and(cx, &isnan(cx, &a)?, &isnan(cx, &b)?)?)
-    } else {
-        Ok(close)
-    }
+    let near = cx.and(&cx.less_equal(&distance, &allowed)?, &isfinite(cx, &b)?)?;
+    let close = cx.or(&near, &cx.equal(&a, &b)?)?;
+    if equal_nan { cx.or(&close, &cx.and(&isnan(cx, &a)?, &isnan(cx, &b)?)?) } else { Ok(close) }
 }
 
 /// Compares as NumPy 2 does: integers by their exact values, even where no dtype holds both.

@@ -1,21 +1,25 @@
 //! Changing shapes and dtypes, and joining arrays.
 
-use tenure_ir::{DType, Device, Dims, Index, Layout, Result, Tuple, cancel, ensure, error, shape};
+use tenure_ir::{DType, Device, Dims, Index, Result, Tuple, cancel, ensure, error, shape};
 use tenure_memory::{Array, HEADER_BYTES};
 
+use super::promotion::common_of;
+use super::views::{moved, with_axis, with_copies};
 use crate::operation::{Arrays, operations};
-use crate::{Axes, Context, Sizes};
+use crate::{Axes, Context, Pair, Sizes};
 
 operations!(
     /// Gives the same elements, in row-major order, another `shape`. One size may be -1, to be
     /// inferred. It shares storage where the strides allow.
     #[java(method)]
+    #[takes(complex)]
     pub fn reshape(cx: Context, x: &Array, shape: Sizes) -> Result<Array> {
         cx.reshape(x, &infer_shape(x, shape.0)?)
     }
 
     /// Puts the axes in the order `axes`, by default reversed. It shares storage.
     #[java(method)]
+    #[takes(complex)]
     pub fn transpose(_: Context, x: &Array, axes: Option<Axes>) -> Result<Array> {
         let order = match axes {
             Some(axes) => shape::axes(axes.0, x.rank())?,
@@ -37,18 +41,24 @@ operations!(
 
     /// Repeats the elements to fill `shape`. It shares storage.
     #[java(method)]
+    #[takes(complex)]
     pub fn broadcast_to(_: Context, x: &Array, shape: Sizes) -> Result<Array> {
         Ok(x.view(x.layout().broadcast_to(&shape::from_sizes(shape.0)?)?))
     }
 
-    /// Inserts an axis of size 1, which is `axis` of the result. It shares storage.
+    /// Inserts an axis of size 1, which is `axis` of the result, or one for each of several. It
+    /// shares storage.
     #[java(method)]
-    pub fn expand_dims(_: Context, x: &Array, axis: i32) -> Result<Array> {
-        with_copies(x, shape::axis(axis.into(), x.rank() + 1)?, 1)
+    #[takes(complex)]
+    pub fn expand_dims(_: Context, x: &Array, axis: Pair) -> Result<Array> {
+        let mut axes = shape::axes(axis.0, x.rank() + axis.0.len())?;
+        axes.sort_unstable();
+        axes.iter().try_fold(x.clone(), |x, &axis| with_copies(&x, axis, 1))
     }
 
     /// Removes `axes`, which must have size 1; by default all that have. It shares storage.
     #[java(method)]
+    #[takes(complex)]
     pub fn squeeze(_: Context, x: &Array, axes: Option<Axes>) -> Result<Array> {
         let removed = match axes {
             Some(axes) => shape::axes(axes.0, x.rank())?,
@@ -69,6 +79,7 @@ operations!(
     /// Gives the sizes of `x` as an `int64` vector on its device. Unlike reading its shape, this fixes
     /// no size in a trace or a symbol.
     #[java(function)]
+    #[takes(complex)]
     pub fn shape_of(cx: Context, x: &Array) -> Result<Array> {
         cx.positions(x.rank(), x.shape().iter().copied())
     }
@@ -76,19 +87,23 @@ operations!(
     /// Gives the size of one `axis` of `x`, as an `int64` array of rank 0 on its device. Unlike
     /// reading that size, this does not fix it in a trace or a symbol.
     #[java(function)]
+    #[takes(complex)]
     pub fn dim_of(cx: Context, x: &Array, axis: i32) -> Result<Array> {
         let size = x.shape()[shape::axis(axis.into(), x.rank())?];
         cx.reshape(&cx.positions(1, std::iter::once(size))?, &[])
     }
 
-    /// Converts the elements to `dtype`. Integers wrap, and floats lose their fraction.
+    /// Converts the elements to `dtype`. Integers wrap, and floats lose their fraction. Complex
+    /// numbers convert only to each other, and to `bool`.
     #[java(method)]
+    #[takes(complex)]
     pub fn astype(cx: Context, x: &Array, dtype: DType) -> Result<Array> {
         cx.cast(x, dtype)
     }
 
     /// Gives the same value on `device`. If `x` is there already, nothing is copied.
     #[java(method)]
+    #[takes(complex)]
     pub fn to(cx: Context, x: &Array, device: Device) -> Result<Array> {
         cx.transfer(x, device)
     }
@@ -96,17 +111,19 @@ operations!(
     /// Copies the elements into contiguous storage of their own. A small slice keeps all the
     /// storage of its source alive, and a copy of it does not.
     #[java(method)]
+    #[takes(complex)]
     pub fn copy(cx: Context, x: &Array) -> Result<Array> {
         cx.fill(x.dtype(), x.shape(), x.into())
     }
 
     /// Joins `arrays` along an existing `axis`. Their other sizes must be equal.
     #[java(function)]
+    #[takes(complex)]
     pub fn concat(cx: Context, arrays: &[Array], #[default(0)] axis: i32) -> Result<Array> {
         let first =
             arrays.first().ok_or_else(|| error!(Argument, "there must be at least one array"))?;
         let axis = shape::axis(axis.into(), first.rank())?;
-        let (mut sizes, mut dtype) = (Dims::from_slice(first.shape()), first.dtype());
+        let mut sizes = Dims::from_slice(first.shape());
         for (n, part) in arrays.iter().enumerate().skip(1) {
             cancel::poll(20);
             ensure!(
@@ -118,18 +135,14 @@ operations!(
                 Tuple(first.shape())
             );
             sizes[axis] = sizes[axis].saturating_add(part.shape()[axis]);
-            dtype = dtype.promote(part.dtype());
-        }
-        // Promotion is not associative: beside a float, NumPy never mixes two integer types first.
-        if let Some(float) = arrays.iter().map(Array::dtype).find(|dtype| dtype.is_float()) {
-            dtype = arrays.iter().map(Array::dtype).fold(float, DType::promote);
         }
         cx.allocator().pool().admit(3 * size_of_val(arrays))?;
-        cx.concat(dtype, arrays, axis, &sizes)
+        cx.concat(common_of(arrays), arrays, axis, &sizes)
     }
 
     /// Joins `arrays`, which must have equal shapes, along a new `axis`.
     #[java(function)]
+    #[takes(complex)]
     pub fn stack(cx: Context, arrays: &[Array], #[default(0)] axis: i32) -> Result<Array> {
         let expand = |n: usize| {
             let part = &arrays[n];
@@ -139,28 +152,41 @@ operations!(
                 Shape,
                 "array {n} has shape {own} and array 0 has {first}: they must be equal"
             );
-            expand_dims(cx, part, axis)
+            with_axis(part, axis)
         };
         concat(cx, &views(cx, arrays.len(), expand)?, axis)
     }
 
     /// Gives the elements in row-major order, along one axis. It shares storage where it can.
     #[java(method)]
+    #[takes(complex)]
     pub fn flatten(cx: Context, x: &Array) -> Result<Array> {
         if x.rank() == 1 { Ok(x.clone()) } else { cx.reshape(x, &[x.size()]) }
     }
 
-    /// Moves the axis `source` to `destination`, and keeps the order of the rest. It shares storage.
+    /// Moves the axis `source` to `destination`, and keeps the order of the rest. Each may
+    /// be several axes. It shares storage.
     #[java(method)]
-    pub fn moveaxis(_: Context, x: &Array, source: i32, destination: i32) -> Result<Array> {
-        let mut order: Dims = (0..x.rank()).collect();
-        let moved = order.remove(shape::axis(source.into(), x.rank())?);
-        order.insert(shape::axis(destination.into(), x.rank())?, moved);
+    #[takes(complex)]
+    pub fn moveaxis(_: Context, x: &Array, source: Pair, destination: Pair) -> Result<Array> {
+        let (from, to) = (shape::axes(source.0, x.rank())?, shape::axes(destination.0, x.rank())?);
+        ensure!(
+            from.len() == to.len(),
+            Shape,
+            "cannot move axes {} to {}",
+            Tuple(&from),
+            Tuple(&to)
+        );
+        let mut rest = (0..x.rank()).filter(|axis| !from.contains(axis));
+        let origin =
+            |place| to.iter().position(|&to| to == place).map(|n| from[n]).or_else(|| rest.next());
+        let order: Dims = (0..x.rank()).filter_map(origin).collect();
         Ok(x.view(x.layout().permute(&order)))
     }
 
     /// Exchanges two axes. It shares storage.
     #[java(method)]
+    #[takes(complex)]
     pub fn swapaxes(_: Context, x: &Array, first: i32, second: i32) -> Result<Array> {
         let mut order: Dims = (0..x.rank()).collect();
         order.swap(shape::axis(first.into(), x.rank())?, shape::axis(second.into(), x.rank())?);
@@ -169,6 +195,7 @@ operations!(
 
     /// Reverses `axes`, by default all. It shares storage.
     #[java(method)]
+    #[takes(complex)]
     pub fn flip(_: Context, x: &Array, axes: Option<Axes>) -> Result<Array> {
         let chosen = axes.map(|axes| shape::axes(axes.0, x.rank())).transpose()?;
         let step =
@@ -181,6 +208,7 @@ operations!(
 
     /// Gives a list of `arrays`, each broadcast to their common shape. They share storage.
     #[java(function)]
+    #[takes(complex)]
     pub fn broadcast_arrays(cx: Context, arrays: &[Array]) -> Result<Arrays> {
         let common = arrays
             .iter()
@@ -190,6 +218,7 @@ operations!(
 
     /// Cuts `axis` into so many equal `sections`, and gives a list of them. They share storage.
     #[java(method)]
+    #[takes(complex)]
     pub fn split(cx: Context, x: &Array, sections: i32, #[default(0)] axis: i32) -> Result<Arrays> {
         let axis = shape::axis(axis.into(), x.rank())?;
         let (dim, count) = (x.shape()[axis], sections as usize);
@@ -204,8 +233,9 @@ operations!(
 
     /// Gives a list of the parts at each position of `axis`, without that axis. They share storage.
     #[java(method)]
+    #[takes(complex)]
     pub fn unstack(cx: Context, x: &Array, #[default(0)] axis: i32) -> Result<Arrays> {
-        let x = moveaxis(cx, x, axis, 0)?;
+        let x = moved(x, shape::axis(axis.into(), x.rank())?, 0);
         check_count(x.shape()[0])?;
         views(cx, x.shape()[0], |n| Ok(x.view(x.layout().index(&[Index::At(n as i64)])?)))
     }
@@ -244,7 +274,11 @@ pub(super) fn admit_views(cx: Context, count: usize) -> Result<()> {
 }
 
 /// The list of each `view` up to `count`, if it fits under the limit.
-fn views(cx: Context, count: usize, view: impl Fn(usize) -> Result<Array>) -> Result<Arrays> {
+pub(super) fn views(
+    cx: Context,
+    count: usize,
+    view: impl Fn(usize) -> Result<Array>,
+) -> Result<Arrays> {
     admit_views(cx, count)?;
     let mut list = Vec::with_capacity(count);
     for n in 0..count {
@@ -257,23 +291,11 @@ fn views(cx: Context, count: usize, view: impl Fn(usize) -> Result<Array>) -> Re
 }
 
 /// A broadcast axis can be of any length, and a list that long is surely a mistake.
-fn check_count(count: usize) -> Result<()> {
+pub(super) fn check_count(count: usize) -> Result<()> {
     ensure!(
         count <= 1 << 22,
         Shape,
         "{count} arrays are too many for one list. Use get in a loop."
     );
     Ok(())
-}
-
-/// A view with a new `axis`, along which `x` is repeated `count` times.
-pub(super) fn with_copies(x: &Array, axis: usize, count: usize) -> Result<Array> {
-    let mut sizes = Dims::from_slice(x.shape());
-    sizes.insert(axis, 1);
-    let layout = x
-        .layout()
-        .reshape(&Layout::contiguous(&sizes)?)
-        .expect("an axis of size 1 needs no stride");
-    sizes[axis] = count;
-    Ok(x.view(layout.broadcast_to(&sizes)?))
 }

@@ -1,57 +1,104 @@
 //! Operations of neural networks, under PyTorch's names.
 
 use tenure_ir::{
-    BinaryOp, CompareOp, DType, Dims, Distribution, Layout, Number, ReduceOp, Result, Tuple,
-    UnaryOp, ensure, error, shape,
+    BinaryOp, CompareOp, DType, Dims, Distribution, Layout, Number, Result, Rule, Tuple, ensure,
+    error, shape,
 };
 use tenure_memory::Array;
 
+use super::linalg::{matrix_transpose, norm};
+use super::positions::offsets;
+use super::product::matmul;
+use super::reduction::{max, min};
 use crate::operation::operations;
-use crate::{Context, Generator};
+use crate::{Axes, Context, Generator};
+
+static LABEL: Rule = Rule {
+    allowed: 0.0..=f64::INFINITY,
+    error: |label| error!(Index, "label {label} is negative"),
+};
 
 operations!(
-    /// Gives `1 / (1 + exp(-x))` for each element, within 3 ULP.
+    /// Gives `x` times the transposed `weight`, plus any `bias`. As in PyTorch, the weight is shaped
+    /// `(outputs, inputs)`, and the inputs are the last axis of `x`.
     #[java(method)]
-    pub fn sigmoid(cx: Context, x: &Array) -> Result<Array> {
-        cx.unary(UnaryOp::Sigmoid, x.dtype().to_float(), x)
+    #[takes(complex)]
+    pub fn linear(cx: Context, x: &Array, weight: &Array, bias: Option<&Array>) -> Result<Array> {
+        let (of_x, of_weight) = (Tuple(x.shape()), Tuple(weight.shape()));
+        ensure!(
+            weight.rank() == 2 && x.shape().ends_with(&weight.shape()[1..]),
+            Shape,
+            "weight {of_weight} must be (outputs, inputs), with as many inputs as the last axis of {of_x}"
+        );
+        let product = matmul(cx, x, &matrix_transpose(cx, weight)?)?;
+        let Some(bias) = bias else { return Ok(product) };
+        let (of_bias, outputs) = (Tuple(bias.shape()), weight.shape()[0]);
+        ensure!(
+            bias.shape() == [outputs],
+            Shape,
+            "the bias has shape {of_bias}: weight {of_weight} needs ({outputs},)"
+        );
+        cx.add(&product, bias)
     }
 
-    /// Replaces negative elements with zero. NaN stays.
+    /// Gives each of the integer `labels` a new last axis, which is 1 at the label and 0 elsewhere. By
+    /// default that has one more of the `classes` than the greatest label, and is `int64`.
     #[java(method)]
-    pub fn relu(cx: Context, x: &Array) -> Result<Array> {
-        cx.unary(UnaryOp::Relu, x.dtype(), x)
-    }
-
-    /// Gives `x * sigmoid(x)` for each element, within 4 ULP.
-    #[java(method)]
-    pub fn silu(cx: Context, x: &Array) -> Result<Array> {
-        cx.unary(UnaryOp::Silu, x.dtype().to_float(), x)
-    }
-
-    /// Gives `x * (1 + erf(x / sqrt(2))) / 2` for each element, within 8 ULP, if `approximate` is
-    /// `"none"`.
-    ///
-    /// If it is `"tanh"`, `tanh(sqrt(2 / pi) * (x + 0.044715 * x^3))` stands in for `erf`. That is
-    /// faster and off by less than 0.0005.
-    #[java(method)]
-    pub fn gelu(cx: Context, x: &Array, #[default("none")] approximate: &str) -> Result<Array> {
-        let op = match approximate {
-            "none" => UnaryOp::Gelu,
-            "tanh" => UnaryOp::GeluTanh,
-            other => {
-                return Err(error!(
-                    Argument,
-                    r#"approximate must be "none" or "tanh", not {other:?}"#
-                ));
-            }
+    pub fn one_hot(
+        cx: Context,
+        labels: &Array,
+        classes: Option<i64>,
+        dtype: Option<DType>,
+    ) -> Result<Array> {
+        ensure!(
+            labels.dtype().is_integer(),
+            DType,
+            "labels must be integers, not {}",
+            labels.dtype()
+        );
+        let classes = match classes {
+            Some(classes) => classes,
+            None => cx.read(&max(cx, labels, None, false)?)?[0].max(0).saturating_add(1),
         };
-        cx.unary(op, x.dtype().to_float(), x)
+        let classes = shape::from_sizes(&[classes])?[0];
+        let zeros = cx.fill(
+            dtype.unwrap_or(DType::Int64),
+            &[labels.shape(), &[classes]].concat(),
+            0.into(),
+        )?;
+        if labels.size() == 0 {
+            return Ok(zeros);
+        }
+        cx.check(&min(cx, labels, None, false)?, &LABEL)?;
+        let rows =
+            cx.ramp(DType::Int64, labels.size(), Number::Int(0), Number::Int(classes as i64))?;
+        let columns = offsets(cx, labels, labels.rank(), (classes, 1))?;
+        let places = cx.add(&rows, &cx.reshape(&columns, rows.shape())?)?;
+        let ones = cx.fill(zeros.dtype(), places.shape(), 1.into())?;
+        cx.scatter(zeros, &Layout::contiguous(&[])?, &places, &ones, false)
     }
 
-    /// Gives the error function of each element, within 2 ULP.
+    /// Divides each vector along `axis` by its norm of order `p`, or by `eps` if that is greater.
     #[java(method)]
-    pub fn erf(cx: Context, x: &Array) -> Result<Array> {
-        cx.unary(UnaryOp::Erf, x.dtype().to_float(), x)
+    pub fn normalize(
+        cx: Context,
+        x: &Array,
+        #[default(2.0)] p: f64,
+        #[default(1)] axis: i32,
+        #[default(1e-12)] eps: f64,
+    ) -> Result<Array> {
+        ensure!(
+            p > 0.0,
+            Argument,
+            "the order p must be positive, not {p}. The axis comes after it."
+        );
+        let (dtype, axis) = (x.dtype().to_float(), shape::axis(axis.into(), x.rank())?);
+        if x.size() == 0 {
+            return cx.cast(x, dtype);
+        }
+        let x = cx.cast(x, dtype.widened())?;
+        let lengths = norm(cx, &x, Some(Axes(&[axis as i64])), true, p)?;
+        cx.cast(&cx.div(&x, &cx.maximum(&lengths, eps)?)?, dtype)
     }
 
     /// Gives `exp(x) / sum(exp(x))` along `axis`. Large elements do not overflow.
@@ -79,7 +126,7 @@ operations!(
         bias: Option<&Array>,
         #[default(1e-5)] eps: f64,
     ) -> Result<Array> {
-        normalize(cx, x, [weight, bias], true, eps)
+        normalize_rows(cx, x, [weight, bias], true, eps)
     }
 
     /// Gives `x / sqrt(mean(x * x) + eps) * weight + bias`, with the mean of the last axis.
@@ -99,7 +146,7 @@ operations!(
             DType::Float64 => f64::EPSILON,
             _ => f32::EPSILON.into(),
         });
-        normalize(cx, x, [weight, bias], false, eps)
+        normalize_rows(cx, x, [weight, bias], false, eps)
     }
 
     /// Gives `softmax(scale * matmul(query, transposed key) + mask)` times `value`, for shapes
@@ -149,45 +196,9 @@ operations!(
         cx.cast(&cx.attention(operands, mask.as_ref(), causal, scale, &sizes)?, dtype)
     }
 
-    /// Gives `-log(softmax(logits))` at each of the integer `labels`. The logits are shaped
-    /// `(classes)` or `(samples, classes, ...)`, and the labels likewise without the classes. A
-    /// label equal to `ignore_index` has no loss, and does not count towards the mean.
-    ///
-    /// `reduction` is `"mean"`, `"sum"`, or `"none"` for each label's own loss.
-    #[java(method)]
-    pub fn cross_entropy(
-        cx: Context,
-        logits: &Array,
-        labels: &Array,
-        #[default("mean")] reduction: &str,
-        #[default(-100)] ignore_index: i64,
-    ) -> Result<Array> {
-        ensure!(
-            ["mean", "sum", "none"].contains(&reduction),
-            Argument,
-            r#"reduction must be "mean", "sum" or "none", not {reduction:?}"#
-        );
-        let dtype = logits.dtype().to_float();
-        let losses =
-            cx.label_losses(dtype, &classes_last(logits, labels)?, labels, ignore_index)?;
-        let axes: Dims = (0..labels.rank()).collect();
-        let total = |x: &Array, dtype| cx.reduce(ReduceOp::Sum, dtype, x, &axes, &[]);
-        let loss = match reduction {
-            "none" => losses,
-            "sum" => total(&losses, losses.dtype())?,
-            _ => {
-                let ignored = Number::Int(ignore_index).into();
-                let kept = cx.compare(CompareOp::NotEqual, DType::Int64, labels.into(), ignored)?;
-                // The sum may be out of range for a dtype that holds the mean.
-                let (sum, count) = (total(&losses, DType::Float64)?, total(&kept, DType::Int64)?);
-                cx.binary(BinaryOp::Divide, sum.dtype(), (&sum).into(), (&count).into())?
-            }
-        };
-        cx.cast(&loss, dtype)
-    }
-
     /// Gives the same values, which any gradient takes as constants.
     #[java(method)]
+    #[takes(complex)]
     pub fn stop_gradient(cx: Context, x: &Array) -> Result<Array> {
         cx.stop_gradient(x)
     }
@@ -215,7 +226,7 @@ operations!(
 );
 
 /// The float dtype in which `x` meets those of `others` that are there.
-pub(super) fn float_dtype_of(x: &Array, others: [Option<&Array>; 2]) -> DType {
+pub(super) fn float_dtype_of<const N: usize>(x: &Array, others: [Option<&Array>; N]) -> DType {
     others.into_iter().flatten().map(Array::dtype).fold(x.dtype(), DType::promote).to_float()
 }
 
@@ -232,7 +243,7 @@ fn as_last_axis(x: &Array, axis: i32, rows: impl Fn(&Array) -> Result<Array>) ->
     Ok(swap(&rows(&swap(x))?))
 }
 
-fn normalize(
+fn normalize_rows(
     cx: Context,
     x: &Array,
     affine: [Option<&Array>; 2],
@@ -282,36 +293,4 @@ fn attention_mask(mask: &Array, scores: &[usize]) -> Result<Array> {
         mask.dtype()
     );
     Ok(mask.view(mask.layout().broadcast_to(scores).map_err(|error| error.about("the mask"))?))
-}
-
-/// `logits` with its axis of classes moved to the end, once the others are known to fit `labels`.
-fn classes_last(logits: &Array, labels: &Array) -> Result<Array> {
-    ensure!(
-        labels.dtype().is_integer(),
-        DType,
-        "labels must be integers, not {}. Use argmax on one-hot labels.",
-        labels.dtype()
-    );
-    ensure!(logits.rank() > 0, Shape, "logits of rank 0 have no axis of classes");
-    let classes = usize::from(logits.rank() > 1);
-    let order: Dims = (0..logits.rank()).filter(|&axis| axis != classes).chain([classes]).collect();
-    let moved = logits.layout().permute(&order);
-    let samples = &moved.shape()[..logits.rank() - 1];
-    ensure!(
-        labels.shape() == samples || labels.shape() != &logits.shape()[..logits.rank() - 1],
-        Shape,
-        "logits {} seem to have their classes last, since the labels are {}. The classes must be \
-         on axis 1: call moveaxis(-1, 1) on the logits first.",
-        Tuple(logits.shape()),
-        Tuple(labels.shape())
-    );
-    ensure!(
-        labels.shape() == samples,
-        Shape,
-        "logits {} need labels of shape {}, not {}",
-        Tuple(logits.shape()),
-        Tuple(samples),
-        Tuple(labels.shape())
-    );
-    Ok(logits.view(moved))
 }

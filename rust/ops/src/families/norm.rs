@@ -4,7 +4,7 @@ use tenure_ir::{DType, Extremum, Number, ReduceOp, Result, ensure};
 use tenure_memory::Array;
 
 use super::arithmetic::{abs, div, mul, pow};
-use super::logic::{greater, less, logical_and, r#where};
+use super::logic::{greater, less, r#where};
 use super::maths::sqrt;
 use super::reduction::{Reduction, count_nonzero, max, min, sum};
 use crate::{Axes, Context, Operand};
@@ -17,6 +17,9 @@ pub(super) fn vector_norm(
     ord: f64,
 ) -> Result<Array> {
     ensure!(!ord.is_nan(), Argument, "the order must not be NaN");
+    if x.dtype().is_complex() {
+        return vector_norm(cx, &abs(cx, x)?, axes, keep_dims, ord);
+    }
     let over = Reduction::new(x, axes, keep_dims)?;
     let dtype = if x.dtype().is_float() { x.dtype() } else { DType::Float64 };
     if over.count == 0 && ord != f64::NEG_INFINITY {
@@ -75,13 +78,13 @@ fn scaled(cx: Context, x: &Array, axes: Option<Axes>, ord: f64) -> Result<Array>
     let scale = r#where(cx, &finite_above(cx, &dominant, 0.0)?, (&dominant).into(), float(1.0))?;
     let scale = cx.stop_gradient(&scale)?;
     let powers = pow(cx, (&div(cx, (&magnitudes).into(), (&scale).into())?).into(), float(ord))?;
-    let root = pow(cx, (&sum(cx, &powers, axes, true)?).into(), float(ord.recip()))?;
+    let root = pow(cx, (&sum(cx, &powers, axes, true, None)?).into(), float(ord.recip()))?;
     mul(cx, (&root).into(), (&scale).into())
 }
 
 fn finite_above(cx: Context, x: &Array, least: f64) -> Result<Array> {
     let finite = less(cx, x.into(), float(f64::INFINITY))?;
-    logical_and(cx, &finite, &greater(cx, x.into(), float(least))?)
+    cx.and(&finite, &greater(cx, x.into(), float(least))?)
 }
 
 fn float(value: f64) -> Operand<'static> {

@@ -8,13 +8,15 @@ use tenure_memory::Array;
 
 use super::indexing::take;
 use super::logic::{greater_equal, less_equal, r#where};
-use super::manipulation::{along, broadcast_arrays, flatten, with_copies};
+use super::manipulation::{along, broadcast_arrays, flatten};
+use super::views::{sliding, with_copies};
 use crate::operation::{Arrays, operations};
-use crate::{Axes, Context, Operand, Sizes};
+use crate::{Axes, Context, Operand, Pair, Sizes};
 
 operations!(
     /// Lays copies of the array side by side, as many along each of the last axes as `counts` says.
     #[java(method)]
+    #[takes(complex)]
     pub fn tile(cx: Context, x: &Array, counts: Sizes) -> Result<Array> {
         let counts = shape::from_sizes(counts.0)?;
         let mut sizes: Dims = repeat_n(1, counts.len().saturating_sub(x.rank()))
@@ -34,12 +36,10 @@ operations!(
     /// Repeats each position along `axis`, or by default along the flattened array. `repeats` is one
     /// count for all positions, or an integer array with a count for each.
     #[java(method)]
+    #[takes(complex)]
     pub fn repeat(cx: Context, x: &Array, repeats: Operand, axis: Option<i32>) -> Result<Array> {
         let (x, axis) = along(cx, x, axis)?;
-        let dtype = match repeats {
-            Operand::Array(array) => array.dtype(),
-            Operand::Number(number) => number.dtype(),
-        };
+        let dtype = repeats.dtype();
         ensure!(dtype.is_integer(), DType, "the counts must be integers, not {dtype}");
         let counts = match repeats {
             Operand::Number(count) => vec![count.identity().1.cast_signed()],
@@ -71,6 +71,7 @@ operations!(
     /// Shifts the elements by `shift` along `axis`, or by default along the flattened array. Those
     /// that pass one end come in at the other.
     #[java(method)]
+    #[takes(complex)]
     pub fn roll(cx: Context, x: &Array, shift: i64, axis: Option<i32>) -> Result<Array> {
         let (line, axis) = along(cx, x, axis)?;
         let dim = line.shape()[axis];
@@ -80,11 +81,56 @@ operations!(
         cx.reshape(&cx.concat(x.dtype(), &parts, axis, line.shape())?, x.shape())
     }
 
+    /// Shifts the elements as `roll` does, along each of `axes` by its fellow in `shifts`.
+    #[java(method)]
+    #[takes(complex)]
+    pub fn roll_axes(cx: Context, x: &Array, shifts: Axes, axes: Axes) -> Result<Array> {
+        let (of_shifts, of_axes) = (Tuple(shifts.0), Tuple(axes.0));
+        ensure!(
+            shifts.0.len() == axes.0.len(),
+            Shape,
+            "shifts {of_shifts} do not match axes {of_axes}"
+        );
+        let mut pairs = shifts.0.iter().zip(axes.0);
+        pairs.try_fold(x.clone(), |x, (&shift, &axis)| roll(cx, &x, shift, Some(axis as i32)))
+    }
+
+    /// Gives every window of `size` neighbours along `axis`. That axis then counts the windows, and a
+    /// new last axis has the elements of each. It shares storage.
+    ///
+    /// Several sizes and as many axes give windows of several dimensions. By default the axes are
+    /// the last ones.
+    #[java(method)]
+    #[takes(complex)]
+    pub fn sliding_window_view(
+        _: Context,
+        x: &Array,
+        size: Pair,
+        axis: Option<Pair>,
+    ) -> Result<Array> {
+        let last = Vec::from_iter(-(size.0.len() as i64)..0);
+        let axes = shape::axes(axis.map_or(&last, |axis| axis.0), x.rank())?;
+        let fits = |(&size, &axis): (&i64, &usize)| (1..=x.shape()[axis] as i64).contains(&size);
+        ensure!(
+            axes.len() == size.0.len() && size.0.iter().zip(&axes).all(fits),
+            Shape,
+            "a window of {} does not fit axes {} of shape {}",
+            Tuple(size.0),
+            Tuple(&axes),
+            Tuple(x.shape())
+        );
+        size.0
+            .iter()
+            .zip(axes)
+            .try_fold(x.clone(), |x, (&size, axis)| sliding(&x, axis, [size as usize, 1, 1]))
+    }
+
     /// Extends the array at both ends of its axes. `widths` has the amounts before and after each axis
     /// in turn; or one such pair, or one number, for all axes.
     ///
     /// The `mode` is `constant`, which fills with `value`, or `edge`, `reflect`, `symmetric` or `wrap`.
     #[java(method)]
+    #[takes(complex)]
     pub fn pad(
         cx: Context,
         x: &Array,
@@ -163,12 +209,14 @@ operations!(
 
     /// Zeroes what lies above the `k`th diagonal of the last two axes. A positive `k` is above the main one.
     #[java(method)]
+    #[takes(complex)]
     pub fn tril(cx: Context, x: &Array, #[default(0)] k: i64) -> Result<Array> {
         triangle(cx, x, k, less_equal)
     }
 
     /// Zeroes what lies below the `k`th diagonal of the last two axes. A positive `k` is above the main one.
     #[java(method)]
+    #[takes(complex)]
     pub fn triu(cx: Context, x: &Array, #[default(0)] k: i64) -> Result<Array> {
         triangle(cx, x, k, greater_equal)
     }
@@ -176,6 +224,7 @@ operations!(
     /// Gives a list of coordinate grids, one for each of `arrays`. With the `indexing` `ij`, each
     /// varies along the axis of its number; with `xy`, the first two axes are exchanged.
     #[java(function)]
+    #[takes(complex)]
     pub fn meshgrid(
         cx: Context,
         arrays: &[Array],

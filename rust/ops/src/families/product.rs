@@ -2,11 +2,11 @@
 
 use tenure_backend::backend;
 use tenure_ir::{
-    BinaryOp, DType, Device, Dims, Layout, ReduceOp, Result, Tuple, ensure, error, shape,
+    BinaryOp, DType, Device, Dims, Layout, ReduceOp, Result, Tuple, UnaryOp, ensure, error, shape,
 };
 use tenure_memory::Array;
 
-use super::manipulation::expand_dims;
+use super::views::{at, moved, with_axis};
 use crate::Context;
 
 /// From this length, a product of two vectors is a reduction, which threads can share.
@@ -35,6 +35,9 @@ pub(super) fn row_dots(cx: Context, a: &Array, b: &Array, axes: usize) -> Result
 pub(super) fn matmul(cx: Context, x: &Array, other: &Array) -> Result<Array> {
     let (batch, sizes) = product_shape(x.shape(), other.shape())?;
     let dtype = x.dtype().promote(other.dtype());
+    if dtype.is_complex() {
+        return cx.reshape(&complex_matmul(cx, dtype, x, other)?, &sizes);
+    }
     if x.rank() == 1 && x.size() >= LONG_VECTOR && are_plain_rows(cx, x, other) {
         return row_dots(cx, x, other, 1);
     }
@@ -58,14 +61,57 @@ pub(super) fn matmul(cx: Context, x: &Array, other: &Array) -> Result<Array> {
             .map_or(x.shape()[x.rank() - 2], |x| x.shape()[0])
     };
     let (a, b) = (prepare(x, &rows)?, prepare(other, &|| other.shape()[other.rank() - 1])?);
-    let a = if a.rank() == 1 { expand_dims(cx, &a, 0)? } else { a };
-    let b = if b.rank() == 1 { expand_dims(cx, &b, 1)? } else { b };
+    let a = if a.rank() == 1 { with_axis(&a, 0)? } else { a };
+    let b = if b.rank() == 1 { with_axis(&b, 1)? } else { b };
     let operands = match as_one_matrix(&a).filter(|_| b.rank() == 2) {
         Some(a) => [a, b],
         None => [with_batch(&a, &batch)?, with_batch(&b, &batch)?],
     };
     let product = cx.matmul(wide, operands, &sizes)?;
     cx.cast(&product, dtype)
+}
+
+/// As one real product, in which a vector has become a matrix. The smaller operand is rearranged.
+#[inline(never)]
+fn complex_matmul(cx: Context, dtype: DType, a: &Array, b: &Array) -> Result<Array> {
+    let (a, b) = (
+        if a.rank() == 1 { with_axis(a, 0)? } else { a.clone() },
+        if b.rank() == 1 { with_axis(b, 1)? } else { b.clone() },
+    );
+    let [(m, k), (_, n)] = [&a, &b].map(|x| (x.shape()[x.rank() - 2], x.shape()[x.rank() - 1]));
+    let shaped = |x: &Array, dropped: usize, sizes: &[usize]| {
+        cx.reshape(x, &[&x.shape()[..x.rank() - dropped], sizes].concat())
+    };
+    let real = |x: &Array| cx.cast(x, dtype.to_real());
+    let product = |a: &Array, b: &Array| matmul(cx, &real(a)?, &real(b)?);
+    if !a.dtype().is_complex() {
+        let pairs = product(&a, &shaped(&b.pairs(), 2, &[2 * n])?)?;
+        return cx.complex_of(shaped(&pairs, 1, &[n, 2])?);
+    }
+    if b.dtype().is_complex() && b.size() <= a.size() {
+        let pairs = product(&shaped(&a.pairs(), 2, &[2 * k])?, &acting_on_rows(cx, &b)?)?;
+        return cx.complex_of(shaped(&pairs, 1, &[n, 2])?);
+    }
+    // The real parts of the rows, and below them the imaginary parts.
+    let stacked = shaped(&moved(&a.pairs(), a.rank(), a.rank() - 2), 3, &[2 * m, k])?;
+    let both = shaped(&matmul(cx, &real(&stacked)?, &b)?, 2, &[2, m, n])?;
+    let [first, second] = [0, 1].map(|part| at(&both, both.rank() - 3, part));
+    if !b.dtype().is_complex() {
+        return cx.joined(dtype, [(&first).into(), (&second).into()], first.shape());
+    }
+    let ([a, b], [c, d]) = (cx.parts(&first), cx.parts(&second));
+    cx.joined(dtype, [(&cx.sub(&a, &d)?).into(), (&cx.add(&b, &c)?).into()], first.shape())
+}
+
+/// The real matrices of twice the size that do to a row of pairs what the complex `z` does to that
+/// row from the right. Each element `a + bi` becomes the block `[[a, b], [-b, a]]`.
+pub(super) fn acting_on_rows(cx: Context, z: &Array) -> Result<Array> {
+    let (batch, &[m, n]) = z.shape().split_last_chunk().expect("two axes");
+    let [re, im] = cx.parts(z);
+    let negated = cx.unary(UnaryOp::Negative, im.dtype(), &im)?;
+    let turned = cx.joined(z.dtype(), [(&negated).into(), (&re).into()], z.shape())?;
+    let rows = [with_axis(&z.pairs(), -3)?, with_axis(&turned.pairs(), -3)?];
+    cx.reshape(&cx.join(&rows, z.rank() - 1)?, &[batch, &[2 * m, 2 * n]].concat())
 }
 
 /// The broadcast leading axes, and the shape of the product.

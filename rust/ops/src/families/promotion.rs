@@ -28,3 +28,16 @@ fn mixed_dtype(a: &Array, b: &Array) -> DType {
         _ => a.dtype().promote(b.dtype()),
     }
 }
+
+/// The dtype of a quotient or a mean: `float64`, unless `dtype` has fractions itself.
+#[inline]
+pub(super) fn inexact(dtype: DType) -> DType {
+    if dtype.is_inexact() { dtype } else { DType::Float64 }
+}
+
+/// The dtype in which any number of arrays meet.
+pub(super) fn common_of(arrays: &[Array]) -> DType {
+    // Promotion is not associative: beside a float, NumPy never mixes two integer types first.
+    let dtypes = || arrays.iter().map(Array::dtype);
+    dtypes().fold(dtypes().find(|dtype| dtype.is_inexact()).unwrap_or(DType::Bool), DType::promote)
+}

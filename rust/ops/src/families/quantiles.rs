@@ -1,15 +1,13 @@
 //! Statistics that are read off the sorted elements.
 
-use tenure_ir::{BinaryOp, DType, Dims, Number, Result, ensure, error};
+use tenure_ir::{BinaryOp, DType, Dims, Number, ReduceOp, Result, ensure, error};
 use tenure_memory::Array;
 
-use super::arithmetic::{add, minimum, mul, sub};
-use super::arithmetic::{ceil, floor, round};
-use super::indexing::take;
+use super::arithmetic::{add, ceil, floor, mul, round, sub};
+use super::indexing::{take, take_along_axis};
 use super::logic::{isfinite, isnan, less, r#where};
 use super::promotion::common_dtype;
 use super::reduction::{Reduction, mean};
-use super::sorting::exact_array;
 use crate::operation::operations;
 use crate::{Axes, Context, Operand};
 use tenure_ir::Rule;
@@ -59,33 +57,62 @@ operations!(
         #[default(false)] keep_dims: bool,
         #[default("linear")] method: &str,
     ) -> Result<Array> {
-        ensure!(METHODS.contains(&method), Argument, "method {method:?} is not one of {METHODS:?}");
-        let over = Reduction::of_some(x, axes, keep_dims)?;
-        let fractions = cx.cast(&exact_array(cx, q)?, DType::Float64)?;
-        match q {
-            Operand::Number(q) => FRACTION.apply(q.to_f64())?,
-            Operand::Array(_) => cx.check(&fractions, &FRACTION)?,
-        }
-        let dtype = if x.dtype().is_float() { common_dtype(x.into(), q) } else { DType::Float64 };
-
-        let fractions = cx.reshape(&fractions, &[fractions.size()])?;
-        let places = mul(cx, (&fractions).into(), Number::Int(over.count as i64 - 1).into())?;
-        let known = cx.peek::<f64>(&places).filter(|places| places.len() <= FEW);
-        let known = known.map(|places| Dims::from_iter(places.iter().map(|&place| place as usize)));
-        let sorted = sorted_columns(cx, x, &over, known.as_deref())?;
-        let quantiles = match method {
-            "lower" => rows_at(cx, &sorted, &places)?,
-            "higher" => rows_at(cx, &sorted, &ceil(cx, &places)?)?,
-            "nearest" => rows_at(cx, &sorted, &round(cx, &places, 0)?)?,
-            "midpoint" => {
-                let ends = add(cx, (&floor(cx, &places)?).into(), (&ceil(cx, &places)?).into())?;
-                interpolate(cx, dtype, &sorted, &mul(cx, (&ends).into(), HALF)?)?
-            }
-            _ => interpolate(cx, dtype, &sorted, &places)?,
-        };
-        cx.reshape(&spread_nan(cx, &sorted, quantiles)?, &[q.shape(), &over.shape].concat())
+        quantiles(cx, x, q, &Reduction::of_some(x, axes, keep_dims)?, method, Gaps::Spread)
     }
 );
+
+/// What NaN does to a quantile.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Gaps {
+    Spread,
+    Skipped,
+}
+
+pub(super) fn quantiles(
+    cx: Context,
+    x: &Array,
+    q: Operand,
+    over: &Reduction,
+    method: &str,
+    gaps: Gaps,
+) -> Result<Array> {
+    ensure!(METHODS.contains(&method), Argument, "method {method:?} is not one of {METHODS:?}");
+    let fractions = cx.cast(&cx.array_of(q.dtype(), q)?, DType::Float64)?;
+    match q {
+        Operand::Number(q) => FRACTION.apply(q.to_f64())?,
+        Operand::Array(_) => cx.check(&fractions, &FRACTION)?,
+    }
+    let dtype = if x.dtype().is_float() { common_dtype(x.into(), q) } else { DType::Float64 };
+
+    // NaN is sorted last, so each column's own elements come first.
+    let last = if gaps == Gaps::Skipped {
+        let present = cx.equal(x, x)?;
+        let counts =
+            cx.reduce(ReduceOp::Sum, DType::Int64, &present, &over.axes, &[x.size() / over.count])?;
+        cx.maximum(&cx.sub(&counts, 1)?, 0)?
+    } else {
+        cx.fill(DType::Int64, &[], (over.count as i64 - 1).into())?
+    };
+    let places = cx.mul(&cx.reshape(&fractions, &[fractions.size(), 1])?, &last)?;
+    let known = cx.peek::<f64>(&places).filter(|places| places.len() <= FEW);
+    let known = known.map(|places| Dims::from_iter(places.iter().map(|&place| place as usize)));
+    let sorted = sorted_columns(cx, x, over, known.as_deref())?;
+    let columns = (&sorted, &last);
+    let mut quantiles = match method {
+        "lower" => rows_at(cx, columns, &places)?,
+        "higher" => rows_at(cx, columns, &ceil(cx, &places)?)?,
+        "nearest" => rows_at(cx, columns, &round(cx, &places, 0)?)?,
+        "midpoint" => {
+            let ends = cx.add(&floor(cx, &places)?, &ceil(cx, &places)?)?;
+            interpolate(cx, dtype, columns, &cx.mul(&ends, HALF)?)?
+        }
+        _ => interpolate(cx, dtype, columns, &places)?,
+    };
+    if gaps == Gaps::Spread {
+        quantiles = spread_nan(cx, &sorted, quantiles)?;
+    }
+    cx.reshape(&quantiles, &[q.shape(), &over.shape].concat())
+}
 
 /// Beyond so many quantiles, all the elements are surely sorted.
 const FEW: usize = 16;
@@ -108,19 +135,28 @@ fn sorted_columns(
     Ok(rows.view(rows.layout().permute(&[1, 0])))
 }
 
-/// The rows of `sorted` at `places`, rounded down and kept within it.
-fn rows_at(cx: Context, sorted: &Array, places: &Array) -> Result<Array> {
-    let (places, last) = (cx.cast(places, DType::Int64)?, sorted.shape()[0] as i64 - 1);
-    take(cx, sorted, &minimum(cx, (&places).into(), Number::Int(last).into())?, Some(0))
+/// The elements of `sorted` at `places`, rounded down and kept up to `last`. Both have one column, or
+/// one for each of its own.
+fn rows_at(cx: Context, (sorted, last): (&Array, &Array), places: &Array) -> Result<Array> {
+    let places = cx.minimum(&cx.cast(places, DType::Int64)?, last)?;
+    match places.shape() {
+        &[count, 1] => take(cx, sorted, &cx.reshape(&places, &[count])?, Some(0)),
+        _ => take_along_axis(cx, sorted, &places, 0),
+    }
 }
 
 /// The rows that `sorted` would have at fractional `places`, as `dtype`.
-fn interpolate(cx: Context, dtype: DType, sorted: &Array, places: &Array) -> Result<Array> {
+fn interpolate(
+    cx: Context,
+    dtype: DType,
+    sorted: (&Array, &Array),
+    places: &Array,
+) -> Result<Array> {
     let widen = |x: Array| cx.cast(&x, dtype.widened());
     let whole = floor(cx, places)?;
     let below = widen(rows_at(cx, sorted, &whole)?)?;
     let above = widen(rows_at(cx, sorted, &add(cx, (&whole).into(), ONE)?)?)?;
-    let part = cx.reshape(&sub(cx, places.into(), (&whole).into())?, &[places.size(), 1])?;
+    let part = cx.sub(places, &whole)?;
 
     // Stepping from the nearer end keeps rounding from carrying the result past the other.
     let early = less(cx, (&part).into(), HALF)?;

@@ -1,19 +1,34 @@
 //! Drawing random arrays.
 
 use tenure_ir::{
-    DType, Device, Distribution, Number, ReduceOp, Result, Tuple, ensure, error, shape,
+    DType, Device, Distribution, Extremum, Layout, Number, ReduceOp, Result, Stream, Tuple, ensure,
+    error, shape,
 };
 use tenure_memory::Array;
 
 use super::creation::float_dtype;
 use super::logic::less;
+use super::maths::log;
+use super::views::narrow;
 use crate::operation::operations;
-use crate::{Context, Generator, Operand, Sizes};
+use crate::{ArrayOrLong, Context, Generator, Operand, Sizes};
 use tenure_ir::Rule;
 
 static PROBABILITY: Rule = Rule {
     allowed: 0.0..=1.0,
     error: |p| error!(Argument, "a probability must be from 0 to 1, not {p}"),
+};
+
+static WEIGHT: Rule = Rule {
+    allowed: 0.0..=f64::MAX,
+    error: |weight| error!(Argument, "a weight must be finite and not negative, not {weight}"),
+};
+
+static DRAWABLE: Rule = Rule {
+    allowed: f64::MIN..=f64::MAX,
+    error: |_| {
+        error!(Argument, "too few of the weights are above zero, or their sum is not finite")
+    },
 };
 
 operations!(
@@ -120,6 +135,7 @@ operations!(
 
     /// Gives the parts of `x` along `axis` in a random order.
     #[java(method)]
+    #[takes(complex)]
     pub fn shuffled(
         cx: Context,
         generator: &Generator,
@@ -130,6 +146,51 @@ operations!(
         generator.draw(|stream| match x.size() {
             0 => Ok(x.clone()),
             _ => cx.take(x, axis, &cx.permutation(stream, x.shape()[axis])?, x.shape()),
+        })
+    }
+
+    /// Draws parts of `from` along its first axis, which `shape` replaces. A number stands for the
+    /// `int64` numbers from 0 up to it. Without `replace`, no part is drawn twice.
+    ///
+    /// All parts are equally likely, unless there is a vector of `weights`. Those need not sum to 1.
+    #[java(method)]
+    #[takes(complex)]
+    pub fn choice(
+        cx: Context,
+        generator: &Generator,
+        from: ArrayOrLong,
+        shape: Sizes,
+        #[default(true)] replace: bool,
+        weights: Option<&Array>,
+    ) -> Result<Array> {
+        let len = match from {
+            Operand::Number(Number::Int(len @ 0..)) => len as usize,
+            Operand::Array(parts) if parts.rank() > 0 => parts.shape()[0],
+            _ => {
+                return Err(error!(
+                    Argument,
+                    "it draws from an array that has an axis, or from a count"
+                ));
+            }
+        };
+        let shape = shape::from_sizes(shape.0)?;
+        let count = Layout::contiguous(&shape)?.size();
+        ensure!(
+            count <= len || (replace && len > 0),
+            Argument,
+            "cannot draw {count} from {len}{}",
+            if replace { "" } else { " without replacing them" }
+        );
+        generator.draw(|stream| {
+            let positions = match weights {
+                _ if count == 0 => cx.fill(DType::Int64, &[0], 0.into())?,
+                Some(weights) => weighted(cx, stream, weights, [len, count], replace)?,
+                None if replace => cx.integers(stream, 0, len as u64, DType::Int64, &[count])?,
+                None => narrow(&cx.permutation(stream, len)?, 0, 0, count),
+            };
+            let positions = cx.reshape(&positions, &shape)?;
+            let Operand::Array(parts) = from else { return Ok(positions) };
+            cx.take(parts, 0, &positions, &[&shape, &parts.shape()[1..]].concat())
         })
     }
 
@@ -161,3 +222,35 @@ operations!(
         })
     }
 );
+
+/// A vector of `count` positions below `len`, each as likely as its weight.
+fn weighted(
+    cx: Context,
+    stream: Stream,
+    weights: &Array,
+    [len, count]: [usize; 2],
+    replace: bool,
+) -> Result<Array> {
+    ensure!(
+        weights.shape() == [len],
+        Shape,
+        "the weights must have shape ({len},), not {}",
+        Tuple(weights.shape())
+    );
+    let weights = cx.stop_gradient(&cx.cast(weights, DType::Float64)?)?;
+    cx.check(&weights, &WEIGHT)?;
+    if replace {
+        let totals = cx.scan(ReduceOp::Sum, DType::Float64, &weights, 0)?;
+        let total = narrow(&totals, 0, len - 1, 1);
+        cx.check(&log(cx, &total)?, &DRAWABLE)?;
+        return cx.categorical(stream, cx.div(&totals, &total)?, count, &[count]);
+    }
+    // Each part waits for a random time, at a rate that is its weight. The earliest are drawn.
+    let points =
+        cx.random(stream, Distribution::Uniform { low: 0.0, high: 1.0 }, DType::Float64, &[len])?;
+    let waits = cx.maximum(&cx.mul(&log(cx, &cx.sub(1, &points)?)?, -1)?, f64::MIN_POSITIVE)?;
+    let earliest =
+        cx.top_k(Extremum::Max, &cx.sub(&log(cx, &weights)?, &log(cx, &waits)?)?, count)?;
+    cx.check(&earliest[0], &DRAWABLE)?;
+    Ok(earliest[1].clone())
+}

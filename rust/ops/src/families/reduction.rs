@@ -3,6 +3,7 @@
 use tenure_ir::{DType, Dims, Extremum, Kind, Number, ReduceOp, Result, Tuple, ensure, shape};
 use tenure_memory::Array;
 
+use super::promotion::inexact;
 use crate::operation::operations;
 use crate::{Axes, Context};
 
@@ -10,28 +11,32 @@ operations!(
     /// Sums over `axes`, by default all. With `keep_dims` they stay, with size 1.
     ///
     /// Floats are summed pairwise, in `float32` at least. Booleans and signed integers give
-    /// `int64`, and unsigned ones `uint64`.
+    /// `int64`, and unsigned ones `uint64`. With a `dtype`, the elements are first converted to that,
+    /// and so is the result.
     #[java(method)]
+    #[takes(complex)]
     pub fn sum(
         cx: Context,
         x: &Array,
         axes: Option<Axes>,
         #[default(false)] keep_dims: bool,
+        dtype: Option<DType>,
     ) -> Result<Array> {
-        total(cx, ReduceOp::Sum, x, axes, keep_dims)
+        in_dtype(cx, x, dtype, |x| total(cx, ReduceOp::Sum, x, axes, keep_dims))
     }
 
     /// Averages over `axes`, by default all. With `keep_dims` they stay, with size 1.
     ///
     /// Integers and booleans give `float64`. The mean of no elements is NaN.
     #[java(method)]
+    #[takes(complex)]
     pub fn mean(
         cx: Context,
         x: &Array,
         axes: Option<Axes>,
         #[default(false)] keep_dims: bool,
     ) -> Result<Array> {
-        let dtype = if x.dtype().is_float() { x.dtype() } else { DType::Float64 };
+        let dtype = inexact(x.dtype());
         let over = Reduction::new(x, axes, keep_dims)?;
         cx.cast(&cx.reduce(ReduceOp::Mean, dtype, x, &over.axes, &over.shape)?, dtype)
     }
@@ -95,19 +100,35 @@ operations!(
     ///
     /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
     #[java(method)]
+    #[takes(complex)]
     pub fn prod(
         cx: Context,
         x: &Array,
         axes: Option<Axes>,
         #[default(false)] keep_dims: bool,
+        dtype: Option<DType>,
     ) -> Result<Array> {
-        total(cx, ReduceOp::Product, x, axes, keep_dims)
+        in_dtype(cx, x, dtype, |x| total(cx, ReduceOp::Product, x, axes, keep_dims))
+    }
+
+    /// Gives the greatest element less the least. Integers wrap.
+    ///
+    /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
+    #[java(method)]
+    pub fn ptp(
+        cx: Context,
+        x: &Array,
+        axes: Option<Axes>,
+        #[default(false)] keep_dims: bool,
+    ) -> Result<Array> {
+        cx.sub(&max(cx, x, axes, keep_dims)?, &min(cx, x, axes, keep_dims)?)
     }
 
     /// Tests whether every element is nonzero, as holds for none at all.
     ///
     /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
     #[java(method)]
+    #[takes(complex)]
     pub fn all(
         cx: Context,
         x: &Array,
@@ -121,6 +142,7 @@ operations!(
     ///
     /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
     #[java(method)]
+    #[takes(complex)]
     pub fn any(
         cx: Context,
         x: &Array,
@@ -134,13 +156,14 @@ operations!(
     ///
     /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
     #[java(method)]
+    #[takes(complex)]
     pub fn count_nonzero(
         cx: Context,
         x: &Array,
         axes: Option<Axes>,
         #[default(false)] keep_dims: bool,
     ) -> Result<Array> {
-        sum(cx, &cx.cast(x, DType::Bool)?, axes, keep_dims)
+        sum(cx, &cx.cast(x, DType::Bool)?, axes, keep_dims, None)
     }
 );
 
@@ -149,8 +172,20 @@ pub(super) fn total_dtype(dtype: DType) -> DType {
     match dtype.kind() {
         Kind::Bool | Kind::Signed => DType::Int64,
         Kind::Unsigned => DType::UInt64,
-        Kind::Float => dtype,
+        Kind::Float | Kind::Complex => dtype,
     }
+}
+
+/// What `total` makes of `x`. With a `dtype`, both its operand and its result are converted to that.
+#[inline(always)]
+pub(super) fn in_dtype(
+    cx: Context,
+    x: &Array,
+    dtype: Option<DType>,
+    total: impl FnOnce(&Array) -> Result<Array>,
+) -> Result<Array> {
+    let Some(dtype) = dtype else { return total(x) };
+    cx.cast(&total(&cx.cast(x, dtype)?)?, dtype)
 }
 
 fn total(
@@ -163,7 +198,8 @@ fn total(
     let dtype = total_dtype(x.dtype());
     let over = Reduction::new(x, axes, keep_dims)?;
     // The rounding of a product grows with the count of its factors, even if they go pairwise.
-    let wide = if op == ReduceOp::Product && dtype.is_float() { DType::Float64 } else { dtype };
+    let is_long = op == ReduceOp::Product && dtype.is_inexact();
+    let wide = if is_long { dtype.promote(DType::Float64) } else { dtype };
     let total = cx.reduce(op, wide, x, &over.axes, &over.shape)?;
     if total.dtype() == dtype { Ok(total) } else { cx.cast(&total, dtype) }
 }

@@ -4,12 +4,14 @@ use tenure_ir::{BinaryOp, DType, Number, Result, Tuple, ensure, error};
 use tenure_memory::Array;
 
 use super::arithmetic::{minimum, sub};
-use super::indexing::take;
-use super::logic::equal;
+use super::indexing::{get, take};
+use super::logic::{equal, logical_not};
 use super::manipulation::flatten;
 use super::reduction::{max, min};
+use super::sorting::lexsort;
+use super::views::narrow;
 use crate::operation::{Arrays, operations};
-use crate::{Context, Selector, update};
+use crate::{Context, Operand, Selector, update};
 use tenure_ir::Rule;
 
 static COUNTABLE: Rule = Rule {
@@ -19,23 +21,26 @@ static COUNTABLE: Rule = Rule {
 
 operations!(
     /// Gives the distinct elements as a sorted vector. Every NaN is distinct, and the first of 0.0
-    /// and -0.0 stands for both.
+    /// and -0.0 stands for both. Complex numbers are sorted by their real parts first.
     #[java(method)]
+    #[takes(complex)]
     pub fn unique_values(cx: Context, x: &Array) -> Result<Array> {
-        Runs::new(cx, cx.sort(&flatten(cx, x)?, false)?)?.values(cx)
+        Runs::of(cx, x)?.values(cx)
     }
 
     /// Gives two vectors: the distinct elements, sorted, and the `int64` count of each. Every NaN
     /// is distinct.
     #[java(method)]
+    #[takes(complex)]
     pub fn unique_counts(cx: Context, x: &Array) -> Result<Arrays> {
-        let runs = Runs::new(cx, cx.sort(&flatten(cx, x)?, false)?)?;
+        let runs = Runs::of(cx, x)?;
         Ok(vec![runs.values(cx)?, runs.counts(cx)?])
     }
 
     /// Gives two arrays: the distinct elements, sorted, and the `int64` position among them of
     /// every element, in the original shape. Every NaN is distinct.
     #[java(method)]
+    #[takes(complex)]
     pub fn unique_inverse(cx: Context, x: &Array) -> Result<Arrays> {
         let (runs, positions) = Runs::with_positions(cx, x)?;
         Ok(vec![runs.values(cx)?, cx.run_numbers(&positions, &runs.bounds, x.shape())?])
@@ -45,6 +50,7 @@ operations!(
     /// occurs; the position among them of every element, in the original shape; and the count of
     /// each. The last three are `int64`. Every NaN is distinct.
     #[java(method)]
+    #[takes(complex)]
     pub fn unique_all(cx: Context, x: &Array) -> Result<Arrays> {
         let (runs, positions) = Runs::with_positions(cx, x)?;
         let firsts = take(cx, &positions, &runs.starts(), Some(0))?;
@@ -53,9 +59,16 @@ operations!(
     }
 
     /// Tests whether each element equals any of `members`, which may have any shape. NaN equals
-    /// nothing.
+    /// nothing. With `invert`, it tests whether it equals none.
     #[java(method)]
-    pub fn isin(cx: Context, x: &Array, members: &Array) -> Result<Array> {
+    pub fn isin(cx: Context, x: &Array, members: Operand, invert: Option<bool>) -> Result<Array> {
+        if invert == Some(true) {
+            return logical_not(cx, &isin(cx, x, members, None)?);
+        }
+        let members = match members {
+            Operand::Array(members) if !members.is_weak() => members,
+            number => return equal(cx, x.into(), number),
+        };
         if members.size() == 0 {
             return cx.fill(DType::Bool, x.shape(), Number::Bool(false).into());
         }
@@ -74,6 +87,24 @@ operations!(
         let places = minimum(cx, (&places).into(), Number::Int(sorted.size() as i64 - 1).into())?;
         let nearest = take(cx, &cx.cast(&sorted, exact)?, &places, Some(0))?;
         equal(cx, x.into(), (&nearest).into())
+    }
+
+    /// Gives the distinct elements of `x` that are not in `other`, as a sorted vector.
+    #[java(method)]
+    pub fn setdiff1d(cx: Context, x: &Array, other: &Array) -> Result<Array> {
+        distinct_among(cx, x, other, true)
+    }
+
+    /// Gives the distinct elements that are in both arrays, as a sorted vector.
+    #[java(method)]
+    pub fn intersect1d(cx: Context, x: &Array, other: &Array) -> Result<Array> {
+        cx.cast(&distinct_among(cx, x, other, false)?, x.dtype().promote(other.dtype()))
+    }
+
+    /// Gives the distinct elements that are in either array, as a sorted vector.
+    #[java(method)]
+    pub fn union1d(cx: Context, x: &Array, other: &Array) -> Result<Array> {
+        unique_values(cx, &cx.join(&[flatten(cx, x)?, flatten(cx, other)?], 0)?)
     }
 
     /// Counts how often each integer from 0 to the greatest occurs in a vector, as `int64`. The
@@ -101,6 +132,11 @@ operations!(
         cx.bincount(x, weights, least)
     }
 );
+
+fn distinct_among(cx: Context, x: &Array, other: &Array, invert: bool) -> Result<Array> {
+    let distinct = unique_values(cx, x)?;
+    get(cx, &distinct, &[Selector::Array(isin(cx, &distinct, other.into(), Some(invert))?)])
+}
 
 /// `isin` through a table of flags, if the members are integers and that is no longer than `x`.
 fn look_up(cx: Context, x: &Array, members: &Array) -> Result<Option<Array>> {
@@ -145,13 +181,33 @@ struct Runs {
 
 impl Runs {
     fn new(cx: Context, sorted: Array) -> Result<Self> {
-        Ok(Self { bounds: cx.run_bounds(&sorted)?, sorted })
+        if !sorted.dtype().is_complex() {
+            return Ok(Self { bounds: cx.run_bounds(&sorted)?, sorted });
+        }
+        let (end, inner) = (cx.fill(DType::Bool, &[1], 1.into())?, sorted.size().saturating_sub(1));
+        let [before, after] =
+            [0, sorted.size() - inner].map(|start| narrow(&sorted, 0, start, inner));
+        let is_bound = cx.join(&[end.clone(), cx.not_equal(&before, &after)?, end], 0)?;
+        let bounds = cx.nonzero(&narrow(&is_bound, 0, 0, sorted.size() + 1))?.remove(0);
+        Ok(Self { bounds, sorted })
+    }
+
+    fn of(cx: Context, x: &Array) -> Result<Self> {
+        match x.dtype().is_complex() {
+            true => Ok(Self::with_positions(cx, x)?.0),
+            false => Self::new(cx, cx.sort(&flatten(cx, x)?, false)?),
+        }
     }
 
     /// The runs of `x` once sorted, and the row-major position that each element came from.
     fn with_positions(cx: Context, x: &Array) -> Result<(Self, Array)> {
         let flat = flatten(cx, x)?;
-        let positions = cx.argsort(&flat, false)?;
+        let positions = if flat.dtype().is_complex() {
+            let [re, im] = cx.parts(&flat);
+            lexsort(cx, &[im, re])?
+        } else {
+            cx.argsort(&flat, false)?
+        };
         Ok((Self::new(cx, take(cx, &flat, &positions, Some(0))?)?, positions))
     }
 

@@ -1,9 +1,10 @@
 //! Putting elements in order, and searching those that are.
 
-use tenure_ir::{Dims, Extremum, Result, Tuple, ensure, shape};
+use tenure_ir::{BinaryOp, DType, Extremum, Result, Tuple, ensure, error, shape};
 use tenure_memory::Array;
 
-use super::indexing::take;
+use super::indexing::{take, take_along_axis};
+use super::views::{narrow, swap_last};
 use crate::operation::{Arrays, operations};
 use crate::{Context, Operand};
 
@@ -32,6 +33,43 @@ operations!(
     ) -> Result<Array> {
         let axis = shape::axis(axis.into(), x.rank())?;
         Ok(swap_last(&cx.argsort(&swap_last(x, axis), descending)?, axis))
+    }
+
+    /// Gives `int64` positions along `axis`, of which the `k`th is the one that `argsort` gives for an
+    /// element of that value. Those of the lesser elements come before it, and those of the greater
+    /// after it. It is quicker than sorting.
+    #[java(method)]
+    pub fn argpartition(cx: Context, x: &Array, k: i64, #[default(-1)] axis: i32) -> Result<Array> {
+        let axis = shape::axis(axis.into(), x.rank())?;
+        let (k, rows) =
+            (shape::position(k, axis, x.shape()[axis])?, cx.dense(&swap_last(x, axis), x.dtype())?);
+        let pivots = narrow(&cx.sort_at(&rows, Some(&[k]))?, x.rank() - 1, k, 1);
+        let (is_number, has_number) = (cx.equal(&rows, &rows)?, cx.equal(&pivots, &pivots)?);
+        // Each element gets 0, 1 or 2, and one pass sorts those.
+        let sides = cx.fused(&rows, |cx| {
+            let is_above = cx.or(&cx.less(&pivots, &rows)?, &cx.less(&is_number, &has_number)?)?;
+            let is_below = cx.or(&cx.less(&rows, &pivots)?, &cx.less(&has_number, &is_number)?)?;
+            let raised = cx.binary(BinaryOp::Add, DType::UInt8, (&is_above).into(), 1.into())?;
+            cx.sub(&raised, &is_below)
+        })?;
+        Ok(swap_last(&cx.argsort(&sides, false)?, axis))
+    }
+
+    /// Gives the `int64` positions along the last axis that sort by the last of `keys`, then among
+    /// equals by the one before it, and so on. The keys have equal shapes.
+    #[java(function)]
+    pub fn lexsort(cx: Context, keys: &[Array]) -> Result<Array> {
+        let (first, rest) =
+            keys.split_first().ok_or_else(|| error!(Argument, "there must be at least one key"))?;
+        rest.iter().try_fold(argsort(cx, first, -1, false)?, |order, key| {
+            let (own, others) = (Tuple(key.shape()), Tuple(first.shape()));
+            ensure!(own.0 == others.0, Shape, "keys of shapes {others} and {own} must be alike");
+            let along = |x: &Array, order: &Array| match x.rank() {
+                1 => take(cx, x, order, Some(0)),
+                _ => take_along_axis(cx, x, order, -1),
+            };
+            along(&order, &cx.argsort(&along(key, &order)?, false)?)
+        })
     }
 
     /// Picks the `k` greatest elements along `axis`, or the least unless `largest`. It gives two
@@ -85,22 +123,7 @@ operations!(
             }
             None => x.clone(),
         };
-        let values = exact_array(cx, values)?;
+        let values = cx.array_of(values.dtype(), values)?;
         cx.search_sorted(x.dtype().promote(values.dtype()), &sorted, &values, side == "right")
     }
 );
-
-/// A view in which `axis` and the last axis have changed places.
-fn swap_last(x: &Array, axis: usize) -> Array {
-    let mut order: Dims = (0..x.rank()).collect();
-    order.swap(axis, x.rank() - 1);
-    x.view(x.layout().permute(&order))
-}
-
-/// `operand` as an array. A number is not weakly typed: it gets the dtype that holds it exactly.
-pub(super) fn exact_array(cx: Context, operand: Operand) -> Result<Array> {
-    match operand {
-        Operand::Array(array) => Ok(array.clone()),
-        Operand::Number(number) => cx.fill(number.dtype(), &[], operand),
-    }
-}

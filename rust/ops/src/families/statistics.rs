@@ -1,14 +1,16 @@
-//! Spread, sums that skip NaN or work in logarithms, running totals and differences.
+//! Spread, weighted means, sums in logarithms, running totals and differences.
 
-use tenure_ir::{BinaryOp, DType, Dims, Number, ReduceOp, Result, cancel, ensure, shape};
+use tenure_ir::{BinaryOp, DType, Dims, Number, ReduceOp, Result, Tuple, cancel, ensure, shape};
 use tenure_memory::Array;
 
-use super::arithmetic::{div, sub};
-use super::logic::{equal, isfinite, isnan, not_equal, r#where};
-use super::manipulation::{along, copy};
+use super::arithmetic::sub;
+use super::logic::{isfinite, not_equal, r#where};
+use super::manipulation::{along, concat, copy};
 use super::maths::{exp, log, sqrt};
-use super::reduction::{Reduction, max, sum, total_dtype};
+use super::promotion::inexact;
+use super::reduction::{Reduction, in_dtype, max, sum, total_dtype};
 use super::variance::wide_variance;
+use super::views::{resized, spread};
 use crate::operation::operations;
 use crate::{Axes, Context, Operand};
 
@@ -20,6 +22,7 @@ operations!(
     ///
     /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
     #[java(method)]
+    #[takes(complex)]
     pub fn variance(
         cx: Context,
         x: &Array,
@@ -28,13 +31,14 @@ operations!(
         #[default(0.0)] correction: f64,
     ) -> Result<Array> {
         let over = Reduction::new(x, axes, keep_dims)?;
-        cx.cast(&wide_variance(cx, x, &over, correction)?, mean_dtype(x))
+        cx.cast(&wide_variance(cx, x, &over, correction)?, inexact(x.dtype()).to_real())
     }
 
     /// Gives the standard deviation: the square root of `variance`.
     ///
     /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
     #[java(method)]
+    #[takes(complex)]
     pub fn std(
         cx: Context,
         x: &Array,
@@ -43,38 +47,41 @@ operations!(
         #[default(0.0)] correction: f64,
     ) -> Result<Array> {
         let over = Reduction::new(x, axes, keep_dims)?;
-        cx.cast(&sqrt(cx, &wide_variance(cx, x, &over, correction)?)?, mean_dtype(x))
+        cx.cast(&sqrt(cx, &wide_variance(cx, x, &over, correction)?)?, inexact(x.dtype()).to_real())
     }
 
-    /// Sums the elements that are not NaN.
+    /// Gives the mean in which each element counts as much as its weight. `weights` has the shape of
+    /// `x`, or is a vector along the one axis that is averaged. Weights that sum to zero give NaN or
+    /// an infinity.
     ///
     /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
     #[java(method)]
-    pub fn nansum(
+    #[takes(complex)]
+    pub fn average(
         cx: Context,
         x: &Array,
+        weights: &Array,
         axes: Option<Axes>,
         #[default(false)] keep_dims: bool,
     ) -> Result<Array> {
-        let (dtype, over) = (total_dtype(x.dtype()), Reduction::new(x, axes, keep_dims)?);
-        cx.cast(&over.of_steps(cx, (ReduceOp::Sum, dtype), x, |cx| without_nan(cx, x))?, dtype)
-    }
-
-    /// Averages the elements that are not NaN, and gives NaN if there are none.
-    ///
-    /// It works over `axes`, by default all. With `keep_dims` they stay, with size 1.
-    #[java(method)]
-    pub fn nanmean(
-        cx: Context,
-        x: &Array,
-        axes: Option<Axes>,
-        #[default(false)] keep_dims: bool,
-    ) -> Result<Array> {
-        let (over, present) = (Reduction::new(x, axes, keep_dims)?, equal(cx, x.into(), x.into())?);
-        let terms = |cx: Context| r#where(cx, &present, x.into(), ZERO);
-        let total = over.of_steps(cx, (ReduceOp::Sum, DType::Float64), x, terms)?;
-        let count = sum(cx, &present, axes, keep_dims)?;
-        cx.cast(&div(cx, (&total).into(), (&count).into())?, mean_dtype(x))
+        let over = Reduction::new(x, axes, keep_dims)?;
+        let mut sizes = Dims::from_slice(x.shape());
+        if weights.shape() != x.shape() {
+            ensure!(
+                matches!(over.axes[..], [axis] if weights.shape() == [sizes[axis]]),
+                Shape,
+                "weights of shape {} must have shape {}, or be a vector along the one given axis",
+                Tuple(weights.shape()),
+                Tuple(x.shape())
+            );
+            (0..x.rank()).filter(|&axis| axis != over.axes[0]).for_each(|axis| sizes[axis] = 1);
+        }
+        let dtype = inexact(x.dtype()).promote(weights.dtype());
+        let (wide, weights) =
+            (dtype.widened(), cx.cast(&cx.reshape(weights, &sizes)?, dtype.widened())?);
+        let x = &cx.cast(x, wide)?;
+        let total = over.of_steps(cx, (ReduceOp::Sum, wide), x, |cx| cx.mul(x, &weights))?;
+        cx.cast(&cx.div(&total, &sum(cx, &weights, axes, keep_dims, None)?)?, dtype)
     }
 
     /// Gives `log(sum(exp(x)))`, with no overflow for large elements.
@@ -109,13 +116,17 @@ operations!(
     ///
     /// Floats are summed in `float64`, so a long sum does not drift.
     #[java(method)]
+    #[takes(complex)]
     pub fn cumulative_sum(
         cx: Context,
         x: &Array,
         axis: Option<i32>,
         #[default(false)] include_initial: bool,
+        dtype: Option<DType>,
     ) -> Result<Array> {
-        cumulative(cx, ReduceOp::Sum, x, axis, include_initial.then_some(0))
+        in_dtype(cx, x, dtype, |x| {
+            cumulative(cx, ReduceOp::Sum, x, axis, include_initial.then_some(0))
+        })
     }
 
     /// Gives the running products along `axis`, or by default along the flattened array, in the dtype that
@@ -123,26 +134,47 @@ operations!(
     ///
     /// Floats are multiplied in `float64`.
     #[java(method)]
+    #[takes(complex)]
     pub fn cumulative_prod(
         cx: Context,
         x: &Array,
         axis: Option<i32>,
         #[default(false)] include_initial: bool,
+        dtype: Option<DType>,
     ) -> Result<Array> {
-        cumulative(cx, ReduceOp::Product, x, axis, include_initial.then_some(1))
+        in_dtype(cx, x, dtype, |x| {
+            cumulative(cx, ReduceOp::Product, x, axis, include_initial.then_some(1))
+        })
     }
 
     /// Gives the differences between neighbours along `axis`, `n` times over. For booleans, it tests
     /// whether they differ.
+    ///
+    /// `prepend` and `append` are first joined to the array. One of rank 0 is broadcast.
     #[java(method)]
+    #[takes(complex)]
     pub fn diff(
         cx: Context,
         x: &Array,
         #[default(1)] n: i32,
         #[default(-1)] axis: i32,
+        prepend: Option<&Array>,
+        append: Option<&Array>,
     ) -> Result<Array> {
         ensure!(n >= 0, Argument, "the order cannot be negative, and this one is {n}");
         let axis = shape::axis(axis.into(), x.rank())?;
+        if n > 0 && prepend.or(append).is_some() {
+            let part = |end: &Array| {
+                if end.rank() == 0 { spread(end, &resized(x, axis, 1)) } else { Ok(end.clone()) }
+            };
+            let parts = prepend
+                .into_iter()
+                .chain([x])
+                .chain(append)
+                .map(part)
+                .collect::<Result<Vec<_>>>()?;
+            return diff(cx, &concat(cx, &parts, axis as i32)?, n, axis as i32, None, None);
+        }
         let left = x.shape()[axis].saturating_sub(n as usize);
         if left == 0 || x.size() == 0 {
             return copy(cx, &x.view(x.layout().narrow(axis, 0, left)));
@@ -157,14 +189,6 @@ operations!(
         cx.cast(&last, x.dtype())
     }
 );
-
-fn without_nan(cx: Context, x: &Array) -> Result<Array> {
-    r#where(cx, &isnan(cx, x)?, ZERO, x.into())
-}
-
-fn mean_dtype(x: &Array) -> DType {
-    x.dtype().promote_weak(Number::Float(0.0))
-}
 
 fn cumulative(
     cx: Context,

@@ -23,6 +23,10 @@ pub(super) fn wide_variance(
     over: &Reduction,
     correction: f64,
 ) -> Result<Array> {
+    if x.dtype().is_complex() {
+        let [re, im] = cx.parts(x).map(|part| wide_variance(cx, &part, over, correction));
+        return cx.add(&cx.cast(&re?, DType::Float64)?, &im?);
+    }
     let mut kept = Dims::from_slice(x.shape());
     over.axes.iter().for_each(|&axis| kept[axis] = 1);
     let freedom = Number::Float((over.count as f64 - correction).max(0.0));

@@ -119,6 +119,11 @@ impl Builder {
         self.is_costly.get()
     }
 
+    /// Whether a gradient may be taken of what is emitted from now on.
+    pub fn is_watched(&self) -> bool {
+        self.is_watched.get()
+    }
+
     /// Whether it failed because a shape depends on elements that it cannot have.
     pub fn lacked_elements(&self) -> bool {
         self.lacked_elements.get()
@@ -163,7 +168,13 @@ impl Builder {
     }
 
     /// A placeholder for the next of the arrays that each run is given, which lies as `like` does.
+    ///
+    /// Every buffer is real. That of a complex array has its pairs, and is never written in place.
     pub fn leaf(&self, like: &Array, role: Role) -> Array {
+        if like.dtype().is_complex() {
+            let role = if role == Role::Steady { role } else { Role::Plain };
+            return self.leaf(&like.pairs(), role).into_complex().expect("they are pairs");
+        }
         // Only all of a storage, in order, is written in place.
         let role =
             if like.layout().is_contiguous() || role == Role::Steady { role } else { Role::Plain };
@@ -175,6 +186,9 @@ impl Builder {
 
     /// A placeholder for an array that is the same in every run.
     pub fn constant(&self, value: Array) -> Array {
+        if value.dtype().is_complex() {
+            return self.constant(value.into_pairs()).into_complex().expect("they are pairs");
+        }
         self.cell().borrow_mut().add_buffer(&value.clone(), Source::Constant(value))
     }
 

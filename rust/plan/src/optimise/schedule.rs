@@ -36,7 +36,10 @@ pub(crate) fn plan(
     returned: usize,
     reusable: Option<&Reusable>,
 ) -> Result<Plan> {
-    Planner { pool, reusable }.plan(list, outputs, &Contract::Function { returned })
+    let complex = (0..outputs.len()).filter(|&n| outputs[n].dtype().is_complex()).collect();
+    let outputs = Vec::from_iter(outputs.iter().map(Array::pairs));
+    let plan = Planner { pool, reusable }.plan(list, &outputs, &Contract::Function { returned })?;
+    Ok(Plan { complex, ..plan })
 }
 
 #[derive(Clone, Copy)]

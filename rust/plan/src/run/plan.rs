@@ -31,6 +31,8 @@ pub(crate) struct Plan {
     /// The targets that those overwrite.
     pub(crate) overwritten: Vec<Leaf>,
     pub(crate) outputs: Vec<View>,
+    /// The positions of those that are the pairs of complex arrays, in order.
+    pub(crate) complex: Vec<usize>,
     /// How many of the outputs go to the caller. The rest are assigned, or kept for later stages.
     pub(crate) returned: usize,
     /// One for each device that it uses.

@@ -4,6 +4,7 @@
 //! in the middle of the plan keeps what it overwrites until the end. A kernel that overwrites a whole
 //! target runs only once the caller has taken the results.
 
+use std::ops::Range;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
@@ -13,7 +14,7 @@ use tenure_ir::{Device, MapOp, Result, Stream, cancel, locked};
 use tenure_memory::{Allocator, Array, Pool, Usage};
 
 use super::machine::{Machine, Position, STACK};
-use super::plan::{Leaf, Plan, Step, View};
+use super::plan::{Leaf, Plan, Step};
 
 /// The most elements that are overwritten in about ten milliseconds, which cannot be cancelled.
 const QUICK: usize = 1 << 22;
@@ -74,7 +75,7 @@ impl<'a> Transaction<'a> {
         owner: &'a dyn Owner,
     ) -> Result<Self> {
         let mut slots = plan.initial.clone();
-        plan.leaves.iter().for_each(|leaf| slots[leaf.slot] = Some(leaves[leaf.position].clone()));
+        plan.leaves.iter().for_each(|leaf| slots[leaf.slot] = Some(leaves[leaf.position].pairs()));
         let (machine, pool) = (Machine::new(plan, allocator, firsts)?, allocator.pool());
         Ok(Self { plan, pool, slots, machine, owner, lent: SmallVec::new(), samples: None })
     }
@@ -97,17 +98,23 @@ impl<'a> Transaction<'a> {
         if is_long {
             self.run(std::mem::take(&mut late))?;
         }
-        let (returned, assigned) = plan.outputs.split_at(plan.returned);
-        let published = publish(self.arrays(returned))?;
+        let published = publish(self.outputs(0..plan.returned))?;
         if !late.is_empty() {
             cancel::shielded(|| self.run(late))?;
         }
         self.lent.clear();
-        Ok((published, self.arrays(assigned)))
+        Ok((published, self.outputs(plan.returned..plan.outputs.len())))
     }
 
-    fn arrays(&self, views: &[View]) -> Vec<Array> {
-        views.iter().map(|view| view.of(&self.slots, 0)).collect()
+    fn outputs(&self, positions: Range<usize>) -> Vec<Array> {
+        let output = |n: usize| {
+            let x = self.plan.outputs[n].of(&self.slots, 0);
+            match self.plan.complex.binary_search(&n) {
+                Ok(_) => x.into_complex().expect("they were planned as pairs"),
+                Err(_) => x,
+            }
+        };
+        positions.map(output).collect()
     }
 
     /// Leaves a target, or else a copy of it, where nothing else can see it.

@@ -31,6 +31,24 @@ pub fn source() -> String {
     text
 }
 
+/// The calls that a function takes, from the shortest to the longest.
+pub fn usages(operation: &Operation) -> Vec<String> {
+    let options = if operation.params.iter().any(can_omit) { "options?" } else { "" };
+    let usage =
+        |list: &Vec<&Param>| then(&format!("nd/{} {}", name(operation), names(list)), options);
+    positional_lists(operation).iter().map(|list| format!("({})", usage(list).trim_end())).collect()
+}
+
+/// The sentence that lists a function's options, if it has any.
+pub fn options(operation: &Operation) -> Option<String> {
+    let option = |param: &Param| {
+        let default = param.default.map(|value| format!(" (default {value})"));
+        format!("`:{}`{}", param.name.to_kebab_case(), default.unwrap_or_default())
+    };
+    let options = Vec::from_iter(operation.params.iter().filter(|p| can_omit(p)).map(option));
+    (!options.is_empty()).then(|| format!("Options: {}.", options.join(", ")))
+}
+
 fn function(operation: &Operation) -> String {
     let hint = if operation.gives_list() { "java.util.List" } else { "NDArray" };
     let head = format!("\n(defn ^{hint} {}\n  \"{}\"", name(operation), docstring(operation));
@@ -89,7 +107,11 @@ fn arity(operation: &Operation, lists: &[Vec<&Param>], i: usize) -> String {
 }
 
 fn call(operation: &Operation, options: &str, indent: &str) -> String {
-    let receiver = if operation.form == Form::Method { "." } else { "ND/" };
+    let receiver = match operation.form {
+        Form::Method => ".",
+        Form::Function => "ND/",
+        Form::Fourier => "FFT/",
+    };
     let params: String = (operation.params.iter())
         .map(|param| format!("\n{indent}[{}]", parameter(operation, param)))
         .collect();
@@ -132,15 +154,7 @@ fn docstring(operation: &Operation) -> String {
     if paragraphs[0].starts_with("Tests ") {
         paragraphs.push(TRUTHY.to_owned());
     }
-    let options: Vec<String> = (operation.params.iter().filter(|p| can_omit(p)))
-        .map(|param| {
-            let default = param.default.map(|value| format!(" (default {value})"));
-            format!("`:{}`{}", param.name.to_kebab_case(), default.unwrap_or_default())
-        })
-        .collect();
-    if !options.is_empty() {
-        paragraphs.push(format!("Options: {}.", options.join(", ")));
-    }
+    paragraphs.extend(options(operation));
     let wrapped: Vec<String> = paragraphs.iter().map(|text| wrap(text)).collect();
     wrapped.join("\n\n  ").replace('\\', "\\\\").replace('"', "\\\"")
 }

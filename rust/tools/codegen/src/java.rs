@@ -1,4 +1,4 @@
-//! The generated Java: the ends of three classes, and the catalogue's fingerprint.
+//! The generated Java: the ends of four classes, and the catalogue's fingerprint.
 
 use std::io;
 
@@ -51,8 +51,8 @@ fn method(number: usize, operation: &Operation, overload: &Overload) -> String {
     format!(
         "\n/** {} */\npublic {}{} {}({}) {{\nreturn {};\n}}\n",
         javadoc(operation, overload),
-        if overload.class == Class::ND { "static " } else { "" },
-        if operation.gives_list() { "List<NDArray>" } else { "NDArray" },
+        if matches!(overload.class, Class::ND | Class::FFT) { "static " } else { "" },
+        overloads::result(operation),
         operation.java_name(),
         parameters.join(", "),
         call(number, operation, overload),
@@ -70,15 +70,19 @@ fn call(number: usize, operation: &Operation, overload: &Overload) -> String {
             format!("SingleElements.select({number}, this, {})", index.name)
         }
         _ => {
-            let steps = overload.arguments.iter().map(|&(param, argument)| step(param, argument));
+            let steps = overload
+                .arguments
+                .iter()
+                .map(|&(param, argument)| step(operation, param, argument));
             let run = if operation.gives_list() { "runForList" } else { "run" };
-            format!("new Call({number}){}.{run}()", steps.collect::<String>())
+            let call = format!("new Call({number}){}.{run}()", steps.collect::<String>());
+            operation.record.map_or(call.clone(), |record| format!("{record}.of({call})"))
         }
     }
 }
 
 /// The calls on `Call` that encode one argument.
-fn step(param: &Param, argument: Argument) -> String {
+fn step(operation: &Operation, param: &Param, argument: Argument) -> String {
     let name = param.name.to_lower_camel_case();
     let value = match (argument, param.default) {
         (Argument::Omitted, None) => return ".absent()".into(),
@@ -86,7 +90,9 @@ fn step(param: &Param, argument: Argument) -> String {
         (Argument::This, _) => "this",
         // To Java, `sum()` and `sum(new int[0])` are the same call.
         (Argument::Given("int..."), _) if param.optional => return format!(".axesIfAny({name})"),
-        (Argument::Given(_), _) if param.is_nullable() => return format!(".nullable({name})"),
+        (Argument::Given(_), _) if overloads::is_nullable(operation, param) => {
+            return format!(".nullable({name})");
+        }
         (Argument::Given(_), _) => &name,
     };
     let encoder = match param.kind {
@@ -108,7 +114,9 @@ fn warnings(overload: &Overload) -> Vec<String> {
             .collect()
     };
     let mut warnings = Vec::new();
-    let nullable = names(|param, argument| param.is_nullable() && argument != Argument::Omitted);
+    let nullable = names(|param, argument| {
+        param.optional && param.kind == ParamKind::Array && argument != Argument::Omitted
+    });
     if !nullable.is_empty() {
         warnings.push(format!(
             "Take care: a null {} is left out, and is no error. `Map.get` gives null for a \
@@ -149,6 +157,10 @@ fn javadoc(operation: &Operation, overload: &Overload) -> String {
         .collect();
     if !defaults.is_empty() {
         paragraphs.push(format!("Here {}.", defaults.join(" and ")));
+    }
+    let is_null_list = |(_, argument): &(_, Argument)| matches!(argument, Argument::Given(java_type) if java_type.ends_with("@Nullable []"));
+    if overload.arguments.iter().any(is_null_list) {
+        paragraphs.push("A list that is null has its default.".into());
     }
     paragraphs.extend(warnings(overload));
     let markdown = paragraphs.join("\n *\n * <p>");

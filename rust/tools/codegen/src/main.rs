@@ -14,6 +14,7 @@ use std::process::ExitCode;
 use std::{env, fs, io};
 
 use overloads::Class;
+use tenure_ops::catalogue::FAMILIES;
 
 const JAVA: &str = "java/core/src/main/java/dev/tenure";
 
@@ -43,11 +44,14 @@ fn generate(root: &Path, out: &Path) -> io::Result<()> {
         let text = fs::read_to_string(root.join(&path)).and_then(|source| complete(&source));
         write(&path, text.map_err(|error| io::Error::other(format!("{path}: {error}")))?)
     };
-    for class in [Class::NDArray, Class::ND, Class::Generator] {
+    for class in [Class::NDArray, Class::ND, Class::Generator, Class::FFT] {
         complete(&format!("{class:?}"), &|source| java::complete(class, source))?;
     }
     complete("DType", &dtypes::complete)?;
     write(&format!("{JAVA}/internal/bridge/Catalogue.java"), java::catalogue())?;
     write("clojure/src/tenure/array/operations.clj", clojure::source())?;
-    write("docs/operations.md", reference::page())
+    write("docs/operations.md", reference::index())?;
+    FAMILIES.iter().try_for_each(|family| {
+        write(&format!("docs/operations/{}.md", family.name), reference::page(family)?)
+    })
 }

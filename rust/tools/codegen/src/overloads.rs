@@ -6,10 +6,12 @@ use tenure_ops::catalogue::{Form, Operation, Param};
 
 /// A Java class that has generated methods.
 #[derive(Clone, Copy, Debug, PartialEq)]
+#[expect(clippy::upper_case_acronyms, reason = "the names are Java's")]
 pub enum Class {
     NDArray,
     ND,
     Generator,
+    FFT,
 }
 
 /// How one overload supplies one parameter.
@@ -45,32 +47,60 @@ impl Overload {
 pub fn home(operation: &Operation) -> Class {
     match (operation.form, operation.params[0].kind) {
         (Form::Function, _) => Class::ND,
+        (Form::Fourier, _) => Class::FFT,
         (Form::Method, ParamKind::Generator) => Class::Generator,
         (Form::Method, _) => Class::NDArray,
     }
 }
 
-/// Every signature: each choice of parameters, in each of their Java types.
+/// The Java type of its result.
+pub fn result(operation: &Operation) -> &'static str {
+    operation.record.unwrap_or(if operation.gives_list() { "List<NDArray>" } else { "NDArray" })
+}
+
+/// Whether Java may pass null for a parameter. Overloads could not tell such parameters apart, or
+/// would be too many.
+pub fn is_nullable(operation: &Operation, param: &Param) -> bool {
+    let is_list = matches!(param.kind, ParamKind::Sizes | ParamKind::Axes);
+    let has_both = || operation.params.iter().any(|param| param.kind == ParamKind::Sizes);
+    param.optional
+        && (param.kind == ParamKind::Array
+            || (is_list && operation.form == Form::Fourier && has_both()))
+}
+
+/// Every signature: each choice of parameters, in each of their Java types. Of two that Java could not
+/// tell apart, the one that gives the earlier parameters stays.
 pub fn of(operation: &Operation) -> Vec<Overload> {
     let params = operation.params;
     let mut overloads = Vec::new();
-    for given in choices_of_parameters(params) {
+    for given in choices_of_parameters(operation) {
         let last = given.iter().rposition(|&given| given);
         let options = params.iter().enumerate().map(|(i, param)| match given[i] {
             true => {
-                java_types(param, Some(i) == last).iter().copied().map(Argument::Given).collect()
+                let types = java_types(operation, param, Some(i) == last);
+                types.iter().copied().map(Argument::Given).collect()
             }
             false => vec![Argument::Omitted],
         });
         let all = product(options).into_iter().map(|row| params.iter().zip(row).collect());
         overloads.extend(all.filter_map(|arguments| place(operation, arguments)));
     }
-    overloads
+    let key = |overload: &Overload| {
+        let erased = |(java_type, _): (&str, _)| {
+            java_type.replace("@Nullable ", "").replace("...", "[]").replace(' ', "")
+        };
+        (overload.class, Vec::from_iter(overload.parameters().into_iter().map(erased)))
+    };
+    let keys = Vec::from_iter(overloads.iter().map(key));
+    let kept =
+        overloads.into_iter().enumerate().filter(|&(n, _)| !keys[n + 1..].contains(&keys[n]));
+    kept.map(|(_, overload)| overload).collect()
 }
 
 /// Optional parameters come and go one by one; arrays, and those with defaults, are given from the
 /// first on.
-fn choices_of_parameters(params: &[Param]) -> Vec<Vec<bool>> {
+fn choices_of_parameters(operation: &Operation) -> Vec<Vec<bool>> {
+    let params = operation.params;
     let can_omit = |param: &Param| param.optional || param.default.is_some();
     let mut choices =
         product(params.iter().map(|p| if can_omit(p) { vec![false, true] } else { vec![true] }));
@@ -78,14 +108,23 @@ fn choices_of_parameters(params: &[Param]) -> Vec<Vec<bool>> {
         let defaulted = params
             .iter()
             .zip(given)
-            .filter(|(param, _)| param.default.is_some() || param.is_nullable());
-        defaulted.map(|(_, &given)| !given).is_sorted()
+            .filter(|(param, _)| param.default.is_some() || is_nullable(operation, param));
+        let has = |name: &str| params.iter().position(|param| param.name == name).map(|n| given[n]);
+        // NumPy's `fft(x, 256)` gives a length, and Java would take that `int` for an axis.
+        let misleads = operation.form == Form::Fourier
+            && [has("n"), has("axis"), has("norm")] == [Some(false), Some(true), Some(false)];
+        let is_half_a_range = has("low") != has("high") && params.iter().any(|p| p.name == "bins");
+        defaulted.map(|(_, &given)| !given).is_sorted() && !misleads && !is_half_a_range
     });
     choices
 }
 
-fn java_types(param: &Param, last: bool) -> &'static [&'static str] {
+fn java_types(operation: &Operation, param: &Param, last: bool) -> &'static [&'static str] {
     match param.kind {
+        ParamKind::Sizes if is_nullable(operation, param) => &["long @Nullable []"],
+        ParamKind::Axes if is_nullable(operation, param) => &["int @Nullable []"],
+        ParamKind::Operand if param.written == "ArrayOrLong" => &["NDArray", "long"],
+        ParamKind::Operand if param.written == "ArrayOrFlag" => &["NDArray", "boolean"],
         ParamKind::Array if param.optional => &["@Nullable NDArray"],
         ParamKind::Text => &["String"],
         ParamKind::Array => &["NDArray"],
@@ -125,7 +164,7 @@ fn place(
     }
     let is_object = |argument| matches!(argument, Argument::Given("NDArray" | "Generator"));
     let class = match operation.form {
-        Form::Function => Class::ND,
+        Form::Function | Form::Fourier => home(operation),
         Form::Method if is_object(arguments[0].1) => {
             arguments[0].1 = Argument::This;
             home(operation)

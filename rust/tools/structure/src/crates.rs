@@ -12,7 +12,7 @@ use crate::modules::Modules;
 const LAYERS: &[&[&str]] = &[
     &["ir"],
     &["memory"],
-    &["backend", "linalg"],
+    &["backend", "fft", "linalg"],
     &["cpu", "cuda", "formats", "plan"],
     &["ops"],
     &["transforms"],
@@ -27,7 +27,7 @@ const BOUNDARY: &str = "jni";
 /// What is not shipped. These may depend on anything.
 const TOOLS: &[&str] = &["ceilings", "codegen", "conformance", "structure"];
 
-const FORBID_UNSAFE: &[&str] = &["ir", "formats", "plan", "ops", "transforms", "graph"];
+const FORBID_UNSAFE: &[&str] = &["ir", "fft", "formats", "plan", "ops", "transforms", "graph"];
 
 /// A member of the workspace, as `cargo metadata` describes it.
 #[derive(Deserialize)]

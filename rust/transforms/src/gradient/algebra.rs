@@ -8,7 +8,7 @@ use tenure_ir::{
     shape,
 };
 use tenure_memory::Array;
-use tenure_ops::{Context, Operand, linalg, manipulation};
+use tenure_ops::{Context, Operand, Pair, linalg, manipulation};
 
 /// Holds the arrays of one rule, which all compute in one dtype, and the first error.
 pub(super) struct Algebra<'a> {
@@ -214,7 +214,7 @@ impl<'a> Term<'a> {
 
     /// Inserts an axis of size 1, which may count from the end.
     pub(super) fn expand(self, axis: i32) -> Self {
-        self.then(|cx, x| manipulation::expand_dims(cx, x, axis))
+        self.then(|cx, x| manipulation::expand_dims(cx, x, Pair(&[axis.into()])))
     }
 
     pub(super) fn concat(self, other: Self, axis: usize) -> Self {
@@ -229,6 +229,9 @@ impl<'a> Term<'a> {
     /// Multiplies stacks of matrices, whose leading axes broadcast.
     pub(super) fn matmul(self, other: Self) -> Self {
         let dtype = self.algebra.dtype;
+        if dtype.is_complex() {
+            return self.with(other, linalg::matmul);
+        }
         self.with(other, |cx, a, b| {
             let [(a_batch, a_sides), (b_batch, b_sides)] =
                 [a, b].map(|x| x.shape().split_at(x.rank() - 2));

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use heck::ToLowerCamelCase;
 use tenure_backend::common_device;
 use tenure_ir::{
-    BinaryOp, DType, Dims, Index, MapOp, Number, Primitive, ReduceOp, Result, Tuple, cancel,
-    ensure, error,
+    BinaryOp, DType, Dims, Index, Layout, MapOp, Number, Primitive, ReduceOp, Result, Tuple,
+    cancel, ensure, error,
 };
 use tenure_memory::Array;
 use tenure_ops::Context;
@@ -255,6 +255,19 @@ impl<'a> Backward<'a> {
         if !repeated.is_empty() {
             part = repeated.iter().fold(part, |part, &axis| part.narrow(axis, 0, 1));
             g = cx.reduce(ReduceOp::Sum, dtype, &g, &repeated, part.shape())?;
+        }
+        if part.overlaps() {
+            // Sliding windows share elements, so each is added at its own position.
+            let mut positions = cx.fill(DType::Int64, &[], (part.offset() as i64).into())?;
+            for (dim, stride) in part.axes() {
+                let steps =
+                    cx.ramp(DType::Int64, dim, Number::Int(0), Number::Int(stride as i64))?;
+                let outer = cx.reshape(&positions, &[positions.shape(), &[1]].concat())?;
+                positions =
+                    cx.binary(BinaryOp::Add, DType::Int64, (&outer).into(), (&steps).into())?;
+            }
+            let one = whole.view(Layout::contiguous(&[])?);
+            return self.add_gathered(&one, &cx.dense(&positions, DType::Int64)?, &g);
         }
         // Put in the order of memory, a transposed or reversed view is seen to be the whole buffer.
         if !part.is_contiguous() {

@@ -18,7 +18,7 @@ pub(super) fn rule<'a>(op: MapOp, x: &[Term<'a>], y: Term<'a>, g: Term<'a>) -> C
 }
 
 /// `None` for a function that is constant wherever it has a derivative.
-fn derivative<'a>(op: UnaryOp, x: Term<'a>, y: Term<'a>) -> Option<Term<'a>> {
+pub(super) fn derivative<'a>(op: UnaryOp, x: Term<'a>, y: Term<'a>) -> Option<Term<'a>> {
     use UnaryOp::*;
     // Unlike `s * (1 - s)`, this keeps its digits where `s` is nearly 1.
     let bell = |x: Term<'a>| x.apply(Sigmoid) * (-x).apply(Sigmoid);

@@ -86,6 +86,7 @@ pub(super) fn rule<'a>(
             let of_a = if given[3].is_some() { of_a + of.singular_values(g(3)) } else { of_a };
             return Ok(vec![Some(of_a), Some(inverse.t().matmul(g_solution) + misfit)]);
         }
+        Factorization::Complex(_) => unreachable!("it has rules of its own"),
     };
     Ok(vec![Some(of_a)])
 }
@@ -153,10 +154,12 @@ impl<'a> Matrices<'a> {
             |x: Term<'a>| x.apply(UnaryOp::Abs).reduce(ReduceOp::Extreme(Extremum::Max), &axes);
         let condition = greatest(self.a).combine(BinaryOp::Multiply, greatest(inverse));
         // What is not finite has no singular vectors.
-        let is_singular = (greatest(self.a).less(f64::INFINITY))
-            .with(condition.less(ILL_CONDITIONED), |cx, finite, sound| {
-                logic::logical_and(cx, finite, &logic::logical_not(cx, sound)?)
-            });
+        let is_singular = (greatest(self.a).less(f64::INFINITY)).with(
+            condition.less(ILL_CONDITIONED),
+            |cx, finite, sound| {
+                logic::logical_and(cx, finite.into(), (&logic::logical_not(cx, sound)?).into())
+            },
+        );
         let singular = Self { a: is_singular.pick(self.a, 0.0), ..*self };
         let [u, s, vt] = [0, 1, 2].map(|n| singular.ask(Factorization::Svd { full: false }, n));
         let sign = Self { a: u.matmul(vt), ..*self }.ask(Factorization::Determinant, 0);

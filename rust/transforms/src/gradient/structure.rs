@@ -1,12 +1,12 @@
 //! Gradients of reductions, products, and the primitives that move elements about.
 
-use tenure_ir::{DType, Dims, Index, Layout, Number, Primitive, ReduceOp, Result};
+use tenure_ir::{DType, Dims, Factorization, Index, Layout, Number, Primitive, ReduceOp, Result};
 use tenure_memory::Array;
 use tenure_ops::{Selector, indexing, logic};
 
 use super::algebra::{Algebra, Cotangents, Term};
 use super::products::{flip, products_before, products_of_others};
-use super::{factorization, network};
+use super::{complex, factorization, network};
 
 /// The cotangents of the inputs `x`, from those `given` for the results `y`.
 pub(super) fn rule<'a>(
@@ -17,12 +17,21 @@ pub(super) fn rule<'a>(
     given: &[Option<Array>],
 ) -> Result<Cotangents<'a>> {
     use Primitive::*;
-    if let Factorize(question) = *primitive {
-        return factorization::rule(m, question, x, y, given);
+    match *primitive {
+        Factorize(Factorization::Complex(kind)) => {
+            return Ok(vec![Some(m.result(complex::factorization(m.cx, kind, &x[0], y, given)))]);
+        }
+        Factorize(question) => return factorization::rule(m, question, x, y, given),
+        _ => (),
     }
     let g = m.array(given[0].as_ref().expect("the others have one float result, the first"));
     let (cx, zeros) = (m.cx, || m.full(x[0].shape(), 0.0));
     Ok(match *primitive {
+        Copy => vec![Some(g)],
+        Complex(op) => complex::elementwise(m, op, x, &y[0], &g.finish()?)?,
+        Fourier { kind, ref axes, scale } => {
+            vec![Some(complex::fourier(m, (kind, axes, scale), &x[0], g))]
+        }
         Reduce { op, ref axes } => vec![Some(reduction(m, op, axes, &x[0], &y[0], g))],
         Scan { op: ReduceOp::Sum, axis } => {
             let sums = flip(g, axis).then(|cx, g| cx.scan(ReduceOp::Sum, m.dtype, g, axis));
@@ -93,9 +102,9 @@ fn reduction<'a>(
             .broadcast(x.shape()),
         // Elements that tie share evenly, as in PyTorch's `amax`.
         ReduceOp::Extreme(_) => {
-            let wins = values
-                .equal(y)
-                .with(values, |cx, equal, x| logic::logical_or(cx, equal, &logic::isnan(cx, x)?));
+            let wins = values.equal(y).with(values, |cx, equal, x| {
+                logic::logical_or(cx, equal.into(), (&logic::isnan(cx, x)?).into())
+            });
             wins.pick(g / wins.sum(axes), 0.0)
         }
         // The product of the others, with no division that a zero would upset.

@@ -31,7 +31,10 @@ def programs() -> dict[str, Any]:
 
 def digest(result: Any) -> list[float]:
     if hasattr(result, "detach"):
-        result = result.detach().double()
+        result = result.detach().resolve_conj()
+        result = result if result.is_complex() else result.double()
+    if np.iscomplexobj(result := np.asarray(result)):
+        result = np.stack([result.real, result.imag], -1)
     flat = np.asarray(result, np.float64).ravel()
     return [flat.size, *flat[:: flat.size // DIGEST + 1]]
 
@@ -39,7 +42,8 @@ def digest(result: Any) -> list[float]:
 def serve(xp: Library) -> None:
     @lru_cache(maxsize=16)
     def load(file: str, dtype: str, shape: str) -> Array:
-        return xp.adopt(np.fromfile(file, "<f8").reshape([*map(int, shape.split())]), dtype)
+        values = np.fromfile(file, "<c16" if dtype.startswith("complex") else "<f8")
+        return xp.adopt(values.reshape([*map(int, shape.split())]), dtype)
 
     known = programs() | {"xp": xp}
     for request in sys.stdin:

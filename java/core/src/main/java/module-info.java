@@ -3,6 +3,7 @@
 module dev.tenure {
   requires java.management;
   requires jdk.jfr;
+  requires static java.desktop;
   requires static org.jspecify;
 
   exports dev.tenure;

@@ -64,7 +64,9 @@ impl Case {
         if let Some(n) = subject.params().iter().position(|param| is_device(&param)) {
             arguments.insert(n, Argument::Other(Value::Device(*DEVICE)));
         }
-        let ulps = subject.stated_ulps().or(json["ulps"].as_u64()).unwrap_or(0);
+        // A stated bound is for real numbers.
+        let stated = subject.stated_ulps().filter(|_| arrays.iter().all(|x| !x.dtype.is_complex()));
+        let ulps = stated.or(json["ulps"].as_u64()).unwrap_or(0);
         let near = json["near"].as_f64().unwrap_or(0.0);
         Some(Self { subject, arrays, arguments, expected: expected(subject, &json)?, ulps, near })
     }
@@ -183,10 +185,14 @@ fn array(json: &Json) -> Option<Plain> {
     if let Some(seed) = elements.strip_prefix(" seed ") {
         return Some(Plain::seeded(dtype, &shape, seed.parse().ok()?));
     }
-    let element = |text: &str| match dtype.is_float() {
+    let element = |text: &str| match dtype.is_inexact() {
         true => Some(plain::encode(dtype, text.parse().ok()?)),
         false => Some(plain::wrap(dtype, text.parse().ok()?)),
     };
     let bits: Vec<_> = elements.split_whitespace().map(element).collect::<Option<_>>()?;
-    (bits.len() == shape.iter().product::<usize>()).then_some(Plain { dtype, shape, bits })
+    (bits.len() == shape.iter().product::<usize>() * plain::parts(dtype)).then_some(Plain {
+        dtype,
+        shape,
+        bits,
+    })
 }

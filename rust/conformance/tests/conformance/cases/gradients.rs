@@ -12,7 +12,7 @@ use tenure_ops::{Context, Generator, ParamKind, Value, catalogue};
 use super::decode::Expected;
 use super::graphs::{record, record_case};
 use super::load;
-use crate::plain::Plain;
+use crate::plain::{self, Plain};
 use crate::views::View;
 use crate::{DEVICE, SPARING, without_leaks};
 
@@ -24,7 +24,7 @@ const FLAT: &[&str] = &[
     "full_like",
     "ones_like",
     "round",
-    "sign",
+    "spacing",
     "stop_gradient",
     "trunc",
     "zeros_like",
@@ -37,7 +37,10 @@ const DISCRETE: &[&str] = &[
     "any",
     "argmax",
     "argmin",
+    "argpartition",
     "argsort",
+    "argwhere",
+    "array_equal",
     "bernoulli",
     "bitwise_and",
     "bitwise_invert",
@@ -49,6 +52,7 @@ const DISCRETE: &[&str] = &[
     "count_nonzero",
     "dim_of",
     "equal",
+    "flatnonzero",
     "greater",
     "greater_equal",
     "isclose",
@@ -56,17 +60,24 @@ const DISCRETE: &[&str] = &[
     "isin",
     "isinf",
     "isnan",
+    "isneginf",
+    "isposinf",
     "less",
     "less_equal",
+    "lexsort",
     "logical_and",
     "logical_not",
     "logical_or",
     "logical_xor",
+    "matrix_rank",
     "nonzero",
     "not_equal",
+    "one_hot",
+    "ravel_multi_index",
     "searchsorted",
     "shape_of",
     "signbit",
+    "unravel_index",
 ];
 
 /// The cases of one operation that are tried, spread evenly over all that it has.
@@ -83,7 +94,7 @@ fn every_gradient_matches_finite_differences() {
         if small && runs && matches!(case.expected, Expected::Arrays(_)) && !case.arrays.is_empty()
         {
             // What only moves elements about has its cases in integers.
-            if !case.arrays.iter().any(|x| x.dtype.is_float()) {
+            if !case.arrays.iter().any(|x| x.dtype.is_inexact()) {
                 case.arrays[0] = Plain::noise(DType::Float64, &case.arrays[0].shape, 0);
             }
             by_operation.entry(case.subject.name()).or_default().push((place, case));
@@ -110,11 +121,10 @@ fn every_gradient_matches_finite_differences() {
                 .iter()
                 .step_by(cases.len().div_ceil(if *SPARING { 2 } else { MOST_CASES }).max(1)),
         ) {
-            note(
-                name,
-                place,
-                check(&|recording, cells| record_case(recording, case, cells), &case.arrays, seed),
-            );
+            // These have just a first derivative, as docs/gradients.md says.
+            let is_once = ["pinv", "lstsq"].contains(&name) && case.arrays[0].dtype.is_complex();
+            let f = |recording: &Recording, cells: &[Cell]| record_case(recording, case, cells);
+            note(name, place, check(&f, &case.arrays, seed, if is_once { 1 } else { 2 }));
         }
     }
     for (name, setting) in [("dropout", Number::Float(0.3)), ("shuffled", Number::Int(1))] {
@@ -126,8 +136,30 @@ fn every_gradient_matches_finite_differences() {
             ];
             record(recording, catalogue::find(name).unwrap(), arguments, x)
         };
-        note(name, "a draw", check(&draw, &[Plain::noise(DType::Float64, &[3, 5], 0)], 0));
+        note(name, "a draw", check(&draw, &[Plain::noise(DType::Float64, &[3, 5], 0)], 0, 2));
     }
+    let choose = |recording: &Recording, x: &[Cell]| {
+        let (from, replace) = (Value::Array(x[0].describe()), Value::Number(Number::Bool(true)));
+        let (generator, shape) = (Value::Generator(Generator::new(1)), Value::List([7][..].into()));
+        record(
+            recording,
+            catalogue::find("choice").unwrap(),
+            vec![generator, from, shape, replace, Value::Absent],
+            x,
+        )
+    };
+    note("choice", "a draw", check(&choose, &[Plain::noise(DType::Complex128, &[3, 5], 0)], 0, 2));
+    // Two arrays of noise have nothing in common.
+    let meet = |recording: &Recording, x: &[Cell]| {
+        let arguments = vec![Value::Array(x[0].describe()); 2];
+        record(
+            recording,
+            catalogue::find("intersect1d").unwrap(),
+            arguments,
+            &[x[0].clone(), x[0].clone()],
+        )
+    };
+    note("intersect1d", "one array", check(&meet, &[Plain::noise(DType::Float64, &[5], 0)], 0, 2));
     assert!(failures.is_empty(), "{} cases failed:\n{}", failures.len(), failures.join("\n"));
 
     let takes_array =
@@ -144,15 +176,21 @@ fn every_gradient_matches_finite_differences() {
 }
 
 /// Says whether any slope was not zero.
-fn check(f: Function, arrays: &[Plain], seed: u32) -> std::result::Result<bool, String> {
+fn check(
+    f: Function,
+    arrays: &[Plain],
+    seed: u32,
+    orders: usize,
+) -> std::result::Result<bool, String> {
     let mut has_slope = false;
     // Between them, these suit every function's domain. The last makes matrices positive definite.
     for (low, high, diagonal) in
         [(-0.9, 0.9, 0.0), (0.1, 0.9, 0.0), (1.1, 3.0, 0.0), (-0.9, 0.9, 1.5)]
     {
         let fresh = |(n, x): (u32, &Plain)| {
+            let (dtype, parts) = (x.dtype.promote(DType::Float64), plain::parts(x.dtype));
             let (noise, columns) = (
-                Plain::noise(DType::Float64, &x.shape, 100 * seed + n),
+                Plain::noise(dtype, &x.shape, 100 * seed + n),
                 x.shape.last().map_or(1, |&n| n.max(1)),
             );
             let on_diagonal = |i: usize| {
@@ -160,20 +198,16 @@ fn check(f: Function, arrays: &[Plain], seed: u32) -> std::result::Result<bool, 
             };
             let value = |i| {
                 low + (high - low) * noise.at(i)
-                    + if on_diagonal(i) { diagonal * columns as f64 } else { 0.0 }
+                    + if on_diagonal(i / parts) { diagonal * columns as f64 } else { 0.0 }
             };
-            if x.dtype.is_float() {
-                Plain::from_fn(DType::Float64, &x.shape, value)
-            } else {
-                x.clone()
-            }
+            if x.dtype.is_inexact() { Plain::from_fn(dtype, &x.shape, value) } else { x.clone() }
         };
         let (point, view) = (
             Vec::from_iter((0..).zip(arrays).map(fresh)),
             View::ALL[seed as usize % View::ALL.len()],
         );
         let first = |recording: &Recording, x: &[Cell]| gradient(f, recording, x);
-        for (order, f) in [(1, f), (2, &first)] {
+        for (order, f) in (1..=orders).zip([f, &first]) {
             match without_leaks(|cx| compare(cx, f, &point, view)) {
                 Ok(Ok(slope)) => has_slope |= slope != 0.0,
                 Ok(Err(why)) => {
@@ -183,10 +217,8 @@ fn check(f: Function, arrays: &[Plain], seed: u32) -> std::result::Result<bool, 
                 }
                 // The noise is outside the domain, or the operation says that it has no gradient.
                 Err(error)
-                    if matches!(
-                        error.kind(),
-                        ErrorKind::Argument | ErrorKind::DType | ErrorKind::Trace
-                    ) =>
+                    if matches!(error.kind(), ErrorKind::Argument | ErrorKind::DType)
+                        || error.to_string().contains("no gradient") =>
                 {
                     break;
                 }
@@ -199,14 +231,14 @@ fn check(f: Function, arrays: &[Plain], seed: u32) -> std::result::Result<bool, 
     Ok(has_slope)
 }
 
-fn is_float64(cell: &Cell) -> bool {
-    cell.describe().dtype() == DType::Float64
+fn is_wide(cell: &Cell) -> bool {
+    cell.describe().dtype().to_real() == DType::Float64
 }
 
-/// Fixed noise in the shape of `x`.
-fn direction(shape: &[usize], seed: usize) -> Plain {
-    let noise = Plain::noise(DType::Float64, shape, 7000 + seed as u32);
-    Plain::from_fn(DType::Float64, shape, |i| 2.0 * noise.at(i) - 1.0)
+/// Fixed noise.
+fn direction(dtype: DType, shape: &[usize], seed: usize) -> Plain {
+    let noise = Plain::noise(dtype, shape, 7000 + seed as u32);
+    Plain::from_fn(dtype, shape, |i| 2.0 * noise.at(i) - 1.0)
 }
 
 /// For each float input, the gradient of the `float64` outputs of `f`, each weighted by a [`direction`].
@@ -215,12 +247,15 @@ fn gradient(f: Function, recording: &Recording, inputs: &[Cell]) -> Result<Vec<C
     // An assignment changes what its target stands for, so `f` gets arrays of its own.
     let copies: Vec<_> = watched.iter().map(|x| Cell::new(x.describe())).collect();
     copies.iter().zip(&watched).try_for_each(|(copy, x)| recording.assign(copy, x))?;
-    let outputs: Vec<_> = f(recording, &copies)?.into_iter().filter(is_float64).collect();
+    let outputs: Vec<_> = f(recording, &copies)?.into_iter().filter(is_wide).collect();
     let weights = |(n, y): (usize, &Cell)| {
-        Cell::new(View::Dense.of(crate::context(), &direction(y.describe().shape(), n)))
+        Cell::new(
+            View::Dense
+                .of(crate::context(), &direction(y.describe().dtype(), y.describe().shape(), n)),
+        )
     };
     let weights: Vec<_> = outputs.iter().enumerate().map(weights).collect();
-    recording.gradients(&outputs, &weights, &Vec::from_iter(watched.into_iter().filter(is_float64)))
+    recording.gradients(&outputs, &weights, &Vec::from_iter(watched.into_iter().filter(is_wide)))
 }
 
 /// The slope along a direction, if both ways of finding it agree.
@@ -233,7 +268,7 @@ fn compare(
     let run = |f: Function, point: &[Plain]| {
         let recording = Recording::new(cx.allocator().pool(), Mode::Gradient);
         let inputs: Vec<_> = point.iter().map(|x| Cell::new(view.of(cx, x))).collect();
-        let outputs: Vec<_> = f(&recording, &inputs)?.into_iter().filter(is_float64).collect();
+        let outputs: Vec<_> = f(&recording, &inputs)?.into_iter().filter(is_wide).collect();
         Ok::<_, tenure_ir::Error>(Vec::from_iter(recording.settle(&outputs)?.iter().map(Plain::of)))
     };
     let along = |arrays: &[Plain], seed: usize| -> Vec<f64> {
@@ -241,7 +276,7 @@ fn compare(
             Vec::from_iter(
                 x.values()
                     .into_iter()
-                    .zip(direction(&x.shape, seed + n).values())
+                    .zip(direction(x.dtype, &x.shape, seed + n).values())
                     .map(|(x, d)| x * d),
             )
         };
@@ -251,8 +286,8 @@ fn compare(
         let mut floats = 50..;
         let shift = |x: &Plain| match x
             .dtype
-            .is_float()
-            .then(|| direction(&x.shape, floats.next().unwrap()))
+            .is_inexact()
+            .then(|| direction(x.dtype, &x.shape, floats.next().unwrap()))
         {
             Some(direction) => {
                 Plain::from_fn(x.dtype, &x.shape, |i| x.at(i) + by * direction.at(i))

@@ -40,6 +40,18 @@ fn every_operation_has_a_case_with_an_answer() {
 }
 
 #[test]
+fn every_operation_that_takes_complex_numbers_has_a_case_with_some() {
+    let is_complex = |x: &Plain| x.dtype.is_complex();
+    let has_some = |case: &Case| matches!(&case.expected, Expected::Arrays(want) if want.iter().chain(&case.arrays).any(is_complex));
+    let cases = load().into_iter().map(|(_, case)| case).filter(has_some);
+    let covered: HashSet<_> =
+        cases.map(|case| case.subject.name()).chain(choices::COVERED).collect();
+    let names = catalogue::all().iter().filter(|of| of.takes_complex).map(|of| of.name());
+    let missing: Vec<_> = names.filter(|name| !covered.contains(name)).collect();
+    assert!(missing.is_empty(), "add complex cases for {missing:?}");
+}
+
+#[test]
 fn every_case_gives_its_answer_in_every_layout() {
     check_all(check, load());
 }

@@ -21,7 +21,7 @@ const X: Param = required("x", ParamKind::Array);
 const INDEX: Param = required("index", ParamKind::Indices);
 
 const fn required(name: &'static str, kind: ParamKind) -> Param {
-    Param { name, kind, optional: false, default: None }
+    Param { name, kind, written: "", optional: false, default: None }
 }
 
 impl Subject {
@@ -54,7 +54,8 @@ impl Subject {
         let family =
             catalogue::FAMILIES.iter().find(|family| family.title.starts_with("Factorizations"));
         family.unwrap().operations.iter().any(|operation| operation.name() == self.name())
-            || ["matrix_norm", "matrix_power", "norm"].contains(&self.name())
+            || ["matrix_norm", "matrix_power", "matrix_rank", "nuclear_norm", "polyfit"]
+                .contains(&self.name())
     }
 
     /// How many floats its result may lie from the correctly rounded one, if its documentation

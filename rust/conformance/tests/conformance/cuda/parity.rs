@@ -14,7 +14,7 @@ use crate::views::View;
 #[test]
 #[ignore = "it needs a CUDA device"]
 fn wide_loads_keep_every_element_whatever_is_left_over() {
-    let pairs = DType::ALL.map(|dtype| (dtype, dtype)).into_iter();
+    let pairs = DType::REAL.map(|dtype| (dtype, dtype)).into_iter();
     for (left, right) in pairs.chain([(Int8, Float32), (Float16, Float64), (UInt8, BFloat16)]) {
         let len = if left == right { 1031 } else { 65_539 };
         let operands = [
@@ -79,7 +79,7 @@ fn numbers_in_a_program_are_rounded_as_on_the_cpu() {
         1.0 + 2f64.powi(-8) + 1e-12,
     ];
     let floats = floats.map(Float).into_iter().chain([Int((1 << 60) + (1 << 36) + 1)]);
-    for dtype in DType::ALL {
+    for dtype in DType::REAL {
         let numbers = match dtype.integer_range() {
             _ if dtype == Bool => vec![Flag(false)],
             Some(range) => [*range.start(), i128::min(*range.end(), i64::MAX.into())]

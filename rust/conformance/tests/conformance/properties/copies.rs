@@ -21,7 +21,7 @@ fn coordinate(i: usize, shape: &[usize], axis: usize) -> usize {
 #[test]
 fn take_picks_along_any_axis() {
     trials(100, |t| {
-        let (mut shape, dtype) = (t.shape(), t.pick(&DType::ALL));
+        let (mut shape, dtype) = (t.shape(), t.pick(&DType::REAL));
         let ((a, x), axis) = (t.operand(dtype, &shape), t.below(shape.len()));
         let dim = shape[axis];
         shape[axis] = 1 + t.below(2 * dim);
@@ -43,7 +43,7 @@ fn concat_joins_mixed_dtypes_along_any_axis() {
         let axis = t.below(shape.len());
         let cut = t.below(shape[axis] + 1);
         let [(a, x), (b, y)] = [cut, shape[axis] - cut].map(|dim| {
-            let dtype = t.pick(&DType::ALL);
+            let dtype = t.pick(&DType::REAL);
             t.operand(dtype, &[&shape[..axis], &[dim], &shape[axis + 1..]].concat())
         });
         let want = Plain::from_fn(a.dtype.promote(b.dtype), &shape, |i| {
@@ -73,7 +73,7 @@ fn reshaping_a_view_keeps_the_row_major_order() {
 #[test]
 fn set_writes_a_stepped_slice_and_nothing_else() {
     trials(100, |t| {
-        let (shape, dtype, value_dtype) = (t.shape(), t.pick(&DType::ALL), t.pick(&DType::ALL));
+        let (shape, dtype, value_dtype) = (t.shape(), t.pick(&DType::REAL), t.pick(&DType::REAL));
         let (axis, step) = (t.below(shape.len()), t.pick(&[1, -1, 2, -3i64]));
         let (dim, stride) = (shape[axis], step.unsigned_abs() as usize);
         let part = [&shape[..axis], &[dim.div_ceil(stride)], &shape[axis + 1..]].concat();

@@ -13,7 +13,7 @@ fn two_arrays_combine_element_by_element() {
     trials(150, |t| {
         let full = t.shape();
         let [(a, x), (b, y)] = [(); 2].map(|()| {
-            let (dtype, shape) = (t.pick(&DType::ALL[1..]), t.part_of(&full));
+            let (dtype, shape) = (t.pick(&DType::REAL[1..]), t.part_of(&full));
             t.operand(dtype, &shape)
         });
         let shape = shape::broadcast(&a.shape, &b.shape).unwrap();
@@ -30,8 +30,8 @@ fn two_arrays_combine_element_by_element() {
 #[test]
 fn where_picks_from_an_array_or_a_number() {
     trials(60, |t| {
-        let (shape, dtype) = (t.shape(), t.pick(&DType::ALL[1..]));
-        let (part, mask_dtype) = (t.part_of(&shape), t.pick(&DType::ALL));
+        let (shape, dtype) = (t.shape(), t.pick(&DType::REAL[1..]));
+        let (part, mask_dtype) = (t.part_of(&shape), t.pick(&DType::REAL));
         let ((mask, condition), (a, x)) = (t.operand(mask_dtype, &part), t.operand(dtype, &shape));
         let mask = mask.broadcast_to(&shape);
         let want =
@@ -43,7 +43,7 @@ fn where_picks_from_an_array_or_a_number() {
 #[test]
 fn casts_and_functions_reach_every_element() {
     trials(80, |t| {
-        let (shape, from, to) = (t.shape(), t.pick(&DType::ALL), t.pick(&DType::ALL));
+        let (shape, from, to) = (t.shape(), t.pick(&DType::REAL), t.pick(&DType::REAL));
         let (a, x) = t.operand(from, &shape);
         t.expect(manipulation::astype(t.cx, &x, to), &Plain::from_fn(to, &shape, |i| a.at(i)), 0);
         let want = Plain::from_fn(from.to_float(), &shape, |i| a.at(i).exp());

@@ -4,6 +4,7 @@ mod copies;
 mod einsum;
 mod elementwise;
 mod factorization;
+mod fourier;
 mod matmul;
 mod network;
 mod reduction;

@@ -63,13 +63,17 @@ fn sums_over_any_axes_miss_no_element() {
         ]);
         let (a, x) = t.operand(dtype, &shape);
         let rows = Rows::new(&a, |_| t.below(2) == 0);
-        t.expect(reduction::sum(t.cx, &x, rows.axes(), false), &rows.reduce(result, total), 0);
+        t.expect(
+            reduction::sum(t.cx, &x, rows.axes(), false, None),
+            &rows.reduce(result, total),
+            0,
+        );
     });
 }
 
 /// Many ties, and a few outliers that may lie in any tile or segment.
 fn spiked(t: &mut Trial) -> Plain {
-    let (shape, dtype) = (t.shape(), t.pick(&DType::ALL));
+    let (shape, dtype) = (t.shape(), t.pick(&DType::REAL));
     let mut values = Plain::seeded(dtype, &shape, t.seed).values();
     let rare = if dtype.is_float() { t.pick(&[f64::NAN, 50.0]) } else { 50.0 };
     for spike in [rare, -100.0, 100.0, rare, -100.0, 100.0] {
@@ -121,7 +125,9 @@ fn float32_sums_are_pairwise_along_every_axis() {
             let rows = Rows::new(&a, |i| i == axis);
             for view in [View::Dense, View::Transposed, View::Reversed] {
                 let got = without_leaks(|cx| {
-                    Plain::of(&reduction::sum(cx, &view.of(cx, &a), rows.axes(), false).unwrap())
+                    Plain::of(
+                        &reduction::sum(cx, &view.of(cx, &a), rows.axes(), false, None).unwrap(),
+                    )
                 });
                 assert_eq!(
                     got.check(&rows.reduce(Float32, total), 8),

@@ -14,7 +14,7 @@ const LENGTHS: [usize; 14] =
 
 /// Rows whose bits are arbitrary, or few, or crowd into one bin of a split, or ascend.
 fn rows(trial: &mut Trial) -> Plain {
-    let (dtype, len) = (trial.pick(&DType::ALL), trial.pick(&LENGTHS));
+    let (dtype, len) = (trial.pick(&DType::REAL), trial.pick(&LENGTHS));
     let (count, pattern, seed) = (1 + trial.below(2 + 20_000 / len), trial.below(4), trial.seed);
     let element = |i: usize| {
         let noise = hash(seed, i);

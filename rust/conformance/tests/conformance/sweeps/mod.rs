@@ -1,6 +1,7 @@
 //! Properties that must hold for every operation of a kind, tried on extreme arguments.
 
 mod empty;
+mod large;
 mod messages;
 mod narrow;
 mod numbers;
@@ -95,7 +96,8 @@ impl Call {
         }
         trace.set_returned(&call.record(arguments)?)?;
         function.install(&trace)?;
-        Ok(call_compiled(cx, function, &inputs)?.expect("it was traced for these"))
+        let results = call_compiled(cx, function, &inputs)?;
+        Ok(results.unwrap_or_else(|| panic!("{} was traced for these", self.operation.name())))
     }
 
     /// The first result, eager and then compiled.

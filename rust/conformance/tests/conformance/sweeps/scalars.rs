@@ -40,7 +40,7 @@ fn elements(dtype: DType) -> Vec<f64> {
 }
 
 fn takes_scalar(param: &Param) -> bool {
-    matches!(param.kind, ParamKind::Operand | ParamKind::Number)
+    matches!(param.written, "Operand" | "Number")
 }
 
 /// A call whose arrays are of `dtype`, as far as they can be.
@@ -51,6 +51,9 @@ fn sample(cx: Context, operation: &'static Operation, dtype: DType) -> Call {
         ("condition", _) => array(cx, DType::Float32, &[values.len()], &[1.0, 0.0, 0.0]),
         ("indices", _) => positions(),
         ("sorter", _) => Value::Absent,
+        ("positions", _) => int(1),
+        ("coefficients", _) => array(cx, dtype, &[3], &[0.3, -2.0, 1.0]),
+        ("x", _) if operation.name() == "fill_diagonal" => array(cx, dtype, &[3, 3], &values),
         (_, ParamKind::Array | ParamKind::Operand) => array(cx, dtype, &[values.len()], &values),
         (_, ParamKind::DType) => Value::DType(dtype),
         (_, ParamKind::Indices) => {
@@ -118,10 +121,11 @@ fn every_operation_that_takes_a_scalar_is_the_same_compiled() {
         if all.len() > 1 && all[0] > 0 {
             choices.push(all.clone());
         }
-        let mut trials = Vec::from_iter(DType::ALL.into_iter().flat_map(|x| kinds.map(|n| (x, n))));
+        let mut trials =
+            Vec::from_iter(DType::REAL.into_iter().flat_map(|x| kinds.map(|n| (x, n))));
         // An emulated device compiles a kernel for each dtype and each position.
         if *SPARING {
-            trials = vec![(DType::ALL[9 + turn % 4], kinds[0]), (DType::Int64, kinds[1])];
+            trials = vec![(DType::REAL[9 + turn % 4], kinds[0]), (DType::Int64, kinds[1])];
             choices.drain(..choices.len().saturating_sub(1));
         }
         let mut answered = 0;

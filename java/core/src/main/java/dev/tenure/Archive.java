@@ -37,6 +37,19 @@ final class Archive {
   }
 
   static Archive safetensors(Map<String, NDArray> arrays, Map<String, String> metadata) {
+    Archive archive = anyDType(arrays, metadata);
+    for (int n = 0; n < archive.names.length; n++) {
+      if (archive.arrays.get(n).dtype() == DType.COMPLEX128) {
+        throw new DTypeException(
+            "safetensors has no complex128, which is the dtype of '%s'. Save it as complex64, as its viewAsReal(), or in .npz."
+                .formatted(archive.names[n]));
+      }
+    }
+    return archive;
+  }
+
+  /** As {@link #safetensors}, for a stream that only Tenure reads, which may hold any dtype. */
+  static Archive anyDType(Map<String, NDArray> arrays, Map<String, String> metadata) {
     return new Archive(
         arrays,
         snapshot(metadata, "a key or a value of the metadata is null").entrySet().stream()

@@ -220,6 +220,10 @@ final class Call {
     return put(DType.INT64).put(value);
   }
 
+  Call operand(boolean value) {
+    return put(DType.BOOL).put(value);
+  }
+
   Call text(String text) {
     put(requireNonNull(text, "a string is null").codePointCount(0, text.length()));
     for (int i = 0; i < text.length(); i += Character.charCount(text.codePointAt(i))) {
@@ -230,6 +234,14 @@ final class Call {
 
   Call nullable(@Nullable NDArray array) {
     return array == null ? absent() : present().put(array);
+  }
+
+  Call nullable(long @Nullable [] sizes) {
+    return sizes == null ? absent() : present().put(sizes);
+  }
+
+  Call nullable(int @Nullable [] axes) {
+    return axes == null ? absent() : present().put(axes);
   }
 
   Call present() {

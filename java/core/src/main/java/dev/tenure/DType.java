@@ -3,7 +3,10 @@ package dev.tenure;
 import dev.tenure.internal.bridge.Native;
 import java.math.BigInteger;
 
-/** The type of an array's elements. Types mix as in NumPy 2. */
+/**
+ * The type of an array's elements. Types mix as in NumPy 2. The limits of a complex type are those
+ * of each of its parts.
+ */
 public enum DType {
   // These are generated from the table in rust/ir/src/dtype.rs by ./dev codegen.
 
@@ -32,7 +35,11 @@ public enum DType {
   /** An IEEE 754 single-precision float. */
   FLOAT32('f', 4, 24),
   /** An IEEE 754 double-precision float. */
-  FLOAT64('f', 8, 53);
+  FLOAT64('f', 8, 53),
+  /** A complex number whose two parts are {@link #FLOAT32}. */
+  COMPLEX64('c', 8, 0),
+  /** A complex number whose two parts are {@link #FLOAT64}. */
+  COMPLEX128('c', 16, 0);
 
   /** NumPy's letter for its family. */
   private final char kind;
@@ -53,9 +60,19 @@ public enum DType {
     return itemSize;
   }
 
-  /** Returns whether it is a floating-point type. */
+  /** Returns whether it is a real floating-point type. */
   public boolean isFloat() {
     return kind == 'f';
+  }
+
+  /** Returns whether each element is a pair of floats: a real part, and an imaginary one. */
+  public boolean isComplex() {
+    return kind == 'c';
+  }
+
+  /** Returns how many real numbers one element holds. */
+  int parts() {
+    return isComplex() ? 2 : 1;
   }
 
   /** Returns whether it is a signed or unsigned integer type. {@link #BOOL} is not. */
@@ -83,7 +100,7 @@ public enum DType {
    * BigInteger}.
    */
   public Number min() {
-    if (isFloat()) {
+    if (precision > 0) {
       return -max().doubleValue();
     }
     return this == BOOL || isUnsigned()
@@ -96,7 +113,7 @@ public enum DType {
    * BigInteger}.
    */
   public Number max() {
-    if (isFloat()) {
+    if (precision > 0) {
       return (2 - epsilon()) * (2 / smallestNormal());
     }
     int bits = this == BOOL ? 1 : 8 * itemSize - (isUnsigned() ? 0 : 1);
@@ -112,12 +129,12 @@ public enum DType {
   /** Returns the least positive value of a floating-point type that has its full precision. */
   public double smallestNormal() {
     checkFloat();
-    int exponentBits = 8 * itemSize - precision;
+    int exponentBits = 8 * itemSize / parts() - precision;
     return Math.scalb(1.0, 2 - (1 << (exponentBits - 1)));
   }
 
   private void checkFloat() {
-    if (!isFloat()) {
+    if (precision == 0) {
       throw new DTypeException(this + " is not a floating-point type");
     }
   }

@@ -62,6 +62,7 @@ final class Extensions {
     return switch (claimed) {
       case NPY -> rename + ", or write one array with ND.save.";
       case NPZ, SAFETENSORS -> rename + ", or use ND.saveAll(file, arrays).";
+      case ".csv", ".tsv", ".txt" -> rename + ", or write a table with ND.saveText.";
       default -> rename + ".";
     };
   }

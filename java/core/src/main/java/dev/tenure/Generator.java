@@ -7,6 +7,7 @@ import dev.tenure.internal.recording.Recording;
 import dev.tenure.internal.scope.Handle;
 import dev.tenure.internal.scope.Scope;
 import java.lang.ref.Reference;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A seeded source of random arrays.
@@ -112,7 +113,7 @@ public final class Generator extends Resource implements NativeResource {
    * choose {@code low} and {@code high}, pass a {@code Shape} before them.
    */
   public NDArray uniform(long... shape) {
-    return new Call(9).put(this).absent().absent().put(shape).put(0.0).put(1.0).run();
+    return new Call(10).put(this).absent().absent().put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -124,7 +125,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
    */
   public NDArray uniform(Shape shape) {
-    return new Call(9).put(this).absent().absent().put(shape).put(0.0).put(1.0).run();
+    return new Call(10).put(this).absent().absent().put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -136,7 +137,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code high} is 1.0.
    */
   public NDArray uniform(Shape shape, double low) {
-    return new Call(9).put(this).absent().absent().put(shape).put(low).put(1.0).run();
+    return new Call(10).put(this).absent().absent().put(shape).put(low).put(1.0).run();
   }
 
   /**
@@ -146,7 +147,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
    */
   public NDArray uniform(Shape shape, double low, double high) {
-    return new Call(9).put(this).absent().absent().put(shape).put(low).put(high).run();
+    return new Call(10).put(this).absent().absent().put(shape).put(low).put(high).run();
   }
 
   /**
@@ -161,7 +162,7 @@ public final class Generator extends Resource implements NativeResource {
    * choose {@code low} and {@code high}, pass a {@code Shape} before them.
    */
   public NDArray uniform(DType dtype, long... shape) {
-    return new Call(9).put(this).absent().present().put(dtype).put(shape).put(0.0).put(1.0).run();
+    return new Call(10).put(this).absent().present().put(dtype).put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -173,7 +174,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
    */
   public NDArray uniform(DType dtype, Shape shape) {
-    return new Call(9).put(this).absent().present().put(dtype).put(shape).put(0.0).put(1.0).run();
+    return new Call(10).put(this).absent().present().put(dtype).put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -185,7 +186,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code high} is 1.0.
    */
   public NDArray uniform(DType dtype, Shape shape, double low) {
-    return new Call(9).put(this).absent().present().put(dtype).put(shape).put(low).put(1.0).run();
+    return new Call(10).put(this).absent().present().put(dtype).put(shape).put(low).put(1.0).run();
   }
 
   /**
@@ -195,7 +196,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
    */
   public NDArray uniform(DType dtype, Shape shape, double low, double high) {
-    return new Call(9).put(this).absent().present().put(dtype).put(shape).put(low).put(high).run();
+    return new Call(10).put(this).absent().present().put(dtype).put(shape).put(low).put(high).run();
   }
 
   /**
@@ -210,7 +211,7 @@ public final class Generator extends Resource implements NativeResource {
    * choose {@code low} and {@code high}, pass a {@code Shape} before them.
    */
   public NDArray uniform(Device device, long... shape) {
-    return new Call(9).put(this).present().put(device).absent().put(shape).put(0.0).put(1.0).run();
+    return new Call(10).put(this).present().put(device).absent().put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -222,7 +223,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
    */
   public NDArray uniform(Device device, Shape shape) {
-    return new Call(9).put(this).present().put(device).absent().put(shape).put(0.0).put(1.0).run();
+    return new Call(10).put(this).present().put(device).absent().put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -234,7 +235,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code high} is 1.0.
    */
   public NDArray uniform(Device device, Shape shape, double low) {
-    return new Call(9).put(this).present().put(device).absent().put(shape).put(low).put(1.0).run();
+    return new Call(10).put(this).present().put(device).absent().put(shape).put(low).put(1.0).run();
   }
 
   /**
@@ -244,7 +245,15 @@ public final class Generator extends Resource implements NativeResource {
    * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
    */
   public NDArray uniform(Device device, Shape shape, double low, double high) {
-    return new Call(9).put(this).present().put(device).absent().put(shape).put(low).put(high).run();
+    return new Call(10)
+        .put(this)
+        .present()
+        .put(device)
+        .absent()
+        .put(shape)
+        .put(low)
+        .put(high)
+        .run();
   }
 
   /**
@@ -259,7 +268,7 @@ public final class Generator extends Resource implements NativeResource {
    * choose {@code low} and {@code high}, pass a {@code Shape} before them.
    */
   public NDArray uniform(Device device, DType dtype, long... shape) {
-    return new Call(9)
+    return new Call(10)
         .put(this)
         .present()
         .put(device)
@@ -280,7 +289,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code low} is 0.0 and {@code high} is 1.0.
    */
   public NDArray uniform(Device device, DType dtype, Shape shape) {
-    return new Call(9)
+    return new Call(10)
         .put(this)
         .present()
         .put(device)
@@ -301,7 +310,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code high} is 1.0.
    */
   public NDArray uniform(Device device, DType dtype, Shape shape, double low) {
-    return new Call(9)
+    return new Call(10)
         .put(this)
         .present()
         .put(device)
@@ -320,7 +329,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>With the default bounds the result is never 1. With others, rounding can give {@code high}.
    */
   public NDArray uniform(Device device, DType dtype, Shape shape, double low, double high) {
-    return new Call(9)
+    return new Call(10)
         .put(this)
         .present()
         .put(device)
@@ -341,7 +350,7 @@ public final class Generator extends Resource implements NativeResource {
    * choose {@code mean} and {@code std}, pass a {@code Shape} before them.
    */
   public NDArray normal(long... shape) {
-    return new Call(10).put(this).absent().absent().put(shape).put(0.0).put(1.0).run();
+    return new Call(11).put(this).absent().absent().put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -350,7 +359,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
    */
   public NDArray normal(Shape shape) {
-    return new Call(10).put(this).absent().absent().put(shape).put(0.0).put(1.0).run();
+    return new Call(11).put(this).absent().absent().put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -359,12 +368,12 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code std} is 1.0.
    */
   public NDArray normal(Shape shape, double mean) {
-    return new Call(10).put(this).absent().absent().put(shape).put(mean).put(1.0).run();
+    return new Call(11).put(this).absent().absent().put(shape).put(mean).put(1.0).run();
   }
 
   /** Draws from a normal distribution, as a float dtype that is {@code float32} by default. */
   public NDArray normal(Shape shape, double mean, double std) {
-    return new Call(10).put(this).absent().absent().put(shape).put(mean).put(std).run();
+    return new Call(11).put(this).absent().absent().put(shape).put(mean).put(std).run();
   }
 
   /**
@@ -376,7 +385,7 @@ public final class Generator extends Resource implements NativeResource {
    * choose {@code mean} and {@code std}, pass a {@code Shape} before them.
    */
   public NDArray normal(DType dtype, long... shape) {
-    return new Call(10).put(this).absent().present().put(dtype).put(shape).put(0.0).put(1.0).run();
+    return new Call(11).put(this).absent().present().put(dtype).put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -385,7 +394,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
    */
   public NDArray normal(DType dtype, Shape shape) {
-    return new Call(10).put(this).absent().present().put(dtype).put(shape).put(0.0).put(1.0).run();
+    return new Call(11).put(this).absent().present().put(dtype).put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -394,12 +403,12 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code std} is 1.0.
    */
   public NDArray normal(DType dtype, Shape shape, double mean) {
-    return new Call(10).put(this).absent().present().put(dtype).put(shape).put(mean).put(1.0).run();
+    return new Call(11).put(this).absent().present().put(dtype).put(shape).put(mean).put(1.0).run();
   }
 
   /** Draws from a normal distribution, as a float dtype that is {@code float32} by default. */
   public NDArray normal(DType dtype, Shape shape, double mean, double std) {
-    return new Call(10).put(this).absent().present().put(dtype).put(shape).put(mean).put(std).run();
+    return new Call(11).put(this).absent().present().put(dtype).put(shape).put(mean).put(std).run();
   }
 
   /**
@@ -411,7 +420,7 @@ public final class Generator extends Resource implements NativeResource {
    * choose {@code mean} and {@code std}, pass a {@code Shape} before them.
    */
   public NDArray normal(Device device, long... shape) {
-    return new Call(10).put(this).present().put(device).absent().put(shape).put(0.0).put(1.0).run();
+    return new Call(11).put(this).present().put(device).absent().put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -420,7 +429,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
    */
   public NDArray normal(Device device, Shape shape) {
-    return new Call(10).put(this).present().put(device).absent().put(shape).put(0.0).put(1.0).run();
+    return new Call(11).put(this).present().put(device).absent().put(shape).put(0.0).put(1.0).run();
   }
 
   /**
@@ -429,7 +438,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code std} is 1.0.
    */
   public NDArray normal(Device device, Shape shape, double mean) {
-    return new Call(10)
+    return new Call(11)
         .put(this)
         .present()
         .put(device)
@@ -442,7 +451,7 @@ public final class Generator extends Resource implements NativeResource {
 
   /** Draws from a normal distribution, as a float dtype that is {@code float32} by default. */
   public NDArray normal(Device device, Shape shape, double mean, double std) {
-    return new Call(10)
+    return new Call(11)
         .put(this)
         .present()
         .put(device)
@@ -462,7 +471,7 @@ public final class Generator extends Resource implements NativeResource {
    * choose {@code mean} and {@code std}, pass a {@code Shape} before them.
    */
   public NDArray normal(Device device, DType dtype, long... shape) {
-    return new Call(10)
+    return new Call(11)
         .put(this)
         .present()
         .put(device)
@@ -480,7 +489,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code mean} is 0.0 and {@code std} is 1.0.
    */
   public NDArray normal(Device device, DType dtype, Shape shape) {
-    return new Call(10)
+    return new Call(11)
         .put(this)
         .present()
         .put(device)
@@ -498,7 +507,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code std} is 1.0.
    */
   public NDArray normal(Device device, DType dtype, Shape shape, double mean) {
-    return new Call(10)
+    return new Call(11)
         .put(this)
         .present()
         .put(device)
@@ -512,7 +521,7 @@ public final class Generator extends Resource implements NativeResource {
 
   /** Draws from a normal distribution, as a float dtype that is {@code float32} by default. */
   public NDArray normal(Device device, DType dtype, Shape shape, double mean, double std) {
-    return new Call(10)
+    return new Call(11)
         .put(this)
         .present()
         .put(device)
@@ -529,7 +538,7 @@ public final class Generator extends Resource implements NativeResource {
    * by default.
    */
   public NDArray integers(Shape shape, long low, long high) {
-    return new Call(11).put(this).absent().absent().put(shape).put(low).put(high).run();
+    return new Call(12).put(this).absent().absent().put(shape).put(low).put(high).run();
   }
 
   /**
@@ -537,7 +546,7 @@ public final class Generator extends Resource implements NativeResource {
    * by default.
    */
   public NDArray integers(DType dtype, Shape shape, long low, long high) {
-    return new Call(11).put(this).absent().present().put(dtype).put(shape).put(low).put(high).run();
+    return new Call(12).put(this).absent().present().put(dtype).put(shape).put(low).put(high).run();
   }
 
   /**
@@ -545,7 +554,7 @@ public final class Generator extends Resource implements NativeResource {
    * by default.
    */
   public NDArray integers(Device device, Shape shape, long low, long high) {
-    return new Call(11)
+    return new Call(12)
         .put(this)
         .present()
         .put(device)
@@ -561,7 +570,7 @@ public final class Generator extends Resource implements NativeResource {
    * by default.
    */
   public NDArray integers(Device device, DType dtype, Shape shape, long low, long high) {
-    return new Call(11)
+    return new Call(12)
         .put(this)
         .present()
         .put(device)
@@ -578,7 +587,7 @@ public final class Generator extends Resource implements NativeResource {
    * shape}.
    */
   public NDArray bernoulli(Shape shape, NDArray probability) {
-    return new Call(12).put(this).absent().put(shape).operand(probability).run();
+    return new Call(13).put(this).absent().put(shape).operand(probability).run();
   }
 
   /**
@@ -586,7 +595,7 @@ public final class Generator extends Resource implements NativeResource {
    * shape}.
    */
   public NDArray bernoulli(Shape shape, double probability) {
-    return new Call(12).put(this).absent().put(shape).operand(probability).run();
+    return new Call(13).put(this).absent().put(shape).operand(probability).run();
   }
 
   /**
@@ -594,7 +603,7 @@ public final class Generator extends Resource implements NativeResource {
    * shape}.
    */
   public NDArray bernoulli(Shape shape, long probability) {
-    return new Call(12).put(this).absent().put(shape).operand(probability).run();
+    return new Call(13).put(this).absent().put(shape).operand(probability).run();
   }
 
   /**
@@ -602,7 +611,7 @@ public final class Generator extends Resource implements NativeResource {
    * shape}.
    */
   public NDArray bernoulli(Shape shape, Scalar probability) {
-    return new Call(12).put(this).absent().put(shape).operand(probability).run();
+    return new Call(13).put(this).absent().put(shape).operand(probability).run();
   }
 
   /**
@@ -610,7 +619,7 @@ public final class Generator extends Resource implements NativeResource {
    * shape}.
    */
   public NDArray bernoulli(Device device, Shape shape, NDArray probability) {
-    return new Call(12).put(this).present().put(device).put(shape).operand(probability).run();
+    return new Call(13).put(this).present().put(device).put(shape).operand(probability).run();
   }
 
   /**
@@ -618,7 +627,7 @@ public final class Generator extends Resource implements NativeResource {
    * shape}.
    */
   public NDArray bernoulli(Device device, Shape shape, double probability) {
-    return new Call(12).put(this).present().put(device).put(shape).operand(probability).run();
+    return new Call(13).put(this).present().put(device).put(shape).operand(probability).run();
   }
 
   /**
@@ -626,7 +635,7 @@ public final class Generator extends Resource implements NativeResource {
    * shape}.
    */
   public NDArray bernoulli(Device device, Shape shape, long probability) {
-    return new Call(12).put(this).present().put(device).put(shape).operand(probability).run();
+    return new Call(13).put(this).present().put(device).put(shape).operand(probability).run();
   }
 
   /**
@@ -634,17 +643,17 @@ public final class Generator extends Resource implements NativeResource {
    * shape}.
    */
   public NDArray bernoulli(Device device, Shape shape, Scalar probability) {
-    return new Call(12).put(this).present().put(device).put(shape).operand(probability).run();
+    return new Call(13).put(this).present().put(device).put(shape).operand(probability).run();
   }
 
   /** Gives the {@code int64} numbers from 0 up to {@code count} in a random order. */
   public NDArray permutation(long count) {
-    return new Call(13).put(this).absent().put(count).run();
+    return new Call(14).put(this).absent().put(count).run();
   }
 
   /** Gives the {@code int64} numbers from 0 up to {@code count} in a random order. */
   public NDArray permutation(Device device, long count) {
-    return new Call(13).put(this).present().put(device).put(count).run();
+    return new Call(14).put(this).present().put(device).put(count).run();
   }
 
   /**
@@ -653,12 +662,114 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code axis} is 0.
    */
   public NDArray shuffled(NDArray x) {
-    return new Call(14).put(this).put(x).put(0).run();
+    return new Call(15).put(this).put(x).put(0).run();
   }
 
   /** Gives the parts of {@code x} along {@code axis} in a random order. */
   public NDArray shuffled(NDArray x, int axis) {
-    return new Call(14).put(this).put(x).put(axis).run();
+    return new Call(15).put(this).put(x).put(axis).run();
+  }
+
+  /**
+   * Draws parts of {@code from} along its first axis, which {@code shape} replaces. A number stands
+   * for the {@code int64} numbers from 0 up to it. Without {@code replace}, no part is drawn twice.
+   *
+   * <p>All parts are equally likely, unless there is a vector of {@code weights}. Those need not
+   * sum to 1.
+   *
+   * <p>Here {@code replace} is true.
+   */
+  public NDArray choice(NDArray from, long... shape) {
+    return new Call(16).put(this).operand(from).put(shape).put(true).absent().run();
+  }
+
+  /**
+   * Draws parts of {@code from} along its first axis, which {@code shape} replaces. A number stands
+   * for the {@code int64} numbers from 0 up to it. Without {@code replace}, no part is drawn twice.
+   *
+   * <p>All parts are equally likely, unless there is a vector of {@code weights}. Those need not
+   * sum to 1.
+   *
+   * <p>Here {@code replace} is true.
+   */
+  public NDArray choice(NDArray from, Shape shape) {
+    return new Call(16).put(this).operand(from).put(shape).put(true).absent().run();
+  }
+
+  /**
+   * Draws parts of {@code from} along its first axis, which {@code shape} replaces. A number stands
+   * for the {@code int64} numbers from 0 up to it. Without {@code replace}, no part is drawn twice.
+   *
+   * <p>All parts are equally likely, unless there is a vector of {@code weights}. Those need not
+   * sum to 1.
+   *
+   * <p>Here {@code replace} is true.
+   */
+  public NDArray choice(long from, long... shape) {
+    return new Call(16).put(this).operand(from).put(shape).put(true).absent().run();
+  }
+
+  /**
+   * Draws parts of {@code from} along its first axis, which {@code shape} replaces. A number stands
+   * for the {@code int64} numbers from 0 up to it. Without {@code replace}, no part is drawn twice.
+   *
+   * <p>All parts are equally likely, unless there is a vector of {@code weights}. Those need not
+   * sum to 1.
+   *
+   * <p>Here {@code replace} is true.
+   */
+  public NDArray choice(long from, Shape shape) {
+    return new Call(16).put(this).operand(from).put(shape).put(true).absent().run();
+  }
+
+  /**
+   * Draws parts of {@code from} along its first axis, which {@code shape} replaces. A number stands
+   * for the {@code int64} numbers from 0 up to it. Without {@code replace}, no part is drawn twice.
+   *
+   * <p>All parts are equally likely, unless there is a vector of {@code weights}. Those need not
+   * sum to 1.
+   */
+  public NDArray choice(NDArray from, Shape shape, boolean replace) {
+    return new Call(16).put(this).operand(from).put(shape).put(replace).absent().run();
+  }
+
+  /**
+   * Draws parts of {@code from} along its first axis, which {@code shape} replaces. A number stands
+   * for the {@code int64} numbers from 0 up to it. Without {@code replace}, no part is drawn twice.
+   *
+   * <p>All parts are equally likely, unless there is a vector of {@code weights}. Those need not
+   * sum to 1.
+   */
+  public NDArray choice(long from, Shape shape, boolean replace) {
+    return new Call(16).put(this).operand(from).put(shape).put(replace).absent().run();
+  }
+
+  /**
+   * Draws parts of {@code from} along its first axis, which {@code shape} replaces. A number stands
+   * for the {@code int64} numbers from 0 up to it. Without {@code replace}, no part is drawn twice.
+   *
+   * <p>All parts are equally likely, unless there is a vector of {@code weights}. Those need not
+   * sum to 1.
+   *
+   * <p>Take care: a null {@code weights} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public NDArray choice(NDArray from, Shape shape, boolean replace, @Nullable NDArray weights) {
+    return new Call(16).put(this).operand(from).put(shape).put(replace).nullable(weights).run();
+  }
+
+  /**
+   * Draws parts of {@code from} along its first axis, which {@code shape} replaces. A number stands
+   * for the {@code int64} numbers from 0 up to it. Without {@code replace}, no part is drawn twice.
+   *
+   * <p>All parts are equally likely, unless there is a vector of {@code weights}. Those need not
+   * sum to 1.
+   *
+   * <p>Take care: a null {@code weights} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public NDArray choice(long from, Shape shape, boolean replace, @Nullable NDArray weights) {
+    return new Call(16).put(this).operand(from).put(shape).put(replace).nullable(weights).run();
   }
 
   /**
@@ -667,7 +778,7 @@ public final class Generator extends Resource implements NativeResource {
    * draws.
    */
   public NDArray categorical(NDArray logits) {
-    return new Call(15).put(this).put(logits).absent().run();
+    return new Call(17).put(this).put(logits).absent().run();
   }
 
   /**
@@ -676,7 +787,7 @@ public final class Generator extends Resource implements NativeResource {
    * draws.
    */
   public NDArray categorical(NDArray logits, long count) {
-    return new Call(15).put(this).put(logits).present().put(count).run();
+    return new Call(17).put(this).put(logits).present().put(count).run();
   }
 
   /**
@@ -686,7 +797,7 @@ public final class Generator extends Resource implements NativeResource {
    * <p>Here {@code p} is 0.5.
    */
   public NDArray dropout(NDArray x) {
-    return new Call(180).put(this).put(x).put(0.5).run();
+    return new Call(279).put(this).put(x).put(0.5).run();
   }
 
   /**
@@ -694,6 +805,6 @@ public final class Generator extends Resource implements NativeResource {
    * {@code 1 - p}, which keeps the expected value.
    */
   public NDArray dropout(NDArray x, double p) {
-    return new Call(180).put(this).put(x).put(p).run();
+    return new Call(279).put(this).put(x).put(p).run();
   }
 }

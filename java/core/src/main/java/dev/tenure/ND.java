@@ -10,8 +10,11 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.lang.reflect.Array;
+import java.math.BigInteger;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
+import java.nio.DoubleBuffer;
+import java.nio.LongBuffer;
 import java.nio.file.Path;
 import java.util.Collection;
 import java.util.List;
@@ -149,7 +152,7 @@ public final class ND {
 
   /**
    * Copies nested arrays or lists, such as a {@code float[][]}. The elements are primitives or
-   * boxes of one type, which gives the dtype.
+   * boxes of one type, which gives the dtype. {@link Complex} numbers give {@code COMPLEX128}.
    *
    * @throws ShapeException if the rows differ in length or depth
    * @throws DTypeException if the elements differ in type, or are neither primitives nor boxes
@@ -215,6 +218,26 @@ public final class ND {
   /** Makes an array of {@code FLOAT64} and rank 0. */
   public static NDArray scalar(double value) {
     return array(new double[] {value}, Shape.of());
+  }
+
+  /** Makes an array of {@code COMPLEX128} and rank 0. */
+  public static NDArray scalar(Complex value) {
+    double[] parts = {requireNonNull(value, "the value is null").real(), value.imag()};
+    return Transfers.fromRows(Rows.of(DoubleBuffer.wrap(parts)), DType.COMPLEX128, Shape.of());
+  }
+
+  /**
+   * Makes an array of {@code UINT64} and rank 0, which holds the numbers that a {@code long}
+   * cannot.
+   *
+   * @throws ArgumentException if the value is negative, or is 2^64 or more
+   */
+  public static NDArray unsigned(BigInteger value) {
+    if (requireNonNull(value, "the value is null").signum() < 0 || value.bitLength() > Long.SIZE) {
+      throw new ArgumentException("unsigned: " + value + " is out of range for uint64");
+    }
+    long[] bits = {value.longValue()};
+    return Transfers.fromRows(Rows.of(LongBuffer.wrap(bits)), DType.UINT64, Shape.of());
   }
 
   private static NDArray moved(NDArray array, Device device) {
@@ -411,6 +434,121 @@ public final class ND {
       Path index, Map<String, NDArray> arrays, Map<String, String> metadata, long shardBytes)
       throws IOException {
     ArrayFiles.saveSharded(index, Archive.safetensors(arrays, metadata), shardBytes);
+  }
+
+  /**
+   * Reads a table of numbers, such as a CSV file, as a matrix of {@code FLOAT64}. It finds the
+   * separator and the decimal mark, and skips a title, a header and comments. A missing value is
+   * NaN.
+   *
+   * @throws FormatException if a row is ragged, or a cell is a word or an ambiguous number
+   */
+  public static NDArray loadText(Path file) throws IOException {
+    return loadText(file, TextFormat.defaults());
+  }
+
+  /** As {@link #loadText(Path)}, with what you know of the text. */
+  public static NDArray loadText(Path file, TextFormat format) throws IOException {
+    return new Tables(format).matrix(file);
+  }
+
+  /**
+   * As {@link #loadText(Path)}. It reads the stream to its end, through a temporary file, and
+   * leaves it open.
+   */
+  public static NDArray loadText(InputStream in) throws IOException {
+    return loadText(in, TextFormat.defaults());
+  }
+
+  /** As {@link #loadText(InputStream)}, with what you know of the text. */
+  public static NDArray loadText(InputStream in, TextFormat format) throws IOException {
+    return new Tables(format).matrix(in);
+  }
+
+  /**
+   * As {@link #loadText(Path)}, but gives a vector for each column, by the names in the header and
+   * in their order. A column of whole numbers is {@code INT64}. A column of words is left out, with
+   * a warning to the logger {@code dev.tenure}.
+   *
+   * @throws FormatException also if there is no header, or a column has a word among its numbers
+   */
+  public static Map<String, NDArray> loadColumns(Path file) throws IOException {
+    return loadColumns(file, TextFormat.defaults());
+  }
+
+  /** As {@link #loadColumns(Path)}, with what you know of the text. */
+  public static Map<String, NDArray> loadColumns(Path file, TextFormat format) throws IOException {
+    return new Tables(format).columns(file, null);
+  }
+
+  /**
+   * As {@link #loadColumns(Path)}, but reads only the columns with these names, and gives them in
+   * this order.
+   *
+   * @throws ArgumentException if the table has no column with one of the names
+   * @throws FormatException also if one of these columns holds a word
+   */
+  public static Map<String, NDArray> loadColumns(Path file, Collection<String> names)
+      throws IOException {
+    return loadColumns(file, names, TextFormat.defaults());
+  }
+
+  /** As {@link #loadColumns(Path, Collection)}, with what you know of the text. */
+  public static Map<String, NDArray> loadColumns(
+      Path file, Collection<String> names, TextFormat format) throws IOException {
+    return new Tables(format)
+        .columns(file, requireNonNull(names, "the collection of names is null"));
+  }
+
+  /**
+   * As {@link #loadColumns(Path)}. It reads the stream to its end, through a temporary file, and
+   * leaves it open.
+   */
+  public static Map<String, NDArray> loadColumns(InputStream in) throws IOException {
+    return loadColumns(in, TextFormat.defaults());
+  }
+
+  /** As {@link #loadColumns(InputStream)}, with what you know of the text. */
+  public static Map<String, NDArray> loadColumns(InputStream in, TextFormat format)
+      throws IOException {
+    return new Tables(format).columns(in, null);
+  }
+
+  /** As {@link #loadColumns(Path, Collection)}, from a stream, which is left open. */
+  public static Map<String, NDArray> loadColumns(InputStream in, Collection<String> names)
+      throws IOException {
+    return loadColumns(in, names, TextFormat.defaults());
+  }
+
+  /** As {@link #loadColumns(InputStream, Collection)}, with what you know of the text. */
+  public static Map<String, NDArray> loadColumns(
+      InputStream in, Collection<String> names, TextFormat format) throws IOException {
+    return new Tables(format).columns(in, requireNonNull(names, "the collection of names is null"));
+  }
+
+  /**
+   * Writes a matrix, or a vector as one column, with commas between numbers. {@link
+   * #loadText(Path)} reads floats back to the bit. It replaces any other file of its name
+   * atomically.
+   */
+  public static void saveText(Path file, NDArray table) throws IOException {
+    saveText(file, table, TextFormat.defaults());
+  }
+
+  /** As {@link #saveText(Path, NDArray)}, with the separator and the decimal mark of a format. */
+  public static void saveText(Path file, NDArray table, TextFormat format) throws IOException {
+    new Tables(format).save(file, table);
+  }
+
+  /** As {@link #saveText(Path, NDArray)}. It flushes the stream and leaves it open. */
+  public static void saveText(OutputStream out, NDArray table) throws IOException {
+    saveText(out, table, TextFormat.defaults());
+  }
+
+  /** As {@link #saveText(Path, NDArray, TextFormat)}. It flushes the stream and leaves it open. */
+  public static void saveText(OutputStream out, NDArray table, TextFormat format)
+      throws IOException {
+    new Tables(format).write(ArrayStreams.UNNAMED, out, table);
   }
 
   // The rest is generated from the catalogue in rust/ops by ./dev codegen.
@@ -1076,32 +1214,99 @@ public final class ND {
   }
 
   /**
-   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, both included, as
-   * a float dtype that is {@code float32} by default.
+   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, as a float dtype
+   * that is {@code float32} by default. The last is {@code stop} itself, unless {@code endpoint} is
+   * false.
    */
   public static NDArray linspace(double start, double stop, long count) {
-    return new Call(7).absent().absent().put(start).put(stop).put(count).run();
+    return new Call(7).absent().absent().put(start).put(stop).put(count).absent().run();
   }
 
   /**
-   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, both included, as
-   * a float dtype that is {@code float32} by default.
+   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, as a float dtype
+   * that is {@code float32} by default. The last is {@code stop} itself, unless {@code endpoint} is
+   * false.
+   */
+  public static NDArray linspace(double start, double stop, long count, boolean endpoint) {
+    return new Call(7)
+        .absent()
+        .absent()
+        .put(start)
+        .put(stop)
+        .put(count)
+        .present()
+        .put(endpoint)
+        .run();
+  }
+
+  /**
+   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, as a float dtype
+   * that is {@code float32} by default. The last is {@code stop} itself, unless {@code endpoint} is
+   * false.
    */
   public static NDArray linspace(DType dtype, double start, double stop, long count) {
-    return new Call(7).absent().present().put(dtype).put(start).put(stop).put(count).run();
+    return new Call(7).absent().present().put(dtype).put(start).put(stop).put(count).absent().run();
   }
 
   /**
-   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, both included, as
-   * a float dtype that is {@code float32} by default.
+   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, as a float dtype
+   * that is {@code float32} by default. The last is {@code stop} itself, unless {@code endpoint} is
+   * false.
+   */
+  public static NDArray linspace(
+      DType dtype, double start, double stop, long count, boolean endpoint) {
+    return new Call(7)
+        .absent()
+        .present()
+        .put(dtype)
+        .put(start)
+        .put(stop)
+        .put(count)
+        .present()
+        .put(endpoint)
+        .run();
+  }
+
+  /**
+   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, as a float dtype
+   * that is {@code float32} by default. The last is {@code stop} itself, unless {@code endpoint} is
+   * false.
    */
   public static NDArray linspace(Device device, double start, double stop, long count) {
-    return new Call(7).present().put(device).absent().put(start).put(stop).put(count).run();
+    return new Call(7)
+        .present()
+        .put(device)
+        .absent()
+        .put(start)
+        .put(stop)
+        .put(count)
+        .absent()
+        .run();
   }
 
   /**
-   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, both included, as
-   * a float dtype that is {@code float32} by default.
+   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, as a float dtype
+   * that is {@code float32} by default. The last is {@code stop} itself, unless {@code endpoint} is
+   * false.
+   */
+  public static NDArray linspace(
+      Device device, double start, double stop, long count, boolean endpoint) {
+    return new Call(7)
+        .present()
+        .put(device)
+        .absent()
+        .put(start)
+        .put(stop)
+        .put(count)
+        .present()
+        .put(endpoint)
+        .run();
+  }
+
+  /**
+   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, as a float dtype
+   * that is {@code float32} by default. The last is {@code stop} itself, unless {@code endpoint} is
+   * false.
    */
   public static NDArray linspace(
       Device device, DType dtype, double start, double stop, long count) {
@@ -1113,71 +1318,387 @@ public final class ND {
         .put(start)
         .put(stop)
         .put(count)
+        .absent()
         .run();
   }
 
   /**
-   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
-   * square unless {@code columns} is given.
+   * Makes {@code count} evenly spaced numbers from {@code start} to {@code stop}, as a float dtype
+   * that is {@code float32} by default. The last is {@code stop} itself, unless {@code endpoint} is
+   * false.
+   */
+  public static NDArray linspace(
+      Device device, DType dtype, double start, double stop, long count, boolean endpoint) {
+    return new Call(7)
+        .present()
+        .put(device)
+        .present()
+        .put(dtype)
+        .put(start)
+        .put(stop)
+        .put(count)
+        .present()
+        .put(endpoint)
+        .run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   *
+   * <p>Here {@code endpoint} is true and {@code base} is 10.0.
+   */
+  public static NDArray logspace(double start, double stop, long count) {
+    return new Call(8).absent().absent().put(start).put(stop).put(count).put(true).put(10.0).run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   *
+   * <p>Here {@code base} is 10.0.
+   */
+  public static NDArray logspace(double start, double stop, long count, boolean endpoint) {
+    return new Call(8)
+        .absent()
+        .absent()
+        .put(start)
+        .put(stop)
+        .put(count)
+        .put(endpoint)
+        .put(10.0)
+        .run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   */
+  public static NDArray logspace(
+      double start, double stop, long count, boolean endpoint, double base) {
+    return new Call(8)
+        .absent()
+        .absent()
+        .put(start)
+        .put(stop)
+        .put(count)
+        .put(endpoint)
+        .put(base)
+        .run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   *
+   * <p>Here {@code endpoint} is true and {@code base} is 10.0.
+   */
+  public static NDArray logspace(DType dtype, double start, double stop, long count) {
+    return new Call(8)
+        .absent()
+        .present()
+        .put(dtype)
+        .put(start)
+        .put(stop)
+        .put(count)
+        .put(true)
+        .put(10.0)
+        .run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   *
+   * <p>Here {@code base} is 10.0.
+   */
+  public static NDArray logspace(
+      DType dtype, double start, double stop, long count, boolean endpoint) {
+    return new Call(8)
+        .absent()
+        .present()
+        .put(dtype)
+        .put(start)
+        .put(stop)
+        .put(count)
+        .put(endpoint)
+        .put(10.0)
+        .run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   */
+  public static NDArray logspace(
+      DType dtype, double start, double stop, long count, boolean endpoint, double base) {
+    return new Call(8)
+        .absent()
+        .present()
+        .put(dtype)
+        .put(start)
+        .put(stop)
+        .put(count)
+        .put(endpoint)
+        .put(base)
+        .run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   *
+   * <p>Here {@code endpoint} is true and {@code base} is 10.0.
+   */
+  public static NDArray logspace(Device device, double start, double stop, long count) {
+    return new Call(8)
+        .present()
+        .put(device)
+        .absent()
+        .put(start)
+        .put(stop)
+        .put(count)
+        .put(true)
+        .put(10.0)
+        .run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   *
+   * <p>Here {@code base} is 10.0.
+   */
+  public static NDArray logspace(
+      Device device, double start, double stop, long count, boolean endpoint) {
+    return new Call(8)
+        .present()
+        .put(device)
+        .absent()
+        .put(start)
+        .put(stop)
+        .put(count)
+        .put(endpoint)
+        .put(10.0)
+        .run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   */
+  public static NDArray logspace(
+      Device device, double start, double stop, long count, boolean endpoint, double base) {
+    return new Call(8)
+        .present()
+        .put(device)
+        .absent()
+        .put(start)
+        .put(stop)
+        .put(count)
+        .put(endpoint)
+        .put(base)
+        .run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   *
+   * <p>Here {@code endpoint} is true and {@code base} is 10.0.
+   */
+  public static NDArray logspace(
+      Device device, DType dtype, double start, double stop, long count) {
+    return new Call(8)
+        .present()
+        .put(device)
+        .present()
+        .put(dtype)
+        .put(start)
+        .put(stop)
+        .put(count)
+        .put(true)
+        .put(10.0)
+        .run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   *
+   * <p>Here {@code base} is 10.0.
+   */
+  public static NDArray logspace(
+      Device device, DType dtype, double start, double stop, long count, boolean endpoint) {
+    return new Call(8)
+        .present()
+        .put(device)
+        .present()
+        .put(dtype)
+        .put(start)
+        .put(stop)
+        .put(count)
+        .put(endpoint)
+        .put(10.0)
+        .run();
+  }
+
+  /**
+   * Makes the powers of {@code base} whose exponents {@code linspace} would give, as a float dtype
+   * that is {@code float32} by default.
+   */
+  public static NDArray logspace(
+      Device device,
+      DType dtype,
+      double start,
+      double stop,
+      long count,
+      boolean endpoint,
+      double base) {
+    return new Call(8)
+        .present()
+        .put(device)
+        .present()
+        .put(dtype)
+        .put(start)
+        .put(stop)
+        .put(count)
+        .put(endpoint)
+        .put(base)
+        .run();
+  }
+
+  /**
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
    */
   public static NDArray eye(long rows) {
-    return new Call(8).absent().absent().put(rows).absent().run();
+    return new Call(9).absent().absent().put(rows).absent().absent().run();
   }
 
   /**
-   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
-   * square unless {@code columns} is given.
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
    */
   public static NDArray eye(long rows, long columns) {
-    return new Call(8).absent().absent().put(rows).present().put(columns).run();
+    return new Call(9).absent().absent().put(rows).present().put(columns).absent().run();
   }
 
   /**
-   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
-   * square unless {@code columns} is given.
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
+   */
+  public static NDArray eye(long rows, long columns, long k) {
+    return new Call(9).absent().absent().put(rows).present().put(columns).present().put(k).run();
+  }
+
+  /**
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
    */
   public static NDArray eye(DType dtype, long rows) {
-    return new Call(8).absent().present().put(dtype).put(rows).absent().run();
+    return new Call(9).absent().present().put(dtype).put(rows).absent().absent().run();
   }
 
   /**
-   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
-   * square unless {@code columns} is given.
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
    */
   public static NDArray eye(DType dtype, long rows, long columns) {
-    return new Call(8).absent().present().put(dtype).put(rows).present().put(columns).run();
+    return new Call(9)
+        .absent()
+        .present()
+        .put(dtype)
+        .put(rows)
+        .present()
+        .put(columns)
+        .absent()
+        .run();
   }
 
   /**
-   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
-   * square unless {@code columns} is given.
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
+   */
+  public static NDArray eye(DType dtype, long rows, long columns, long k) {
+    return new Call(9)
+        .absent()
+        .present()
+        .put(dtype)
+        .put(rows)
+        .present()
+        .put(columns)
+        .present()
+        .put(k)
+        .run();
+  }
+
+  /**
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
    */
   public static NDArray eye(Device device, long rows) {
-    return new Call(8).present().put(device).absent().put(rows).absent().run();
+    return new Call(9).present().put(device).absent().put(rows).absent().absent().run();
   }
 
   /**
-   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
-   * square unless {@code columns} is given.
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
    */
   public static NDArray eye(Device device, long rows, long columns) {
-    return new Call(8).present().put(device).absent().put(rows).present().put(columns).run();
+    return new Call(9)
+        .present()
+        .put(device)
+        .absent()
+        .put(rows)
+        .present()
+        .put(columns)
+        .absent()
+        .run();
   }
 
   /**
-   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
-   * square unless {@code columns} is given.
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
+   */
+  public static NDArray eye(Device device, long rows, long columns, long k) {
+    return new Call(9)
+        .present()
+        .put(device)
+        .absent()
+        .put(rows)
+        .present()
+        .put(columns)
+        .present()
+        .put(k)
+        .run();
+  }
+
+  /**
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
    */
   public static NDArray eye(Device device, DType dtype, long rows) {
-    return new Call(8).present().put(device).present().put(dtype).put(rows).absent().run();
+    return new Call(9).present().put(device).present().put(dtype).put(rows).absent().absent().run();
   }
 
   /**
-   * Makes a matrix with ones on its diagonal and zeros elsewhere, {@code float32} by default. It is
-   * square unless {@code columns} is given.
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
    */
   public static NDArray eye(Device device, DType dtype, long rows, long columns) {
-    return new Call(8)
+    return new Call(9)
         .present()
         .put(device)
         .present()
@@ -1185,142 +1706,162 @@ public final class ND {
         .put(rows)
         .present()
         .put(columns)
+        .absent()
+        .run();
+  }
+
+  /**
+   * Makes a matrix with ones on a diagonal and zeros elsewhere, {@code float32} by default. It is
+   * square unless {@code columns} is given. The diagonal is the main one, or lies {@code k} above
+   * it.
+   */
+  public static NDArray eye(Device device, DType dtype, long rows, long columns, long k) {
+    return new Call(9)
+        .present()
+        .put(device)
+        .present()
+        .put(dtype)
+        .put(rows)
+        .present()
+        .put(columns)
+        .present()
+        .put(k)
         .run();
   }
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public static NDArray add(double x, NDArray other) {
-    return new Call(16).operand(x).operand(other).run();
+    return new Call(18).operand(x).operand(other).run();
   }
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public static NDArray add(long x, NDArray other) {
-    return new Call(16).operand(x).operand(other).run();
+    return new Call(18).operand(x).operand(other).run();
   }
 
   /** Adds elementwise. Integers wrap, and for booleans it is logical or. */
   public static NDArray add(Scalar x, NDArray other) {
-    return new Call(16).operand(x).operand(other).run();
+    return new Call(18).operand(x).operand(other).run();
   }
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
   public static NDArray sub(double x, NDArray other) {
-    return new Call(17).operand(x).operand(other).run();
+    return new Call(19).operand(x).operand(other).run();
   }
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
   public static NDArray sub(long x, NDArray other) {
-    return new Call(17).operand(x).operand(other).run();
+    return new Call(19).operand(x).operand(other).run();
   }
 
   /** Subtracts elementwise. Integers wrap, and two booleans are an error. */
   public static NDArray sub(Scalar x, NDArray other) {
-    return new Call(17).operand(x).operand(other).run();
+    return new Call(19).operand(x).operand(other).run();
   }
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
   public static NDArray mul(double x, NDArray other) {
-    return new Call(18).operand(x).operand(other).run();
+    return new Call(20).operand(x).operand(other).run();
   }
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
   public static NDArray mul(long x, NDArray other) {
-    return new Call(18).operand(x).operand(other).run();
+    return new Call(20).operand(x).operand(other).run();
   }
 
   /** Multiplies elementwise. Integers wrap, and for booleans it is logical and. */
   public static NDArray mul(Scalar x, NDArray other) {
-    return new Call(18).operand(x).operand(other).run();
+    return new Call(20).operand(x).operand(other).run();
   }
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
   public static NDArray div(double x, NDArray other) {
-    return new Call(19).operand(x).operand(other).run();
+    return new Call(21).operand(x).operand(other).run();
   }
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
   public static NDArray div(long x, NDArray other) {
-    return new Call(19).operand(x).operand(other).run();
+    return new Call(21).operand(x).operand(other).run();
   }
 
   /** Divides elementwise. Integers and booleans give {@code float64}. */
   public static NDArray div(Scalar x, NDArray other) {
-    return new Call(19).operand(x).operand(other).run();
+    return new Call(21).operand(x).operand(other).run();
   }
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
   public static NDArray floorDivide(double x, NDArray other) {
-    return new Call(20).operand(x).operand(other).run();
+    return new Call(22).operand(x).operand(other).run();
   }
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
   public static NDArray floorDivide(long x, NDArray other) {
-    return new Call(20).operand(x).operand(other).run();
+    return new Call(22).operand(x).operand(other).run();
   }
 
   /** Divides elementwise and rounds down. An integer divided by zero gives zero. */
   public static NDArray floorDivide(Scalar x, NDArray other) {
-    return new Call(20).operand(x).operand(other).run();
+    return new Call(22).operand(x).operand(other).run();
   }
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
   public static NDArray remainder(double x, NDArray other) {
-    return new Call(21).operand(x).operand(other).run();
+    return new Call(23).operand(x).operand(other).run();
   }
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
   public static NDArray remainder(long x, NDArray other) {
-    return new Call(21).operand(x).operand(other).run();
+    return new Call(23).operand(x).operand(other).run();
   }
 
   /** Gives what is left after dividing and rounding down, which has the sign of the divisor. */
   public static NDArray remainder(Scalar x, NDArray other) {
-    return new Call(21).operand(x).operand(other).run();
+    return new Call(23).operand(x).operand(other).run();
   }
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
   public static NDArray pow(double x, NDArray exponent) {
-    return new Call(22).operand(x).operand(exponent).run();
+    return new Call(24).operand(x).operand(exponent).run();
   }
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
   public static NDArray pow(long x, NDArray exponent) {
-    return new Call(22).operand(x).operand(exponent).run();
+    return new Call(24).operand(x).operand(exponent).run();
   }
 
   /** Raises to a power elementwise. A negative power of an integer is an error. */
   public static NDArray pow(Scalar x, NDArray exponent) {
-    return new Call(22).operand(x).operand(exponent).run();
+    return new Call(24).operand(x).operand(exponent).run();
   }
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
   public static NDArray maximum(double x, NDArray other) {
-    return new Call(23).operand(x).operand(other).run();
+    return new Call(25).operand(x).operand(other).run();
   }
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
   public static NDArray maximum(long x, NDArray other) {
-    return new Call(23).operand(x).operand(other).run();
+    return new Call(25).operand(x).operand(other).run();
   }
 
   /** Gives the greater of each pair of elements, or NaN if either is NaN. */
   public static NDArray maximum(Scalar x, NDArray other) {
-    return new Call(23).operand(x).operand(other).run();
+    return new Call(25).operand(x).operand(other).run();
   }
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
   public static NDArray minimum(double x, NDArray other) {
-    return new Call(24).operand(x).operand(other).run();
+    return new Call(26).operand(x).operand(other).run();
   }
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
   public static NDArray minimum(long x, NDArray other) {
-    return new Call(24).operand(x).operand(other).run();
+    return new Call(26).operand(x).operand(other).run();
   }
 
   /** Gives the lesser of each pair of elements, or NaN if either is NaN. */
   public static NDArray minimum(Scalar x, NDArray other) {
-    return new Call(24).operand(x).operand(other).run();
+    return new Call(26).operand(x).operand(other).run();
   }
 
   /**
@@ -1328,7 +1869,7 @@ public final class ND {
    * from -π to π, within 1.5 ULP.
    */
   public static NDArray atan2(double x, NDArray other) {
-    return new Call(55).operand(x).operand(other).run();
+    return new Call(59).operand(x).operand(other).run();
   }
 
   /**
@@ -1336,7 +1877,7 @@ public final class ND {
    * from -π to π, within 1.5 ULP.
    */
   public static NDArray atan2(long x, NDArray other) {
-    return new Call(55).operand(x).operand(other).run();
+    return new Call(59).operand(x).operand(other).run();
   }
 
   /**
@@ -1344,112 +1885,256 @@ public final class ND {
    * from -π to π, within 1.5 ULP.
    */
   public static NDArray atan2(Scalar x, NDArray other) {
-    return new Call(55).operand(x).operand(other).run();
+    return new Call(59).operand(x).operand(other).run();
   }
 
   /** Gives {@code sqrt(x² + other²)} elementwise with no needless overflow, within 1.5 ULP. */
   public static NDArray hypot(double x, NDArray other) {
-    return new Call(56).operand(x).operand(other).run();
+    return new Call(60).operand(x).operand(other).run();
   }
 
   /** Gives {@code sqrt(x² + other²)} elementwise with no needless overflow, within 1.5 ULP. */
   public static NDArray hypot(long x, NDArray other) {
-    return new Call(56).operand(x).operand(other).run();
+    return new Call(60).operand(x).operand(other).run();
   }
 
   /** Gives {@code sqrt(x² + other²)} elementwise with no needless overflow, within 1.5 ULP. */
   public static NDArray hypot(Scalar x, NDArray other) {
-    return new Call(56).operand(x).operand(other).run();
+    return new Call(60).operand(x).operand(other).run();
   }
 
   /** Gives {@code log(exp(x) + exp(other))} elementwise, with no needless overflow. */
   public static NDArray logaddexp(double x, NDArray other) {
-    return new Call(57).operand(x).operand(other).run();
+    return new Call(61).operand(x).operand(other).run();
   }
 
   /** Gives {@code log(exp(x) + exp(other))} elementwise, with no needless overflow. */
   public static NDArray logaddexp(long x, NDArray other) {
-    return new Call(57).operand(x).operand(other).run();
+    return new Call(61).operand(x).operand(other).run();
   }
 
   /** Gives {@code log(exp(x) + exp(other))} elementwise, with no needless overflow. */
   public static NDArray logaddexp(Scalar x, NDArray other) {
-    return new Call(57).operand(x).operand(other).run();
+    return new Call(61).operand(x).operand(other).run();
   }
 
   /** Gives the magnitude of {@code x} with the sign of {@code other}, elementwise. */
   public static NDArray copysign(double x, NDArray other) {
-    return new Call(58).operand(x).operand(other).run();
+    return new Call(62).operand(x).operand(other).run();
   }
 
   /** Gives the magnitude of {@code x} with the sign of {@code other}, elementwise. */
   public static NDArray copysign(long x, NDArray other) {
-    return new Call(58).operand(x).operand(other).run();
+    return new Call(62).operand(x).operand(other).run();
   }
 
   /** Gives the magnitude of {@code x} with the sign of {@code other}, elementwise. */
   public static NDArray copysign(Scalar x, NDArray other) {
-    return new Call(58).operand(x).operand(other).run();
+    return new Call(62).operand(x).operand(other).run();
   }
 
   /** Gives the float next to each element, in the direction of {@code other}. */
   public static NDArray nextafter(double x, NDArray other) {
-    return new Call(59).operand(x).operand(other).run();
+    return new Call(63).operand(x).operand(other).run();
   }
 
   /** Gives the float next to each element, in the direction of {@code other}. */
   public static NDArray nextafter(long x, NDArray other) {
-    return new Call(59).operand(x).operand(other).run();
+    return new Call(63).operand(x).operand(other).run();
   }
 
   /** Gives the float next to each element, in the direction of {@code other}. */
   public static NDArray nextafter(Scalar x, NDArray other) {
-    return new Call(59).operand(x).operand(other).run();
+    return new Call(63).operand(x).operand(other).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(NDArray real, NDArray imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(NDArray real, double imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(NDArray real, long imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(NDArray real, Scalar imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(double real, NDArray imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(double real, double imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(double real, long imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(double real, Scalar imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(long real, NDArray imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(long real, double imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(long real, long imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(long real, Scalar imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(Scalar real, NDArray imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(Scalar real, double imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(Scalar real, long imag) {
+    return new Call(68).operand(real).operand(imag).run();
+  }
+
+  /**
+   * Makes complex numbers from their {@code real} and {@code imag} parts, which broadcast together.
+   * Parts that {@code float32} holds give {@code complex64}. Others, and two plain numbers, give
+   * {@code complex128}.
+   */
+  public static NDArray complex(Scalar real, Scalar imag) {
+    return new Call(68).operand(real).operand(imag).run();
   }
 
   /** Gives the bitwise and of integers or booleans. */
   public static NDArray bitwiseAnd(double x, NDArray other) {
-    return new Call(60).operand(x).operand(other).run();
+    return new Call(75).operand(x).operand(other).run();
   }
 
   /** Gives the bitwise and of integers or booleans. */
   public static NDArray bitwiseAnd(long x, NDArray other) {
-    return new Call(60).operand(x).operand(other).run();
+    return new Call(75).operand(x).operand(other).run();
   }
 
   /** Gives the bitwise and of integers or booleans. */
   public static NDArray bitwiseAnd(Scalar x, NDArray other) {
-    return new Call(60).operand(x).operand(other).run();
+    return new Call(75).operand(x).operand(other).run();
   }
 
   /** Gives the bitwise or of integers or booleans. */
   public static NDArray bitwiseOr(double x, NDArray other) {
-    return new Call(61).operand(x).operand(other).run();
+    return new Call(76).operand(x).operand(other).run();
   }
 
   /** Gives the bitwise or of integers or booleans. */
   public static NDArray bitwiseOr(long x, NDArray other) {
-    return new Call(61).operand(x).operand(other).run();
+    return new Call(76).operand(x).operand(other).run();
   }
 
   /** Gives the bitwise or of integers or booleans. */
   public static NDArray bitwiseOr(Scalar x, NDArray other) {
-    return new Call(61).operand(x).operand(other).run();
+    return new Call(76).operand(x).operand(other).run();
   }
 
   /** Gives the bitwise exclusive or of integers or booleans. */
   public static NDArray bitwiseXor(double x, NDArray other) {
-    return new Call(62).operand(x).operand(other).run();
+    return new Call(77).operand(x).operand(other).run();
   }
 
   /** Gives the bitwise exclusive or of integers or booleans. */
   public static NDArray bitwiseXor(long x, NDArray other) {
-    return new Call(62).operand(x).operand(other).run();
+    return new Call(77).operand(x).operand(other).run();
   }
 
   /** Gives the bitwise exclusive or of integers or booleans. */
   public static NDArray bitwiseXor(Scalar x, NDArray other) {
-    return new Call(62).operand(x).operand(other).run();
+    return new Call(77).operand(x).operand(other).run();
   }
 
   /**
@@ -1457,7 +2142,7 @@ public final class ND {
    * 0.
    */
   public static NDArray bitwiseLeftShift(double x, NDArray other) {
-    return new Call(63).operand(x).operand(other).run();
+    return new Call(78).operand(x).operand(other).run();
   }
 
   /**
@@ -1465,7 +2150,7 @@ public final class ND {
    * 0.
    */
   public static NDArray bitwiseLeftShift(long x, NDArray other) {
-    return new Call(63).operand(x).operand(other).run();
+    return new Call(78).operand(x).operand(other).run();
   }
 
   /**
@@ -1473,7 +2158,7 @@ public final class ND {
    * 0.
    */
   public static NDArray bitwiseLeftShift(Scalar x, NDArray other) {
-    return new Call(63).operand(x).operand(other).run();
+    return new Call(78).operand(x).operand(other).run();
   }
 
   /**
@@ -1481,7 +2166,7 @@ public final class ND {
    * negative one, gives 0 or -1.
    */
   public static NDArray bitwiseRightShift(double x, NDArray other) {
-    return new Call(64).operand(x).operand(other).run();
+    return new Call(79).operand(x).operand(other).run();
   }
 
   /**
@@ -1489,7 +2174,7 @@ public final class ND {
    * negative one, gives 0 or -1.
    */
   public static NDArray bitwiseRightShift(long x, NDArray other) {
-    return new Call(64).operand(x).operand(other).run();
+    return new Call(79).operand(x).operand(other).run();
   }
 
   /**
@@ -1497,97 +2182,112 @@ public final class ND {
    * negative one, gives 0 or -1.
    */
   public static NDArray bitwiseRightShift(Scalar x, NDArray other) {
-    return new Call(64).operand(x).operand(other).run();
+    return new Call(79).operand(x).operand(other).run();
   }
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
   public static NDArray equal(double x, NDArray other) {
-    return new Call(66).operand(x).operand(other).run();
+    return new Call(81).operand(x).operand(other).run();
   }
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
   public static NDArray equal(long x, NDArray other) {
-    return new Call(66).operand(x).operand(other).run();
+    return new Call(81).operand(x).operand(other).run();
   }
 
   /** Tests {@code ==} elementwise. NaN equals nothing. */
   public static NDArray equal(Scalar x, NDArray other) {
-    return new Call(66).operand(x).operand(other).run();
+    return new Call(81).operand(x).operand(other).run();
   }
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
   public static NDArray notEqual(double x, NDArray other) {
-    return new Call(67).operand(x).operand(other).run();
+    return new Call(82).operand(x).operand(other).run();
   }
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
   public static NDArray notEqual(long x, NDArray other) {
-    return new Call(67).operand(x).operand(other).run();
+    return new Call(82).operand(x).operand(other).run();
   }
 
   /** Tests {@code !=} elementwise. NaN differs from everything. */
   public static NDArray notEqual(Scalar x, NDArray other) {
-    return new Call(67).operand(x).operand(other).run();
+    return new Call(82).operand(x).operand(other).run();
   }
 
   /** Tests {@code <} elementwise. */
   public static NDArray less(double x, NDArray other) {
-    return new Call(68).operand(x).operand(other).run();
+    return new Call(83).operand(x).operand(other).run();
   }
 
   /** Tests {@code <} elementwise. */
   public static NDArray less(long x, NDArray other) {
-    return new Call(68).operand(x).operand(other).run();
+    return new Call(83).operand(x).operand(other).run();
   }
 
   /** Tests {@code <} elementwise. */
   public static NDArray less(Scalar x, NDArray other) {
-    return new Call(68).operand(x).operand(other).run();
+    return new Call(83).operand(x).operand(other).run();
   }
 
   /** Tests {@code <=} elementwise. */
   public static NDArray lessEqual(double x, NDArray other) {
-    return new Call(69).operand(x).operand(other).run();
+    return new Call(84).operand(x).operand(other).run();
   }
 
   /** Tests {@code <=} elementwise. */
   public static NDArray lessEqual(long x, NDArray other) {
-    return new Call(69).operand(x).operand(other).run();
+    return new Call(84).operand(x).operand(other).run();
   }
 
   /** Tests {@code <=} elementwise. */
   public static NDArray lessEqual(Scalar x, NDArray other) {
-    return new Call(69).operand(x).operand(other).run();
+    return new Call(84).operand(x).operand(other).run();
   }
 
   /** Tests {@code >} elementwise. */
   public static NDArray greater(double x, NDArray other) {
-    return new Call(70).operand(x).operand(other).run();
+    return new Call(85).operand(x).operand(other).run();
   }
 
   /** Tests {@code >} elementwise. */
   public static NDArray greater(long x, NDArray other) {
-    return new Call(70).operand(x).operand(other).run();
+    return new Call(85).operand(x).operand(other).run();
   }
 
   /** Tests {@code >} elementwise. */
   public static NDArray greater(Scalar x, NDArray other) {
-    return new Call(70).operand(x).operand(other).run();
+    return new Call(85).operand(x).operand(other).run();
   }
 
   /** Tests {@code >=} elementwise. */
   public static NDArray greaterEqual(double x, NDArray other) {
-    return new Call(71).operand(x).operand(other).run();
+    return new Call(86).operand(x).operand(other).run();
   }
 
   /** Tests {@code >=} elementwise. */
   public static NDArray greaterEqual(long x, NDArray other) {
-    return new Call(71).operand(x).operand(other).run();
+    return new Call(86).operand(x).operand(other).run();
   }
 
   /** Tests {@code >=} elementwise. */
   public static NDArray greaterEqual(Scalar x, NDArray other) {
-    return new Call(71).operand(x).operand(other).run();
+    return new Call(86).operand(x).operand(other).run();
+  }
+
+  /** Tests elementwise whether both are nonzero. */
+  public static NDArray logicalAnd(boolean x, NDArray other) {
+    return new Call(87).operand(x).operand(other).run();
+  }
+
+  /** Tests elementwise whether either is nonzero. */
+  public static NDArray logicalOr(boolean x, NDArray other) {
+    return new Call(88).operand(x).operand(other).run();
+  }
+
+  /** Tests elementwise whether exactly one is nonzero. */
+  public static NDArray logicalXor(boolean x, NDArray other) {
+    return new Call(89).operand(x).operand(other).run();
   }
 
   /**
@@ -1595,7 +2295,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, NDArray a, NDArray b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1603,7 +2303,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, NDArray a, double b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1611,7 +2311,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, NDArray a, long b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1619,7 +2319,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, NDArray a, Scalar b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1627,7 +2327,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, double a, NDArray b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1635,7 +2335,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, double a, double b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1643,7 +2343,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, double a, long b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1651,7 +2351,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, double a, Scalar b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1659,7 +2359,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, long a, NDArray b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1667,7 +2367,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, long a, double b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1675,7 +2375,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, long a, long b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1683,7 +2383,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, long a, Scalar b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1691,7 +2391,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, Scalar a, NDArray b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1699,7 +2399,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, Scalar a, double b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1707,7 +2407,7 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, Scalar a, long b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
   }
 
   /**
@@ -1715,7 +2415,15 @@ public final class ND {
    * broadcast together.
    */
   public static NDArray where(NDArray condition, Scalar a, Scalar b) {
-    return new Call(76).put(condition).operand(a).operand(b).run();
+    return new Call(91).put(condition).operand(a).operand(b).run();
+  }
+
+  /**
+   * Gives the {@code int64} positions along the last axis that sort by the last of {@code keys},
+   * then among equals by the one before it, and so on. The keys have equal shapes.
+   */
+  public static NDArray lexsort(List<NDArray> keys) {
+    return new Call(135).put(keys).run();
   }
 
   /**
@@ -1723,7 +2431,7 @@ public final class ND {
    * shape, this fixes no size in a trace or a symbol.
    */
   public static NDArray shapeOf(NDArray x) {
-    return new Call(118).put(x).run();
+    return new Call(152).put(x).run();
   }
 
   /**
@@ -1731,7 +2439,7 @@ public final class ND {
    * device. Unlike reading that size, this does not fix it in a trace or a symbol.
    */
   public static NDArray dimOf(NDArray x, int axis) {
-    return new Call(119).put(x).put(axis).run();
+    return new Call(153).put(x).put(axis).run();
   }
 
   /**
@@ -1740,12 +2448,12 @@ public final class ND {
    * <p>Here {@code axis} is 0.
    */
   public static NDArray concat(List<NDArray> arrays) {
-    return new Call(123).put(arrays).put(0).run();
+    return new Call(157).put(arrays).put(0).run();
   }
 
   /** Joins {@code arrays} along an existing {@code axis}. Their other sizes must be equal. */
   public static NDArray concat(List<NDArray> arrays, int axis) {
-    return new Call(123).put(arrays).put(axis).run();
+    return new Call(157).put(arrays).put(axis).run();
   }
 
   /**
@@ -1754,17 +2462,45 @@ public final class ND {
    * <p>Here {@code axis} is 0.
    */
   public static NDArray stack(List<NDArray> arrays) {
-    return new Call(124).put(arrays).put(0).run();
+    return new Call(158).put(arrays).put(0).run();
   }
 
   /** Joins {@code arrays}, which must have equal shapes, along a new {@code axis}. */
   public static NDArray stack(List<NDArray> arrays, int axis) {
-    return new Call(124).put(arrays).put(axis).run();
+    return new Call(158).put(arrays).put(axis).run();
   }
 
   /** Gives a list of {@code arrays}, each broadcast to their common shape. They share storage. */
   public static List<NDArray> broadcastArrays(List<NDArray> arrays) {
-    return new Call(129).put(arrays).runForList();
+    return new Call(163).put(arrays).runForList();
+  }
+
+  /** Joins {@code arrays} one below another, along axis 0. A vector is a row. */
+  public static NDArray vstack(List<NDArray> arrays) {
+    return new Call(169).put(arrays).run();
+  }
+
+  /** Joins {@code arrays} side by side, along axis 1. Vectors are joined end to end. */
+  public static NDArray hstack(List<NDArray> arrays) {
+    return new Call(170).put(arrays).run();
+  }
+
+  /** Joins {@code arrays} side by side, along axis 1. A vector is a column. */
+  public static NDArray columnStack(List<NDArray> arrays) {
+    return new Call(171).put(arrays).run();
+  }
+
+  /**
+   * Joins {@code arrays} along axis 2, as the channels of an image. Each goes through {@code
+   * atleast3d}.
+   */
+  public static NDArray dstack(List<NDArray> arrays) {
+    return new Call(172).put(arrays).run();
+  }
+
+  /** Flattens {@code arrays} and joins them into one vector. It is {@code concat} with no axis. */
+  public static NDArray concatFlat(List<NDArray> arrays) {
+    return new Call(173).put(arrays).run();
   }
 
   /**
@@ -1775,7 +2511,7 @@ public final class ND {
    * <p>Here {@code indexing} is "xy".
    */
   public static List<NDArray> meshgrid(List<NDArray> arrays) {
-    return new Call(138).put(arrays).text("xy").runForList();
+    return new Call(186).put(arrays).text("xy").runForList();
   }
 
   /**
@@ -1784,7 +2520,189 @@ public final class ND {
    * exchanged.
    */
   public static List<NDArray> meshgrid(List<NDArray> arrays, String indexing) {
-    return new Call(138).put(arrays).text(indexing).runForList();
+    return new Call(186).put(arrays).text(indexing).runForList();
+  }
+
+  /**
+   * Undoes {@code unravelIndex}. The {@code coordinates} broadcast together, and negative ones
+   * count from the end of their axis.
+   */
+  public static NDArray ravelMultiIndex(List<NDArray> coordinates, long... shape) {
+    return new Call(200).put(coordinates).put(shape).run();
+  }
+
+  /**
+   * Undoes {@code unravelIndex}. The {@code coordinates} broadcast together, and negative ones
+   * count from the end of their axis.
+   */
+  public static NDArray ravelMultiIndex(List<NDArray> coordinates, Shape shape) {
+    return new Call(200).put(coordinates).put(shape).run();
+  }
+
+  /**
+   * Gives each of {@code vectors} an axis of its own, so that together they index every combination
+   * of their positions. A boolean vector stands for the positions where it is true.
+   */
+  public static List<NDArray> ix(List<NDArray> vectors) {
+    return new Call(201).put(vectors).runForList();
+  }
+
+  /**
+   * Makes the {@code int64} coordinates of every element of an array of this {@code shape}. A new
+   * first axis has those for each axis.
+   */
+  public static NDArray indices(long... shape) {
+    return new Call(202).absent().put(shape).run();
+  }
+
+  /**
+   * Makes the {@code int64} coordinates of every element of an array of this {@code shape}. A new
+   * first axis has those for each axis.
+   */
+  public static NDArray indices(Shape shape) {
+    return new Call(202).absent().put(shape).run();
+  }
+
+  /**
+   * Makes the {@code int64} coordinates of every element of an array of this {@code shape}. A new
+   * first axis has those for each axis.
+   */
+  public static NDArray indices(Device device, long... shape) {
+    return new Call(202).present().put(device).put(shape).run();
+  }
+
+  /**
+   * Makes the {@code int64} coordinates of every element of an array of this {@code shape}. A new
+   * first axis has those for each axis.
+   */
+  public static NDArray indices(Device device, Shape shape) {
+    return new Call(202).present().put(device).put(shape).run();
+  }
+
+  /**
+   * Makes the {@code int64} coordinates of the main diagonal of an array with {@code rank} axes of
+   * size {@code n}: a vector for each axis.
+   *
+   * <p>Here {@code rank} is 2.
+   */
+  public static List<NDArray> diagIndices(long n) {
+    return new Call(203).absent().put(n).put(2).runForList();
+  }
+
+  /**
+   * Makes the {@code int64} coordinates of the main diagonal of an array with {@code rank} axes of
+   * size {@code n}: a vector for each axis.
+   */
+  public static List<NDArray> diagIndices(long n, int rank) {
+    return new Call(203).absent().put(n).put(rank).runForList();
+  }
+
+  /**
+   * Makes the {@code int64} coordinates of the main diagonal of an array with {@code rank} axes of
+   * size {@code n}: a vector for each axis.
+   *
+   * <p>Here {@code rank} is 2.
+   */
+  public static List<NDArray> diagIndices(Device device, long n) {
+    return new Call(203).present().put(device).put(n).put(2).runForList();
+  }
+
+  /**
+   * Makes the {@code int64} coordinates of the main diagonal of an array with {@code rank} axes of
+   * size {@code n}: a vector for each axis.
+   */
+  public static List<NDArray> diagIndices(Device device, long n, int rank) {
+    return new Call(203).present().put(device).put(n).put(rank).runForList();
+  }
+
+  /**
+   * Makes two {@code int64} vectors: the rows and the columns of what {@code triu} keeps of a
+   * matrix. That is square unless {@code columns} is given.
+   *
+   * <p>Here {@code k} is 0.
+   */
+  public static List<NDArray> triuIndices(long rows) {
+    return new Call(204).absent().put(rows).put(0).absent().runForList();
+  }
+
+  /**
+   * Makes two {@code int64} vectors: the rows and the columns of what {@code triu} keeps of a
+   * matrix. That is square unless {@code columns} is given.
+   */
+  public static List<NDArray> triuIndices(long rows, long k) {
+    return new Call(204).absent().put(rows).put(k).absent().runForList();
+  }
+
+  /**
+   * Makes two {@code int64} vectors: the rows and the columns of what {@code triu} keeps of a
+   * matrix. That is square unless {@code columns} is given.
+   */
+  public static List<NDArray> triuIndices(long rows, long k, long columns) {
+    return new Call(204).absent().put(rows).put(k).present().put(columns).runForList();
+  }
+
+  /**
+   * Makes two {@code int64} vectors: the rows and the columns of what {@code triu} keeps of a
+   * matrix. That is square unless {@code columns} is given.
+   *
+   * <p>Here {@code k} is 0.
+   */
+  public static List<NDArray> triuIndices(Device device, long rows) {
+    return new Call(204).present().put(device).put(rows).put(0).absent().runForList();
+  }
+
+  /**
+   * Makes two {@code int64} vectors: the rows and the columns of what {@code triu} keeps of a
+   * matrix. That is square unless {@code columns} is given.
+   */
+  public static List<NDArray> triuIndices(Device device, long rows, long k) {
+    return new Call(204).present().put(device).put(rows).put(k).absent().runForList();
+  }
+
+  /**
+   * Makes two {@code int64} vectors: the rows and the columns of what {@code triu} keeps of a
+   * matrix. That is square unless {@code columns} is given.
+   */
+  public static List<NDArray> triuIndices(Device device, long rows, long k, long columns) {
+    return new Call(204).present().put(device).put(rows).put(k).present().put(columns).runForList();
+  }
+
+  /**
+   * As {@code triuIndices}, for what {@code tril} keeps.
+   *
+   * <p>Here {@code k} is 0.
+   */
+  public static List<NDArray> trilIndices(long rows) {
+    return new Call(205).absent().put(rows).put(0).absent().runForList();
+  }
+
+  /** As {@code triuIndices}, for what {@code tril} keeps. */
+  public static List<NDArray> trilIndices(long rows, long k) {
+    return new Call(205).absent().put(rows).put(k).absent().runForList();
+  }
+
+  /** As {@code triuIndices}, for what {@code tril} keeps. */
+  public static List<NDArray> trilIndices(long rows, long k, long columns) {
+    return new Call(205).absent().put(rows).put(k).present().put(columns).runForList();
+  }
+
+  /**
+   * As {@code triuIndices}, for what {@code tril} keeps.
+   *
+   * <p>Here {@code k} is 0.
+   */
+  public static List<NDArray> trilIndices(Device device, long rows) {
+    return new Call(205).present().put(device).put(rows).put(0).absent().runForList();
+  }
+
+  /** As {@code triuIndices}, for what {@code tril} keeps. */
+  public static List<NDArray> trilIndices(Device device, long rows, long k) {
+    return new Call(205).present().put(device).put(rows).put(k).absent().runForList();
+  }
+
+  /** As {@code triuIndices}, for what {@code tril} keeps. */
+  public static List<NDArray> trilIndices(Device device, long rows, long k, long columns) {
+    return new Call(205).present().put(device).put(rows).put(k).present().put(columns).runForList();
   }
 
   /**
@@ -1797,7 +2715,75 @@ public final class ND {
    * small. The 16-bit floats are accumulated in {@code float32}.
    */
   public static NDArray einsum(String subscripts, List<NDArray> operands) {
-    return new Call(147).text(subscripts).put(operands).run();
+    return new Call(207).text(subscripts).put(operands).run();
+  }
+
+  /**
+   * Gives, as {@code float64}, the values at {@code x} of the broken line through the points {@code
+   * (xp, fp)}. {@code xp} must ascend. Beyond its ends the values are {@code left} and {@code
+   * right}, by default the nearest of {@code fp}.
+   */
+  public static NDArray interp(NDArray x, NDArray xp, NDArray fp) {
+    return new Call(238).put(x).put(xp).put(fp).absent().absent().run();
+  }
+
+  /**
+   * Gives, as {@code float64}, the values at {@code x} of the broken line through the points {@code
+   * (xp, fp)}. {@code xp} must ascend. Beyond its ends the values are {@code left} and {@code
+   * right}, by default the nearest of {@code fp}.
+   */
+  public static NDArray interp(NDArray x, NDArray xp, NDArray fp, double left) {
+    return new Call(238).put(x).put(xp).put(fp).present().put(left).absent().run();
+  }
+
+  /**
+   * Gives, as {@code float64}, the values at {@code x} of the broken line through the points {@code
+   * (xp, fp)}. {@code xp} must ascend. Beyond its ends the values are {@code left} and {@code
+   * right}, by default the nearest of {@code fp}.
+   */
+  public static NDArray interp(NDArray x, NDArray xp, NDArray fp, double left, double right) {
+    return new Call(238).put(x).put(xp).put(fp).present().put(left).present().put(right).run();
+  }
+
+  /**
+   * Gives the values at {@code x} of the polynomial with a vector of {@code coefficients}, the
+   * highest power's first.
+   */
+  public static NDArray polyval(NDArray coefficients, NDArray x) {
+    return new Call(243).put(coefficients).operand(x).run();
+  }
+
+  /**
+   * Gives the values at {@code x} of the polynomial with a vector of {@code coefficients}, the
+   * highest power's first.
+   */
+  public static NDArray polyval(NDArray coefficients, double x) {
+    return new Call(243).put(coefficients).operand(x).run();
+  }
+
+  /**
+   * Gives the values at {@code x} of the polynomial with a vector of {@code coefficients}, the
+   * highest power's first.
+   */
+  public static NDArray polyval(NDArray coefficients, long x) {
+    return new Call(243).put(coefficients).operand(x).run();
+  }
+
+  /**
+   * Gives the values at {@code x} of the polynomial with a vector of {@code coefficients}, the
+   * highest power's first.
+   */
+  public static NDArray polyval(NDArray coefficients, Scalar x) {
+    return new Call(243).put(coefficients).operand(x).run();
+  }
+
+  /**
+   * Gives the {@code float64} coefficients, the highest power's first, of the polynomial of this
+   * {@code degree} that is nearest to the points {@code (x, y)} in least squares. Each column of a
+   * matrix {@code y} gets one.
+   */
+  public static NDArray polyfit(NDArray x, NDArray y, int degree) {
+    return new Call(244).put(x).put(y).put(degree).run();
   }
 
   /**
@@ -1815,7 +2801,7 @@ public final class ND {
    * <p>Here {@code causal} is false.
    */
   public static NDArray scaledDotProductAttention(NDArray query, NDArray key, NDArray value) {
-    return new Call(177).put(query).put(key).put(value).absent().put(false).absent().run();
+    return new Call(277).put(query).put(key).put(value).absent().put(false).absent().run();
   }
 
   /**
@@ -1834,7 +2820,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, double scale) {
-    return new Call(177)
+    return new Call(277)
         .put(query)
         .put(key)
         .put(value)
@@ -1864,7 +2850,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask) {
-    return new Call(177).put(query).put(key).put(value).nullable(mask).put(false).absent().run();
+    return new Call(277).put(query).put(key).put(value).nullable(mask).put(false).absent().run();
   }
 
   /**
@@ -1886,7 +2872,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask, double scale) {
-    return new Call(177)
+    return new Call(277)
         .put(query)
         .put(key)
         .put(value)
@@ -1914,7 +2900,7 @@ public final class ND {
    */
   public static NDArray scaledDotProductAttention(
       NDArray query, NDArray key, NDArray value, @Nullable NDArray mask, boolean causal) {
-    return new Call(177).put(query).put(key).put(value).nullable(mask).put(causal).absent().run();
+    return new Call(277).put(query).put(key).put(value).nullable(mask).put(causal).absent().run();
   }
 
   /**
@@ -1939,7 +2925,7 @@ public final class ND {
       @Nullable NDArray mask,
       boolean causal,
       double scale) {
-    return new Call(177)
+    return new Call(277)
         .put(query)
         .put(key)
         .put(value)

@@ -18,6 +18,9 @@ final class NestedInput {
   private final long[] sizes;
   private final Primitive primitive;
 
+  /** The class of each element that is an object. */
+  private final Class<?> box;
+
   /** The innermost rows, in order. */
   private final List<Object> rows = new ArrayList<>();
 
@@ -47,6 +50,7 @@ final class NestedInput {
     Primitive first = Primitive.of(type);
     // If there is a first element and it is no number, the check of its row will say so.
     primitive = first == null ? Primitive.FLOAT : first;
+    box = type == Complex.class ? type : primitive.box;
     sizes = Arrays.copyOf(found, rank);
     path = new int[rank];
   }
@@ -55,8 +59,23 @@ final class NestedInput {
     NestedInput input = new NestedInput(requireNonNull(data, "the data is null"));
     Shape shape = Shape.of(input.sizes);
     input.collect(data, 0);
+    if (input.box == Complex.class) {
+      List<double[]> parts = input.rows.stream().map(NestedInput::partsOf).toList();
+      Rows pairs = new Rows(Primitive.DOUBLE, parts, 0, 2 * (int) shape.dim(-1));
+      return Transfers.fromRows(pairs, DType.COMPLEX128, shape);
+    }
     Rows rows = new Rows(input.primitive, input.rows, 0, (int) shape.dim(-1));
     return Transfers.fromRows(rows, input.primitive.dtype, shape);
+  }
+
+  private static double[] partsOf(Object row) {
+    double[] parts = new double[Math.multiplyExact(2, Array.getLength(row))];
+    for (int i = 0; i < parts.length; i += 2) {
+      Complex element = (Complex) Array.get(row, i / 2);
+      parts[i] = element.real();
+      parts[i + 1] = element.imag();
+    }
+    return parts;
   }
 
   private void collect(@Nullable Object item, int depth) {
@@ -82,7 +101,7 @@ final class NestedInput {
         }
       }
     } else if (sizes[depth] > 0
-        && (!innermost || row.getClass().componentType() != primitive.type)) {
+        && (!innermost || row.getClass().componentType() != elementType())) {
       // Its first element shows what is wrong with all of them.
       path[depth] = 0;
       if (innermost) {
@@ -101,7 +120,7 @@ final class NestedInput {
     if (element == null) {
       throw new ArgumentException("array: " + name(depth) + " is null");
     }
-    if (element.getClass() == primitive.box) {
+    if (element.getClass() == box) {
       return;
     }
     if (element instanceof List || element.getClass().isArray()) {
@@ -109,10 +128,14 @@ final class NestedInput {
     }
     String found = "array: " + name(depth) + " is " + describe(element);
     throw new DTypeException(
-        Primitive.of(element.getClass()) == null
+        Primitive.of(element.getClass()) == null && !(element instanceof Complex)
             ? found + ", not a primitive or its box"
             : "%s, but %s is of type %s. Give all elements one type."
-                .formatted(found, nameOfFirst(depth), primitive.type));
+                .formatted(found, nameOfFirst(depth), elementType().getTypeName()));
+  }
+
+  private Class<?> elementType() {
+    return box == Complex.class ? box : primitive.type;
   }
 
   private ShapeException ragged(int depth, String found, String expected) {

@@ -22,14 +22,18 @@ final class NestedOutput {
       element = element.componentType();
     }
     Primitive primitive = Primitive.of(element);
-    if (primitive == null || !element.isPrimitive()) {
+    if (element != Complex.class && (primitive == null || !element.isPrimitive())) {
       throw new DTypeException(
           "toNestedArray: " + type.getTypeName() + " does not hold primitives, as float[][] does");
     }
     if (depth != sizes.length) {
       throw new ShapeException(
           "toNestedArray: shape %s needs %s%s, not %s"
-              .formatted(array.sizes(), element, "[]".repeat(sizes.length), type.getTypeName()));
+              .formatted(
+                  array.sizes(),
+                  element.getSimpleName(),
+                  "[]".repeat(sizes.length),
+                  type.getTypeName()));
     }
     Object result = Array.newInstance(element, sizes);
     List<Object> rows = List.of(result);
@@ -38,12 +42,16 @@ final class NestedOutput {
       rows.forEach(row -> inner.addAll(Arrays.asList((Object[]) row)));
       rows = inner;
     }
-    Transfers.read(
-        array,
-        0,
-        array.sizes().size(),
-        new Rows(primitive, rows, 0, sizes[depth - 1]),
-        primitive.dtype);
+    int length = sizes[depth - 1];
+    if (primitive == null) {
+      Complex[] elements = array.toComplexArray();
+      for (int n = 0; n < rows.size(); n++) {
+        System.arraycopy(elements, n * length, rows.get(n), 0, length);
+      }
+    } else {
+      Rows target = new Rows(primitive, rows, 0, length);
+      Transfers.read(array, 0, array.sizes().size(), target, primitive.dtype);
+    }
     return type.cast(result);
   }
 
@@ -62,6 +70,10 @@ final class NestedOutput {
     if (dtype.isFloat()) {
       double[] floats = array.toDoubleArray();
       return i -> floats[i];
+    }
+    if (dtype.isComplex()) {
+      Complex[] numbers = array.toComplexArray();
+      return i -> numbers[i];
     }
     long[] integers = array.toLongArray();
     return dtype == DType.UINT64

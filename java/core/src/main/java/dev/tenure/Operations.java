@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  *
  * <ul>
  *   <li>An integer array of one element may stand for an {@code int}, a {@code long} or a number.
+ *   <li>A {@link Complex} may stand for an array. It is weakly typed, as other numbers are.
  *   <li>Sizes, axes and pairs are an integer vector, a {@link Shape}, one integer, or a {@code
  *       List} or a Java array of integers and arrays of one element. An empty list of axes is no
  *       axes, and not all.

@@ -46,6 +46,7 @@ record Parameter(
     return switch (kind) {
       case DEVICE -> argument != null && !(argument instanceof Device);
       case DTYPE -> argument != null && !(argument instanceof DType);
+      case FLAG -> false;
       default -> optional && argument instanceof Boolean;
     };
   }
@@ -100,6 +101,9 @@ record Parameter(
   private Call number(Call call, Object argument) {
     if (argument instanceof Scalar scalar) {
       return call.operand(scalar);
+    }
+    if (argument instanceof Boolean flag) {
+      return call.operand(flag.booleanValue());
     }
     if (argument instanceof Double || argument instanceof Float) {
       return call.operand(((Number) argument).doubleValue());

@@ -61,9 +61,9 @@ enum Primitive {
     return buffer instanceof FloatBuffer ? FLOAT : DOUBLE;
   }
 
-  /** Returns the integer type that can carry the bits of {@code dtype}. */
+  /** Returns the integer type that can carry the bits of {@code dtype}, or of one of its parts. */
   static Primitive carrying(DType dtype) {
-    return switch (dtype.itemSize()) {
+    return switch (dtype.itemSize() / dtype.parts()) {
       case 1 -> BYTE;
       case 2 -> SHORT;
       case 4 -> INT;

@@ -33,7 +33,7 @@ final class SerialArray implements Serializable {
   private void writeObject(ObjectOutputStream out) throws IOException {
     out.defaultWriteObject();
     Map<String, NDArray> content = Map.of(KEY, requireNonNull(array));
-    ArrayStreams.saveAll(NAME, out, Archive.of(content, ArchiveFormat.SAFETENSORS));
+    ArrayStreams.saveAll(NAME, out, Archive.anyDType(content, Map.of()));
   }
 
   @Serial

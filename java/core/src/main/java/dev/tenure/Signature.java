@@ -63,7 +63,8 @@ record Signature(String name, int number, boolean givesList, List<Parameter> par
         parameter.put(call, arguments.subList(next, arguments.size()));
         next += left;
       } else {
-        parameter.put(call, arguments.get(next++));
+        Object argument = arguments.get(next++);
+        parameter.put(call, argument instanceof Complex z ? weakly(z, arguments) : argument);
       }
     }
     if (next < arguments.size()) {
@@ -71,6 +72,24 @@ record Signature(String name, int number, boolean givesList, List<Parameter> par
           "%s: %s arguments are too many. %s".formatted(name, arguments.size(), usage()));
     }
     return call;
+  }
+
+  /** Returns an array of {@code z} that widens no float among the arguments, on their device. */
+  private static NDArray weakly(Complex z, List<@Nullable Object> arguments) {
+    return ResourceScope.using(
+        () -> {
+          NDArray array = ND.scalar(z);
+          for (Object argument : arguments) {
+            if (argument instanceof NDArray fellow) {
+              DType dtype = fellow.dtype();
+              if (dtype.isFloat() || dtype.isComplex()) {
+                return array.astype(dtype.promote(DType.COMPLEX64)).to(fellow.device());
+              }
+              array = array.to(fellow.device());
+            }
+          }
+          return array;
+        });
   }
 
   private String usage() {

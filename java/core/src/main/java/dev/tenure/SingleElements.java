@@ -39,7 +39,10 @@ final class SingleElements {
   static NDArray select(int operation, NDArray array, Index[] index) {
     ScopeStack stack = ScopeStack.get();
     Scope scope = stack.current();
-    if (isOneElement(array, index) && stack.recording() == null && Scope.arenaOf(scope) == 0) {
+    if (isOneElement(array, index)
+        && stack.recording() == null
+        && Scope.arenaOf(scope) == 0
+        && !array.dtype().isComplex()) {
       stack.checkCancelled();
       DType dtype = array.dtype();
       long bits = elementAtHand(array, widest(dtype), index);
@@ -146,6 +149,12 @@ final class SingleElements {
 
   private static long at(long[] index, int axis) {
     return axis < index.length ? index[axis] : 0;
+  }
+
+  static Complex getComplex(NDArray array, long[] index) {
+    try (NDArray element = array.get(items(array, requireNonNull(index, "the index is null")))) {
+      return element.toComplex();
+    }
   }
 
   private static long throughView(NDArray array, DType dtype, long[] index) {

@@ -14,6 +14,8 @@ import java.lang.reflect.Array;
 import java.nio.Buffer;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.nio.DoubleBuffer;
+import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -37,13 +39,14 @@ final class Transfers {
   }
 
   static NDArray fromRows(Rows rows, DType dtype, @Nullable Shape shape) {
-    if (shape != null && shape.size() != rows.size()) {
+    long count = rows.size() / dtype.parts();
+    if (shape != null && shape.size() != count) {
       throw new ShapeException(
           "shape %s takes %s elements, but the buffer has %s of %s between its position and limit"
-              .formatted(shape, shape.size(), rows.size(), dtype));
+              .formatted(shape, shape.size(), count, dtype));
     }
     Watch.check();
-    long[] sizes = shape == null ? new long[] {rows.size()} : shape.toArray();
+    long[] sizes = shape == null ? new long[] {count} : shape.toArray();
     Scope scope = Scope.current();
     return NDArray.adopt(
         Pipe.once(
@@ -78,14 +81,14 @@ final class Transfers {
   static void copyAllToBuffer(NDArray array, Buffer target) {
     DType dtype = dtypeIn(target, array);
     Rows rows = Rows.of(elements(writable(target), dtype));
-    checkRoom(array, rows.size());
+    checkRoom(array, rows.size() / dtype.parts());
     read(array, 0, array.sizes().size(), rows, dtype);
   }
 
   static void fillBuffer(NDArray array, long start, Buffer target) {
     DType dtype = dtypeIn(target, array);
     Rows rows = wholeElements(writable(target), dtype);
-    read(array, start, rows.size(), rows, dtype);
+    read(array, start, rows.size() / dtype.parts(), rows, dtype);
   }
 
   static ByteBuffer toByteBuffer(NDArray array) {
@@ -98,6 +101,19 @@ final class Transfers {
         ByteBuffer.allocate((int) array.sizes().size() * width).order(ByteOrder.LITTLE_ENDIAN);
     copyAllToBuffer(array, bytes);
     return bytes;
+  }
+
+  static Complex[] toComplex(NDArray array) {
+    Shape shape = array.sizes();
+    if (shape.size() > MAX_JAVA_LENGTH / 2) {
+      throw new ShapeException(
+          "shape " + shape + " has too many elements for a Java array. Read ranges with copyTo.");
+    }
+    double[] parts = new double[2 * (int) shape.size()];
+    read(array, 0, shape.size(), Rows.of(DoubleBuffer.wrap(parts)), DType.COMPLEX128);
+    Complex[] elements = new Complex[parts.length / 2];
+    Arrays.setAll(elements, i -> new Complex(parts[2 * i], parts[2 * i + 1]));
+    return elements;
   }
 
   static NDArray copyFrom(NDArray array, long start, Object source, int offset, int count) {
@@ -139,7 +155,12 @@ final class Transfers {
     try {
       return Pipe.once(
           () -> {
-            Native.writeRange(array.id(), start, rows.size(), rows.asSource(), Native.code(dtype));
+            Native.writeRange(
+                array.id(),
+                start,
+                rows.size() / dtype.parts(),
+                rows.asSource(),
+                Native.code(dtype));
             return array;
           });
     } finally {

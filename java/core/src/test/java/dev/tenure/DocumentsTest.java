@@ -3,6 +3,7 @@ package dev.tenure;
 import static java.util.stream.Collectors.joining;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,6 +41,19 @@ class DocumentsTest {
   @MethodSource("pages")
   void snippetsRunAndPrintWhatTheyClaim(Path page, @TempDir Path folder) throws Exception {
     Snippets.check(page, folder, Fork.tenureJar());
+  }
+
+  @Test
+  void theReferencesExamplesPrintWhatTheyClaim(@TempDir Path folder) throws Exception {
+    // One JVM serves all the pages, each of which has a block to itself.
+    StringBuilder all = new StringBuilder();
+    try (Stream<Path> pages = Files.list(Snippets.ROOT.resolve("docs/operations"))) {
+      for (Path page : pages.toList()) {
+        assertTrue(Snippets.areIn(page), page + " has no example");
+        all.append("```java\n{\n```\n").append(Files.readString(page)).append("```java\n}\n```\n");
+      }
+    }
+    Snippets.check(Files.writeString(folder.resolve("all.md"), all), folder, Fork.tenureJar());
   }
 
   @Test

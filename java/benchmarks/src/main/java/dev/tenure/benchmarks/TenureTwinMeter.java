@@ -70,10 +70,14 @@ final class TenureTwinMeter implements TwinMeter {
     List<Object> key = List.of(input, position);
     NDArray array = loaded.get(key);
     if (array == null) {
-      try (var wide =
-          ND.array(Exchange.read(files.file(twin, position)), input.shape().toArray())) {
-        array = wide.astype(input.dtype());
-      }
+      double[] values = Exchange.read(files.file(twin, position));
+      array =
+          ResourceScope.using(
+              () -> {
+                NDArray flat = ND.array(values);
+                flat = input.dtype().isComplex() ? flat.reshape(-1, 2).viewAsComplex() : flat;
+                return flat.reshape(input.shape()).astype(input.dtype());
+              });
       loaded.put(key, array);
     }
     return array;
@@ -81,7 +85,8 @@ final class TenureTwinMeter implements TwinMeter {
 
   private static double[] digest(Supplier<NDArray> run) {
     try (var scope = ResourceScope.open()) {
-      NDArray flat = run.get().flatten();
+      NDArray result = run.get();
+      NDArray flat = (result.dtype().isComplex() ? result.viewAsReal() : result).flatten();
       double[] some = flat.get(Index.all().step(flat.size() / DIGEST + 1)).toDoubleArray();
       return DoubleStream.concat(DoubleStream.of((double) flat.size()), Arrays.stream(some))
           .toArray();

@@ -16,6 +16,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
 
 /** Nothing goes unmeasured, and what is measured is reported rightly. */
@@ -25,9 +26,10 @@ class TwinsTest {
     Set<String> measured =
         Rows.all().stream().map(twin -> twin.label().split("[/ ]", -1)[0]).collect(toSet());
     List<String> operations =
-        Files.readAllLines(Path.of(System.getProperty("bench.operations"))).stream()
-            .filter(line -> line.startsWith("### "))
-            .map(line -> line.substring("### ".length()))
+        Pattern.compile("\\[(\\w+)]\\(operations/\\w+\\.md#")
+            .matcher(Files.readString(Path.of(System.getProperty("bench.operations"))))
+            .results()
+            .map(link -> link.group(1))
             .toList();
     assertTrue(operations.contains("matmul"));
     assertEquals(

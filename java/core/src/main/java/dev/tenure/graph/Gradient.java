@@ -83,7 +83,7 @@ final class Gradient implements ArrayFunction {
 
   private static void checkFloat(String transform, int position, NDArray input, String advice) {
     Handle.Description description = Batch.handleOf(input).description();
-    if (!description.dtype().isFloat()) {
+    if (!description.dtype().isFloat() && !description.dtype().isComplex()) {
       throw new DTypeException(
           "%s: only floats have gradients, and input %s is %s %s. %s"
               .formatted(

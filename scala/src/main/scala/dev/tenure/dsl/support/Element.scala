@@ -1,14 +1,14 @@
 package dev.tenure.dsl
 package support
 
-import dev.tenure.{DType, ND, NDArray}
+import dev.tenure.{Complex, DType, ND, NDArray}
 
 import scala.annotation.implicitNotFound
 import scala.jdk.CollectionConverters._
 import scala.reflect.ClassTag
 
 /** The evidence that a `Seq[A]` can become an array. */
-@implicitNotFound("a Seq of ${A} cannot become an array. Use primitive numbers or Booleans of one type, NDArrays, or Seqs or Arrays of them.")
+@implicitNotFound("a Seq of ${A} cannot become an array. Use primitive numbers, Complex numbers or Booleans of one type, NDArrays, or Seqs or Arrays of them.")
 sealed abstract class Element[A] {
   private[dsl] def arrayOf(items: collection.Seq[A]): NDArray
 }
@@ -41,6 +41,7 @@ object Element {
   implicit val long: Element[Long] = primitive(DType.INT64)
   implicit val float: Element[Float] = primitive(DType.FLOAT32)
   implicit val double: Element[Double] = primitive(DType.FLOAT64)
+  implicit val complex: Element[Complex] = primitive(DType.COMPLEX128)
 
   implicit val array: Element[NDArray] = new Element[NDArray] {
     private[dsl] def arrayOf(items: collection.Seq[NDArray]): NDArray = ND.stack(items.asJava)

@@ -24,9 +24,11 @@ final class Gradient3[P, A, B] private[dsl] (f: (P, A, B) => NDArray) extends ((
 }
 
 private[dsl] object Gradients {
+  private def hasGradient(array: NDArray): Boolean = array.dtype().isFloat() || array.dtype().isComplex()
+
   def valueAndGrad[P, V](f: P => V, point: P): (V, P) = {
     val arrays = Tree.leaves(point)
-    val floats = arrays.indices.filter(arrays(_).dtype().isFloat())
+    val floats = arrays.indices.filter(n => hasGradient(arrays(n)))
     if (floats.isEmpty) throw new ArgumentException("grad: there is no float array in the first argument")
     var value = Option.empty[V]
     val flat = Transforms.valueAndGrad(
@@ -40,7 +42,7 @@ private[dsl] object Gradients {
     val gradients = results.iterator.drop(1)
     (
       Tree.withLeaves(value.get, results.take(1) ++ results.drop(1 + floats.size)),
-      Tree.map(point)(array => if (array.dtype().isFloat()) gradients.next() else ND.zerosLike(array))
+      Tree.map(point)(array => if (hasGradient(array)) gradients.next() else ND.zerosLike(array))
     )
   }
 }

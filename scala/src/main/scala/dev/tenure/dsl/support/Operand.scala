@@ -1,7 +1,7 @@
 package dev.tenure.dsl
 package support
 
-import dev.tenure.{ArgumentException, NDArray, ResourceScope, Scalar}
+import dev.tenure.{ArgumentException, Complex, NDArray, Scalar}
 
 import scala.annotation.implicitNotFound
 
@@ -9,7 +9,7 @@ import scala.annotation.implicitNotFound
 @implicitNotFound("${T} is no operand. Use an NDArray, a number, a Boolean or a Scalar.")
 sealed abstract class Operand[-T] {
 
-  /** Returns an `NDArray`, a `Scalar`, or a boxed `Long`, `Double` or `Boolean`. */
+  /** Returns an `NDArray`, a `Scalar`, a `Complex`, or a boxed `Long`, `Double` or `Boolean`. */
   private[dsl] def unwrap(value: T): AnyRef
 }
 
@@ -26,6 +26,8 @@ object Operand {
   implicit val scalar: WeakNumber[Scalar] = new WeakNumber(value => value)
 
   implicit val boolean: WeakNumber[Boolean] = new WeakNumber(value => Boolean.box(value))
+
+  implicit val complex: WeakNumber[Complex] = new WeakNumber(value => value)
 
   /** For Java's boxes. On the left of an operator, they would hide Scala 3's own conversion to a primitive. */
   implicit def boxed[N <: Number]: Operand[N] = new Operand[N] {
@@ -50,10 +52,4 @@ object Operand {
 
   private def exactly(n: BigInt): AnyRef =
     if (n.isValidLong) Long.box(n.toLong) else throw new ArgumentException(s"$n is out of range for a Long")
-
-  /** Calls `use` with what Java takes for an unwrapped operand. It takes a boolean only as a `Scalar`. */
-  private[dsl] def lend(operand: AnyRef)(use: AnyRef => NDArray): NDArray = operand match {
-    case flag: java.lang.Boolean => ResourceScope.using[NDArray, RuntimeException](() => use(Scalar.of(flag.booleanValue)))
-    case _                       => use(operand)
-  }
 }

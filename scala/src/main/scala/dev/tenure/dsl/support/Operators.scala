@@ -1,7 +1,7 @@
 package dev.tenure.dsl
 package support
 
-import dev.tenure.{Index, NDArray, Operations, Scalar, ShapeException}
+import dev.tenure.{Complex, Index, ND, NDArray, Operations, Scalar, ShapeException}
 
 /** Operators, indexing and rows of an array.
   *
@@ -61,7 +61,9 @@ final class ArrayOperators private[dsl] (private val left: NDArray) extends AnyV
 
   private def update[V](index: Seq[IndexItem], value: V)(implicit kind: Operand[V]): Unit = {
     val _ = IndexItem.resolve(index, left) { items =>
-      Operand.lend(kind.unwrap(value)) {
+      kind.unwrap(value) match {
+        case z: Complex => scoped(left.set(items, ND.scalar(z).to(left.device())))
+        case flag: java.lang.Boolean => left.set(items, if (flag.booleanValue) 1L else 0L)
         case array: NDArray => left.set(items, array)
         case scalar: Scalar => left.set(items, scalar)
         case n: java.lang.Long => left.set(items, n.longValue)
@@ -90,7 +92,7 @@ final class ArrayOperators private[dsl] (private val left: NDArray) extends AnyV
   def withFilter(keep: NDArray => Boolean): collection.WithFilter[NDArray, IndexedSeq] = rows.withFilter(keep)
 
   private def call[B](operation: String, right: B)(implicit kind: Operand[B]): NDArray =
-    Operand.lend(kind.unwrap(right))(Operations.call(operation, left, _))
+    Operations.call(operation, left, kind.unwrap(right))
 }
 
 /** The operators of [[ArrayOperators]], with a number, a `Boolean` or a `Scalar` on the left. */
@@ -115,5 +117,5 @@ final class NumberOperators private[dsl] (private val left: AnyRef) extends AnyV
   def >>(right: NDArray): NDArray = call("bitwiseRightShift", right)
 
   private def call(operation: String, right: NDArray): NDArray =
-    Operand.lend(left)(Operations.call(operation, _, right))
+    Operations.call(operation, left, right)
 }

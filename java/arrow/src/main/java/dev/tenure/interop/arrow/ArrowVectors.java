@@ -66,7 +66,7 @@ public final class ArrowVectors {
    * scope and outlives any workspace; the caller closes it.
    *
    * @throws dev.tenure.ShapeException if the array has no axis, or too many elements for Arrow
-   * @throws dev.tenure.DTypeException for {@code BFLOAT16}, which Arrow lacks
+   * @throws dev.tenure.DTypeException for {@code BFLOAT16} and the complex types, which Arrow lacks
    */
   public static FieldVector toVector(
       NDArray array, String name, BufferAllocator allocator, Option... options) {

@@ -29,7 +29,9 @@ final class ElementTypes {
   static ArrowType of(DType dtype) {
     MinorType type = TYPES.get(dtype);
     if (type == null) {
-      throw new DTypeException("Arrow has no type for " + dtype + ". Use astype(FLOAT32) first.");
+      throw new DTypeException(
+          "Arrow has no type for %s. Use %s first."
+              .formatted(dtype, dtype.isComplex() ? "viewAsReal()" : "astype(FLOAT32)"));
     }
     return type.getType();
   }

@@ -38,7 +38,7 @@ record Case(DType dtype, Size size) {
     if (dtype == DType.BOOL) {
       return Input.mask(0.5, sizes);
     }
-    return (dtype.isFloat() ? Input.of(sizes) : Input.of(sizes).between(1, 100)).as(dtype);
+    return (dtype.isInteger() ? Input.of(sizes).between(1, 100) : Input.of(sizes)).as(dtype);
   }
 
   Input vector() {
@@ -91,6 +91,17 @@ record Case(DType dtype, Size size) {
   Input system() {
     long side = pick(5, 97, 600);
     return values(side, side).thatIs(Input.Kind.DEFINITE);
+  }
+
+  /** Three axes of pixels for each channel. */
+  Input volumes() {
+    long side = pick(5, 13, 33);
+    return values(pick(1, 1, 2), pick(2, 8, 16), side, side, side);
+  }
+
+  /** One axis of samples for each channel. */
+  Input sequences() {
+    return values(pick(1, 2, 16), pick(3, 16, 64), pick(17, 801, 3001));
   }
 
   Input images() {

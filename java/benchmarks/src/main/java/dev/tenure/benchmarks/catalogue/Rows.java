@@ -21,6 +21,7 @@ public final class Rows {
   static final List<DType> INTEGERS = List.of(DType.INT32, DType.INT64);
   static final List<DType> LONG = List.of(DType.INT64);
   static final List<DType> NUMBERS = List.of(DType.FLOAT32, DType.FLOAT64, DType.INT64);
+  static final List<DType> COMPLEX = List.of(DType.COMPLEX64, DType.COMPLEX128);
   static final List<DType> BOOLEAN = List.of(DType.BOOL);
   static final List<DType> EVERY =
       List.of(
@@ -44,6 +45,12 @@ public final class Rows {
     StructureRows.addTo(rows);
     AlgebraRows.addTo(rows);
     NetworkRows.addTo(rows);
+    LayerRows.addTo(rows);
+    ComplexRows.addTo(rows);
+    FourierRows.addTo(rows);
+    AnalysisRows.addTo(rows);
+    ArrangementRows.addTo(rows);
+    TableRows.addTo(rows);
     return List.copyOf(rows.twins);
   }
 

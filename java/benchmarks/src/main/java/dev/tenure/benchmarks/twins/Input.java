@@ -44,10 +44,13 @@ public record Input(DType dtype, Shape shape, Kind kind, double low, double high
     return new Input(dtype, shape, other, low, high);
   }
 
-  /** The elements in row-major order. Floats are exact in {@code float32}. */
+  /**
+   * The elements in row-major order. Floats are exact in {@code float32}. A complex number takes
+   * two.
+   */
   public double[] values(long seed) {
     var random = new SplittableRandom(seed);
-    double[] values = new double[Math.toIntExact(shape.size())];
+    double[] values = new double[Math.toIntExact(shape.size() * (dtype.isComplex() ? 2 : 1))];
     Arrays.setAll(values, unused -> draw(random));
     if (kind == Kind.SORTED) {
       Arrays.sort(values);
@@ -62,7 +65,7 @@ public record Input(DType dtype, Shape shape, Kind kind, double low, double high
       return random.nextDouble() < high ? 1 : 0;
     }
     double value = random.nextDouble(low, high);
-    return dtype.isFloat() ? (float) value : Math.floor(value);
+    return dtype.isFloat() || dtype.isComplex() ? (float) value : Math.floor(value);
   }
 
   private static void makeDefinite(double[] values, int side) {

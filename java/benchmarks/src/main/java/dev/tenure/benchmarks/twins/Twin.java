@@ -63,7 +63,7 @@ public record Twin(
   /** What rounding explains in one operation on this dtype. */
   public static double toleranceOf(DType dtype) {
     return switch (dtype) {
-      case FLOAT32 -> 1e-3;
+      case FLOAT32, COMPLEX64 -> 1e-3;
       case FLOAT16 -> 1e-2;
       case BFLOAT16 -> 5e-2;
       default -> 1e-9;

@@ -61,4 +61,28 @@ public final class NativeFiles extends NativeMethods {
   public static native void writeAll(
       String name, Pipe target, String[] names, long[] ids, String @Nullable [] metadata)
       throws IOException;
+
+  /**
+   * Reads a table of text as one matrix, or else as columns. Returns what {@link #loadAll} does,
+   * followed by the warnings.
+   */
+  public static native Object[] loadTable(
+      long arena, String path, String[] format, boolean matrix, String @Nullable [] names)
+      throws IOException;
+
+  /** As {@link #loadTable}. */
+  public static native Object[] readTable(
+      long arena,
+      String name,
+      Pipe source,
+      String[] format,
+      boolean matrix,
+      String @Nullable [] names)
+      throws IOException;
+
+  public static native void saveTable(String path, String[] format, long id) throws IOException;
+
+  /** As {@link #saveTable}. */
+  public static native void writeTable(String name, Pipe target, String[] format, long id)
+      throws IOException;
 }

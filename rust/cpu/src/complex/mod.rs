@@ -1,0 +1,4 @@
+//! Elementwise functions of complex numbers.
+
+pub(crate) mod map;
+mod scalar;

@@ -1,0 +1,6 @@
+//! Fourier transforms of arrays. `tenure-fft` transforms one line, and these share out the lines.
+
+mod columns;
+mod long;
+pub(crate) mod tables;
+pub(crate) mod transform;

@@ -1,0 +1,147 @@
+//! What one cell says.
+
+use super::options::Options;
+
+/// The usual ways to write a missing value, in any case.
+const MISSING: [&str; 7] = ["", "NA", "N/A", "#N/A", "NaN", "null", "None"];
+
+/// No longer cell is tried as a number with marks.
+const LONGEST: usize = 96;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Cell {
+    Missing,
+    Whole(i64),
+    Number(f64, Mark),
+    Word,
+}
+
+/// What a number shows of the decimal mark of its file.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Mark {
+    /// Nothing, as in `1e5`.
+    None,
+    /// It is this one.
+    Sure(u8),
+    /// It was taken to be this one, which might group thousands instead, as in `1,234`.
+    Doubtful(u8),
+}
+
+#[inline(always)]
+pub(super) fn parse(text: &[u8], options: &Options) -> Cell {
+    if !options.missing.is_empty() && options.missing.iter().any(|word| word.as_bytes() == text) {
+        return Cell::Missing;
+    }
+    let digits = text.strip_prefix(b"-").unwrap_or(text);
+    let (mut whole, mut len) = (0i64, 0);
+    while let Some(digit @ b'0'..=b'9') = digits.get(len).filter(|_| len < 18) {
+        (whole, len) = (10 * whole + i64::from(digit - b'0'), len + 1);
+    }
+    match digits.get(len) {
+        None if len > 0 && (whole != 0 || len == text.len()) => {
+            Cell::Whole(if len == text.len() { whole } else { -whole })
+        }
+        Some(b'.') if len > 0 && options.decimal_mark != Some(b',') => {
+            match fast_float2::parse(text) {
+                Ok(value) => Cell::Number(value, mark(b'.', digits, len)),
+                Err(_) => unusual(text, options.decimal_mark),
+            }
+        }
+        _ => unusual(text, options.decimal_mark),
+    }
+}
+
+/// For unsigned `digits` whose one mark lies at `at`.
+#[inline(always)]
+fn mark(mark: u8, digits: &[u8], at: usize) -> Mark {
+    let could_group =
+        digits.len() == at + 4 && is_first_group(&digits[..at]) && is_group(&digits[at + 1..]);
+    if could_group { Mark::Doubtful(mark) } else { Mark::Sure(mark) }
+}
+
+fn is_first_group(digits: &[u8]) -> bool {
+    matches!(digits, [b'1'..=b'9', rest @ ..] if rest.len() < 3 && rest.iter().all(u8::is_ascii_digit))
+}
+
+fn is_group(digits: &[u8]) -> bool {
+    digits.len() == 3 && digits.iter().all(u8::is_ascii_digit)
+}
+
+#[inline(never)]
+fn unusual(text: &[u8], declared: Option<u8>) -> Cell {
+    if MISSING.iter().any(|word| word.as_bytes().eq_ignore_ascii_case(text)) {
+        return Cell::Missing;
+    }
+    let mut room = [0; LONGEST];
+    let number = match simplified(text, &mut room) {
+        Some(plain) => with_marks(plain, declared),
+        // No such number could group thousands.
+        None if declared != Some(b',') => {
+            fast_float2::parse(text).ok().map(|value| Cell::Number(value, Mark::None))
+        }
+        None => None,
+    };
+    number.unwrap_or(Cell::Word)
+}
+
+/// `text` in ASCII, with an apostrophe for each space or apostrophe that may group thousands.
+fn simplified<'a>(text: &[u8], room: &'a mut [u8; LONGEST]) -> Option<&'a mut [u8]> {
+    let text = str::from_utf8(text).ok().filter(|text| text.len() <= LONGEST)?.trim();
+    let mut len = 0;
+    for character in text.chars() {
+        room[len] = match character {
+            '\u{2212}' => b'-',
+            '\u{a0}' | '\u{2009}' | '\u{202f}' | '\u{2019}' => b'\'',
+            other => u8::try_from(other).ok()?,
+        };
+        len += 1;
+    }
+    Some(&mut room[..len])
+}
+
+/// A number that may have a decimal comma, or groups of thousands.
+fn with_marks(text: &mut [u8], declared: Option<u8>) -> Option<Cell> {
+    let sign = usize::from(matches!(text, [b'-' | b'+', ..]));
+    let digits = &text[sign..];
+    let count = |mark: u8| digits.iter().filter(|&&byte| byte == mark).count();
+    let last = digits.iter().rposition(|byte| b".,".contains(byte));
+    let (decimal, shown) = match (declared, last) {
+        (Some(mark), _) => (mark, Mark::None),
+        (None, None) => (b'.', Mark::None),
+        // A mark that comes twice can only group.
+        (None, Some(at)) if count(digits[at]) > 1 => {
+            (other(digits[at]), Mark::Sure(other(digits[at])))
+        }
+        (None, Some(at)) => (digits[at], mark(digits[at], digits, at)),
+    };
+    let is_grouping = |byte: &u8| [other(decimal), b'\''].contains(byte);
+    let end = digits.iter().position(|&byte| byte == decimal).unwrap_or(digits.len());
+    if digits.iter().any(is_grouping) {
+        let mut groups = digits[..end].split(is_grouping);
+        (is_first_group(groups.next()?)
+            && groups.all(is_group)
+            && !digits[end..].iter().any(is_grouping))
+        .then_some(())?;
+    }
+    let mut len = 0;
+    for n in 0..text.len() {
+        if !is_grouping(&text[n]) {
+            (text[len], len) = (if text[n] == decimal { b'.' } else { text[n] }, len + 1);
+        }
+    }
+    let plain = str::from_utf8(&text[..len]).ok()?;
+    // The sign of a zero makes it no integer.
+    let whole = plain
+        .parse::<i64>()
+        .ok()
+        .filter(|&whole| (whole != 0 || !plain.starts_with('-')) && shown == Mark::None);
+    match whole {
+        Some(whole) => Some(Cell::Whole(whole)),
+        None => fast_float2::parse(plain).ok().map(|value| Cell::Number(value, shown)),
+    }
+}
+
+/// A comma for a point, and a point for a comma.
+pub(super) fn other(mark: u8) -> u8 {
+    if mark == b'.' { b',' } else { b'.' }
+}

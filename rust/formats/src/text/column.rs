@@ -1,0 +1,88 @@
+//! What the cells of one column have been so far, and the errors that follow from that.
+
+use std::fmt;
+
+use tenure_ir::{Error, Result, error};
+
+use super::cell::{Mark, other};
+
+/// A cell, as a message shows it.
+#[derive(Clone)]
+pub(super) struct Place {
+    line: u64,
+    column: usize,
+    text: String,
+}
+
+impl Place {
+    #[cold]
+    pub(super) fn new(line: u64, column: usize, text: &[u8]) -> Box<Self> {
+        let start = String::from_utf8_lossy(&text[..text.len().min(160)]);
+        Box::new(Self { line, column, text: start.chars().take(40).collect() })
+    }
+
+    pub(super) fn not_a_number(&self, way_out: &str) -> Error {
+        error!(
+            Format,
+            "{self} is not a number. If it stands for a missing value, use TextFormat.withMissing.{way_out}"
+        )
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "line {}, column {}: {:?}", self.line, self.column + 1, self.text)
+    }
+}
+
+/// The first number of each kind: with a sure point, a sure comma, a doubtful point and a doubtful comma.
+#[derive(Clone, Default)]
+pub(super) struct Marks([Option<Box<Place>>; 4]);
+
+impl Marks {
+    #[inline(always)]
+    pub(super) fn note(&mut self, mark: Mark, place: impl FnOnce() -> Box<Place>) {
+        let kind = match mark {
+            Mark::None => return,
+            Mark::Sure(mark) => usize::from(mark == b','),
+            Mark::Doubtful(mark) => 2 + usize::from(mark == b','),
+        };
+        self.0[kind].get_or_insert_with(place);
+    }
+
+    /// Adds those of another column.
+    pub(super) fn join(&mut self, other: Self) {
+        for (own, other) in self.0.iter_mut().zip(other.0) {
+            *own = [own.take(), other].into_iter().flatten().min_by_key(|place| place.line);
+        }
+    }
+
+    /// Fails unless all the numbers were read with one mark, of which there is no doubt.
+    pub(super) fn check(&self, separator: u8) -> Result<()> {
+        let [point, comma, maybe_point, maybe_comma] = self.0.each_ref().map(Option::as_deref);
+        if let (Some(point), Some(comma)) = (point, comma) {
+            return Err(error!(
+                Format,
+                "{point} has a decimal point, but {comma} has a decimal comma. Write them alike, and name the mark with TextFormat.withDecimalMark."
+            ));
+        }
+        // Semicolons are used where the comma is taken.
+        let usual = if separator == b';' { b',' } else { b'.' };
+        let mark = if point.is_some() {
+            b'.'
+        } else if comma.is_some() {
+            b','
+        } else {
+            usual
+        };
+        let Some(place) = (if mark == b'.' { maybe_comma } else { maybe_point }) else {
+            return Ok(());
+        };
+        let [doubtful, grouping] = [other(mark), mark].map(char::from);
+        Err(error!(
+            Format,
+            "{place} is ambiguous. If its '{doubtful}' starts a fraction, use TextFormat.withDecimalMark('{doubtful}'). \
+             If it groups thousands, use TextFormat.withDecimalMark('{grouping}')."
+        ))
+    }
+}

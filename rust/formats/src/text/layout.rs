@@ -1,0 +1,224 @@
+//! Finding a table's separator, its header and its first row, from its first lines.
+
+use std::fs::File;
+
+use tenure_ir::{ErrorKind, Result, ensure, error};
+
+use super::cell::{self, Cell};
+use super::options::Options;
+use super::records::{Records, SPACES};
+use crate::Supply;
+
+/// Of two that fit equally well, the earlier is less likely to be there for another reason.
+const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', SPACES];
+
+/// The sample ends after so many rows, or after a few once it has so many bytes.
+const MOST_ROWS: usize = 500;
+const FEW_ROWS: usize = 8;
+const ENOUGH_BYTES: usize = 64 << 10;
+
+pub(super) struct Layout {
+    pub(super) separator: u8,
+    /// The number of columns.
+    pub(super) width: usize,
+    /// The line that names them, which may be a comment.
+    pub(super) header: Option<u64>,
+    /// The first line that may be a row of the table.
+    pub(super) start: u64,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+enum Kind {
+    Empty,
+    Missing,
+    Number,
+    Word,
+}
+
+struct Row {
+    line: u64,
+    cells: Vec<Kind>,
+}
+
+impl Row {
+    fn has(&self, kind: Kind) -> bool {
+        self.cells.contains(&kind)
+    }
+
+    fn has_value(&self) -> bool {
+        self.has(Kind::Number) || (self.has(Kind::Missing) && !self.has(Kind::Word))
+    }
+
+    /// How many cells are not empty.
+    fn filled(&self) -> usize {
+        self.cells.iter().filter(|&&kind| kind != Kind::Empty).count()
+    }
+
+    /// Its length without the empty cells at its end.
+    fn reach(&self) -> usize {
+        self.cells.iter().rposition(|&kind| kind != Kind::Empty).map_or(0, |last| last + 1)
+    }
+}
+
+/// The first rows, as one separator cuts them.
+struct Sample {
+    separator: u8,
+    rows: Vec<Row>,
+    /// The last comment before the first value.
+    comment: Option<Row>,
+    /// The commonest length among those that rows with values have.
+    width: usize,
+}
+
+impl Sample {
+    fn read(supply: Supply, file: &File, separator: u8, options: &Options) -> Result<Self> {
+        let mut records = Records::new(supply, file, separator, options)?;
+        let (mut rows, mut comment, mut bytes, mut has_begun) = (Vec::<Row>::new(), None, 0, false);
+        while rows.len() < MOST_ROWS && (rows.len() < FEW_ROWS || bytes < ENOUGH_BYTES) {
+            let Some(record) = records.next()? else { break };
+            supply.admit(2 * record.len())?;
+            let mut row = Row { line: record.line, cells: Vec::new() };
+            record.each(|_, text| {
+                ensure!(!text.contains(&0) || !rows.is_empty(), Format, "it is not text. If it is UTF-16 with no byte-order mark, say so with TextFormat.withCharset.");
+                row.cells.push(match cell::parse(text, options) {
+                    _ if text.is_empty() => Kind::Empty,
+                    Cell::Missing => Kind::Missing,
+                    Cell::Word => Kind::Word,
+                    _ => Kind::Number,
+                });
+                Ok(())
+            })?;
+            if !record.is_comment {
+                (bytes, has_begun) = (bytes + record.len(), has_begun || row.has_value());
+                rows.push(row);
+            } else if !has_begun {
+                comment = Some(row);
+            }
+        }
+        let lengths =
+            rows.iter().filter(|row| row.has_value() || !has_begun).map(|row| row.cells.len());
+        let count = |&len: &usize| rows.iter().filter(|row| row.cells.len() == len).count();
+        let width = lengths.rev().max_by_key(count).unwrap_or(0);
+        Ok(Self { separator, rows, comment, width })
+    }
+
+    fn full_rows(&self) -> impl Iterator<Item = &Row> {
+        self.rows.iter().filter(|row| row.cells.len() == self.width)
+    }
+
+    /// How well the separator fits. A row of nothing but numbers says the most.
+    fn score(&self) -> usize {
+        let worth = |row: &Row| 1 + usize::from(!row.has(Kind::Word));
+        self.rows
+            .iter()
+            .filter(|row| row.has_value() && (row.cells.len() == self.width || row.cells.len() > 1))
+            .map(worth)
+            .sum()
+    }
+
+    /// The position of the header among the rows if there is one, and that of the first row of values.
+    fn parts(&self) -> Result<(Option<usize>, usize)> {
+        let lead = |column: usize| -> isize {
+            let kinds = self.full_rows().filter(|row| row.has_value()).map(|row| row.cells[column]);
+            kinds
+                .map(|kind| {
+                    isize::from(kind != Kind::Word && kind != Kind::Empty)
+                        - isize::from(kind == Kind::Word)
+                })
+                .sum()
+        };
+        let is_numeric = Vec::from_iter((0..self.width).map(|column| lead(column) >= 0));
+        let is_wordy = |row: &Row| {
+            row.cells.iter().zip(&is_numeric).any(|(&kind, &numeric)| numeric && kind == Kind::Word)
+        };
+        let is_clean =
+            |row: &Row| row.cells.len() == self.width && row.has_value() && !is_wordy(row);
+        let above = &self.rows[..self.rows.iter().position(is_clean).unwrap_or(self.rows.len())];
+        let reach = self.full_rows().map(Row::reach).max().unwrap_or(0);
+        let could_name = |row: &Row| {
+            row.cells.len() >= reach
+                && row.reach() <= self.width
+                && is_wordy(row)
+                && !row.has(Kind::Number)
+        };
+        // A title fills one cell, though a spreadsheet gives it the table's width.
+        let is_title = |row: &Row| !row.has_value() && row.reach() <= 1;
+        let header =
+            above.iter().rposition(|row| could_name(row) && (reach <= 2 || !is_title(row)));
+        let Some(header) = header else {
+            return Ok((None, above.iter().take_while(|row| is_title(row)).count()));
+        };
+        let (names, is_next) = (&above[header], |pair: &[Row]| pair[0].line + 1 == pair[1].line);
+        let block = above[..=header]
+            .windows(2)
+            .rev()
+            .take_while(|pair| is_next(pair) && pair[0].filled() > 0);
+        if let Some(rival) = block
+            .map(|pair| &pair[0])
+            .find(|row| row.filled() >= names.filled() && row.cells.len() >= reach)
+        {
+            let (first, second) = (rival.line, names.line);
+            return Err(error!(
+                Format,
+                "line {second} has words where a table has numbers, and line {first} could be its header. If line \
+                 {second} is the header, use TextFormat.withSkippedLines({}). If it holds units, remove it.",
+                second - 1
+            ));
+        }
+        Ok((Some(header), header + 1))
+    }
+}
+
+pub(super) fn find(supply: Supply, file: &File, options: &Options) -> Result<Layout> {
+    let candidates = options.separator.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
+    let (mut samples, mut refusal) = (Vec::new(), None);
+    for &separator in candidates.iter().filter(|&&separator| {
+        options.decimal_mark != Some(separator) || options.separator.is_some()
+    }) {
+        // Under the wrong separator, a quote may seem never to close.
+        match Sample::read(supply, file, separator, options) {
+            Ok(sample) => samples.push(sample),
+            Err(error)
+                if error.kind() == ErrorKind::Format
+                    && !error.to_string().contains("longer than") =>
+            {
+                refusal = refusal.or(Some(error))
+            }
+            Err(error) => return Err(error),
+        }
+    }
+    let best = samples.iter().rev().max_by_key(|sample| (sample.score(), sample.width > 1));
+    let Some(sample) = best.filter(|sample| sample.width > 1 || refusal.is_none()) else {
+        return Err(refusal.expect("each separator gives a sample or a refusal"));
+    };
+    let first = sample.rows.iter().position(|row| row.filled() > 0);
+    let first =
+        first.ok_or_else(|| error!(Format, "it holds no table: no line has a number or a name"))?;
+    let (header, body) = match options.header {
+        Some(true) => (Some(first), first + 1),
+        Some(false) => (None, 0),
+        None => sample.parts()?,
+    };
+    let is_one_column = |other: &Sample| other.width == 1 && other.score() >= sample.score();
+    if let (None, 1.., true) = (header, body, sample.width > 1 && samples.iter().any(is_one_column))
+    {
+        return Err(error!(
+            Format,
+            "line {} may be one number or {}. Say which with TextFormat.withDecimalMark(',') or TextFormat.withSeparator(',').",
+            sample.rows[body].line,
+            sample.width
+        ));
+    }
+    let names = header.map(|n| &sample.rows[n]);
+    let rows = sample.rows[body..].iter().filter(|row| row.cells.len() == sample.width);
+    let width = rows.chain(names).map(Row::reach).max().unwrap_or(sample.width);
+    // NumPy writes its header as a comment.
+    let is_header =
+        |row: &&Row| options.header.is_none() && row.reach() == width && !row.has(Kind::Number);
+    Ok(Layout {
+        separator: sample.separator,
+        width,
+        header: names.or(sample.comment.as_ref().filter(is_header)).map(|row| row.line),
+        start: body.checked_sub(1).map_or(0, |above| sample.rows[above].line + 1),
+    })
+}

@@ -1,0 +1,83 @@
+//! Tables of numbers in text: CSV and its kin.
+//!
+//! A file is read three times. Its first lines show its layout, a quick pass counts its rows, and the
+//! last pass fills arrays of just that size. A stream is first copied to a temporary file.
+
+mod cell;
+mod column;
+mod layout;
+mod options;
+mod read;
+mod records;
+mod write;
+
+use std::fs::File;
+use std::io::{ErrorKind, Read, Write};
+use std::path::Path;
+
+use tenure_ir::{Result, cancel, ensure};
+use tenure_memory::Array;
+
+pub use self::options::Options;
+pub use self::read::{Table, Wanted};
+use self::records::{MOST_BYTES, too_long};
+use crate::Supply;
+use crate::failure::{unreadable, unwritable};
+use crate::replace::replace;
+
+/// Reads the table in a file.
+pub fn load(supply: Supply, path: &Path, wanted: Wanted, options: &Options) -> Result<Table> {
+    let table = || {
+        let mut file = File::open(path).map_err(unreadable)?;
+        let metadata = file.metadata().map_err(unreadable)?;
+        ensure!(!metadata.is_dir(), Io, "cannot read: it is a folder");
+        match metadata.is_file() {
+            true => read::table(supply, &file, wanted, options),
+            false => load_stream(supply, &mut file, wanted, options),
+        }
+    };
+    table().map_err(|error| error.about(path.display()))
+}
+
+/// Reads a stream to its end, and gives the table in it.
+pub fn load_stream(
+    supply: Supply,
+    reader: &mut dyn Read,
+    wanted: Wanted,
+    options: &Options,
+) -> Result<Table> {
+    let (mut file, mut piece) = (tempfile::tempfile().map_err(unwritable)?, vec![0; 1 << 16]);
+    let mut unbroken = 0;
+    loop {
+        let len = match reader.read(&mut piece) {
+            Ok(0) => return read::table(supply, &file, wanted, options),
+            Err(cause) if cause.kind() == ErrorKind::Interrupted => continue,
+            outcome => outcome.map_err(unreadable)?,
+        };
+        cancel::poll(len);
+        unbroken =
+            memchr::memrchr2(b'\n', b'\r', &piece[..len]).map_or(unbroken + len, |at| len - at);
+        // A character that takes one byte in UTF-8 takes two in UTF-16.
+        if unbroken > 2 * MOST_BYTES {
+            return Err(too_long("a line"));
+        }
+        file.write_all(&piece[..len]).map_err(unwritable)?;
+    }
+}
+
+/// Writes a matrix, or a vector as one column. If that fails, whatever was at `path` is still there.
+pub fn save(supply: Supply, path: &Path, table: &Array, options: &Options) -> Result<()> {
+    replace(path, |file| write::table(supply, file, table, options))
+        .map_err(|error| error.about(path.display()))
+}
+
+/// As [`save`], to any writer.
+pub fn save_stream(
+    supply: Supply,
+    writer: &mut dyn Write,
+    table: &Array,
+    options: &Options,
+) -> Result<()> {
+    write::table(supply, writer, table, options)?;
+    writer.flush().map_err(unwritable)
+}

@@ -1,0 +1,87 @@
+//! Eigenvalues and eigenvectors of any square matrix, from `faer`'s Schur decomposition.
+
+use bytemuck::cast_slice;
+use faer::dyn_stack::StackReq;
+use faer::linalg::evd::{ComputeEigenvectors, evd_cplx, evd_real, evd_scratch};
+use faer::linalg::temp_mat_scratch;
+use faer::prelude::{Reborrow, ReborrowMut};
+use faer::{MatMut, Par, c64};
+
+use crate::Failure;
+use crate::matrix::{Stack, room_for, zeros};
+
+/// For a matrix of order `n`, whose copy has room already.
+pub(crate) fn room(n: usize, vectors: bool, of_real: bool) -> StackReq {
+    let no = ComputeEigenvectors::No;
+    let (wanted, side) = if vectors { (ComputeEigenvectors::Yes, n) } else { (no, 0) };
+    let found = temp_mat_scratch::<c64>(n, 1).and(temp_mat_scratch::<c64>(n, side));
+    found.and(StackReq::new::<usize>(n)).and(match of_real {
+        true => room_for(&[(n, n), (n, 2), (n, side)]).and(evd_scratch::<f64>(
+            n,
+            no,
+            wanted,
+            Par::Seq,
+            Default::default(),
+        )),
+        false => evd_scratch::<c64>(n, no, wanted, Par::Seq, Default::default()),
+    })
+}
+
+/// Writes the sorted eigenvalues of the row-major `a`, and any eigenvectors with length 1. The work
+/// is done on `a` divided by `scale`.
+pub(crate) fn eigen(
+    (a, is_real): (&[f64], bool),
+    scale: f64,
+    values_out: &mut [c64],
+    vectors_out: Option<MatMut<c64>>,
+    stack: Stack,
+) -> Result<(), Failure> {
+    let n = values_out.len();
+    let side = vectors_out.as_ref().map_or(0, MatMut::ncols);
+    zeros!(values: c64, n, 1, stack);
+    zeros!(vectors: c64, n, side, stack);
+    let (mut order, stack) = stack.make_with(n, |i| i);
+    let outcome = if is_real {
+        zeros!(copy, n, n, stack);
+        zeros!(parts, n, 2, stack);
+        zeros!(packed, n, side, stack);
+        (0..n * n).for_each(|i| copy[(i / n, i % n)] = a[i] / scale);
+        let (re, im) = parts.rb_mut().two_cols_mut(0, 1);
+        let (re, im) = (re.as_diagonal_mut(), im.as_diagonal_mut());
+        let wanted = (side > 0).then(|| packed.rb_mut());
+        let outcome =
+            evd_real(copy.rb(), re, im, None, wanted, Par::Seq, stack, Default::default());
+        // Two neighbouring columns are the parts of the first vector of a conjugate pair.
+        let mut j = 0;
+        while j < n {
+            let count = if parts[(j, 1)] != 0.0 && j + 1 < n { 2 } else { 1 };
+            values[(j + count - 1, 0)] = c64::new(parts[(j, 0)], -parts[(j, 1)]);
+            values[(j, 0)] = c64::new(parts[(j, 0)], parts[(j, 1)] + 0.0);
+            for i in 0..side {
+                let im = if count == 2 { packed[(i, j + 1)] } else { 0.0 };
+                vectors[(i, j + count - 1)] = c64::new(packed[(i, j)], -im);
+                vectors[(i, j)] = c64::new(packed[(i, j)], im);
+            }
+            j += count;
+        }
+        outcome
+    } else {
+        zeros!(copy: c64, n, n, stack);
+        (0..n * n).for_each(|i| copy[(i / n, i % n)] = cast_slice::<_, c64>(a)[i] / scale);
+        let diagonal = values.rb_mut().col_mut(0).as_diagonal_mut();
+        let wanted = (side > 0).then(|| vectors.rb_mut());
+        evd_cplx(copy.rb(), diagonal, None, wanted, Par::Seq, stack, Default::default())
+    };
+    outcome.map_err(|_| Failure::NoConvergence)?;
+
+    order.sort_unstable_by(|&i, &j| {
+        let (a, b) = (values[(i, 0)], values[(j, 0)]);
+        (a.re + 0.0).total_cmp(&(b.re + 0.0)).then(a.im.total_cmp(&b.im)).then(i.cmp(&j))
+    });
+    values_out.iter_mut().zip(order.iter()).for_each(|(out, &j)| *out = values[(j, 0)] * scale);
+    for (out, &j) in vectors_out.into_iter().flat_map(MatMut::col_iter_mut).zip(order.iter()) {
+        let (vector, length) = (vectors.rb().col(j), vectors.rb().col(j).norm_l2());
+        faer::zip!(out, vector).for_each(|faer::unzip!(out, x)| *out = x / length);
+    }
+    Ok(())
+}
