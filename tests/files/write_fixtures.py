@@ -124,14 +124,16 @@ def fixtures() -> dict[str, bytes]:
             common_arrays() | {"bfloat16": sample(BFLOAT16)}, metadata={"format": "np"}
         ),
         "nothing.safetensors": safetensors.numpy.save({}),
+        "complex.npy": npy(sample("f4", (2, 3, 2)).view("c8")[..., 0].astype(">c8")),
+        "complex.npz": npz({"waves": sample("f8", (2, 3, 2)).view("c16")[..., 0]}),
+        "complex.safetensors": safetensors.numpy.save(
+            {"waves": sample("f4", (2, 3, 2)).view("c8").reshape(2, 3)}
+        ),
         "refused/objects.npy": npy(np.array([None, 1])),
         "refused/structured.npy": npy(np.zeros(2, [("x", "f4"), ("y", [("z", "i4")])])),
-        "refused/complex.npy": npy(sample("c8")),
         "refused/strings.npy": npy(np.array(["a"])),
         "refused/dates.npy": npy(np.zeros(1, "M8[s]")),
         "refused/bfloat16.npy": npy(sample(BFLOAT16)),
-        "refused/complex.npz": npz({"fine": matrix, "waves": sample("c16")}),
-        "refused/complex.safetensors": safetensors.numpy.save({"waves": sample("c8")}),
         "refused/list.pickle": pickle.dumps([1.0, 2.0], protocol=4),
     }
 

@@ -27,6 +27,7 @@ import java.nio.ByteOrder;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -62,7 +63,7 @@ class WriteFiles {
 
   private static Map<String, NDArray> arrays() {
     Map<String, NDArray> arrays = new LinkedHashMap<>();
-    for (DType dtype : DType.values()) {
+    for (DType dtype : EnumSet.range(DType.BOOL, DType.FLOAT64)) {
       // Every byte differs, so that a change of order or of width shows.
       byte[] bytes = new byte[6 * dtype.itemSize()];
       for (int i = 0; i < bytes.length; i++) {

@@ -37,6 +37,11 @@ pub trait Backend: Sync {
         1
     }
 
+    /// Calls `task` with each number below `count`, on any of its threads, with standard floats.
+    fn for_each(&self, count: usize, task: &(dyn Fn(usize) + Sync)) {
+        (0..count).for_each(task);
+    }
+
     /// Runs `work`, during which the calling thread rounds floats as IEEE 754 does by default.
     fn with_standard_floats(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
         work()

@@ -19,7 +19,7 @@ use crate::reduce::arg_reduce::arg_reduce;
 use crate::reduce::axes::reduce;
 use crate::runtime::float_mode::StandardFloats;
 use crate::runtime::mode::Declaration;
-use crate::runtime::threads;
+use crate::runtime::{tasks, threads};
 use crate::sort::{search, select};
 
 struct Cpu;
@@ -44,6 +44,10 @@ impl Backend for Cpu {
 
     fn threads(&self) -> usize {
         threads::count()
+    }
+
+    fn for_each(&self, count: usize, task: &(dyn Fn(usize) + Sync)) {
+        tasks::for_each(threads::count(), 0..count, task);
     }
 
     fn with_standard_floats(&self, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {

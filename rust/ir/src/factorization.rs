@@ -54,7 +54,9 @@ pub enum ComplexFactorization {
     Hermitian,
     /// `Q` and `R`, which meet in this many columns and rows. The diagonal of `R` is not negative.
     Qr(usize),
-    /// `U`, the singular values, and `Vᴴ`. The flag is that of [`Factorization::Svd`].
+    /// The singular values, in descending order.
+    SingularValues,
+    /// `U`, those, and `Vᴴ`. The flag is that of [`Factorization::Svd`].
     Svd(bool),
     /// The eigenvalues of any square matrix, ordered by their real and then their imaginary parts.
     Eigen {
@@ -73,7 +75,10 @@ impl ComplexFactorization {
 
     /// Whether its `n`th result is real.
     pub fn is_real(self, n: usize) -> bool {
-        matches!((self, n), (Self::LogDeterminant | Self::Svd(_), 1) | (Self::Hermitian, 0))
+        matches!(
+            (self, n),
+            (Self::LogDeterminant | Self::Svd(_), 1) | (Self::Hermitian | Self::SingularValues, 0)
+        )
     }
 
     fn shapes(self, m: usize, n: usize) -> Vec<Vec<usize>> {
@@ -84,6 +89,7 @@ impl ComplexFactorization {
             Self::Cholesky => vec![vec![n, n, 2]],
             Self::Hermitian => vec![vec![n], vec![n, n, 2]],
             Self::Qr(inner) => vec![vec![m, inner, 2], vec![inner, n, 2]],
+            Self::SingularValues => vec![vec![k]],
             Self::Svd(true) => vec![vec![m, m, 2], vec![k], vec![n, n, 2]],
             Self::Svd(false) => vec![vec![m, k, 2], vec![k], vec![k, n, 2]],
             Self::Eigen { vectors: true, .. } => vec![vec![n, 2], vec![n, n, 2]],

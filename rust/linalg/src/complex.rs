@@ -35,6 +35,10 @@ pub(crate) fn room(kind: Kind, m: usize, n: usize) -> StackReq {
             of(n, 1).and(of(n, n)).and(iterating)
         }
         Kind::Qr(inner) => of(1, k).and(of(m, inner)).and(of(1, m.max(n))),
+        Kind::SingularValues => {
+            let no = ComputeSvdVectors::No;
+            of(k, 1).and(svd::svd_scratch::<c64>(m, n, no, no, Par::Seq, Default::default()))
+        }
         Kind::Svd(full) => {
             let (wanted, (left, right)) = (vectors(full), if full { (m, n) } else { (k, k) });
             let iterating =
@@ -107,6 +111,13 @@ pub(crate) fn solve(
             output(second, n, n).copy_from(vectors);
         }
         Kind::Qr(inner) => qr(copy, output(first, m, inner), output(second, inner, n), stack),
+        Kind::SingularValues => {
+            zeros!(values: c64, m.min(n), 1, stack);
+            let diagonal = values.rb_mut().col_mut(0).as_diagonal_mut();
+            svd::svd(copy.rb(), diagonal, None, None, Par::Seq, stack, Default::default())
+                .map_err(|_| Failure::NoConvergence)?;
+            (0..m.min(n)).for_each(|i| first[i] = values[(i, 0)].re * scale);
+        }
         Kind::Svd(full) => {
             let (left, right) = if full { (m, n) } else { (m.min(n), m.min(n)) };
             zeros!(values: c64, m.min(n), 1, stack);

@@ -2,13 +2,30 @@
 
 use bytemuck::cast_slice;
 use faer::dyn_stack::StackReq;
-use faer::linalg::evd::{ComputeEigenvectors, evd_cplx, evd_real, evd_scratch};
+use faer::linalg::evd::{ComputeEigenvectors, EvdParams, evd_cplx, evd_real, evd_scratch};
 use faer::linalg::temp_mat_scratch;
 use faer::prelude::{Reborrow, ReborrowMut};
-use faer::{MatMut, Par, c64};
+use faer::traits::ComplexField;
+use faer::{MatMut, Par, Spec, c64};
 
 use crate::Failure;
 use crate::matrix::{Stack, room_for, zeros};
+
+/// Without its `std` feature, `faer` has no deflation window at all for some orders.
+fn tuned<T: ComplexField>() -> Spec<EvdParams, T> {
+    extern "C" fn window(order: usize, _active: usize) -> usize {
+        match order {
+            ..150 => 10,
+            ..590 => order / order.ilog2() as usize,
+            ..3000 => 96,
+            _ => 192,
+        }
+    }
+    let mut params = Spec::<EvdParams, T>::default();
+    (params.config.schur.recommended_deflation_window, params.config.schur.nibble_threshold) =
+        (window, 14);
+    params
+}
 
 /// For a matrix of order `n`, whose copy has room already.
 pub(crate) fn room(n: usize, vectors: bool, of_real: bool) -> StackReq {
@@ -21,9 +38,9 @@ pub(crate) fn room(n: usize, vectors: bool, of_real: bool) -> StackReq {
             no,
             wanted,
             Par::Seq,
-            Default::default(),
+            tuned(),
         )),
-        false => evd_scratch::<c64>(n, no, wanted, Par::Seq, Default::default()),
+        false => evd_scratch::<c64>(n, no, wanted, Par::Seq, tuned()),
     })
 }
 
@@ -49,8 +66,7 @@ pub(crate) fn eigen(
         let (re, im) = parts.rb_mut().two_cols_mut(0, 1);
         let (re, im) = (re.as_diagonal_mut(), im.as_diagonal_mut());
         let wanted = (side > 0).then(|| packed.rb_mut());
-        let outcome =
-            evd_real(copy.rb(), re, im, None, wanted, Par::Seq, stack, Default::default());
+        let outcome = evd_real(copy.rb(), re, im, None, wanted, Par::Seq, stack, tuned());
         // Two neighbouring columns are the parts of the first vector of a conjugate pair.
         let mut j = 0;
         while j < n {
@@ -70,7 +86,7 @@ pub(crate) fn eigen(
         (0..n * n).for_each(|i| copy[(i / n, i % n)] = cast_slice::<_, c64>(a)[i] / scale);
         let diagonal = values.rb_mut().col_mut(0).as_diagonal_mut();
         let wanted = (side > 0).then(|| vectors.rb_mut());
-        evd_cplx(copy.rb(), diagonal, None, wanted, Par::Seq, stack, Default::default())
+        evd_cplx(copy.rb(), diagonal, None, wanted, Par::Seq, stack, tuned())
     };
     outcome.map_err(|_| Failure::NoConvergence)?;
 

@@ -102,7 +102,7 @@ pub(crate) fn block<T: Pod>(
     #[cfg_attr(not(target_arch = "x86_64"), expect(unused_mut))]
     let mut done = [0, 0];
     #[cfg(target_arch = "x86_64")]
-    if size_of::<T>() >= 4 && crate::runtime::simd::has_avx2() {
+    if matches!(size_of::<T>(), 4 | 8) && crate::runtime::simd::has_avx2() {
         let side = 32 / size_of::<T>();
         done = [rows / side * side, columns / side * side];
         // SAFETY: the processor has AVX2, and the squares are within the bounds that were just checked.

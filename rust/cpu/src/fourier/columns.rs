@@ -4,16 +4,21 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use tenure_backend::with_stack;
 use tenure_fft::{Plan, Transform};
 use tenure_ir::DType;
+use tenure_memory::prefetch;
 
 use super::tables::STACK;
 use crate::access::element::{with_float, with_type};
 use crate::access::real::Real;
+use crate::access::transpose;
 use crate::gemm::matrix::SharedOutput;
 use crate::runtime::simd::vectorize;
 use crate::runtime::tasks::{Cost, Division};
 
 /// The bytes of each row that a task takes.
 const RUN: usize = 128;
+
+/// The rows whose runs are transposed together.
+const BAND: usize = 16;
 
 /// Rows that lay a power of two apart would compete for a few places in the cache.
 const GAP: usize = 64;
@@ -95,9 +100,28 @@ impl Columns {
         let start = |row: usize| (matrix * len + row) * self.breadth + first;
         // SAFETY: these columns belong to this task alone, and it holds one run of them at a time.
         let own = |row: usize| unsafe { out.part(start(row), count) };
-        for row in 0..len {
-            let run = input.map_or_else(|| &*own(row), |input| &input[start(row)..][..count]);
-            lines[row..].iter_mut().step_by(pitch).zip(run).for_each(|(to, &x)| *to = x);
+        // The runs of a few rows are staged side by side, and then transposed in registers.
+        let mut stage = [0u64; BAND * RUN / 8];
+        let (stage, across) = (cast_slice_mut::<_, T>(&mut stage), RUN / size_of::<T>());
+        let run =
+            |row: usize| input.map_or_else(|| &*own(row), |input| &input[start(row)..][..count]);
+        for top in (0..len).step_by(BAND) {
+            let height = BAND.min(len - top);
+            vectorize(
+                #[inline(always)]
+                |_| {
+                    for (row, to) in (top..top + height).zip(stage.chunks_exact_mut(across)) {
+                        // Runs this short are never noticed by the processor's own prefetcher.
+                        let ahead =
+                            run(row).as_ptr().wrapping_add(BAND * self.breadth).cast::<u8>();
+                        [0, RUN / 2, RUN - 1]
+                            .into_iter()
+                            .for_each(|n| prefetch(ahead.wrapping_add(n)));
+                        copy_run(run(row), to);
+                    }
+                },
+            );
+            transpose::block(stage, across, &mut lines[top..], pitch, [count, height]);
         }
         for (n, line) in lines.chunks_mut(pitch).take(count).enumerate() {
             let line = cast_slice_mut(&mut line[..len]);
@@ -115,13 +139,33 @@ impl Columns {
             }
         }
         if let Destination::Column(_) = destination {
-            for row in 0..len {
-                own(row)
-                    .iter_mut()
-                    .zip(lines[row..].iter().step_by(pitch))
-                    .for_each(|(to, &x)| *to = x);
+            for top in (0..len).step_by(BAND) {
+                let height = BAND.min(len - top);
+                transpose::block(&lines[top..], pitch, stage, across, [height, count]);
+                vectorize(
+                    #[inline(always)]
+                    |_| {
+                        for (row, from) in (top..top + height).zip(stage.chunks_exact(across)) {
+                            copy_run(&from[..count], own(row));
+                        }
+                    },
+                );
             }
         }
+    }
+}
+
+/// Copies to the start of `to`. A whole run takes no call.
+#[inline(always)]
+fn copy_run<T: Pod>(from: &[T], to: &mut [T]) {
+    let (from, to) = (cast_slice::<_, u8>(from), cast_slice_mut::<_, u8>(to));
+    #[inline(never)]
+    fn ragged(from: &[u8], to: &mut [u8]) {
+        to[..from.len()].copy_from_slice(from);
+    }
+    match (from.first_chunk::<RUN>(), to.first_chunk_mut()) {
+        (Some(from), Some(to)) => *to = *from,
+        _ => ragged(from, to),
     }
 }
 

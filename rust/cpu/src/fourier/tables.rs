@@ -9,7 +9,7 @@ use tenure_ir::{Result, locked};
 use tenure_memory::Pool;
 
 /// The most that is kept. A larger table is made again for each call.
-const MOST_BYTES: usize = 128 << 20;
+const MOST_BYTES: usize = 256 << 20;
 const MOST_TABLES: usize = 64;
 
 /// Plans recurse, as they are made and as they run.

@@ -6,8 +6,10 @@ use tenure_ir::{Fourier, Layout, Result};
 use tenure_memory::{Array, Pool};
 
 use super::columns::{Columns, Destination, cost, scale};
+use super::halved::{self, Halved};
 use super::long::Long;
 use super::tables::{self, STACK};
+use crate::access::element::with_float;
 use crate::access::source::elements;
 use crate::runtime::mode::{Mode, Outcome};
 use crate::runtime::tasks::Division;
@@ -103,13 +105,19 @@ impl Pass {
             }
             (Self::Long(long), Some(input)) => long.run(pool, (input, out), factor, scratch)?,
             (Self::Rows(transform, count), Some(input)) => {
-                let (plan, (division, each)) =
-                    (tables::plan(pool, transform)?, rows(transform, count));
+                let (half, (division, each)) = (halved::of(transform), rows(transform, count));
+                let plan = tables::plan(pool, half.unwrap_or(transform))?;
                 let (read, written) = (input.len() / count * each, out.len() / count * each);
                 let tasks = input.chunks(read).zip(out.chunks_mut(written));
-                division.run_in(scratch, tasks, |(input, out), scratch| {
-                    with_stack(STACK, || plan.run(Some(input), out, scratch));
-                    scale(transform.part, out, factor);
+                with_float!(transform.part, T => {
+                    let halved = half.map(|_| Halved::<T>::kept(pool, transform)).transpose()?;
+                    division.run_in(scratch, tasks, |(input, out), scratch| {
+                        with_stack(STACK, || match &halved {
+                            Some(halved) => halved.run(&**plan, input, out, scratch),
+                            None => plan.run(Some(input), out, scratch),
+                        });
+                        scale(transform.part, out, factor);
+                    });
                 });
             }
             (_, None) => unreachable!("lines have an input"),

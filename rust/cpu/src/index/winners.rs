@@ -27,7 +27,9 @@ pub fn winners(
                     let is_beyond = if end == Extremum::Max { new > old } else { new < old };
                     is_beyond | (Element::is_nan(new) & !Element::is_nan(old))
                 });
-                *best = if wins { n as i64 } else { *best };
+                if wins {
+                    *best = n as i64;
+                }
             }
         });
         Ok(())

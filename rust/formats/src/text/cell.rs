@@ -27,7 +27,59 @@ pub(super) enum Mark {
     Doubtful(u8),
 }
 
+/// The number that `text` starts with and its length, if it has one of the usual forms. Short runs of
+/// digits are read eight at a time, so `text` should go on after the number.
 #[inline(always)]
+pub(super) fn usual(text: &[u8], decimal_mark: u8) -> Option<(Cell, usize)> {
+    const POWERS: [f64; 8] = [1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7];
+    let start: &[u8; 24] = text.first_chunk()?;
+    let sign = usize::from(start[0] == b'-');
+    let (whole, before @ 1..8) = digits(&start[sign..]) else { return None };
+    let end = sign + before;
+    if start[end] != decimal_mark {
+        let whole = value(whole, before) * (1 - 2 * sign as i64);
+        return (whole != 0 || sign == 0).then_some((Cell::Whole(whole), end));
+    }
+    let (fraction, after) = digits(&start[end + 1..]);
+    let Some(&power) = POWERS.get(after) else {
+        let (value, len) =
+            fast_float2::parse_partial(text).ok().filter(|_| decimal_mark == b'.')?;
+        return Some((Cell::Number(value, Mark::Sure(decimal_mark)), len));
+    };
+    // The digits as an integer and the power are both exact, so their quotient is rightly rounded.
+    let all = match before + after {
+        count @ ..=8 => {
+            value(whole & ((1 << (8 * before)) - 1) | fraction << (8 * before), count) as f64
+        }
+        _ => value(whole, before) as f64 * power + value(fraction, after) as f64,
+    };
+    let number = f64::from_bits((all / power).to_bits() | (sign as u64) << 63);
+    let could_group = after == 3 && before <= 3 && start[sign] != b'0';
+    let mark = if could_group { Mark::Doubtful(decimal_mark) } else { Mark::Sure(decimal_mark) };
+    Some((Cell::Number(number, mark), end + 1 + after))
+}
+
+/// The first eight bytes as digits, and how many of them at the start really are.
+#[inline(always)]
+fn digits(text: &[u8]) -> (u64, usize) {
+    const ONES: u64 = u64::MAX / 255;
+    let word =
+        u64::from_le_bytes(*text.first_chunk().expect("eight bytes")) ^ (ONES * u64::from(b'0'));
+    (word, ((word.wrapping_add(ONES * 0x76) | word) & (ONES << 7)).trailing_zeros() as usize / 8)
+}
+
+/// The number in the first `count` of some [`digits`], which is 1 or more.
+#[inline(always)]
+fn value(digits: u64, count: usize) -> i64 {
+    let steps =
+        [(8, 10, 0x00ff_00ff_00ff_00ff), (16, 100, 0xffff_0000_ffff), (32, 10_000, 0xffff_ffff)];
+    let join = |parts: u64, (shift, factor, mask): (u32, u64, u64)| {
+        (parts.wrapping_mul(factor << shift | 1) >> shift) & mask
+    };
+    steps.into_iter().fold(digits << (64 - 8 * count), join) as i64
+}
+
+#[inline]
 pub(super) fn parse(text: &[u8], options: &Options) -> Cell {
     if !options.missing.is_empty() && options.missing.iter().any(|word| word.as_bytes() == text) {
         return Cell::Missing;
@@ -144,4 +196,25 @@ fn with_marks(text: &mut [u8], declared: Option<u8>) -> Option<Cell> {
 /// A comma for a point, and a point for a comma.
 pub(super) fn other(mark: u8) -> u8 {
     if mark == b'.' { b',' } else { b'.' }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: prop::test_runner::RngSeed::Fixed(1), cases: 20_000, failure_persistence: None, ..ProptestConfig::default() })]
+
+        #[test]
+        fn the_quick_way_agrees_with_the_general_one(text in "-?[0-9]{0,9}([.,][0-9]{0,10})?(e-?[0-9])?") {
+            for mark in *b".," {
+                let found = usual(format!("{text};{:024}", 1).as_bytes(), mark).filter(|found| found.1 == text.len());
+                if let Some((cell, _)) = found {
+                    prop_assert_eq!(format!("{cell:?}"), format!("{:?}", parse(text.as_bytes(), &Options::default())));
+                }
+            }
+        }
+    }
 }

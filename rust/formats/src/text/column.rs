@@ -2,9 +2,85 @@
 
 use std::fmt;
 
-use tenure_ir::{Error, Result, error};
+use tenure_ir::{Error, Result, cancel, error};
 
-use super::cell::{Mark, other};
+use super::cell::{Cell, Mark, other};
+
+/// From here on, `float64` lacks some whole numbers.
+const EXACT: f64 = (1u64 << 53) as f64;
+
+/// What some rows of a column hold.
+#[derive(Default)]
+pub(super) struct Column {
+    /// Whether any cell is no whole number.
+    pub(super) has_fractions: bool,
+    pub(super) numbers: usize,
+    pub(super) words: usize,
+    pub(super) first_word: Option<Box<Place>>,
+    /// A whole number that `float64` would round.
+    pub(super) first_large: Option<Box<Place>>,
+    pub(super) marks: Marks,
+}
+
+impl Column {
+    /// Notes the cell of the next `row`, and writes it to `out` unless that is empty. Its elements are
+    /// integers until the first fraction, and from then on all are the bits of floats.
+    #[inline(always)]
+    pub(super) fn add(
+        &mut self,
+        (out, row): (&mut [u64], usize),
+        cell: Cell,
+        text: &[u8],
+        place: impl Fn() -> Box<Place>,
+    ) {
+        let value = match cell {
+            Cell::Word => {
+                self.words += 1;
+                self.first_word.get_or_insert_with(place);
+                return;
+            }
+            Cell::Missing => f64::NAN,
+            Cell::Whole(whole) => whole as f64,
+            Cell::Number(value, mark) => {
+                self.marks.note(mark, &place);
+                value
+            }
+        };
+        self.numbers += usize::from(!matches!(cell, Cell::Missing));
+        if value.abs() >= EXACT && text.iter().skip(1).all(u8::is_ascii_digit) && value.is_finite()
+        {
+            self.first_large.get_or_insert_with(&place);
+        }
+        let bits = match cell {
+            _ if self.has_fractions => value.to_bits(),
+            Cell::Whole(whole) => whole as u64,
+            _ => {
+                self.has_fractions = true;
+                make_floats(out.get_mut(..row).unwrap_or_default());
+                value.to_bits()
+            }
+        };
+        if let Some(out) = out.get_mut(row) {
+            *out = bits;
+        }
+    }
+
+    /// Adds some later rows.
+    pub(super) fn join(&mut self, later: Self) {
+        self.has_fractions |= later.has_fractions;
+        self.numbers += later.numbers;
+        self.words += later.words;
+        self.first_word = self.first_word.take().or(later.first_word);
+        self.first_large = self.first_large.take().or(later.first_large);
+        self.marks.join(later.marks);
+    }
+}
+
+/// Turns integers into the bits of floats.
+#[inline(never)]
+pub(super) fn make_floats(integers: &mut [u64]) {
+    cancel::chunks_mut(integers).flatten().for_each(|bits| *bits = (*bits as i64 as f64).to_bits());
+}
 
 /// A cell, as a message shows it.
 #[derive(Clone)]

@@ -1,13 +1,10 @@
 //! Finding a table's separator, its header and its first row, from its first lines.
 
-use std::fs::File;
-
 use tenure_ir::{ErrorKind, Result, ensure, error};
 
 use super::cell::{self, Cell};
-use super::options::Options;
 use super::records::{Records, SPACES};
-use crate::Supply;
+use super::source::Source;
 
 /// Of two that fit equally well, the earlier is less likely to be there for another reason.
 const SEPARATORS: [u8; 5] = [b'\t', b';', b'|', b',', SPACES];
@@ -25,6 +22,8 @@ pub(super) struct Layout {
     pub(super) header: Option<u64>,
     /// The first line that may be a row of the table.
     pub(super) start: u64,
+    /// Whether each column starts with numbers and no words.
+    pub(super) is_numeric: Vec<bool>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -71,12 +70,13 @@ struct Sample {
 }
 
 impl Sample {
-    fn read(supply: Supply, file: &File, separator: u8, options: &Options) -> Result<Self> {
-        let mut records = Records::new(supply, file, separator, options)?;
+    fn read(source: &Source, separator: u8) -> Result<Self> {
+        let (mut records, options) =
+            (Records::new(source, source.whole.clone(), 0, separator)?, source.options);
         let (mut rows, mut comment, mut bytes, mut has_begun) = (Vec::<Row>::new(), None, 0, false);
         while rows.len() < MOST_ROWS && (rows.len() < FEW_ROWS || bytes < ENOUGH_BYTES) {
             let Some(record) = records.next()? else { break };
-            supply.admit(2 * record.len())?;
+            source.admit(2 * record.len())?;
             let mut row = Row { line: record.line, cells: Vec::new() };
             record.each(|_, text| {
                 ensure!(!text.contains(&0) || !rows.is_empty(), Format, "it is not text. If it is UTF-16 with no byte-order mark, say so with TextFormat.withCharset.");
@@ -169,14 +169,15 @@ impl Sample {
     }
 }
 
-pub(super) fn find(supply: Supply, file: &File, options: &Options) -> Result<Layout> {
+pub(super) fn find(source: &Source) -> Result<Layout> {
+    let options = source.options;
     let candidates = options.separator.as_ref().map_or(&SEPARATORS[..], std::slice::from_ref);
     let (mut samples, mut refusal) = (Vec::new(), None);
     for &separator in candidates.iter().filter(|&&separator| {
         options.decimal_mark != Some(separator) || options.separator.is_some()
     }) {
         // Under the wrong separator, a quote may seem never to close.
-        match Sample::read(supply, file, separator, options) {
+        match Sample::read(source, separator) {
             Ok(sample) => samples.push(sample),
             Err(error)
                 if error.kind() == ErrorKind::Format
@@ -215,10 +216,14 @@ pub(super) fn find(supply: Supply, file: &File, options: &Options) -> Result<Lay
     // NumPy writes its header as a comment.
     let is_header =
         |row: &&Row| options.header.is_none() && row.reach() == width && !row.has(Kind::Number);
+    let has = |column: usize, kind| {
+        sample.rows[body..].iter().any(|row| row.cells.get(column) == Some(&kind))
+    };
     Ok(Layout {
+        is_numeric: (0..width).map(|n| has(n, Kind::Number) && !has(n, Kind::Word)).collect(),
         separator: sample.separator,
         width,
         header: names.or(sample.comment.as_ref().filter(is_header)).map(|row| row.line),
-        start: body.checked_sub(1).map_or(0, |above| sample.rows[above].line + 1),
+        start: body.checked_sub(1).map_or(sample.rows[0].line, |above| sample.rows[above].line + 1),
     })
 }

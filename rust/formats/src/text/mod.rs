@@ -1,7 +1,7 @@
 //! Tables of numbers in text: CSV and its kin.
 //!
 //! A file is read three times. Its first lines show its layout, a quick pass counts its rows, and the
-//! last pass fills arrays of just that size. A stream is first copied to a temporary file.
+//! last pass fills arrays of just that size. Threads share the last two. A stream is first copied to a temporary file.
 
 mod cell;
 mod column;
@@ -9,6 +9,8 @@ mod layout;
 mod options;
 mod read;
 mod records;
+mod rows;
+mod source;
 mod write;
 
 use std::fs::File;

@@ -1,21 +1,19 @@
 //! Reading the rows of a table into arrays.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashMap;
 use std::fs::File;
 
 use bytemuck::cast_slice_mut;
-use tenure_ir::{DType, Error, Layout as Shape, Result, ensure, error};
+use tenure_ir::{DType, Layout, Result, cancel, ensure, error};
 use tenure_memory::{Array, HEADER_BYTES};
 
-use super::cell::{self, Cell};
-use super::column::{Marks, Place};
-use super::layout::{self, Layout};
+use super::cell::Cell;
+use super::column::{Column, Marks, Place, make_floats};
+use super::layout;
 use super::options::Options;
-use super::records::{Record, Records};
+use super::rows::{Rows, in_parallel};
+use super::source::Source;
 use crate::{Named, Supply};
-
-/// From here on, `float64` lacks some whole numbers.
-const EXACT: u64 = 1 << 53;
 
 /// What is made of a table.
 #[derive(Clone, Copy)]
@@ -42,9 +40,10 @@ pub(super) fn table(
     wanted: Wanted,
     options: &Options,
 ) -> Result<Table> {
-    let layout = layout::find(supply, file, options)?;
-    let mut reader = Reader { supply, file, options, layout, rows: 0 };
-    let header = reader.count_rows()?;
+    let source = Source::new(supply.allocator.pool(), file, options)?;
+    let mut rows = supply.retrying(|_| Rows::count(&source, layout::find(&source)?))?;
+    let header = rows.header.take();
+    let reader = Reader { supply, options, rows: &rows };
     match wanted {
         Wanted::Matrix => {
             Ok(Table { arrays: vec![(String::new(), reader.matrix()?)], warnings: Vec::new() })
@@ -56,143 +55,67 @@ pub(super) fn table(
 
 struct Reader<'a> {
     supply: Supply<'a>,
-    file: &'a File,
     options: &'a Options,
-    layout: Layout,
-    rows: usize,
+    rows: &'a Rows<'a>,
 }
 
-/// A column that is being read.
-#[derive(Default)]
-struct Column {
-    is_skipped: bool,
-    /// Made for its first number, and dropped at its first word. Each element is the bits of a float,
-    /// or an integer while all are whole.
-    values: Option<Array>,
-    has_fractions: bool,
-    numbers: usize,
-    words: usize,
-    first_word: Option<Box<Place>>,
-    /// A whole number that `float64` would round.
-    first_large: Option<Box<Place>>,
-    marks: Marks,
+fn bits(array: &mut Array) -> &mut [u64] {
+    cast_slice_mut(array.storage_mut().expect("it is new"))
 }
 
 impl Reader<'_> {
-    fn records(&self) -> Result<Records<'_>> {
-        Records::new(self.supply, self.file, self.layout.separator, self.options)
-    }
-
-    fn is_row(&self, record: &Record) -> bool {
-        !record.is_comment && record.line >= self.layout.start
-    }
-
-    /// Counts the rows up to the last that has anything, and gives the cells of any header.
-    fn count_rows(&mut self) -> Result<Option<Vec<Vec<u8>>>> {
-        let (mut records, mut header, mut seen, mut rows) = (self.records()?, None, 0, 0);
-        while let Some(record) = records.next()? {
-            if Some(record.line) == self.layout.header {
-                self.supply.admit(self.layout.width * HEADER_BYTES + record.len())?;
-                let names: &mut Vec<_> = header.insert(Vec::new());
-                record.each(|n, text| {
-                    Ok(names.extend((n < self.layout.width).then(|| text.to_vec())))
-                })?;
-            } else if self.is_row(&record) {
-                seen += 1;
-                rows = if record.is_empty() { rows } else { seen };
-                // So few bytes cannot hold a row, and must not earn the memory for one.
-                if record.len() + 1 < self.layout.width && !record.is_empty() {
-                    self.check_width(&record, record.each(|_, _| Ok(()))?)?;
-                }
-            }
-        }
-        drop(records);
-        self.rows = rows;
-        Ok(header)
-    }
-
-    /// Calls `visit` with the row, the column, the line and the text of each cell.
-    #[inline(always)]
-    fn each_cell(&self, mut visit: impl FnMut([usize; 2], u64, &[u8]) -> Result<()>) -> Result<()> {
-        let (mut records, width, mut row) = (self.records()?, self.layout.width, 0);
-        while row < self.rows {
-            let record = records
-                .next()?
-                .ok_or_else(|| error!(Io, "it was changed while it was being read"))?;
-            if !self.is_row(&record) {
-                continue;
-            }
-            let outcome = record.each(|column, text| match column < width {
-                true => visit([row, column], record.line, text),
-                false if text.is_empty() => Ok(()),
-                false => Err(self.ragged(&record, column + 1)),
-            });
-            // A wrong cell is often just a sign of a missing one.
-            let count = outcome.or_else(|error| {
-                self.check_width(&record, record.each(|_, _| Ok(()))?).and(Err(error))
-            })?;
-            self.check_width(&record, count)?;
-            row += 1;
-        }
-        Ok(())
-    }
-
-    #[inline(always)]
-    fn check_width(&self, record: &Record, count: usize) -> Result<()> {
-        if count < self.layout.width { Err(self.ragged(record, count + 1)) } else { Ok(()) }
-    }
-
-    #[cold]
-    fn ragged(&self, record: &Record, column: usize) -> Error {
-        let (line, count, width) =
-            (record.line, record.each(|_, _| Ok(())).unwrap_or(0), self.layout.width);
-        let separator = match self.layout.separator {
-            b' ' => "spaces".into(),
-            other => format!("{:?}", char::from(other)),
-        };
-        error!(
-            Format,
-            "line {line}, column {column}: the row has {count} cell(s), but the table has {width} columns. It was cut at \
-             {separator}. TextFormat.withSeparator, withSkippedLines and withComment say where a table's cells are."
-        )
-    }
-
     fn unwritten(&self, shape: &[usize]) -> Result<Array> {
-        let layout = Shape::contiguous(shape)?;
+        let layout = Layout::contiguous(shape)?;
         self.supply
             .retrying(|allocator| Array::unwritten(allocator, DType::Float64, layout.clone()))
     }
 
     fn matrix(&self) -> Result<Array> {
-        let (width, mut marks) = (self.layout.width, Marks::default());
-        let mut matrix = self.unwritten(&[self.rows, width])?;
-        let out = cast_slice_mut::<_, f64>(matrix.storage_mut().expect("it is new"));
-        self.each_cell(|[row, column], line, text| {
-            out[row * width + column] = match cell::parse(text, self.options) {
-                Cell::Missing => f64::NAN,
-                Cell::Whole(whole) => whole as f64,
-                Cell::Number(value, mark) => {
-                    marks.note(mark, || Place::new(line, column, text));
-                    value
-                }
-                Cell::Word => {
-                    let way_out = match (row, self.layout.header) {
-                        (0, None) => " If the line is a header, use TextFormat.withHeader(true).",
-                        _ => " loadColumns leaves out columns of words.",
+        let (rows, width) = (self.rows, self.rows.layout.width);
+        let mut matrix = self.unwritten(&[rows.count, width])?;
+        let mut rest = bits(&mut matrix);
+        let tasks = rows.parts.iter().map(|part| {
+            (part, rest.split_off_mut(..part.rows.len() * width).expect("it was counted"))
+        });
+        let found = in_parallel(tasks, |(part, out)| {
+            let mut marks = Marks::default();
+            rows.each_cell(
+                part,
+                #[inline(always)]
+                |[row, column], line, cell, text| {
+                    let value = match cell {
+                        Cell::Missing => f64::NAN,
+                        Cell::Whole(whole) => whole as f64,
+                        Cell::Number(value, mark) => {
+                            marks.note(mark, || Place::new(line, column, text));
+                            value
+                        }
+                        Cell::Word => {
+                            let way_out = match (part.rows.start + row, rows.layout.header) {
+                                (0, None) => {
+                                    " If the line is a header, use TextFormat.withHeader(true)."
+                                }
+                                _ => " loadColumns leaves out columns of words.",
+                            };
+                            return Err(Place::new(line, column, text).not_a_number(way_out));
+                        }
                     };
-                    return Err(Place::new(line, column, text).not_a_number(way_out));
-                }
-            };
-            Ok(())
+                    out[row * width + column] = value.to_bits();
+                    Ok(())
+                },
+            )?;
+            Ok(marks)
         })?;
-        self.check(&marks).map(|()| matrix)
+        self.check(found).map(|()| matrix)
     }
 
-    fn check(&self, marks: &Marks) -> Result<()> {
+    fn check(&self, found: Vec<Marks>) -> Result<()> {
+        let mut all = Marks::default();
+        found.into_iter().for_each(|marks| all.join(marks));
         if self.options.decimal_mark.is_some() {
             Ok(())
         } else {
-            marks.check(self.layout.separator)
+            all.check(self.rows.layout.separator)
         }
     }
 
@@ -212,7 +135,7 @@ impl Reader<'_> {
             (header.unwrap_or_default().into_iter(), HashMap::<String, usize>::new());
         let name = |column: usize| {
             let name = String::from_utf8(cells.next().unwrap_or_default()).map_err(|_| {
-                let line = self.layout.header.unwrap_or(1);
+                let line = self.rows.layout.header.unwrap_or(1);
                 error!(Format, "line {line}, column {}: the name is not UTF-8. Name the encoding with TextFormat.withCharset.", column + 1)
             })?;
             let given = if name.is_empty() { format!("column {}", column + 1) } else { name };
@@ -228,138 +151,129 @@ impl Reader<'_> {
             uses.insert(name.clone(), 0);
             Ok(name)
         };
-        (0..self.layout.width).map(name).collect()
+        (0..self.rows.layout.width).map(name).collect()
     }
 
     fn columns(&self, header: Option<Vec<Vec<u8>>>, chosen: Option<&[String]>) -> Result<Table> {
-        self.supply.admit(self.layout.width * (2 * HEADER_BYTES + size_of::<Column>()))?;
-        let mut warnings = Vec::new();
+        let (count, layout, mut warnings) = (self.rows.count, &self.rows.layout, Vec::new());
+        self.supply.admit(
+            layout.width * (2 * HEADER_BYTES + 2 * self.rows.parts.len() * size_of::<Column>()),
+        )?;
         let names = self.names(header, &mut warnings)?;
         let order = match chosen {
             Some(chosen) => positions(&names, chosen)?,
             None => Vec::from_iter(0..names.len()),
         };
-        let kept = HashSet::<_>::from_iter(&order);
-        let mut columns = Vec::from_iter(
-            (0..names.len())
-                .map(|n| Column { is_skipped: !kept.contains(&n), ..Column::default() }),
-        );
-        self.each_cell(|[row, n], line, text| {
-            let column = &mut columns[n];
-            if row + 1 == self.rows
-                && n == 0
-                && [&b"total"[..], b"totals", b"sum"]
-                    .iter()
-                    .any(|word| word.eq_ignore_ascii_case(text))
-            {
-                warnings.push(format!(
-                    "line {line} looks like a row of totals, and is read as one more row"
-                ));
-            }
-            if column.is_skipped {
-                return Ok(());
-            }
-            self.add(column, row, text, || Place::new(line, n, text))?;
-            match &column.first_word {
-                Some(word) if chosen.is_some() => Err(word.not_a_number("")),
-                _ => Ok(()),
-            }
-        })?;
+        // No memory goes to a column that may yet prove to hold words.
+        let mut arrays = vec![None; names.len()];
+        for &n in order.iter().filter(|&&n| chosen.is_some() || layout.is_numeric[n]) {
+            arrays[n] = Some(self.unwritten(&[count])?);
+        }
+        let (mut columns, totals) = self.fill(&mut arrays)?;
+        warnings.extend(totals.map(|line| {
+            format!("line {line} looks like a row of totals, and is read as one more row")
+        }));
 
-        let (mut arrays, mut marks) = (Named::new(), Marks::default());
+        let (mut kept, mut late) = (Vec::new(), vec![None; names.len()]);
         for n in order {
-            let (column, name) = (std::mem::take(&mut columns[n]), &names[n]);
-            match (&column.first_word, &column.first_large) {
-                (Some(word), _) if column.words <= column.numbers => {
+            let (column, name) = (&columns[n], &names[n]);
+            match &column.first_word {
+                Some(word) if chosen.is_some() => return Err(word.not_a_number("")),
+                Some(word) if column.words <= column.numbers => {
                     return Err(
                         word.not_a_number(" To leave the column out, name those that you want.")
                     );
                 }
-                (Some(word), _) => {
-                    warnings.push(format!(
-                        "column {name:?} is left out, since it holds words ({word})"
-                    ));
-                    continue;
-                }
-                (None, Some(large)) if column.has_fractions => {
-                    warnings.push(format!(
-                        "column {name:?} is float64, which rounds its large whole numbers ({large})"
-                    ));
-                }
-                _ => (),
+                Some(word) => warnings
+                    .push(format!("column {name:?} is left out, since it holds words ({word})")),
+                None => kept.push(n),
             }
-            let values = column.values.map_or_else(|| self.missing_up_to(self.rows), Ok)?;
-            let is_whole = !column.has_fractions && column.numbers > 0;
-            arrays.push((
-                name.clone(),
-                if is_whole { values.into_bits(DType::Int64) } else { values },
-            ));
-            marks.join(column.marks);
+            if let (None, Some(large), true) =
+                (&column.first_word, &column.first_large, column.has_fractions)
+            {
+                warnings.push(format!(
+                    "column {name:?} is float64, which rounds its large whole numbers ({large})"
+                ));
+            }
         }
         ensure!(
-            chosen.is_some() || !arrays.is_empty(),
+            chosen.is_some() || !kept.is_empty(),
             Format,
             "it has no column of numbers: {}",
             warnings.swap_remove(0)
         );
-        self.check(&marks).map(|()| Table { arrays, warnings })
-    }
-
-    /// A column whose first rows are NaN.
-    fn missing_up_to(&self, row: usize) -> Result<Array> {
-        let mut values = self.unwritten(&[self.rows])?;
-        cast_slice_mut(values.storage_mut().expect("it is new"))[..row].fill(f64::NAN);
-        Ok(values)
-    }
-
-    #[inline(always)]
-    fn add(
-        &self,
-        column: &mut Column,
-        row: usize,
-        text: &[u8],
-        place: impl Fn() -> Box<Place>,
-    ) -> Result<()> {
-        let cell = cell::parse(text, self.options);
-        column.numbers += usize::from(matches!(cell, Cell::Whole(_) | Cell::Number(..)));
-        let value = match cell {
-            Cell::Word => {
-                (column.words, column.values) = (column.words + 1, None);
-                column.first_word.get_or_insert_with(place);
-                return Ok(());
+        self.check(kept.iter().map(|&n| std::mem::take(&mut columns[n].marks)).collect())?;
+        for &n in &kept {
+            if arrays[n].is_none() {
+                let mut values = self.unwritten(&[count])?;
+                cancel::chunks_mut(bits(&mut values)).for_each(|run| run.fill(f64::NAN.to_bits()));
+                (if columns[n].numbers > 0 { &mut late } else { &mut arrays })[n] = Some(values);
             }
-            _ if column.words > 0 || column.numbers == 0 => return Ok(()),
-            Cell::Missing => f64::NAN,
-            Cell::Whole(whole) => whole as f64,
-            Cell::Number(value, mark) => {
-                column.marks.note(mark, &place);
-                value
-            }
-        };
-        if value.abs() >= EXACT as f64
-            && text.iter().skip(1).all(u8::is_ascii_digit)
-            && value.is_finite()
-        {
-            column.first_large.get_or_insert_with(&place);
         }
-        let values = match &mut column.values {
-            Some(values) => values,
-            None => {
-                column.has_fractions = row > 0;
-                column.values.insert(self.missing_up_to(row)?)
-            }
+        if late.iter().any(Option::is_some) {
+            self.fill(&mut late)?;
+        }
+        let finish = |n: usize| {
+            let values = arrays[n].take().or(late[n].take()).expect("it was made");
+            let is_whole = !columns[n].has_fractions && columns[n].numbers > 0;
+            (names[n].clone(), if is_whole { values.into_bits(DType::Int64) } else { values })
         };
-        let out = cast_slice_mut::<_, u64>(values.storage_mut().expect("it is new"));
-        out[row] = match cell {
-            Cell::Whole(whole) if !column.has_fractions => whole as u64,
-            _ => {
-                if !std::mem::replace(&mut column.has_fractions, true) {
-                    out[..row].iter_mut().for_each(|bits| *bits = (*bits as i64 as f64).to_bits());
+        Ok(Table { arrays: kept.into_iter().map(finish).collect(), warnings })
+    }
+
+    /// Says what each column holds, and fills those that have an array. It also gives the line of any
+    /// row of totals at the end.
+    fn fill(&self, arrays: &mut [Option<Array>]) -> Result<(Vec<Column>, Option<u64>)> {
+        let rows = self.rows;
+        let mut rests = Vec::from_iter(
+            arrays.iter_mut().map(|array| array.as_mut().map(bits).unwrap_or_default()),
+        );
+        let tasks = rows.parts.iter().map(|part| {
+            (
+                part,
+                Vec::from_iter(
+                    rests
+                        .iter_mut()
+                        .map(|rest| rest.split_off_mut(..part.rows.len()).unwrap_or_default()),
+                ),
+            )
+        });
+        let mut found = in_parallel(tasks, |(part, outs)| {
+            let (mut columns, mut totals) =
+                (Vec::from_iter(outs.into_iter().map(|out| (Column::default(), out))), None);
+            rows.each_cell(
+                part,
+                #[inline(always)]
+                |[row, n], line, cell, text| {
+                    let is_last = matches!(cell, Cell::Word)
+                        && (part.rows.start + row + 1, n) == (rows.count, 0);
+                    if is_last
+                        && ["total", "totals", "sum"]
+                            .iter()
+                            .any(|word| word.as_bytes().eq_ignore_ascii_case(text))
+                    {
+                        totals = Some(line);
+                    }
+                    let (column, out) = &mut columns[n];
+                    column.add((out, row), cell, text, || Place::new(line, n, text));
+                    Ok(())
+                },
+            )?;
+            Ok((columns, totals))
+        })?;
+        let joined = |n: usize| {
+            let (has_fractions, mut all) =
+                (found.iter().any(|part| part.0[n].0.has_fractions), Column::default());
+            for (column, out) in found.iter_mut().map(|part| &mut part.0[n]) {
+                if has_fractions && !column.has_fractions {
+                    make_floats(out);
                 }
-                value.to_bits()
+                all.join(std::mem::take(column));
             }
+            all
         };
-        Ok(())
+        let columns = (0..rows.layout.width).map(joined).collect();
+        Ok((columns, found.iter().find_map(|part| part.1)))
     }
 }
 

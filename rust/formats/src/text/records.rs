@@ -1,17 +1,16 @@
 //! Cutting text into lines, and lines into cells.
 
-use std::fs::File;
-use std::io::{Read, Seek};
+use std::io::Read;
 use std::ops::Range;
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
-use encoding_rs::Encoding;
-use encoding_rs_io::{DecodeReaderBytes, DecodeReaderBytesBuilder};
-use memchr::{memchr, memchr2};
+use encoding_rs_io::DecodeReaderBytes;
+use memchr::{memchr2, memchr3, memrchr};
 use tenure_ir::{Error, Result, cancel, ensure, error};
 
+use super::cell::{self, Cell};
 use super::options::Options;
-use crate::Supply;
+use super::source::{Bytes, Source};
 use crate::failure::unreadable;
 
 /// The most bytes in a line, or in a row whose quotes hold several.
@@ -29,27 +28,38 @@ pub(super) fn too_long(what: impl std::fmt::Display) -> Error {
 
 /// The lines of a file, which end in LF, CRLF or CR.
 struct Lines<'a> {
-    supply: Supply<'a>,
-    text: DecodeReaderBytes<&'a File, Vec<u8>>,
+    source: &'a Source<'a>,
+    text: DecodeReaderBytes<Bytes<'a>, Vec<u8>>,
     buffer: Vec<u8>,
     /// What has been read from the file, and not yet given out.
     unread: Range<usize>,
     /// Whether the last line ended in CR, so that a LF would belong to it.
     after_return: bool,
+    /// Whether [`Records::skip_plain`] has yet to look at what was last read.
+    is_fresh: bool,
+    /// Whether the last line has a quote.
+    has_quote: bool,
     /// That of the last line, counted from 1.
     number: u64,
 }
 
 impl Lines<'_> {
     /// Where the next line lies in the buffer, without its end.
+    #[inline(always)]
     fn next(&mut self) -> Result<Option<Range<usize>>> {
         let mut searched = 0;
+        self.has_quote = false;
         loop {
             if !self.unread.is_empty() && std::mem::take(&mut self.after_return) {
                 self.unread.start += usize::from(self.buffer[self.unread.start] == b'\n');
             }
             let (start, unread) = (self.unread.start, &self.buffer[self.unread.clone()]);
-            let found = memchr2(b'\n', b'\r', &unread[searched..]).map(|at| searched + at);
+            let mut found =
+                memchr3(b'\n', b'\r', b'"', &unread[searched..]).map(|at| searched + at);
+            if let Some(quote) = found.filter(|&at| unread[at] == b'"') {
+                (self.has_quote, found) =
+                    (true, memchr2(b'\n', b'\r', &unread[quote..]).map(|at| quote + at));
+            }
             searched = found.unwrap_or(unread.len());
             if searched > MOST_BYTES {
                 return Err(too_long(format_args!("line {}", self.number + 1)));
@@ -70,18 +80,19 @@ impl Lines<'_> {
     }
 
     /// Says whether there was more.
+    #[inline(never)]
     fn refill(&mut self) -> Result<bool> {
         if self.unread.start > 0 {
             self.buffer.copy_within(self.unread.clone(), 0);
             self.unread = 0..self.unread.len();
         }
         if self.unread.end == self.buffer.len() {
-            self.supply.admit(2 * self.buffer.len())?;
+            self.source.admit(2 * self.buffer.len())?;
             self.buffer.resize(2 * self.buffer.len(), 0);
         }
         let len = self.text.read(&mut self.buffer[self.unread.end..]).map_err(unreadable)?;
         cancel::poll(4 * len);
-        self.unread.end += len;
+        (self.unread.end, self.is_fresh) = (self.unread.end + len, true);
         Ok(len > 0)
     }
 }
@@ -92,6 +103,8 @@ pub(super) struct Record<'a> {
     pub(super) line: u64,
     pub(super) is_comment: bool,
     text: &'a [u8],
+    /// The text, and whatever follows it in memory.
+    beyond: &'a [u8],
     separator: u8,
     /// Where each cell ends in the text, if its quotes have been taken off.
     ends: Option<&'a [u32]>,
@@ -120,6 +133,47 @@ impl<'a> Record<'a> {
             let Some(after) = rest.get(len + skipped..) else { return Ok(count) };
             rest = after;
         }
+    }
+
+    /// As [`Self::each`], with what each cell says.
+    #[inline(always)]
+    pub(super) fn each_value(
+        &self,
+        options: &Options,
+        mut visit: impl FnMut(usize, Cell, &'a [u8]) -> Result<()>,
+    ) -> Result<usize> {
+        let &Self { text, separator, .. } = self;
+        let mark = options.decimal_mark.unwrap_or(if separator == b';' { b',' } else { b'.' });
+        if self.ends.is_some() || [SPACES, mark].contains(&separator) || !options.missing.is_empty()
+        {
+            return self.each(|n, text| visit(n, cell::parse(text, options), text));
+        }
+        let (mut start, mut count) = (0, 0);
+        while start <= text.len() {
+            let (rest, found) = (&text[start..], cell::usual(&self.beyond[start..], mark));
+            let is_whole_cell = |len: usize| len == rest.len() || rest.get(len) == Some(&separator);
+            // Each arm has its own copy of `visit`, which then knows the kind of the cell.
+            start += 1 + match found {
+                Some((Cell::Number(value, mark), len)) if is_whole_cell(len) => {
+                    visit(count, Cell::Number(value, mark), &rest[..len]).map(|()| len)?
+                }
+                Some((Cell::Whole(whole), len)) if is_whole_cell(len) => {
+                    visit(count, Cell::Whole(whole), &rest[..len]).map(|()| len)?
+                }
+                _ => {
+                    let len = find(separator, rest);
+                    let own = rest[..len].trim_ascii();
+                    visit(count, cell::parse(own, options), own).map(|()| len)?
+                }
+            };
+            count += 1;
+        }
+        Ok(count)
+    }
+
+    /// The number of its cells.
+    pub(super) fn width(&self) -> usize {
+        self.each(|_, _| Ok(())).unwrap_or(0)
     }
 
     /// Whether it has nothing but separators.
@@ -154,48 +208,73 @@ pub(super) struct Records<'a> {
     lines: Lines<'a>,
     comment: &'a [u8],
     separator: u8,
-    quotes: Reader,
+    quotes: Option<Reader>,
     unquoted: Vec<u8>,
     ends: Vec<u32>,
 }
 
 impl<'a> Records<'a> {
-    /// From the first line that the options do not skip.
+    /// Those in a `piece` that so many lines come before. The options may skip the first lines.
     pub(super) fn new(
-        supply: Supply<'a>,
-        mut file: &'a File,
+        source: &'a Source,
+        piece: Range<u64>,
+        lines_before: u64,
         separator: u8,
-        options: &'a Options,
     ) -> Result<Self> {
-        let unknown = || error!(Argument, "text in {} cannot be read", options.charset);
-        let encoding =
-            Encoding::for_label_no_replacement(options.charset.as_bytes()).ok_or_else(unknown)?;
-        file.rewind().map_err(unreadable)?;
-        let text = DecodeReaderBytesBuilder::new()
-            .encoding(Some(encoding).filter(|&encoding| encoding != encoding_rs::UTF_8))
-            .bom_override(true)
-            .build(file);
+        let (text, buffer) = (source.text(piece), vec![0; 1 << 15]);
         let mut lines = Lines {
-            supply,
+            source,
             text,
-            buffer: vec![0; 1 << 15],
+            buffer,
             unread: 0..0,
             after_return: false,
-            number: 0,
+            is_fresh: false,
+            has_quote: false,
+            number: lines_before,
         };
-        while lines.number < options.skipped_lines && lines.next()?.is_some() {}
-        let quotes = ReaderBuilder::new().delimiter(separator).build();
-        Ok(Self {
-            lines,
-            comment: options.comment.as_bytes(),
-            separator,
-            quotes,
-            unquoted: Vec::new(),
-            ends: Vec::new(),
-        })
+        while lines.number < source.options.skipped_lines && lines.next()?.is_some() {}
+        let comment = source.options.comment.as_bytes();
+        Ok(Self { lines, comment, separator, quotes: None, unquoted: Vec::new(), ends: Vec::new() })
     }
 
-    #[inline]
+    /// Passes over the whole lines that are at hand and gives their number, if each is clearly one row:
+    /// it starts with a number and has no quote. They must have `least` bytes each on average.
+    pub(super) fn skip_plain(&mut self, least: usize) -> usize {
+        let starts_number = |byte: u8| byte.is_ascii_digit() | (byte == b'-');
+        let lines = &mut self.lines;
+        if !std::mem::take(&mut lines.is_fresh)
+            || self.comment.first().copied().is_some_and(starts_number)
+        {
+            return 0;
+        }
+        let unread = &lines.buffer[lines.unread.clone()];
+        let first = usize::from(lines.after_return && unread.first() == Some(&b'\n'));
+        let Some(end) = memrchr(b'\n', unread).filter(|&end| end > first) else { return 0 };
+        let (mut count, mut is_odd) = (1, !starts_number(unread[first]));
+        for (bytes, next) in unread[first..end].chunks(128).zip(unread[first + 1..].chunks(128)) {
+            let mut ends = 0u8;
+            for (&byte, &next) in bytes.iter().zip(next) {
+                ends += u8::from(byte == b'\n');
+                is_odd |= (byte == b'"')
+                    | ((byte == b'\n') & !starts_number(next))
+                    | ((byte == b'\r') & (next != b'\n'));
+            }
+            count += usize::from(ends);
+        }
+        if is_odd || end / count < least {
+            return 0;
+        }
+        (lines.unread.start, lines.after_return) = (lines.unread.start + end + 1, false);
+        lines.number += count as u64;
+        count
+    }
+
+    /// The number of the last line that has been read.
+    pub(super) fn line(&self) -> u64 {
+        self.lines.number
+    }
+
+    #[inline(always)]
     pub(super) fn next(&mut self) -> Result<Option<Record<'_>>> {
         let range = loop {
             let Some(range) = self.lines.next()? else { return Ok(None) };
@@ -209,15 +288,17 @@ impl<'a> Records<'a> {
         let (line, separator, text) =
             (self.lines.number, self.separator, &self.lines.buffer[range.clone()]);
         let start = text.trim_ascii_start();
-        let is_comment = !self.comment.is_empty()
+        let is_comment = self.comment.first() == start.first()
+            && !self.comment.is_empty()
             && start.starts_with(self.comment)
             && !is_spreadsheet_error(start);
-        if !is_comment && memchr(b'"', text).is_some() {
+        if !is_comment && self.lines.has_quote {
             self.unquote(range)?;
             return Ok(Some(Record {
                 line,
                 is_comment,
                 text: &self.unquoted,
+                beyond: &[],
                 separator,
                 ends: Some(&self.ends),
             }));
@@ -228,21 +309,26 @@ impl<'a> Records<'a> {
             line,
             is_comment,
             text: &self.lines.buffer[first..range.end],
+            beyond: &self.lines.buffer[first..],
             separator,
             ends: None,
         }))
     }
 
     /// Takes apart the row that starts with the line at `rest`, and reads more while a quote is open.
+    #[inline(never)]
     fn unquote(&mut self, mut rest: Range<usize>) -> Result<()> {
         let (first, mut filled, mut is_fresh) = (self.lines.number, 0, true);
-        self.quotes.reset();
+        let quotes = self
+            .quotes
+            .get_or_insert_with(|| ReaderBuilder::new().delimiter(self.separator).build());
+        quotes.reset();
         self.ends.clear();
         loop {
             if filled + rest.len() > MOST_BYTES {
                 return Err(too_long(format_args!("the row that starts on line {first}")));
             }
-            self.lines.supply.admit(2 * (filled + 5 * rest.len()))?;
+            self.lines.source.admit(2 * (filled + 5 * rest.len()))?;
             self.unquoted.resize(filled + rest.len() + 1, 0);
             let mut text = &self.lines.buffer[rest];
             if self.separator == SPACES {
@@ -257,7 +343,7 @@ impl<'a> Records<'a> {
                 }
                 let (is_end, out) = (text.is_empty(), &mut self.unquoted[filled..]);
                 let (result, read, written) =
-                    self.quotes.read_field(if is_end { b"\n" } else { text }, out);
+                    quotes.read_field(if is_end { b"\n" } else { text }, out);
                 (text, filled) = (&text[read.min(text.len())..], filled + written);
                 is_fresh = matches!(result, ReadFieldResult::Field { .. });
                 self.ends.extend(is_fresh.then_some(filled as u32));

@@ -18,6 +18,18 @@ fn every_header_version_loads() {
 }
 
 #[test]
+fn complex_numbers_load_in_either_byte_order() {
+    for (name, part) in
+        [("npy", DType::Float32), ("npz", DType::Float64), ("safetensors", DType::Float32)]
+    {
+        let sandbox = Sandbox::new();
+        let loaded = sandbox.load_any(&fixture(&format!("complex.{name}"))).unwrap().remove(0).1;
+        assert_eq!(loaded.dtype(), part.to_complex());
+        assert_same(&loaded.pairs(), &sample(part, &[2, 3, 2]));
+    }
+}
+
+#[test]
 fn headers_of_other_writers_load() {
     let expected = sample(DType::Int16, &[2, 3]);
     for header in [

@@ -42,12 +42,9 @@ fn dtypes_that_have_no_counterpart_are_named() {
     for (name, cause) in [
         ("objects.npy", "pickled Python objects"),
         ("structured.npy", "structured dtype"),
-        ("complex.npy", "complex numbers (dtype '<c8')"),
         ("strings.npy", "strings"),
         ("dates.npy", "dates"),
         ("bfloat16.npy", "safetensors"),
-        ("complex.npz", "array 'waves': cannot load complex numbers"),
-        ("complex.safetensors", "array 'waves': cannot load complex numbers"),
     ] {
         assert_refused(&fixture(&format!("refused/{name}")), cause);
     }

@@ -13,6 +13,9 @@ use tenure_memory::Array;
 
 use super::Context;
 
+/// The running totals of a long sum.
+const LANES: usize = 256;
+
 impl Context<'_> {
     /// The complex array whose parts are the last axis of `pairs`, which a primitive has made.
     pub fn complex_of(self, pairs: Array) -> Result<Array> {
@@ -239,6 +242,19 @@ impl Context<'_> {
     ) -> Result<Array> {
         match op {
             _ if !dtype.is_complex() => self.reduce(op, dtype, &self.cast(x, dtype)?, axes, shape),
+            ReduceOp::Sum
+                if x.size() >= 4 * LANES && axes.len() == x.rank() && x.dtype() == dtype =>
+            {
+                // Columns of two are too narrow for vectors, so many are summed side by side first.
+                let (flat, rows) = (self.reshape(x, &[x.size()])?, x.size() / LANES);
+                let part = |start, len| flat.view(flat.layout().narrow(0, start, len));
+                let columns = self.reshape(&part(0, rows * LANES), &[rows, LANES])?;
+                let rest = [
+                    self.reduce(op, dtype, &columns, &[0], &[LANES])?,
+                    part(rows * LANES, x.size() % LANES),
+                ];
+                self.reduce(op, dtype, &self.join(&rest, 0)?, &[0], shape)
+            }
             ReduceOp::Sum | ReduceOp::Mean => {
                 let pairs = self.paired(dtype, x.into())?;
                 self.complex_of(self.reduce(

@@ -30,8 +30,14 @@ impl Context<'_> {
         }
         let cx = self.eager()?;
         let array = Array::build(cx.on(Device::Cpu)?.allocator(), dtype, layout, |out| {
-            let out = cancel::chunks_mut(bytemuck::cast_slice_mut(out)).flatten();
-            out.zip(values).for_each(|(out, value)| *out = value);
+            let out = bytemuck::cast_slice_mut(out);
+            // Driven from inside, nested iterators become plain loops.
+            values.enumerate().for_each(|(n, value)| {
+                if n.is_multiple_of(cancel::STEP) {
+                    cancel::poll(cancel::STEP);
+                }
+                out[n] = value;
+            });
             Ok(())
         });
         let array = cx.transfer(&array?, cx.device())?;

@@ -8,7 +8,7 @@ use super::network::float_dtype_of;
 use super::reduction::{Reduction, mean};
 use super::variance::wide_variance;
 use crate::operation::operations;
-use crate::{Axes, Context};
+use crate::{Axes, Context, Operand};
 
 operations!(
     /// Gives `(x - mean) / sqrt(variance + eps) * weight + bias`, for `x` shaped `(batch, channels,
@@ -56,7 +56,15 @@ operations!(
         let spread = sqrt(cx, &cx.add(&variance, eps)?)?;
         let scale = given("weight", weight)?
             .map_or_else(|| cx.div(1, &spread), |weight| cx.div(&weight, &spread))?;
-        affine(cx, x, [Some(centre), Some(scale), given("bias", bias)?], dtype)
+        let bias = given("bias", bias)?;
+        if running_mean.is_none() {
+            return affine(cx, x, [Some(centre), Some(scale), bias], dtype);
+        }
+        let shift = cx.sub(
+            bias.as_ref().map_or(Operand::from(0), Operand::from),
+            &cx.mul(&centre, &scale)?,
+        )?;
+        affine(cx, x, [None, Some(scale), Some(shift)], dtype)
     }
 
     /// Divides the channels of `x`, shaped `(batch, channels, ...)`, evenly into `groups`. It gives

@@ -56,7 +56,7 @@ pub(super) fn factorize(
         (Eigenvectors, _) => oriented(cx, ask(cx, Kind::Hermitian, &hermitian(cx, x)?)?)?,
         (Triangle, _) => vec![ask(cx, Kind::Qr(k), x)?.remove(1)],
         (Qr(inner), _) => ask(cx, Kind::Qr(inner), x)?,
-        (SingularValues, _) => vec![ask(cx, Kind::Svd(false), x)?.remove(1)],
+        (SingularValues, _) => ask(cx, Kind::SingularValues, x)?,
         (Svd { full }, _) => {
             let mut answers = ask(cx, Kind::Svd(full), x)?;
             if k > 0 && x.size() > 0 {

@@ -212,14 +212,11 @@ operations!(
         #[default(1.0)] spacing: f64,
     ) -> Result<Array> {
         let (cx, len) = (cx.placed(device)?, length(n)?);
-        let run = |len, start: i64| cx.ramp(DType::Int64, len, Number::Int(start), Number::Int(1));
-        frequencies(
-            cx,
-            &cx.join(&[run(len - len / 2, 0)?, run(len / 2, -(n / 2))?], 0)?,
-            n,
-            spacing,
-            dtype,
-        )
+        let steps = cx.ramp(DType::Float64, len, Number::Float(0.0), Number::Float(1.0))?;
+        cx.fused(&steps, |cx| {
+            let cycles = cx.pick(&cx.less(&steps, n - n / 2)?, &steps, &cx.sub(&steps, n)?)?;
+            frequencies(cx, &cycles, n, spacing, dtype)
+        })
     }
 
     /// As `fftfreq`, for the `n / 2 + 1` elements of an `rfft`. None is negative.

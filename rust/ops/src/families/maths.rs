@@ -214,6 +214,9 @@ operations!(
         let Some(format) = x.dtype().float_format() else { return Ok(x.clone()) };
         let most = format.decode(format.encode(f64::INFINITY) - 1);
         cx.fused(x, |cx| {
+            if posinf.or(neginf).is_none() && !x.is_placeholder() {
+                return cx.pick(&cx.equal(x, x)?, &cx.minimum(&cx.maximum(x, -most)?, most)?, nan);
+            }
             let y = cx.pick(&cx.equal(x, x)?, x, nan)?;
             let y = cx.pick(&cx.equal(x, f64::INFINITY)?, posinf.unwrap_or(most), &y)?;
             cx.pick(&cx.equal(x, f64::NEG_INFINITY)?, neginf.unwrap_or(-most), &y)

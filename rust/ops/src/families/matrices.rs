@@ -84,7 +84,10 @@ operations!(
             Ok([0, 1, 2].map(|n| at(&x, along, n)))
         };
         let (a, b) = (components(x)?, components(other)?);
-        let component = |[i, j]: [usize; 2]| cx.sub(&cx.mul(&a[i], &b[j])?, &cx.mul(&a[j], &b[i])?);
+        let component = |[i, j]: [usize; 2]| {
+            let steps = |cx: Context| cx.sub(&cx.mul(&a[i], &b[j])?, &cx.mul(&a[j], &b[i])?);
+            if dtype.is_complex() { steps(cx) } else { cx.fused(x, steps) }
+        };
         let parts = [component([1, 2])?, component([2, 0])?, component([0, 1])?];
         let product = cx.cast(&stack(cx, &parts, 0)?, dtype)?;
         Ok(moved(&product, 0, shape::axis(axis.into(), product.rank())?))

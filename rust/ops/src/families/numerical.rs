@@ -1,6 +1,6 @@
 //! Functions that are known by their samples or their coefficients.
 
-use tenure_ir::{BinaryOp, DType, Result, Tuple, Window, ensure, error, shape};
+use tenure_ir::{BinaryOp, DType, ReduceOp, Result, Tuple, Window, ensure, error, shape};
 use tenure_memory::Array;
 
 use super::factorization::{epsilon, lstsq};
@@ -144,11 +144,16 @@ operations!(
         let (dtype, last) = (inexact(common_dtype(x.into(), spacing)), x.rank().saturating_sub(1));
         let y = moved(&cx.cast(x, dtype.widened())?, shape::axis(axis.into(), x.rank())?, last);
         let (len, count) = (y.shape()[last], y.shape()[last].saturating_sub(1));
-        let heights = cx.add(&narrow(&y, last, 0, count), &narrow(&y, last, len - count, count))?;
+        let [left, right] = [0, len - count].map(|start| narrow(&y, last, start, count));
         let halves = cx.mul(&steps(cx, spacing, len, y.dtype())?, 0.5)?;
         let area = match halves.rank() {
-            0 => cx.mul(&cx.sum_along(&heights, -1)?, &halves)?,
-            _ => cx.sum_along(&cx.mul(&heights, &halves)?, -1)?,
+            0 => {
+                let (sum, over) = ((ReduceOp::Sum, y.dtype()), (&[last][..], &y.shape()[..last]));
+                cx.mul(&cx.reduce_fused(sum, &left, over, |cx| cx.add(&left, &right))?, &halves)?
+            }
+            _ => {
+                cx.sum_along(&cx.fused(&left, |cx| cx.mul(&cx.add(&left, &right)?, &halves))?, -1)?
+            }
         };
         cx.cast(&area, dtype)
     }
@@ -242,7 +247,10 @@ fn slide(cx: Context, long: &Array, short: &Array, mode: &str) -> Result<Array> 
         "same" => [taps / 2, (taps - 1) / 2],
         "valid" => [0; 2],
         _ => {
-            return Err(error!(Argument, r#"mode must be "full", "same" or "valid", not {mode:?}"#));
+            return Err(error!(
+                Argument,
+                r#"mode must be "full", "same" or "valid", not {mode:?}"#
+            ));
         }
     };
     let (dtype, count) =

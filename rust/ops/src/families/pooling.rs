@@ -6,7 +6,7 @@ use tenure_memory::Array;
 use super::geometry::{each, in_plane, spatial_shape, windows};
 use super::indexing::take;
 use super::taps::evenly;
-use super::views::resized;
+use super::views::{narrow, resized};
 use crate::operation::operations;
 use crate::{Context, Pair};
 
@@ -14,6 +14,9 @@ use crate::{Context, Pair};
 const LONG_WINDOW: usize = 256;
 
 const MEAN: Pooling = Pooling::Average { count_padding: false };
+
+/// Up to so many long windows are each reduced as a whole.
+const FEW_WINDOWS: usize = 32;
 
 operations!(
     /// Gives the largest element of each window of images shaped `(batch, channels, height,
@@ -241,7 +244,21 @@ fn adaptive<const N: usize>(
     }
     let pooled =
         (first..).zip(wanted).try_fold(cx.cast(x, dtype.widened())?, |x, (axis, count)| {
-            let taps = evenly(x.shape()[axis], count);
+            let len = x.shape()[axis];
+            if count <= FEW_WINDOWS && len >= count * FEW_WINDOWS && x.size() >= 1 << 12 {
+                let reduced = |n: usize| {
+                    let (start, end) = (n * len / count, ((n + 1) * len).div_ceil(count));
+                    cx.reduce(
+                        op,
+                        x.dtype(),
+                        &narrow(&x, axis, start, end - start),
+                        &[axis],
+                        &resized(&x, axis, 1),
+                    )
+                };
+                return cx.join(&(0..count).map(reduced).collect::<Result<Vec<_>>>()?, axis);
+            }
+            let taps = evenly(len, count);
             if pooling != Pooling::Max {
                 return taps.mix(cx, &x, axis);
             }

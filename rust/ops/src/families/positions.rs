@@ -164,11 +164,13 @@ fn triangle(cx: Context, sizes: [i64; 2], k: i64, is_upper: bool) -> Result<Arra
     let crossed = i128::from(end - first) * i128::from(first + end - 1 + 2 * k) / 2;
     let below = crossed as i64 + (rows - end) * columns;
     let count = if is_upper { rows * columns - below } else { below } as usize;
-    let places = || {
-        (if is_upper { 0..end } else { first..rows }).flat_map(|row| {
-            let edge = (row + k).clamp(0, columns);
-            (if is_upper { edge..columns } else { 0..edge }).map(move |column| [row, column])
-        })
-    };
-    (0..2).map(|n| cx.table(DType::Int64, &[count], places().map(|place| place[n]))).collect()
+    let runs = (if is_upper { 0..end } else { first..rows }).map(|row| {
+        let edge = (row + k).clamp(0, columns);
+        (row, if is_upper { edge..columns } else { 0..edge })
+    });
+    let down = runs.clone().flat_map(|(row, run)| run.map(move |_| row));
+    Ok(vec![
+        cx.table(DType::Int64, &[count], down)?,
+        cx.table(DType::Int64, &[count], runs.flat_map(|(_, run)| run))?,
+    ])
 }

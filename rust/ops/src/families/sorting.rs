@@ -4,6 +4,7 @@ use tenure_ir::{BinaryOp, DType, Extremum, Result, Tuple, ensure, error, shape};
 use tenure_memory::Array;
 
 use super::indexing::{take, take_along_axis};
+use super::positions::flatnonzero;
 use super::views::{narrow, swap_last};
 use crate::operation::{Arrays, operations};
 use crate::{Context, Operand};
@@ -52,6 +53,10 @@ operations!(
             let raised = cx.binary(BinaryOp::Add, DType::UInt8, (&is_above).into(), 1.into())?;
             cx.sub(&raised, &is_below)
         })?;
+        if x.rank() == 1 && cx.fuses(x) {
+            let group = |side: i64| flatnonzero(cx, &cx.equal(&sides, side)?);
+            return cx.join(&[group(0)?, group(1)?, group(2)?], 0);
+        }
         Ok(swap_last(&cx.argsort(&sides, false)?, axis))
     }
 

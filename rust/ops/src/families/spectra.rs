@@ -6,8 +6,10 @@ use std::f64::consts::PI;
 use tenure_ir::{DType, Device, Number, Result, Rule, Tuple, Window, ensure, error, shape};
 use tenure_memory::Array;
 
+use super::arithmetic::abs;
 use super::creation::float_dtype;
 use super::fourier::{fft, irfft, rfft};
+use super::maths::cos;
 use super::patterns::pad;
 use super::promotion::inexact;
 use super::views::{narrow, sliding, spread, swap_last, with_axis};
@@ -32,7 +34,7 @@ operations!(
         n: i64,
         #[default(false)] periodic: bool,
     ) -> Result<Array> {
-        window(cx.placed(device)?, dtype, (n, periodic), |t| 0.5 + 0.5 * (PI * t).cos())
+        window(cx.placed(device)?, dtype, (n, periodic), |cx, t| cosines(cx, t, [0.5, 0.5, 0.0]))
     }
 
     /// As `hanning`, for Hamming's window.
@@ -44,7 +46,7 @@ operations!(
         n: i64,
         #[default(false)] periodic: bool,
     ) -> Result<Array> {
-        window(cx.placed(device)?, dtype, (n, periodic), |t| 0.54 + 0.46 * (PI * t).cos())
+        window(cx.placed(device)?, dtype, (n, periodic), |cx, t| cosines(cx, t, [0.54, 0.46, 0.0]))
     }
 
     /// As `hanning`, for Blackman's window.
@@ -56,9 +58,7 @@ operations!(
         n: i64,
         #[default(false)] periodic: bool,
     ) -> Result<Array> {
-        window(cx.placed(device)?, dtype, (n, periodic), |t| {
-            0.42 + 0.5 * (PI * t).cos() + 0.08 * (2.0 * PI * t).cos()
-        })
+        window(cx.placed(device)?, dtype, (n, periodic), |cx, t| cosines(cx, t, [0.42, 0.5, 0.08]))
     }
 
     /// As `hanning`, for the triangular window.
@@ -70,7 +70,7 @@ operations!(
         n: i64,
         #[default(false)] periodic: bool,
     ) -> Result<Array> {
-        window(cx.placed(device)?, dtype, (n, periodic), |t| 1.0 - t.abs())
+        window(cx.placed(device)?, dtype, (n, periodic), |cx, t| cx.sub(1, &abs(cx, t)?))
     }
 
     /// As `hanning`, for Kaiser's window. A greater `beta`, up to 700, makes it narrower.
@@ -84,10 +84,14 @@ operations!(
         #[default(false)] periodic: bool,
     ) -> Result<Array> {
         ensure!(beta.abs() <= 700.0, Argument, "beta must be from -700 to 700, not {beta}");
-        let peak = bessel(beta);
-        window(cx.placed(device)?, dtype, (n, periodic), |t| {
-            bessel(beta * (1.0 - t * t).sqrt()) / peak
-        })
+        let (cx, len, peak) = (cx.placed(device)?, shape::from_sizes(&[n])?[0], bessel(beta));
+        let span = (n - i64::from(!periodic)) as f64;
+        let t = |i: usize| if len == 1 { 0.0 } else { (2.0 * i as f64 - span) / span };
+        let values = (0..len).map(|i| bessel(beta * (1.0 - t(i) * t(i)).sqrt()) / peak);
+        cx.cast(
+            &cx.table(DType::Float64, &[len], values)?,
+            float_dtype(dtype.or(Some(DType::Float64)))?,
+        )
     }
 
     /// Gives the spectrum of each frame of `n` samples along the last axis, as PyTorch's `stft` does.
@@ -187,12 +191,24 @@ fn window(
     cx: Context,
     dtype: Option<DType>,
     (n, periodic): (i64, bool),
-    shape: impl Fn(f64) -> f64,
+    shape: impl FnOnce(Context, &Array) -> Result<Array>,
 ) -> Result<Array> {
     let (dtype, len) = (float_dtype(dtype.or(Some(DType::Float64)))?, shape::from_sizes(&[n])?[0]);
-    let span = if periodic { n } else { n - 1 } as f64;
-    let value = |i: usize| if len == 1 { 1.0 } else { shape((2.0 * i as f64 - span) / span) };
-    cx.cast(&cx.table(DType::Float64, &[len], (0..len).map(value))?, dtype)
+    if len == 1 {
+        return cx.fill(dtype, &[1], 1.into());
+    }
+    let span = (n - i64::from(!periodic)) as f64;
+    let steps = cx.ramp(DType::Float64, len, Number::Float(-span), Number::Float(2.0))?;
+    cx.fused(&steps, |cx| cx.cast(&shape(cx, &cx.div(&steps, span)?)?, dtype))
+}
+
+/// `a + b cos(πt) + c cos(2πt)`.
+fn cosines(cx: Context, t: &Array, [a, b, c]: [f64; 3]) -> Result<Array> {
+    let wave = cos(cx, &cx.mul(t, PI)?)?;
+    match c {
+        0.0 => cx.add(&cx.mul(&wave, b)?, a),
+        _ => cx.add(&cx.mul(&wave, &cx.add(&cx.mul(&wave, 2.0 * c)?, b)?)?, a - c),
+    }
 }
 
 /// The modified Bessel function of the first kind and order 0, from its series.

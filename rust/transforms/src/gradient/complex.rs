@@ -163,6 +163,10 @@ pub(super) fn factorization(
                 .h()
                 .concat(q.matmul(g_rest), last)
         }
+        SingularValues => {
+            let factors = cx.factorize(Factorization::Complex(Svd(false)), x, None)?;
+            m.of_pairs(&factors[0]).matmul(diagonal(g(0))).matmul(m.of_pairs(&factors[2]))
+        }
         Svd(full) => {
             ensure!(
                 !full || (given[0].is_none() || rows == k) && (given[2].is_none() || columns == k),

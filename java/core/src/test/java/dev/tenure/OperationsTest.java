@@ -98,15 +98,15 @@ class OperationsTest {
   void theTableOfTheStandardNamesOnlyRealMethods() throws IOException {
     String page =
         Files.readString(Path.of(System.getProperty("tenure.root"), "docs", "array-api.md"));
-    String table = page.substring(page.indexOf("| Creation"), page.indexOf("\n\n`moveaxis`"));
+    String table = page.substring(page.indexOf("| Creation"), page.indexOf("## Under another"));
     List<String> methods =
-        Stream.of(ND.class, NDArray.class)
+        Stream.of(ND.class, NDArray.class, FFT.class)
             .flatMap(type -> Samples.publicMethods(type).stream())
             .map(method -> method.getName().toLowerCase(Locale.ROOT))
             .toList();
     List<String> names =
         Pattern.compile("`(\\w+)`")
-            .matcher(table)
+            .matcher(table.replaceAll("(?m)^\\|[^|]*", ""))
             .results()
             .map(match -> match.group(1).replace("_", ""))
             .toList();
@@ -121,7 +121,7 @@ class OperationsTest {
     try {
       int calls = 0;
       Map<String, String> panics = new TreeMap<>();
-      for (Class<?> type : List.of(NDArray.class, ND.class, Generator.class)) {
+      for (Class<?> type : List.of(NDArray.class, ND.class, FFT.class, Generator.class)) {
         for (Method method : Samples.publicMethods(type)) {
           for (int seed = 0; seed < rounds(40, 1000) && Extremes.suits(method); seed++, calls++) {
             Extremes.panicOf(method, new Random(method.toString().hashCode() + 31L * seed))

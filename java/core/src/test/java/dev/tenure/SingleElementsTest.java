@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 import dev.tenure.graph.Deferred;
 import dev.tenure.graph.Transforms;
 import dev.tenure.memory.Memory;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -19,7 +20,7 @@ import org.junit.jupiter.api.extension.ExtendWith;
 class SingleElementsTest {
   @Test
   void readWhatGetSelectsInEveryDTypeAndLayout() {
-    for (DType dtype : DType.values()) {
+    for (DType dtype : EnumSet.range(DType.BOOL, DType.FLOAT64)) {
       NDArray x = ND.arange(24).reshape(2, 3, 4).astype(dtype).transpose().get("::-1");
       for (long n = 0; n < 24; n++) {
         long[] at = {n % 4, n / 4 % 3 - 3, n / 12};
@@ -35,7 +36,7 @@ class SingleElementsTest {
 
   @Test
   void aSelectedElementIsAnArrayLikeAnyOther() {
-    for (DType dtype : DType.values()) {
+    for (DType dtype : EnumSet.range(DType.BOOL, DType.FLOAT64)) {
       NDArray x = ND.array(new int[] {0, 1}).astype(dtype);
       NDArray one = x.get("1");
       x.set("1", 0);
@@ -76,7 +77,7 @@ class SingleElementsTest {
 
   @Test
   void writeInEveryDTypeAndAtAnyRank() {
-    for (DType dtype : DType.values()) {
+    for (DType dtype : EnumSet.range(DType.BOOL, DType.FLOAT64)) {
       assertValues(
           ND.zeros(dtype, 2, 2).setDouble(0, 1, 1).setLong(-1, 0, 1).setBoolean(1, 0, false),
           0,

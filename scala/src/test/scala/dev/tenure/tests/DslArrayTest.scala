@@ -2,7 +2,7 @@ package dev.tenure.tests
 
 import dev.tenure.dsl._
 import dev.tenure.memory.Memory
-import dev.tenure.{ArgumentException, DType, ND, NDArray, Scalar, ShapeException}
+import dev.tenure.{ArgumentException, Complex, DType, ND, NDArray, Scalar, ShapeException}
 import org.junit.jupiter.api.Assertions.{assertEquals, assertThrows, assertTrue}
 import org.junit.jupiter.api.Test
 
@@ -11,6 +11,16 @@ import scala.collection.mutable
 /** Operators, indexing, rows, and arrays from Scala's data. */
 class DslArrayTest {
   private def check(expected: String, actual: NDArray): Unit = assertEquals(expected, actual.toList().toString.replace(",", ""))
+
+  @Test def aComplexIsANumber(): Unit = scoped {
+    val i = new Complex(0, 1)
+    val z = i * array(Seq(1f, 2f)) + array(Seq(3f, 4f)) * 1
+    assertEquals(DType.COMPLEX64, z.dtype())
+    z(1) = i
+    check("[3.0+1.0j 0.0+1.0j]", z)
+    check("[[-1.0+0.0j]]", array(Seq(Seq(i))) * i)
+    check("[6.0+2.0j 0.0+2.0j]", grad((w: NDArray) => (w * w.conj()).real().sum())(z))
+  }
 
   @Test def arithmeticTakesANumberOfAnyTypeOnEitherSide(): Unit = scoped {
     val x = array(Seq(-7, 2))

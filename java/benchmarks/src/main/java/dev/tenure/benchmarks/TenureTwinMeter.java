@@ -1,7 +1,6 @@
 package dev.tenure.benchmarks;
 
 import dev.tenure.Index;
-import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
 import dev.tenure.Tenure;
@@ -70,14 +69,7 @@ final class TenureTwinMeter implements TwinMeter {
     List<Object> key = List.of(input, position);
     NDArray array = loaded.get(key);
     if (array == null) {
-      double[] values = Exchange.read(files.file(twin, position));
-      array =
-          ResourceScope.using(
-              () -> {
-                NDArray flat = ND.array(values);
-                flat = input.dtype().isComplex() ? flat.reshape(-1, 2).viewAsComplex() : flat;
-                return flat.reshape(input.shape()).astype(input.dtype());
-              });
+      array = input.array(Exchange.read(files.file(twin, position)));
       loaded.put(key, array);
     }
     return array;

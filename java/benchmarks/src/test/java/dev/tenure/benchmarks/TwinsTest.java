@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.toSet;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
 import dev.tenure.benchmarks.catalogue.Rows;
@@ -48,12 +47,7 @@ class TwinsTest {
     for (Twin twin : TwinBench.matching("^(program|unseen)-|-small$")) {
       try (var scope = ResourceScope.open()) {
         List<NDArray> inputs = new ArrayList<>();
-        twin.inputs()
-            .forEach(
-                input ->
-                    inputs.add(
-                        ND.array(input.values(inputs.size()), input.shape().toArray())
-                            .astype(input.dtype())));
+        twin.inputs().forEach(input -> inputs.add(input.array(input.values(inputs.size()))));
         assertEquals(0, twin.tenure().apply(inputs).get().isnan().sum().toLong(), twin.name());
       }
     }

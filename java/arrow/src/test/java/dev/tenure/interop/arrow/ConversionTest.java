@@ -55,7 +55,8 @@ class ConversionTest extends ArrowTest {
   @Test
   void everyDtypeHasItsArrowTypeAndComesBack() {
     for (DType dtype : DType.values()) {
-      if (dtype == DType.BFLOAT16) {
+      if (dtype == DType.BFLOAT16 || dtype.isComplex()) {
+        assertThrows(DTypeException.class, () -> toVector(ND.zeros(dtype, 1), "x", allocator));
         continue;
       }
       int bits = 8 * dtype.itemSize();

@@ -1,6 +1,9 @@
 package dev.tenure.benchmarks.twins;
 
 import dev.tenure.DType;
+import dev.tenure.ND;
+import dev.tenure.NDArray;
+import dev.tenure.ResourceScope;
 import dev.tenure.Shape;
 import java.util.Arrays;
 import java.util.SplittableRandom;
@@ -58,6 +61,16 @@ public record Input(DType dtype, Shape shape, Kind kind, double low, double high
       makeDefinite(values, (int) shape.dim(-1));
     }
     return values;
+  }
+
+  /** Makes the array of some {@link #values}. */
+  public NDArray array(double[] values) {
+    return ResourceScope.using(
+        () -> {
+          NDArray flat = ND.array(values);
+          flat = dtype.isComplex() ? flat.reshape(-1, 2).viewAsComplex() : flat;
+          return flat.reshape(shape).astype(dtype);
+        });
   }
 
   private double draw(SplittableRandom random) {
