@@ -26,6 +26,9 @@
   (is (= i (read-string (pr-str i)) (eval i)))
   (is (thrown? DTypeException (nd/array [i] {:dtype :float64}))))
 
+(deftest logic-takes-plain-values
+  (is (= [[false true] [true true]] (map nd/->clj [(nd/logical-and [0 2] 1) (nd/logical-or true [0 2])]))))
+
 (deftest transforms-take-options
   (is (nd/close? (nd/irfft (nd/rfft [1.0 2.0 4.0] {:norm "ortho"}) {:n 3 :norm "ortho"}) [1 2 4]))
   (is (= [2 4] (nd/shape (nd/fftn (nd/ones [2 3]) {:sizes [4] :axes [1]})))))

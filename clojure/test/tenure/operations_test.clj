@@ -10,7 +10,9 @@
 (use-fixtures :each in-scope)
 
 (deftest every-operation-has-its-generated-function
-  (let [names (map second (re-seq #"· `nd/(.+)`" (slurp (project-file "docs/operations.md"))))]
+  (let [names (for [page (.listFiles (project-file "docs/operations"))
+                    [_ found] (re-seq #"(?m)^\(nd/(\S+) .*; gives" (slurp page))]
+                found)]
     (is (seq names))
     (doseq [operation names]
       (is (= "tenure/array/operations.clj" (:file (meta (ns-resolve 'tenure.array (symbol operation)))))

@@ -42,7 +42,7 @@
                    (files/read-from op source
                                     #(ND/loadColumns ^Path % format)
                                     #(ND/loadColumns ^InputStream % format)))]
-     (clojure.lang.PersistentArrayMap. (core/to-array (core/into [] core/cat columns))))))
+     (clojure.lang.PersistentArrayMap. (core/to-array (core/mapcat (core/juxt core/key core/val) columns))))))
 
 (defn save-text
   "Writes a matrix, or a vector as one column, to a `target` as for [[save]].

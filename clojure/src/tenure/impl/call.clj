@@ -120,7 +120,9 @@
         kinds (map rest parameters)]
     (when (and (nil? (namespace method)) (every? #{[:array] [:operand]} kinds))
       (concat [`(and ~@(map array? (cons x others))) `(~method ~x ~@others)]
-              (when (= [[:operand] [:operand]] kinds)
+              (when (and (= [[:operand] [:operand]] kinds)
+                         ;; Of plain values, these methods take only a boolean.
+                         (not (.startsWith (name method) ".logical")))
                 (let [y (first (second parameters))]
                   [`(and ~(array? x) (instance? Double ~y)) `(~method ~x (double ~y))
                    `(and ~(array? x) (instance? Long ~y)) `(~method ~x (long ~y))]))))))

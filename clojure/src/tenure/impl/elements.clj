@@ -29,6 +29,6 @@
     (instance? Complex value) (with-open [made (ND/scalar ^Complex value)
                                           one (.to made (.device x))]
                                 ;; This refuses too few positions, which `set` would take for a part.
-                                (.getBoolean x positions)
+                                (.getComplex x positions)
                                 (.set x (->index positions) one))
     :else (.setDouble x positions (argument/->double "set-element!" value))))

@@ -200,14 +200,19 @@ pub(super) fn find(source: &Source) -> Result<Layout> {
         Some(false) => (None, 0),
         None => sample.parts()?,
     };
+    // Whole numbers between commas look just like one column with decimal commas.
+    let by_commas = samples.iter().find(|other| other.separator == b',' && other.width > 1);
     let is_one_column = |other: &Sample| other.width == 1 && other.score() >= sample.score();
-    if let (None, 1.., true) = (header, body, sample.width > 1 && samples.iter().any(is_one_column))
+    let is_in_doubt =
+        sample.width == 1 || (header.is_none() && body > 0 && samples.iter().any(is_one_column));
+    if let (Some(Sample { width, rows, .. }), true) =
+        (by_commas, is_in_doubt && options.decimal_mark.is_none())
+        && let Some(Row { line, .. }) =
+            rows.iter().find(|row| row.cells.len() == *width && row.has(Kind::Number))
     {
         return Err(error!(
             Format,
-            "line {} may be one number or {}. Say which with TextFormat.withDecimalMark(',') or TextFormat.withSeparator(',').",
-            sample.rows[body].line,
-            sample.width
+            "line {line} may be one number or {width}. Say which with TextFormat.withDecimalMark(',') or TextFormat.withSeparator(',')."
         ));
     }
     let names = header.map(|n| &sample.rows[n]);

@@ -14,10 +14,10 @@ impl Context<'_> {
         len: usize,
         positions: impl Iterator<Item = usize>,
     ) -> Result<Array> {
-        self.table(DType::Int64, &[len], positions.map(|position| position as u64))
+        self.table(DType::Int64, &[len], positions.take(len).map(|position| position as u64))
     }
 
-    /// An array of `dtype`, whose elements are the first `values`. They are computed on the host.
+    /// An array of `dtype`, whose elements are all the `values`. They are computed on the host.
     pub(crate) fn table<T: bytemuck::Pod>(
         self,
         dtype: DType,

@@ -21,6 +21,6 @@ fn constant(dtype: DType) -> String {
         doc.replace(&format!("`{other}`"), &format!("{{@link #{}}}", other.name().to_uppercase()))
     });
     let (name, kind, size) = (dtype.name().to_uppercase(), dtype.kind().letter(), dtype.size());
-    let precision = dtype.float_format().map_or(0, |format| format.precision());
+    let precision = dtype.to_real().float_format().map_or(0, |format| format.precision());
     format!("  /** {doc} */\n  {name}('{kind}', {size}, {precision})")
 }

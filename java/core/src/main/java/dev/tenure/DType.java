@@ -37,9 +37,9 @@ public enum DType {
   /** An IEEE 754 double-precision float. */
   FLOAT64('f', 8, 53),
   /** A complex number whose two parts are {@link #FLOAT32}. */
-  COMPLEX64('c', 8, 0),
+  COMPLEX64('c', 8, 24),
   /** A complex number whose two parts are {@link #FLOAT64}. */
-  COMPLEX128('c', 16, 0);
+  COMPLEX128('c', 16, 53);
 
   /** NumPy's letter for its family. */
   private final char kind;

@@ -104,6 +104,10 @@ final class Transfers {
   }
 
   static Complex[] toComplex(NDArray array) {
+    if (!array.dtype().isComplex()) {
+      double[] reals = array.toDoubleArray();
+      return Arrays.stream(reals).mapToObj(real -> new Complex(real, 0)).toArray(Complex[]::new);
+    }
     Shape shape = array.sizes();
     if (shape.size() > MAX_JAVA_LENGTH / 2) {
       throw new ShapeException(

@@ -32,6 +32,7 @@ class DocumentsTest {
     try (Stream<Path> guides = Files.list(Snippets.ROOT.resolve("docs"))) {
       return Stream.concat(Stream.of(Snippets.ROOT.resolve("README.md")), guides.sorted())
           .filter(page -> !NEED_MORE_JARS.contains(page.getFileName().toString()))
+          .filter(Files::isRegularFile)
           .filter(Snippets::areIn)
           .toList();
     }

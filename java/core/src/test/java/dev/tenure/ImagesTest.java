@@ -62,7 +62,7 @@ class ImagesTest {
             + " System.out.print(dev.tenure.ND.arange(2) + \" \""
             + " + ModuleLayer.boot().findModule(\"java.desktop\")); } }";
     Path file = Files.writeString(folder.resolve("Main.java"), source);
-    String modules = "dev.tenure,jdk.compiler";
+    String modules = "dev.tenure,jdk.compiler,jdk.zipfs";
     List<String> arguments =
         List.of(
             "-p",

@@ -53,7 +53,8 @@ class SerializationTest {
       NDArray view = ND.array(new int[] {1, 1, 0, 0, 0, 1}, 2, 3).astype(dtype).transpose();
       try (NDArray copy = (NDArray) read(write(view))) {
         view.close();
-        assertArray(copy, dtype, Shape.of(3, 2), 1, 0, 1, 0, 0, 1);
+        assertEquals(dtype, copy.dtype());
+        assertArray(copy.real(), copy.real().dtype(), Shape.of(3, 2), 1, 0, 1, 0, 0, 1);
       }
     }
     for (NDArray array : List.of(ND.scalar(2.5), ND.zeros(0, 3), ND.arange(500_000))) {

@@ -44,7 +44,9 @@ class ControlTest {
       assertEquals(expected.size(), actual.size());
       for (int i = 0; i < expected.size(); i++) {
         NDArray want = expected.get(i);
-        assertArray(actual.get(i), want.dtype(), want.shape(), want.toDoubleArray());
+        assertEquals(want.dtype(), actual.get(i).dtype());
+        assertEquals(want.shape(), actual.get(i).shape());
+        assertEquals(want.flatten().toList(), actual.get(i).flatten().toList());
       }
     }
   }

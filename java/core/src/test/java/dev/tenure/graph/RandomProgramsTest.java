@@ -76,7 +76,10 @@ class RandomProgramsTest {
       NDArray got = actual.get(i);
       String place = "seed " + seed + ", array " + i;
       assertEquals(List.of(want.dtype(), want.shape()), List.of(got.dtype(), got.shape()), place);
-      if (want.dtype().isFloat()) {
+      if (want.dtype().isComplex()) {
+        assertArrayEquals(
+            want.viewAsReal().toDoubleArray(), got.viewAsReal().toDoubleArray(), 0.0, place);
+      } else if (want.dtype().isFloat()) {
         assertArrayEquals(want.toDoubleArray(), got.toDoubleArray(), 0.0, place);
       } else {
         assertArrayEquals(want.toLongArray(), got.toLongArray(), place);

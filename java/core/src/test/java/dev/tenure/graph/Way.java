@@ -46,7 +46,7 @@ enum Way {
   private static List<NDArray> deferred(ArrayFunction f, List<NDArray> inputs) {
     try (Deferred deferred = Deferred.open()) {
       List<NDArray> outputs = f.apply(inputs);
-      outputs.forEach(NDArray::toDoubleArray);
+      outputs.forEach(NDArray::toByteBuffer);
       return outputs;
     }
   }
