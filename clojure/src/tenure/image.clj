@@ -17,7 +17,7 @@
   (Images/toArray (check/instance "->array" BufferedImage "a BufferedImage" image)))
 
 (defn ->image
-  "Copies `x`, which has 1, 3 or 4 channels or no axis for them, into a new image. It is
+  "Copies `x`, which has 1 to 4 channels or no axis for them, into a new image. It is
   `:uint8`, `:bool`, `:uint16` for grey, or floats from 0 for black to 1 for white."
   ^BufferedImage [x]
   (Images/toImage (argument/->array "->image" x)))

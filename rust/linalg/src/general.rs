@@ -3,10 +3,11 @@
 use bytemuck::cast_slice;
 use faer::dyn_stack::StackReq;
 use faer::linalg::evd::{ComputeEigenvectors, EvdParams, evd_cplx, evd_real, evd_scratch};
+use faer::linalg::svd::{ComputeSvdVectors, svd, svd_scratch};
 use faer::linalg::temp_mat_scratch;
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::traits::ComplexField;
-use faer::{MatMut, Par, Spec, c64};
+use faer::{ColMut, MatMut, Par, Spec, c64};
 
 use crate::Failure;
 use crate::matrix::{Stack, room_for, zeros};
@@ -16,8 +17,8 @@ fn tuned<T: ComplexField>() -> Spec<EvdParams, T> {
     extern "C" fn window(order: usize, _active: usize) -> usize {
         match order {
             ..150 => 10,
-            ..590 => order / order.ilog2() as usize,
-            ..3000 => 96,
+            150..590 => order / order.ilog2() as usize,
+            590..3000 => 96,
             _ => 192,
         }
     }
@@ -32,7 +33,11 @@ pub(crate) fn room(n: usize, vectors: bool, of_real: bool) -> StackReq {
     let no = ComputeEigenvectors::No;
     let (wanted, side) = if vectors { (ComputeEigenvectors::Yes, n) } else { (no, 0) };
     let found = temp_mat_scratch::<c64>(n, 1).and(temp_mat_scratch::<c64>(n, side));
-    found.and(StackReq::new::<usize>(n)).and(match of_real {
+    let (thin, of) = (ComputeSvdVectors::Thin, temp_mat_scratch::<c64>);
+    let searching =
+        svd_scratch::<c64>(side, side, ComputeSvdVectors::No, thin, Par::Seq, Default::default());
+    let mending = of(side, side).and(of(side, side)).and(of(side, 1)).and(searching);
+    found.and(StackReq::new::<usize>(n)).and(mending.or(match of_real {
         true => room_for(&[(n, n), (n, 2), (n, side)]).and(evd_scratch::<f64>(
             n,
             no,
@@ -41,7 +46,7 @@ pub(crate) fn room(n: usize, vectors: bool, of_real: bool) -> StackReq {
             tuned(),
         )),
         false => evd_scratch::<c64>(n, no, wanted, Par::Seq, tuned()),
-    })
+    }))
 }
 
 /// Writes the sorted eigenvalues of the row-major `a`, and any eigenvectors with length 1. The work
@@ -94,10 +99,48 @@ pub(crate) fn eigen(
         let (a, b) = (values[(i, 0)], values[(j, 0)]);
         (a.re + 0.0).total_cmp(&(b.re + 0.0)).then(a.im.total_cmp(&b.im)).then(i.cmp(&j))
     });
+    // Where eigenvalues repeat, `faer`'s back substitution can overflow.
+    for (rank, &j) in order.iter().enumerate().take(side) {
+        if vectors.rb().col(j).is_all_finite() {
+            continue;
+        }
+        match rank
+            .checked_sub(1)
+            .map(|rank| order[rank])
+            .filter(|&i| values[(i, 0)] == values[(j, 0)])
+        {
+            Some(i) => (0..n).for_each(|row| vectors[(row, j)] = vectors[(row, i)]),
+            None => {
+                let element = |i: usize| if is_real { a[i].into() } else { cast_slice::<_, c64>(a)[i] } / scale;
+                null_vector(element, values[(j, 0)], vectors.rb_mut().col_mut(j), stack)?;
+            }
+        }
+    }
     values_out.iter_mut().zip(order.iter()).for_each(|(out, &j)| *out = values[(j, 0)] * scale);
     for (out, &j) in vectors_out.into_iter().flat_map(MatMut::col_iter_mut).zip(order.iter()) {
         let (vector, length) = (vectors.rb().col(j), vectors.rb().col(j).norm_l2());
         faer::zip!(out, vector).for_each(|faer::unzip!(out, x)| *out = x / length);
     }
+    Ok(())
+}
+
+/// The vector that the matrix of these row-major elements, less `shift` on its diagonal, shrinks most.
+fn null_vector(
+    element: impl Fn(usize) -> c64,
+    shift: c64,
+    mut out: ColMut<c64>,
+    stack: Stack,
+) -> Result<(), Failure> {
+    let n = out.nrows();
+    tenure_ir::cancel::poll(n * n * n);
+    zeros!(shifted: c64, n, n, stack);
+    zeros!(v: c64, n, n, stack);
+    zeros!(values: c64, n, 1, stack);
+    (0..n * n).for_each(|i| shifted[(i / n, i % n)] = element(i));
+    (0..n).for_each(|i| shifted[(i, i)] -= shift);
+    let diagonal = values.rb_mut().col_mut(0).as_diagonal_mut();
+    svd(shifted.rb(), diagonal, None, Some(v.rb_mut()), Par::Seq, stack, Default::default())
+        .map_err(|_| Failure::NoConvergence)?;
+    out.copy_from(v.rb().col(n - 1));
     Ok(())
 }

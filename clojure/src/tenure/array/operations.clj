@@ -3554,7 +3554,7 @@
 
 (defn ^NDArray irfftn
   "Undoes `rfftn`. `sizes` are those of the real result, and the last is needed
-  if it is odd.
+  if it is odd. If the last is -1, it is as by default in `irfft`.
 
   Options: `:sizes`, `:axes`, `:norm` (default \"backward\")."
   {:arglists '([x options?] [x sizes options?] [x sizes axes options?] [x sizes axes norm options?])}
@@ -3838,7 +3838,8 @@
   Frames start `hop` samples apart, by default `n / 4`. Each is multiplied by
   any `window`, which is centred in it if it is shorter. With `center`, the
   signal is first extended by `n / 2` at both ends, in a `pad-mode` of `pad`.
-  `normalized` divides by the square root of `n`.
+  `normalized` divides by the square root of `n`. The window is converted to the
+  signal's dtype.
 
   Options: `:hop`, `:window`, `:center` (default true), `:pad-mode` (default
   \"reflect\"), `:normalized` (default false)."

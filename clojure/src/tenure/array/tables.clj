@@ -12,8 +12,9 @@
   header and comments. A missing value is NaN.
 
   Options, for what cannot be found from the text: `:separator` and `:decimal-mark`,
-  which are characters; `:header`, true or false; `:skipped-lines`; `:comment`, the
-  start of a comment line; `:missing`, a collection of strings; and `:charset`, a name."
+  which are characters; `:header`, true or false; `:skipped-lines` at the start;
+  `:skipped-rows` below the header; `:comment`, the start of a comment line; `:missing`,
+  a collection of strings; and `:charset`, a name."
   {:arglists '([source options?])}
   ([source]
    (load-text source nil))

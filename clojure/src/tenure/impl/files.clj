@@ -71,13 +71,14 @@
 
 (defn ->text-format
   "The `options` may also have the keys `others`."
-  ^TextFormat [op {:keys [separator decimal-mark header skipped-lines missing charset] start :comment :as options} & others]
-  (check/options op (into [:separator :decimal-mark :header :skipped-lines :comment :missing :charset] others) options)
+  ^TextFormat [op {:keys [separator decimal-mark header skipped-lines skipped-rows missing charset] start :comment :as options} & others]
+  (check/options op (into [:separator :decimal-mark :header :skipped-lines :skipped-rows :comment :missing :charset] others) options)
   (cond-> (TextFormat/defaults)
     separator (.withSeparator (char (->char op separator)))
     decimal-mark (.withDecimalMark (char (->char op decimal-mark)))
     (some? header) (.withHeader (boolean (argument/->flag op header)))
     skipped-lines (.withSkippedLines (argument/->long op skipped-lines))
+    skipped-rows (.withSkippedRows (int (argument/->int op skipped-rows)))
     start (.withComment (check/->name op start))
     missing (.withMissing ^String/1 (into-array String (->names op missing)))
     charset (.withCharset (->charset op charset))))

@@ -1,5 +1,7 @@
 //! What one cell says.
 
+use std::net::Ipv4Addr;
+
 use super::options::Options;
 
 /// The usual ways to write a missing value, in any case.
@@ -81,9 +83,20 @@ fn value(digits: u64, count: usize) -> i64 {
 
 #[inline]
 pub(super) fn parse(text: &[u8], options: &Options) -> Cell {
-    if !options.missing.is_empty() && options.missing.iter().any(|word| word.as_bytes() == text) {
-        return Cell::Missing;
-    }
+    let value = |cell| match cell {
+        Cell::Whole(whole) => whole as f64,
+        Cell::Number(value, _) => value,
+        _ => f64::NAN,
+    };
+    let cell = as_written(text, options);
+    let is_missing = |word: &String| {
+        word.as_bytes() == text || value(as_written(word.as_bytes(), options)) == value(cell)
+    };
+    if options.missing.iter().any(is_missing) { Cell::Missing } else { cell }
+}
+
+#[inline]
+fn as_written(text: &[u8], options: &Options) -> Cell {
     let digits = text.strip_prefix(b"-").unwrap_or(text);
     let (mut whole, mut len) = (0i64, 0);
     while let Some(digit @ b'0'..=b'9') = digits.get(len).filter(|_| len < 18) {
@@ -160,6 +173,9 @@ fn with_marks(text: &mut [u8], declared: Option<u8>) -> Option<Cell> {
     let (decimal, shown) = match (declared, last) {
         (Some(mark), _) => (mark, Mark::None),
         (None, None) => (b'.', Mark::None),
+        _ if str::from_utf8(text).is_ok_and(|text| text.parse::<Ipv4Addr>().is_ok()) => {
+            return None;
+        }
         // A mark that comes twice can only group.
         (None, Some(at)) if count(digits[at]) > 1 => {
             (other(digits[at]), Mark::Sure(other(digits[at])))
@@ -191,6 +207,11 @@ fn with_marks(text: &mut [u8], declared: Option<u8>) -> Option<Cell> {
         Some(whole) => Some(Cell::Whole(whole)),
         None => fast_float2::parse(plain).ok().map(|value| Cell::Number(value, shown)),
     }
+}
+
+/// The decimal mark that goes with a separator. Semicolons are used where the comma is taken.
+pub(super) fn usual_mark(separator: u8) -> u8 {
+    if separator == b';' { b',' } else { b'.' }
 }
 
 /// A comma for a point, and a point for a comma.

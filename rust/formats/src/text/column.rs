@@ -4,7 +4,7 @@ use std::fmt;
 
 use tenure_ir::{Error, Result, cancel, error};
 
-use super::cell::{Cell, Mark, other};
+use super::cell::{Cell, Mark, other, usual_mark};
 
 /// From here on, `float64` lacks some whole numbers.
 const EXACT: f64 = (1u64 << 53) as f64;
@@ -126,10 +126,23 @@ impl Marks {
         self.0[kind].get_or_insert_with(place);
     }
 
+    pub(super) fn all(parts: impl IntoIterator<Item = Self>) -> Self {
+        let mut all = Self::default();
+        parts.into_iter().for_each(|marks| all.join(marks));
+        all
+    }
+
     /// Adds those of another column.
     pub(super) fn join(&mut self, other: Self) {
         for (own, other) in self.0.iter_mut().zip(other.0) {
             *own = [own.take(), other].into_iter().flatten().min_by_key(|place| place.line);
+        }
+    }
+
+    /// If none of these settles the mark, it takes what settles it in `others`.
+    pub(super) fn borrow_from(&mut self, mut others: Self) {
+        if self.0[..2].iter().all(Option::is_none) && others.0[..2].iter().any(Option::is_none) {
+            self.0[..2].swap_with_slice(&mut others.0[..2]);
         }
     }
 
@@ -139,11 +152,10 @@ impl Marks {
         if let (Some(point), Some(comma)) = (point, comma) {
             return Err(error!(
                 Format,
-                "{point} has a decimal point, but {comma} has a decimal comma. Write them alike, and name the mark with TextFormat.withDecimalMark."
+                "{point} implies a decimal point, but {comma} implies a decimal comma. Write them alike, and name the mark with TextFormat.withDecimalMark."
             ));
         }
-        // Semicolons are used where the comma is taken.
-        let usual = if separator == b';' { b',' } else { b'.' };
+        let usual = usual_mark(separator);
         let mark = if point.is_some() {
             b'.'
         } else if comma.is_some() {

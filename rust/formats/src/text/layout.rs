@@ -22,6 +22,8 @@ pub(super) struct Layout {
     pub(super) header: Option<u64>,
     /// The first line that may be a row of the table.
     pub(super) start: u64,
+    /// A line above the header that is skipped as a title, though it fills a row.
+    pub(super) doubtful_title: Option<u64>,
     /// Whether each column starts with numbers and no words.
     pub(super) is_numeric: Vec<bool>,
 }
@@ -37,6 +39,8 @@ enum Kind {
 struct Row {
     line: u64,
     cells: Vec<Kind>,
+    /// Whether it is an empty corner and then 0, 1, 2 and so on, as pandas names columns by default.
+    is_numbering: bool,
 }
 
 impl Row {
@@ -77,8 +81,9 @@ impl Sample {
         while rows.len() < MOST_ROWS && (rows.len() < FEW_ROWS || bytes < ENOUGH_BYTES) {
             let Some(record) = records.next()? else { break };
             source.admit(2 * record.len())?;
-            let mut row = Row { line: record.line, cells: Vec::new() };
-            record.each(|_, text| {
+            let mut row = Row { line: record.line, cells: Vec::new(), is_numbering: true };
+            record.each(|n, text| {
+                row.is_numbering = row.is_numbering && text == n.checked_sub(1).map_or_else(String::new, |n| n.to_string()).as_bytes();
                 ensure!(!text.contains(&0) || !rows.is_empty(), Format, "it is not text. If it is UTF-16 with no byte-order mark, say so with TextFormat.withCharset.");
                 row.cells.push(match cell::parse(text, options) {
                     _ if text.is_empty() => Kind::Empty,
@@ -116,8 +121,21 @@ impl Sample {
             .sum()
     }
 
+    /// Whether the row just above the first number has as many cells as the table.
+    fn has_fitting_top(&self) -> bool {
+        let top = self.rows.iter().take_while(|row| !row.has(Kind::Number)).last();
+        self.width > 1 && top.is_some_and(|row| row.cells.len() == self.width)
+    }
+
     /// The position of the header among the rows if there is one, and that of the first row of values.
     fn parts(&self) -> Result<(Option<usize>, usize)> {
+        let (first, rest) = self.rows.split_first().expect("there is a row");
+        if first.is_numbering
+            && first.cells.len() > 1
+            && rest.iter().all(|row| row.cells[0] == Kind::Number)
+        {
+            return Ok((Some(0), 1));
+        }
         let lead = |column: usize| -> isize {
             let kinds = self.full_rows().filter(|row| row.has_value()).map(|row| row.cells[column]);
             kinds
@@ -143,8 +161,14 @@ impl Sample {
         };
         // A title fills one cell, though a spreadsheet gives it the table's width.
         let is_title = |row: &Row| !row.has_value() && row.reach() <= 1;
-        let header =
-            above.iter().rposition(|row| could_name(row) && (reach <= 2 || !is_title(row)));
+        let is_header = |row: &Row| could_name(row) && (reach <= 2 || !is_title(row));
+        // With no number in sight, the other rows of words are data.
+        if let (Some(header), true) =
+            (above.iter().position(is_header), above.len() == self.rows.len())
+        {
+            return Ok((Some(header), header + 1));
+        }
+        let header = above.iter().rposition(is_header);
         let Some(header) = header else {
             return Ok((None, above.iter().take_while(|row| is_title(row)).count()));
         };
@@ -160,8 +184,9 @@ impl Sample {
             let (first, second) = (rival.line, names.line);
             return Err(error!(
                 Format,
-                "line {second} has words where a table has numbers, and line {first} could be its header. If line \
-                 {second} is the header, use TextFormat.withSkippedLines({}). If it holds units, remove it.",
+                "line {second} has words where the table has numbers, and line {first} could be its header. If those \
+                 words are missing values, use TextFormat.withMissing. If they are units, use withSkippedRows(1). \
+                 If they are the names, use withSkippedLines({}).",
                 second - 1
             ));
         }
@@ -188,7 +213,12 @@ pub(super) fn find(source: &Source) -> Result<Layout> {
             Err(error) => return Err(error),
         }
     }
-    let best = samples.iter().rev().max_by_key(|sample| (sample.score(), sample.width > 1));
+    // A header that fits outweighs the numbers that a wrong separator can make of text.
+    let top = samples.iter().map(Sample::score).max().unwrap_or(0);
+    let fit = |sample: &&Sample| {
+        (sample.has_fitting_top() && 2 * sample.score() >= top, sample.score(), sample.width > 1)
+    };
+    let best = samples.iter().rev().max_by_key(fit);
     let Some(sample) = best.filter(|sample| sample.width > 1 || refusal.is_none()) else {
         return Err(refusal.expect("each separator gives a sample or a refusal"));
     };
@@ -196,6 +226,9 @@ pub(super) fn find(source: &Source) -> Result<Layout> {
     let first =
         first.ok_or_else(|| error!(Format, "it holds no table: no line has a number or a name"))?;
     let (header, body) = match options.header {
+        _ if options.skipped_rows > 0 => {
+            (Some(first), sample.rows.len().min(first + 1 + options.skipped_rows))
+        }
         Some(true) => (Some(first), first + 1),
         Some(false) => (None, 0),
         None => sample.parts()?,
@@ -218,6 +251,28 @@ pub(super) fn find(source: &Source) -> Result<Layout> {
     let names = header.map(|n| &sample.rows[n]);
     let rows = sample.rows[body..].iter().filter(|row| row.cells.len() == sample.width);
     let width = rows.chain(names).map(Row::reach).max().unwrap_or(sample.width);
+    if let Some(Row { line, cells, .. }) = names {
+        ensure!(
+            cells.len() >= width,
+            Format,
+            "line {line} has {} names for {width} columns. To number the columns instead, use \
+             TextFormat.withSkippedLines({line}).withHeader(false).",
+            cells.len()
+        );
+        let has_rival = sample
+            .comment
+            .as_ref()
+            .is_some_and(|row| row.line + 1 == *line && row.reach() == width);
+        ensure!(
+            options.header.is_none()
+                || !has_rival
+                || cells.iter().any(|&kind| kind != Kind::Number),
+            Format,
+            "line {line} holds numbers, and the comment above it could be the header. If it is, leave out \
+             TextFormat.withHeader(true). If not, add withSkippedLines({}).",
+            line - 1
+        );
+    }
     // NumPy writes its header as a comment.
     let is_header =
         |row: &&Row| options.header.is_none() && row.reach() == width && !row.has(Kind::Number);
@@ -227,6 +282,10 @@ pub(super) fn find(source: &Source) -> Result<Layout> {
     Ok(Layout {
         is_numeric: (0..width).map(|n| has(n, Kind::Number) && !has(n, Kind::Word)).collect(),
         separator: sample.separator,
+        doubtful_title: sample.rows[..header.unwrap_or(0)]
+            .iter()
+            .rfind(|row| row.filled() >= width.max(2))
+            .map(|row| row.line),
         width,
         header: names.or(sample.comment.as_ref().filter(is_header)).map(|row| row.line),
         start: body.checked_sub(1).map_or(sample.rows[0].line, |above| sample.rows[above].line + 1),

@@ -11,8 +11,11 @@ pub struct Options {
     pub header: Option<bool>,
     /// How many lines at the start are not read at all.
     pub skipped_lines: u64,
-    /// What a comment line starts with, unless this is empty.
-    pub comment: String,
+    /// How many rows just below the header are not read. With any, the first row is the header.
+    pub skipped_rows: usize,
+    /// What a comment line starts with, unless this is empty. By default that is `#`, and a line
+    /// that could as well be a row is refused.
+    pub comment: Option<String>,
     /// The cells that stand for a missing value, besides the usual ones.
     pub missing: Vec<String>,
     /// The name of the text's encoding. A byte-order mark overrides it.
@@ -26,7 +29,8 @@ impl Default for Options {
             decimal_mark: None,
             header: None,
             skipped_lines: 0,
-            comment: "#".into(),
+            skipped_rows: 0,
+            comment: None,
             missing: Vec::new(),
             charset: "UTF-8".into(),
         }

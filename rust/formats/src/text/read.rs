@@ -2,6 +2,7 @@
 
 use std::collections::HashMap;
 use std::fs::File;
+use std::mem::take;
 
 use bytemuck::cast_slice_mut;
 use tenure_ir::{DType, Layout, Result, cancel, ensure, error};
@@ -44,13 +45,17 @@ pub(super) fn table(
     let mut rows = supply.retrying(|_| Rows::count(&source, layout::find(&source)?))?;
     let header = rows.header.take();
     let reader = Reader { supply, options, rows: &rows };
-    match wanted {
+    let mut table = match wanted {
         Wanted::Matrix => {
             Ok(Table { arrays: vec![(String::new(), reader.matrix()?)], warnings: Vec::new() })
         }
         Wanted::Columns => reader.columns(header, None),
         Wanted::Named(names) => reader.columns(header, Some(names)),
-    }
+    }?;
+    let skipped =
+        |line| format!("line {line} is skipped as a title, though it could be the header");
+    table.warnings.extend(rows.layout.doubtful_title.map(skipped));
+    Ok(table)
 }
 
 struct Reader<'a> {
@@ -106,17 +111,13 @@ impl Reader<'_> {
             )?;
             Ok(marks)
         })?;
-        self.check(found).map(|()| matrix)
+        self.check(&Marks::all(found)).map(|()| matrix)
     }
 
-    fn check(&self, found: Vec<Marks>) -> Result<()> {
-        let mut all = Marks::default();
-        found.into_iter().for_each(|marks| all.join(marks));
-        if self.options.decimal_mark.is_some() {
-            Ok(())
-        } else {
-            all.check(self.rows.layout.separator)
-        }
+    fn check(&self, marks: &Marks) -> Result<()> {
+        self.options
+            .decimal_mark
+            .map_or_else(|| marks.check(self.rows.layout.separator), |_| Ok(()))
     }
 
     /// A different name for each column, with a warning for each that had to be made so.
@@ -128,8 +129,10 @@ impl Reader<'_> {
         ensure!(
             header.is_some() || self.options.header.is_some(),
             Format,
-            "it has no header, since its first row holds numbers. If those are names, use TextFormat.withHeader(true). \
-             withHeader(false) numbers the columns instead."
+            "it has no header: line {} holds numbers, or does not have {} cells. If its numbers are names, use \
+             TextFormat.withHeader(true). withHeader(false) numbers the columns instead.",
+            self.rows.layout.start,
+            self.rows.layout.width
         );
         let (mut cells, mut uses) =
             (header.unwrap_or_default().into_iter(), HashMap::<String, usize>::new());
@@ -202,7 +205,11 @@ impl Reader<'_> {
             "it has no column of numbers: {}",
             warnings.swap_remove(0)
         );
-        self.check(kept.iter().map(|&n| std::mem::take(&mut columns[n].marks)).collect())?;
+        let mut marks = Marks::all(kept.iter().map(|&n| take(&mut columns[n].marks)));
+        marks.borrow_from(Marks::all(
+            columns.iter_mut().filter(|x| x.words == 0).map(|x| take(&mut x.marks)),
+        ));
+        self.check(&marks)?;
         for &n in &kept {
             if arrays[n].is_none() {
                 let mut values = self.unwritten(&[count])?;
@@ -268,7 +275,7 @@ impl Reader<'_> {
                 if has_fractions && !column.has_fractions {
                     make_floats(out);
                 }
-                all.join(std::mem::take(column));
+                all.join(take(column));
             }
             all
         };

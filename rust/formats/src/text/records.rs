@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use csv_core::{ReadFieldResult, Reader, ReaderBuilder};
 use encoding_rs_io::DecodeReaderBytes;
-use memchr::{memchr2, memchr3, memrchr};
+use memchr::{memchr, memchr2, memchr3, memrchr};
 use tenure_ir::{Error, Result, cancel, ensure, error};
 
 use super::cell::{self, Cell};
@@ -143,7 +143,7 @@ impl<'a> Record<'a> {
         mut visit: impl FnMut(usize, Cell, &'a [u8]) -> Result<()>,
     ) -> Result<usize> {
         let &Self { text, separator, .. } = self;
-        let mark = options.decimal_mark.unwrap_or(if separator == b';' { b',' } else { b'.' });
+        let mark = options.decimal_mark.unwrap_or(cell::usual_mark(separator));
         if self.ends.is_some() || [SPACES, mark].contains(&separator) || !options.missing.is_empty()
         {
             return self.each(|n, text| visit(n, cell::parse(text, options), text));
@@ -178,9 +178,24 @@ impl<'a> Record<'a> {
 
     /// Whether it has nothing but separators.
     pub(super) fn is_empty(&self) -> bool {
-        self.text.iter().all(|&byte| {
+        let is_filler = |&byte: &u8| {
             byte.is_ascii_whitespace() || (byte == self.separator && self.ends.is_none())
-        })
+        };
+        self.text.iter().all(is_filler) && self.ends.is_none_or(|ends| ends.len() > 1)
+    }
+
+    /// Whether a comment could as well be a row of `width` cells whose first starts with its mark.
+    pub(super) fn could_be_row(&self, width: usize, options: &Options) -> bool {
+        let mut has_number = false;
+        let count = self.each(|n, text| {
+            has_number |=
+                n > 0 && matches!(cell::parse(text, options), Cell::Whole(_) | Cell::Number(..));
+            Ok(())
+        });
+        has_number
+            && count.is_ok_and(|count| count == width)
+            && self.separator != SPACES
+            && !self.text.starts_with(b" ")
     }
 
     pub(super) fn len(&self) -> usize {
@@ -233,7 +248,7 @@ impl<'a> Records<'a> {
             number: lines_before,
         };
         while lines.number < source.options.skipped_lines && lines.next()?.is_some() {}
-        let comment = source.options.comment.as_bytes();
+        let comment = source.options.comment.as_deref().unwrap_or("#").as_bytes();
         Ok(Self { lines, comment, separator, quotes: None, unquoted: Vec::new(), ends: Vec::new() })
     }
 
@@ -291,7 +306,7 @@ impl<'a> Records<'a> {
         let is_comment = self.comment.first() == start.first()
             && !self.comment.is_empty()
             && start.starts_with(self.comment)
-            && !is_spreadsheet_error(start);
+            && !starts_with_value(start, self.lines.source.options);
         if !is_comment && self.lines.has_quote {
             self.unquote(range)?;
             return Ok(Some(Record {
@@ -359,13 +374,34 @@ impl<'a> Records<'a> {
             let next = self.lines.next()?;
             ensure!(next.is_some(), Format, "line {first} has a quote that is never closed");
             rest = next.unwrap_or_default();
+            ensure!(
+                !goes_on_after_quote(&self.lines.buffer[rest.clone()], self.separator),
+                Format,
+                "line {first} has a stray quote, which runs on to line {}. Remove it, or put its cell in quotes.",
+                self.lines.number
+            );
         }
     }
 }
 
+/// Whether the quote that closes a cell from an earlier line has more text after it in that cell.
+fn goes_on_after_quote(mut line: &[u8], separator: u8) -> bool {
+    while let Some(at) = memchr(b'"', line) {
+        match &line[at + 1..] {
+            [b'"', rest @ ..] => line = rest,
+            rest => {
+                return rest
+                    .first()
+                    .is_some_and(|&next| next != separator && !next.is_ascii_whitespace());
+            }
+        }
+    }
+    false
+}
+
 /// Whether a line starts with a cell such as `#N/A` or `#DIV/0!`, which makes it no comment.
-fn is_spreadsheet_error(line: &[u8]) -> bool {
-    ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"]
-        .iter()
-        .any(|error| line.starts_with(error.as_bytes()))
+fn starts_with_value(line: &[u8], options: &Options) -> bool {
+    let errors = ["#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!"];
+    let mut values = errors.into_iter().chain(options.missing.iter().map(String::as_str));
+    values.any(|value| value.len() > 1 && line.starts_with(value.as_bytes()))
 }

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Mutex;
 
 use tenure_backend::backend;
-use tenure_ir::{Device, Error, Result, error, locked};
+use tenure_ir::{Device, Error, Result, ensure, error, locked};
 use tenure_memory::HEADER_BYTES;
 
 use super::cell::Cell;
@@ -88,6 +88,13 @@ impl<'a> Rows<'a> {
                     names.extend((n < width).then(|| text.to_vec()));
                     Ok(())
                 })?;
+            } else if record.is_comment && record.line >= start {
+                let (options, line) = (self.source.options, record.line);
+                ensure!(
+                    options.comment.is_some() || !record.could_be_row(width, options),
+                    Format,
+                    "line {line} may be a comment or a row. Say which with TextFormat.withComment(\"#\") or withComment(\"\")."
+                );
             } else if self.is_row(&record) {
                 part.rows.end += 1;
                 if !record.is_empty() {

@@ -2,10 +2,12 @@
 
 use std::io::Write;
 
+use encoding_rs::Encoding;
 use tenure_backend::read_with;
 use tenure_ir::{DType, Kind, Result, Tuple, cancel, ensure, error};
 use tenure_memory::Array;
 
+use super::cell::usual_mark;
 use super::options::Options;
 use super::records::MOST_BYTES;
 use crate::Supply;
@@ -53,6 +55,14 @@ pub(super) fn table(
     };
     let mark = options.decimal_mark.unwrap_or(b'.');
     let separator = options.separator.unwrap_or(if mark == b',' { b';' } else { b',' });
+    ensure!(
+        options.header != Some(true),
+        Argument,
+        "an array has no names for a header. Write that line to a stream first."
+    );
+    let is_ascii =
+        Encoding::for_label(options.charset.as_bytes()).is_some_and(Encoding::is_ascii_compatible);
+    ensure!(is_ascii, Argument, "a table is written in ASCII, and so not in {}", options.charset);
     ensure!(separator != mark, Argument, "the separator cannot be the decimal mark too");
     let (mut elements, mut text) = (vec![0u64; PIECE], Vec::with_capacity(PIECE * WIDEST));
     let (mut floats, mut integers) = (zmij::Buffer::new(), itoa::Buffer::new());
@@ -70,6 +80,13 @@ pub(super) fn table(
                 _ => integers.format(bits as i64),
             };
             text.extend(number.bytes().map(|byte| if byte == b'.' { mark } else { byte }));
+            // Three decimals after the less usual mark would look like a group of thousands.
+            if mark != usual_mark(separator)
+                && !number.contains('e')
+                && number.find('.') == number.len().checked_sub(4).or(Some(0))
+            {
+                text.push(b'0');
+            }
             text.push(if position.is_multiple_of(columns) { b'\n' } else { separator });
         }
         writer.write_all(&text).map_err(unwritable)?;

@@ -88,6 +88,7 @@ impl Call {
             | Self::Scan { step: graph, .. } => gives(graph),
             _ => self.passed_on(operands)?.to_vec(),
         };
+        self.check_complex(operands, &like).map_err(|error| error.about(self.java_name()))?;
         // Markers, gradients and bodies know only real arrays.
         let mut pairs = Vec::from_iter(operands.iter().map(Array::pairs));
         let results = match *self {
@@ -110,6 +111,35 @@ impl Call {
             _ => self.emit_control(builder, &pairs).map_err(|e| e.about(self.java_name()))?,
         };
         Ok(unpaired(builder, results, &like, |cx, pairs| cx.complex_of(pairs.clone()))?.into())
+    }
+
+    /// Refuses what would pass, or be blamed on a shape, once complex arrays are pairs.
+    fn check_complex(&self, operands: &[Array], results: &[Array]) -> Result<()> {
+        let differ = |(a, b): &(&Array, &Array)| a.dtype().is_complex() != b.dtype().is_complex();
+        let (state, test) = match self {
+            Self::Cond([_, other]) => {
+                let others = other.outputs.iter().map(|&n| &other.values[n]);
+                if let Some((a, b)) = results.iter().zip(others).find(differ) {
+                    return Err(error!(
+                        DType,
+                        "one branch gives {a:?}, and the other {b:?}. Use astype."
+                    ));
+                }
+                (0, operands.first())
+            }
+            Self::While([test, _], state) => {
+                (*state, test.outputs.first().map(|&n| &test.values[n]))
+            }
+            Self::Scan { state, .. } => (*state, None),
+            _ => return Ok(()),
+        };
+        ensure!(test.is_none_or(|x| !x.dtype().is_complex()), DType, "the test cannot be complex");
+        operands.iter().zip(results).take(state).find(differ).map_or(Ok(()), |(old, new)| {
+            Err(error!(
+                DType,
+                "an array of the state is {old:?}, and a turn makes it {new:?}. Use astype."
+            ))
+        })
     }
 
     fn emit_control(&self, builder: &Builder, operands: &[Array]) -> Result<Vec<Array>> {

@@ -80,7 +80,8 @@ fn options(jvm: &mut Jvm, format: &Strings) -> Result<Options> {
         decimal_mark: next()?.bytes().next(),
         header: next()?.parse().ok(),
         skipped_lines: next()?.parse().unwrap_or(0),
-        comment: next()?,
+        skipped_rows: next()?.parse().unwrap_or(0),
+        comment: next()?.strip_prefix('=').map(String::from),
         charset: next()?,
         missing: missing.collect(),
     })

@@ -169,7 +169,8 @@ impl Context<'_> {
             Sign => {
                 let size = magnitude()?;
                 let divisor = self.select(size.dtype(), &size, (&size).into(), 1.into())?;
-                self.binary(Divide, dtype, z, (&divisor).into())
+                let unit = self.binary(Divide, dtype, z, (&divisor).into())?;
+                self.select(dtype, &size, (&unit).into(), 0.into())
             }
             Log2 | Log10 => {
                 let natural = self.elementary(Log, dtype, z, shape)?;

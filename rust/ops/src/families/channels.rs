@@ -44,7 +44,7 @@ operations!(
                         &Reduction::new(&x, Some(Axes(&others)), true)?,
                         0.0,
                     )?;
-                    (mean(cx, &x, Some(Axes(&others)), true)?, cx.cast(&variance, wide)?)
+                    (mean(cx, &x, Some(Axes(&others)), true)?, variance)
                 }
                 _ => {
                     return Err(error!(
@@ -53,7 +53,8 @@ operations!(
                     ));
                 }
             };
-        let spread = sqrt(cx, &cx.add(&variance, eps)?)?;
+        // The batch's own variance may be too large for `wide`, where its root is not.
+        let spread = cx.cast(&sqrt(cx, &cx.add(&variance, eps)?)?, wide)?;
         let scale = given("weight", weight)?
             .map_or_else(|| cx.div(1, &spread), |weight| cx.div(&weight, &spread))?;
         let bias = given("bias", bias)?;

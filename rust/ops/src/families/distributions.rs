@@ -1,5 +1,4 @@
 //! How values are distributed, alone and together.
-#![expect(clippy::too_many_arguments, reason = "the parameters are NumPy's")]
 
 use tenure_ir::{DType, Number, Primitive, Result, Rule, Tuple, ensure, error};
 use tenure_memory::Array;

@@ -138,6 +138,7 @@ operations!(
     }
 
     /// Undoes `rfftn`. `sizes` are those of the real result, and the last is needed if it is odd.
+    /// If the last is -1, it is as by default in `irfft`.
     #[java(fft)]
     #[takes(complex)]
     pub fn irfftn(

@@ -4,7 +4,7 @@ use tenure_ir::{DType, Extremum, Pooling, ReduceOp, Result, Tuple, Window, ensur
 use tenure_memory::Array;
 
 use super::geometry::{each, in_plane, spatial_shape, windows};
-use super::indexing::take;
+use super::indexing::{take, take_along_axis};
 use super::taps::evenly;
 use super::views::{narrow, resized};
 use crate::operation::operations;
@@ -230,40 +230,45 @@ fn adaptive<const N: usize>(
     let result = [&x.shape()[..first], &wanted].concat();
     let op =
         if pooling == Pooling::Max { ReduceOp::Extreme(Extremum::Max) } else { ReduceOp::Mean };
-    if wanted == [1; N] || x.size() == 0 {
-        return match x.size() {
-            0 => cx.fill(dtype, &result, 0.into()),
-            _ => {
-                cx.cast(&cx.reduce(op, dtype, x, &Vec::from_iter(first..x.rank()), &result)?, dtype)
-            }
-        };
+    // In a plan, which may be differentiated, the first greatest element is picked as `maxPool2d` picks it.
+    let picks = pooling == Pooling::Max && cx.is_planning();
+    let reduced = |x: &Array, axis: usize, shape: &[usize]| match picks {
+        true => {
+            let first = cx.arg_reduce(Extremum::Max, x, &[axis], &resized(x, axis, 1))?;
+            cx.reshape(&take_along_axis(cx, x, &first, axis as i32)?, shape)
+        }
+        false => cx.reduce(op, x.dtype(), x, &[axis], shape),
+    };
+    if x.size() == 0 {
+        return cx.fill(dtype, &result, 0.into());
     }
-    if (0..N).all(|i| sizes[i].is_multiple_of(wanted[i])) {
+    if wanted == [1; N] && !picks {
+        return cx
+            .cast(&cx.reduce(op, dtype, x, &Vec::from_iter(first..x.rank()), &result)?, dtype);
+    }
+    if wanted != [1; N] && (0..N).all(|i| sizes[i].is_multiple_of(wanted[i])) {
         let kernel = std::array::from_fn(|i| sizes[i] / wanted[i]);
         return over(cx, pooling, x, windows(sizes, kernel, [kernel, [0; N], [1; N]], false)?);
     }
-    let pooled =
-        (first..).zip(wanted).try_fold(cx.cast(x, dtype.widened())?, |x, (axis, count)| {
-            let len = x.shape()[axis];
-            if count <= FEW_WINDOWS && len >= count * FEW_WINDOWS && x.size() >= 1 << 12 {
-                let reduced = |n: usize| {
-                    let (start, end) = (n * len / count, ((n + 1) * len).div_ceil(count));
-                    cx.reduce(
-                        op,
-                        x.dtype(),
-                        &narrow(&x, axis, start, end - start),
-                        &[axis],
-                        &resized(&x, axis, 1),
-                    )
-                };
-                return cx.join(&(0..count).map(reduced).collect::<Result<Vec<_>>>()?, axis);
-            }
-            let taps = evenly(len, count);
-            if pooling != Pooling::Max {
-                return taps.mix(cx, &x, axis);
-            }
-            let picked = take(cx, &x, &taps.positions(cx)?, Some(axis as i32))?;
-            cx.reduce(op, dtype, &picked, &[axis + 1], &resized(&x, axis, count))
-        })?;
-    cx.cast(&pooled, dtype)
+    let along = |x: Array, (axis, count): (usize, usize)| {
+        let len = x.shape()[axis];
+        if count == 1 || (count <= FEW_WINDOWS && len >= count * FEW_WINDOWS && x.size() >= 1 << 12)
+        {
+            let window = |n: usize| {
+                let (start, end) = (n * len / count, ((n + 1) * len).div_ceil(count));
+                reduced(&narrow(&x, axis, start, end - start), axis, &resized(&x, axis, 1))
+            };
+            return cx.join(&(0..count).map(window).collect::<Result<Vec<_>>>()?, axis);
+        }
+        let taps = evenly(len, count);
+        if pooling != Pooling::Max {
+            return taps.mix(cx, &x, axis);
+        }
+        let picked = take(cx, &x, &taps.positions(cx)?, Some(axis as i32))?;
+        reduced(&picked, axis + 1, &resized(&x, axis, count))
+    };
+    let mut axes = (first..x.rank()).zip(wanted);
+    let wide = cx.cast(x, dtype.widened())?;
+    let pooled = if picks { axes.try_rfold(wide, along) } else { axes.try_fold(wide, along) };
+    cx.cast(&pooled?, dtype)
 }

@@ -46,7 +46,7 @@ operations!(
             Tuple(given)
         );
         let sizes = Dims::from_iter((0..rank).map(|n| given[n % given.len()] as usize));
-        resize(cx, x, (&sizes, None), Filter::new(mode, align_corners, antialias)?)
+        resize(cx, x, (&sizes, None), Filter::new(x, mode, align_corners, antialias)?)
     }
 
     /// As `interpolate`, to each size times `scale`, rounded down. It is PyTorch's `scale_factor`.
@@ -68,7 +68,7 @@ operations!(
             "a scale of {scale} leaves nothing of shape {}",
             Tuple(x.shape())
         );
-        resize(cx, x, (&sizes, Some(scale)), Filter::new(mode, align_corners, antialias)?)
+        resize(cx, x, (&sizes, Some(scale)), Filter::new(x, mode, align_corners, antialias)?)
     }
 
     /// Samples images shaped `(batch, channels, height, width)` at the points in `grid`, which is
@@ -212,7 +212,16 @@ enum Filter {
 }
 
 impl Filter {
-    fn new(mode: &str, align_corners: bool, antialias: bool) -> Result<Self> {
+    fn new(x: &Array, mode: &str, align_corners: bool, antialias: bool) -> Result<Self> {
+        let needed =
+            [("bi", 4), ("tri", 5)].into_iter().find(|(prefix, _)| mode.starts_with(prefix));
+        if let Some((_, rank)) = needed.filter(|&(_, rank)| rank != x.rank()) {
+            return Err(error!(
+                Shape,
+                "mode {mode:?} takes {rank} axes with the batch and the channels, not shape {}",
+                Tuple(x.shape())
+            ));
+        }
         let plain = match mode {
             "linear" | "bilinear" | "trilinear" | "cubic" | "bicubic" => {
                 return Ok(Self::Smooth {

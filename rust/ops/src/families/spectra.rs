@@ -19,7 +19,10 @@ use crate::{Axes, Context};
 static COVERED: Rule = Rule {
     allowed: 1e-11..=f64::INFINITY,
     error: |_| {
-        error!(Argument, "no window has any weight on some samples. Use a shorter hop, or center.")
+        error!(
+            Argument,
+            "no window has any weight on some samples. Use a shorter hop. Without center, the first and last weights must not be zero either."
+        )
     },
 };
 
@@ -99,7 +102,8 @@ operations!(
     ///
     /// Frames start `hop` samples apart, by default `n / 4`. Each is multiplied by any `window`, which
     /// is centred in it if it is shorter. With `center`, the signal is first extended by `n / 2` at
-    /// both ends, in a `pad_mode` of `pad`. `normalized` divides by the square root of `n`.
+    /// both ends, in a `pad_mode` of `pad`. `normalized` divides by the square root of `n`. The window
+    /// is converted to the signal's dtype.
     #[java(fft)]
     #[takes(complex)]
     pub fn stft(

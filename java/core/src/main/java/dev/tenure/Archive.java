@@ -41,7 +41,7 @@ final class Archive {
     for (int n = 0; n < archive.names.length; n++) {
       if (archive.arrays.get(n).dtype() == DType.COMPLEX128) {
         throw new DTypeException(
-            "safetensors has no complex128, which is the dtype of '%s'. Save it as complex64, as its viewAsReal(), or in .npz."
+            "safetensors has no complex128, which is the dtype of '%s'. Save it as complex64 or as its viewAsReal(). An .npz file from saveAll can hold it."
                 .formatted(archive.names[n]));
       }
     }

@@ -426,7 +426,7 @@ public final class FFT {
 
   /**
    * Undoes {@code rfftn}. {@code sizes} are those of the real result, and the last is needed if it
-   * is odd.
+   * is odd. If the last is -1, it is as by default in {@code irfft}.
    *
    * <p>Here {@code norm} is "backward".
    */
@@ -436,7 +436,7 @@ public final class FFT {
 
   /**
    * Undoes {@code rfftn}. {@code sizes} are those of the real result, and the last is needed if it
-   * is odd.
+   * is odd. If the last is -1, it is as by default in {@code irfft}.
    *
    * <p>Here {@code norm} is "backward".
    *
@@ -448,7 +448,7 @@ public final class FFT {
 
   /**
    * Undoes {@code rfftn}. {@code sizes} are those of the real result, and the last is needed if it
-   * is odd.
+   * is odd. If the last is -1, it is as by default in {@code irfft}.
    *
    * <p>Here {@code norm} is "backward".
    *
@@ -460,7 +460,7 @@ public final class FFT {
 
   /**
    * Undoes {@code rfftn}. {@code sizes} are those of the real result, and the last is needed if it
-   * is odd.
+   * is odd. If the last is -1, it is as by default in {@code irfft}.
    *
    * <p>A list that is null has its default.
    */
@@ -1143,7 +1143,8 @@ public final class FFT {
    * <p>Frames start {@code hop} samples apart, by default {@code n / 4}. Each is multiplied by any
    * {@code window}, which is centred in it if it is shorter. With {@code center}, the signal is
    * first extended by {@code n / 2} at both ends, in a {@code padMode} of {@code pad}. {@code
-   * normalized} divides by the square root of {@code n}.
+   * normalized} divides by the square root of {@code n}. The window is converted to the signal's
+   * dtype.
    *
    * <p>Here {@code center} is true and {@code padMode} is "reflect" and {@code normalized} is
    * false.
@@ -1160,7 +1161,8 @@ public final class FFT {
    * <p>Frames start {@code hop} samples apart, by default {@code n / 4}. Each is multiplied by any
    * {@code window}, which is centred in it if it is shorter. With {@code center}, the signal is
    * first extended by {@code n / 2} at both ends, in a {@code padMode} of {@code pad}. {@code
-   * normalized} divides by the square root of {@code n}.
+   * normalized} divides by the square root of {@code n}. The window is converted to the signal's
+   * dtype.
    *
    * <p>Here {@code center} is true and {@code padMode} is "reflect" and {@code normalized} is
    * false.
@@ -1188,7 +1190,8 @@ public final class FFT {
    * <p>Frames start {@code hop} samples apart, by default {@code n / 4}. Each is multiplied by any
    * {@code window}, which is centred in it if it is shorter. With {@code center}, the signal is
    * first extended by {@code n / 2} at both ends, in a {@code padMode} of {@code pad}. {@code
-   * normalized} divides by the square root of {@code n}.
+   * normalized} divides by the square root of {@code n}. The window is converted to the signal's
+   * dtype.
    *
    * <p>Here {@code padMode} is "reflect" and {@code normalized} is false.
    *
@@ -1215,7 +1218,8 @@ public final class FFT {
    * <p>Frames start {@code hop} samples apart, by default {@code n / 4}. Each is multiplied by any
    * {@code window}, which is centred in it if it is shorter. With {@code center}, the signal is
    * first extended by {@code n / 2} at both ends, in a {@code padMode} of {@code pad}. {@code
-   * normalized} divides by the square root of {@code n}.
+   * normalized} divides by the square root of {@code n}. The window is converted to the signal's
+   * dtype.
    *
    * <p>Here {@code normalized} is false.
    *
@@ -1243,7 +1247,8 @@ public final class FFT {
    * <p>Frames start {@code hop} samples apart, by default {@code n / 4}. Each is multiplied by any
    * {@code window}, which is centred in it if it is shorter. With {@code center}, the signal is
    * first extended by {@code n / 2} at both ends, in a {@code padMode} of {@code pad}. {@code
-   * normalized} divides by the square root of {@code n}.
+   * normalized} divides by the square root of {@code n}. The window is converted to the signal's
+   * dtype.
    *
    * <p>Take care: a null {@code window} is left out, and is no error. {@code Map.get} gives null
    * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
@@ -1274,7 +1279,8 @@ public final class FFT {
    * <p>Frames start {@code hop} samples apart, by default {@code n / 4}. Each is multiplied by any
    * {@code window}, which is centred in it if it is shorter. With {@code center}, the signal is
    * first extended by {@code n / 2} at both ends, in a {@code padMode} of {@code pad}. {@code
-   * normalized} divides by the square root of {@code n}.
+   * normalized} divides by the square root of {@code n}. The window is converted to the signal's
+   * dtype.
    *
    * <p>Here {@code center} is true and {@code padMode} is "reflect" and {@code normalized} is
    * false.
@@ -1300,7 +1306,8 @@ public final class FFT {
    * <p>Frames start {@code hop} samples apart, by default {@code n / 4}. Each is multiplied by any
    * {@code window}, which is centred in it if it is shorter. With {@code center}, the signal is
    * first extended by {@code n / 2} at both ends, in a {@code padMode} of {@code pad}. {@code
-   * normalized} divides by the square root of {@code n}.
+   * normalized} divides by the square root of {@code n}. The window is converted to the signal's
+   * dtype.
    *
    * <p>Here {@code center} is true and {@code padMode} is "reflect" and {@code normalized} is
    * false.
@@ -1329,7 +1336,8 @@ public final class FFT {
    * <p>Frames start {@code hop} samples apart, by default {@code n / 4}. Each is multiplied by any
    * {@code window}, which is centred in it if it is shorter. With {@code center}, the signal is
    * first extended by {@code n / 2} at both ends, in a {@code padMode} of {@code pad}. {@code
-   * normalized} divides by the square root of {@code n}.
+   * normalized} divides by the square root of {@code n}. The window is converted to the signal's
+   * dtype.
    *
    * <p>Here {@code padMode} is "reflect" and {@code normalized} is false.
    *
@@ -1358,7 +1366,8 @@ public final class FFT {
    * <p>Frames start {@code hop} samples apart, by default {@code n / 4}. Each is multiplied by any
    * {@code window}, which is centred in it if it is shorter. With {@code center}, the signal is
    * first extended by {@code n / 2} at both ends, in a {@code padMode} of {@code pad}. {@code
-   * normalized} divides by the square root of {@code n}.
+   * normalized} divides by the square root of {@code n}. The window is converted to the signal's
+   * dtype.
    *
    * <p>Here {@code normalized} is false.
    *
@@ -1387,7 +1396,8 @@ public final class FFT {
    * <p>Frames start {@code hop} samples apart, by default {@code n / 4}. Each is multiplied by any
    * {@code window}, which is centred in it if it is shorter. With {@code center}, the signal is
    * first extended by {@code n / 2} at both ends, in a {@code padMode} of {@code pad}. {@code
-   * normalized} divides by the square root of {@code n}.
+   * normalized} divides by the square root of {@code n}. The window is converted to the signal's
+   * dtype.
    *
    * <p>Take care: a null {@code window} is left out, and is no error. {@code Map.get} gives null
    * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.

@@ -9,8 +9,10 @@ import java.awt.image.ComponentColorModel;
 import java.awt.image.DataBuffer;
 import java.awt.image.DataBufferByte;
 import java.awt.image.DataBufferUShort;
+import java.awt.image.Raster;
 import java.nio.ByteBuffer;
 import java.nio.ShortBuffer;
+import java.util.Map;
 import java.util.stream.IntStream;
 
 /**
@@ -22,15 +24,28 @@ import java.util.stream.IntStream;
  */
 @SuppressWarnings("exports") // Its callers read java.desktop themselves.
 public final class Images {
+  /** The types of samples that are measurements, and have no usual range of brightness. */
+  private static final Map<Integer, DType> WIDE =
+      Map.of(
+          DataBuffer.TYPE_SHORT, DType.INT16,
+          DataBuffer.TYPE_INT, DType.INT32,
+          DataBuffer.TYPE_FLOAT, DType.FLOAT32,
+          DataBuffer.TYPE_DOUBLE, DType.FLOAT64);
+
   private Images() {}
 
   /**
    * Copies an image into an array of {@code UINT8}, or of {@code UINT16} if it is grey with 16
    * bits. Grey values are those that are stored, with no change of gamma. A palette is looked up.
+   * Signed and floating-point samples keep their type.
    */
   public static NDArray toArray(BufferedImage image) {
     int width = requireNonNull(image, "the image is null").getWidth();
     ColorModel model = image.getColorModel();
+    DType stored = model instanceof ComponentColorModel ? WIDE.get(model.getTransferType()) : null;
+    if (stored != null) {
+      return measurements(image.getRaster(), stored);
+    }
     boolean isGrey =
         model instanceof ComponentColorModel
             && model.getColorSpace().getType() == ColorSpace.TYPE_GRAY
@@ -42,11 +57,8 @@ public final class Images {
     ByteBuffer row = ByteBuffer.allocate(Math.multiplyExact(pixels.length, isWide ? 2 : 1));
     // Java's own conversion of these is slow, and changes no value.
     boolean isStored = isGrey || isPlainColour(model);
-    Shape shape =
-        channels == 1
-            ? Shape.of(image.getHeight(), width)
-            : Shape.of(image.getHeight(), width, channels);
-    NDArray array = ND.zeros(isWide ? DType.UINT16 : DType.UINT8, shape);
+    NDArray array =
+        ND.zeros(isWide ? DType.UINT16 : DType.UINT8, shapeOf(image.getRaster(), channels));
     for (int y = 0; y < image.getHeight(); y++) {
       if (isStored) {
         image.getRaster().getPixels(0, y, width, 1, pixels);
@@ -59,6 +71,22 @@ public final class Images {
       array.copyFrom((long) y * pixels.length, row);
     }
     return array;
+  }
+
+  private static NDArray measurements(Raster raster, DType dtype) {
+    double[] row = new double[Math.multiplyExact(raster.getWidth(), raster.getNumBands())];
+    NDArray array = ND.zeros(dtype, shapeOf(raster, raster.getNumBands()));
+    for (int y = 0; y < raster.getHeight(); y++) {
+      raster.getPixels(0, y, raster.getWidth(), 1, row);
+      array.copyFrom((long) y * row.length, row, 0, row.length);
+    }
+    return array;
+  }
+
+  private static Shape shapeOf(Raster raster, int channels) {
+    return channels == 1
+        ? Shape.of(raster.getHeight(), raster.getWidth())
+        : Shape.of(raster.getHeight(), raster.getWidth(), channels);
   }
 
   private static boolean isPlainColour(ColorModel model) {
@@ -78,7 +106,7 @@ public final class Images {
   }
 
   /**
-   * Copies an array with 1, 3 or 4 channels, or with no axis for them, into a new image. It takes
+   * Copies an array with 1 to 4 channels, or with no axis for them, into a new image. It takes
    * {@code UINT8}, {@code BOOL}, and floats, where 0 is black, 1 is white, and other values are
    * clipped. It also takes {@code UINT16} for grey.
    *
@@ -88,12 +116,13 @@ public final class Images {
   public static BufferedImage toImage(NDArray array) {
     Shape shape = requireNonNull(array, "the array is null").shape();
     long channels = shape.rank() == 3 ? shape.dim(2) : shape.rank() == 2 ? 1 : 0;
-    if ((channels != 1 && channels != 3 && channels != 4)
+    if (channels < 1
+        || channels > 4
         || shape.size() == 0
         || shape.size() > Transfers.MAX_JAVA_LENGTH) {
       throw new ShapeException(
           ("toImage: shape %s is not that of an image, which is (height, width) or (height, width,"
-               + " 1, 3 or 4), with 1 to 2^31 elements. Move channels last with moveaxis(0, -1).")
+                  + " 1 to 4), with 1 to 2^31 elements. Move channels last with moveaxis(0, -1).")
               .formatted(shape));
     }
     boolean isWide = array.dtype() == DType.UINT16 && channels == 1;
@@ -111,6 +140,7 @@ public final class Images {
           if (data instanceof DataBufferUShort wide) {
             samples.copyTo(ShortBuffer.wrap(wide.getData()));
           } else {
+            samples = channels == 2 ? samples.take(ND.array(new long[] {0, 0, 0, 1}), -1) : samples;
             (channels > 1 ? samples.flip(-1) : samples)
                 .copyTo(ByteBuffer.wrap(((DataBufferByte) data).getData()));
           }

@@ -18,7 +18,8 @@ import java.util.stream.Stream;
  */
 public final class TextFormat {
   private static final TextFormat DEFAULTS =
-      new TextFormat(new String[] {"", "", "", "0", "#", StandardCharsets.UTF_8.name()}, List.of());
+      new TextFormat(
+          new String[] {"", "", "", "0", "0", "", StandardCharsets.UTF_8.name()}, List.of());
 
   /** The settings in the order of rust/jni/src/files/tables.rs. An empty one is left open. */
   private final String[] settings;
@@ -78,11 +79,22 @@ public final class TextFormat {
   }
 
   /**
+   * Returns this format with up to 5 rows just below the header that are not read, such as a row of
+   * units. The first row is then the header.
+   */
+  public TextFormat withSkippedRows(int rows) {
+    if (rows < 0 || rows > 5) {
+      throw new ArgumentException("cannot skip " + rows + " rows below a header, but from 0 to 5");
+    }
+    return with(4, rows);
+  }
+
+  /**
    * Returns this format with another start for comment lines than {@code "#"}. The empty string
    * means that no line is a comment.
    */
   public TextFormat withComment(String start) {
-    return with(4, requireNonNull(start, "the comment's start is null"));
+    return with(5, "=" + requireNonNull(start, "the comment's start is null"));
   }
 
   /**
@@ -90,7 +102,7 @@ public final class TextFormat {
    * mark overrides it.
    */
   public TextFormat withCharset(Charset charset) {
-    return with(5, requireNonNull(charset, "the charset is null").name());
+    return with(6, requireNonNull(charset, "the charset is null").name());
   }
 
   /**

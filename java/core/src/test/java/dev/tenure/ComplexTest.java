@@ -5,6 +5,7 @@ import static dev.tenure.Checks.assertValues;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.tenure.graph.Control;
 import dev.tenure.graph.Transforms;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -81,6 +82,30 @@ class ComplexTest {
     ND.saveAll(model, Map.of("z", z.astype(DType.COMPLEX64)));
     assertFails(DTypeException.class, () -> ND.saveAll(model, Map.of("z", z)), "'z'", ".npz");
     assertEquals(z.toList(), ND.loadAll(model).get("z").toList());
+  }
+
+  @Test
+  void aCompiledLoopTellsAComplexStateFromPairs() {
+    var loop =
+        Transforms.compile(
+            x ->
+                Control.scan(turn -> List.of(turn.get(1)), List.of(ND.zeros(DType.FLOAT64, 2)), x)
+                    .state());
+    assertFails(
+        DTypeException.class, () -> loop.call(ND.array(ROWS[0])), "a turn makes it complex128");
+  }
+
+  @Test
+  void aDefectiveMatrixHasFiniteEigenvectors() {
+    NDArray ones = ND.ones(DType.FLOAT64, 40, 40).triu();
+    NDArray close = ones.add(ND.arange(40).mul(1e-13).diag());
+    for (NDArray a : List.of(ones, close, ones.mul(ND.scalar(ROWS[0][0])))) {
+      Eigen found = a.eig();
+      NDArray vectors = found.vectors();
+      assertEquals(
+          0, a.matmul(vectors).sub(vectors.mul(found.values())).abs().max().toDouble(), 1e-10);
+      assertEquals(1, vectors.norm(0).min().toDouble(), 1e-10);
+    }
   }
 
   @Test

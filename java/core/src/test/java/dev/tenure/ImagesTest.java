@@ -4,7 +4,11 @@ import static dev.tenure.Checks.assertArray;
 import static dev.tenure.Checks.assertFails;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import java.awt.Transparency;
+import java.awt.color.ColorSpace;
 import java.awt.image.BufferedImage;
+import java.awt.image.ComponentColorModel;
+import java.awt.image.DataBuffer;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -46,6 +50,19 @@ class ImagesTest {
     }
     NDArray floats = ND.array(new double[] {2, 0.5, Double.NaN}, 1, 1, 3);
     assertEquals(0xFFFF8000, Images.toImage(floats).getRGB(0, 0));
+  }
+
+  @Test
+  void floatSamplesAndGreyWithAlphaKeepTheirValues() {
+    var grey = ColorSpace.getInstance(ColorSpace.CS_GRAY);
+    var model =
+        new ComponentColorModel(grey, false, false, Transparency.OPAQUE, DataBuffer.TYPE_FLOAT);
+    var image = new BufferedImage(model, model.createCompatibleWritableRaster(2, 1), false, null);
+    image.getRaster().setSample(1, 0, 0, 1000.5f);
+    assertArray(Images.toArray(image), DType.FLOAT32, Shape.of(1, 2), 0, 1000.5);
+    assertEquals(
+        0x20101010,
+        Images.toImage(ND.array(new int[] {16, 32}, 1, 1, 2).astype(DType.UINT8)).getRGB(0, 0));
   }
 
   @Test

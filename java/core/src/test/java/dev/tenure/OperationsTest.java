@@ -7,6 +7,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tenure.graph.Transforms;
 import dev.tenure.memory.Memory;
 import java.io.IOException;
 import java.lang.reflect.Method;
@@ -92,6 +93,21 @@ class OperationsTest {
     assertThrows(DTypeException.class, DType.INT8::epsilon);
     assertEquals(Shape.of(2, 0, 3), Shape.of(2, 1, 3).broadcast(Shape.of(0, 1)));
     assertThrows(ShapeException.class, () -> Shape.of(2).broadcast(Shape.of(3)));
+  }
+
+  @Test
+  void layersAreRightAtTiesAndAtExtremes() {
+    NDArray image = ND.array(new double[] {0, 1, 0, 1, 0, 0, 0, 0, 0}, 1, 3, 3);
+    for (int size = 1; size <= 2; size++) {
+      int wanted = size;
+      NDArray slopes =
+          Transforms.grad(x -> List.of(x.get(0).adaptiveMaxPool2d(wanted).sum()))
+              .call(image)
+              .get(0);
+      assertValues(slopes, 0, size, 0, size - 1, size - 1, 0, 0, 0, 0);
+    }
+    assertValues(ND.array(new float[] {0x1p70f, -0x1p70f}, 2, 1).batchNorm(), 1, -1);
+    assertThrows(ShapeException.class, () -> image.interpolate(4, "bilinear"));
   }
 
   @Test

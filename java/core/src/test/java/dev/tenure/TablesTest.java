@@ -111,6 +111,31 @@ class TablesTest {
   }
 
   @Test
+  void nothingThatLooksLikeSomethingElseIsMisread() throws IOException {
+    assertRefused("a;b\n1;2\n#NV;4\n", "line 3 may be a comment or a row");
+    assertTable("[[1.0, 2.0], [NaN, 4.0]]", "a;b\n1;2\n#NV;4\n", ANY.withMissing("#NV"));
+    assertTable("[[1.0, 2.0]]", "a;b\n1;2\n#3;4\n", ANY.withComment("#"));
+    assertRefused("id,labels\n1,10 20\n2,30 40\n", "\"10 20\" is not a number");
+    assertRefused("ip,v\n192.168.100.200,1\n", "not a number");
+    assertRefused("t\tv\n\"He said\t1\nb\t2\n\"So\" what\t3\n", "line 2 has a stray quote");
+    assertRefused("t,v\ns,mV\n0,1.5\n", "withSkippedRows(1)");
+    assertTable("[[0.0, 1.5]]", "t,v\ns,mV\n0,1.5\n", ANY.withSkippedRows(1));
+    assertTable("[[0.0, 1.5, 2.0]]", ",0,1\n0,1.5,2\n", ANY);
+    assertTable("[[1.5], [NaN]]", "v\n1.5\n\"\"\n", ANY);
+    assertTable("[[NaN, 1.5]]", "-999.00,1.5\n", ANY.withMissing("-999"));
+    for (String text : List.of("x y\n1 1.5 2\n2 2.5 3\n", "# x y\n1 2\n3 4\n")) {
+      assertFails(
+          FormatException.class,
+          () -> ND.loadText(of(text), ANY.withHeader(true)),
+          "withSkippedLines(1)");
+    }
+    String german = "n\tv\n1,5\t2.000\n";
+    assertFails(FormatException.class, () -> ND.loadColumns(of(german), List.of("v")), "ambiguous");
+    String sparse = "day,v\n" + "Monday,\n".repeat(600) + "Friday,2\n";
+    assertEquals(2, ND.loadColumns(of(sparse), List.of("v")).get("v").getDouble(600));
+  }
+
+  @Test
   void aColumnOfWordsIsLeftOutWithAWarningUnlessItIsAskedFor() throws IOException {
     String text = "id,town,x\n9007199254740993,\"Bonn,\nam Rhein\",1\n2,Kiel,2\n";
     List<String> warnings = new ArrayList<>();
@@ -149,6 +174,10 @@ class TablesTest {
     var out = new ByteArrayOutputStream();
     ND.saveText(out, ND.arange(4).reshape(2, 2));
     assertEquals("0,1\n2,3\n", out.toString(UTF_8));
+    out.reset();
+    ND.saveText(out, ND.array(new double[] {1.125, 2}, 1, 2), ANY.withSeparator(';'));
+    assertTable("[[1.125, 2.0]]", out.toString(UTF_8), ANY);
+    assertFails(ArgumentException.class, () -> ND.saveText(out, all, ANY.withHeader(true)));
     assertFails(ShapeException.class, () -> ND.saveText(file, ND.zeros(1, 1, 1)));
     assertEquals(Shape.of(2002, 3), ND.loadText(file).shape());
   }
