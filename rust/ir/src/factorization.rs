@@ -48,6 +48,8 @@ pub enum ComplexFactorization {
     Determinant,
     /// The phase of that, and the logarithm of its magnitude.
     LogDeterminant,
+    /// The solution of a square system, whose right-hand sides follow it as more columns.
+    Solve,
     /// The lower Cholesky factor of a Hermitian matrix.
     Cholesky,
     /// The real eigenvalues of a Hermitian matrix in ascending order, and its eigenvectors.
@@ -86,6 +88,7 @@ impl ComplexFactorization {
         match self {
             Self::Determinant => vec![vec![2]],
             Self::LogDeterminant => vec![vec![2], vec![]],
+            Self::Solve => vec![vec![m, n - m, 2]],
             Self::Cholesky => vec![vec![n, n, 2]],
             Self::Hermitian => vec![vec![n], vec![n, n, 2]],
             Self::Qr(inner) => vec![vec![m, inner, 2], vec![inner, n, 2]],

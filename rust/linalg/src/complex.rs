@@ -1,6 +1,6 @@
 //! Factorizations with complex results, on one thread.
 //!
-//! Solvers are not among them. Those work as well on the real matrix of twice the size.
+//! Least squares are not among them. Those work as well on the real matrix of twice the size.
 
 use bytemuck::{cast_slice, cast_slice_mut};
 use faer::dyn_stack::StackReq;
@@ -14,6 +14,9 @@ use faer::linalg::householder::{
 use faer::linalg::lu::partial_pivoting::factor::{lu_in_place, lu_in_place_scratch};
 use faer::linalg::svd::{self, ComputeSvdVectors};
 use faer::linalg::temp_mat_scratch;
+use faer::linalg::triangular_solve::{
+    solve_unit_lower_triangular_in_place, solve_upper_triangular_in_place,
+};
 use faer::prelude::{Reborrow, ReborrowMut};
 use faer::{Conj, MatMut, MatRef, Par, c64};
 use tenure_ir::ComplexFactorization as Kind;
@@ -27,6 +30,14 @@ pub(crate) fn room(kind: Kind, m: usize, n: usize) -> StackReq {
     of(m, n).and(match kind {
         Kind::Determinant | Kind::LogDeterminant => StackReq::new::<usize>(2 * n)
             .and(lu_in_place_scratch::<usize, c64>(n, n, Par::Seq, Default::default())),
+        Kind::Solve => {
+            StackReq::new::<usize>(2 * m).and(of(m, n - m)).and(lu_in_place_scratch::<usize, c64>(
+                m,
+                m,
+                Par::Seq,
+                Default::default(),
+            ))
+        }
         Kind::Cholesky => cholesky_in_place_scratch::<c64>(n, Par::Seq, Default::default()),
         Kind::Hermitian => {
             let wanted = ComputeEigenvectors::Yes;
@@ -63,13 +74,16 @@ pub(crate) fn solve(
 ) -> Result<(), Failure> {
     if m.min(n) == 0 {
         results.iter_mut().for_each(|result| result.fill(0.0));
-        let has_unit = [(0, m), (2, n)].into_iter().filter(|_| !matches!(kind, Kind::Eigen { .. }));
+        let has_unit = [(0, m), (2, n)]
+            .into_iter()
+            .filter(|_| !matches!(kind, Kind::Eigen { .. } | Kind::Solve));
         for (result, side) in has_unit {
             results[result].iter_mut().step_by(2 * side + 2).for_each(|x| *x = 1.0);
         }
         return Ok(());
     }
-    let is_direct = matches!(kind, Kind::Determinant | Kind::LogDeterminant | Kind::Qr(_));
+    let is_direct =
+        matches!(kind, Kind::Solve | Kind::Determinant | Kind::LogDeterminant | Kind::Qr(_));
     if !is_direct && !a.iter().all(|x| x.is_finite()) {
         return Err(Failure::NotFinite);
     }
@@ -85,13 +99,20 @@ pub(crate) fn solve(
     }
     zeros!(copy: c64, m, n, stack);
     let given = MatRef::<c64>::from_row_major_slice(cast_slice(a), m, n);
-    faer::zip!(copy.rb_mut(), given).for_each(|faer::unzip!(to, from)| *to = from / scale);
+    copy.copy_from(given);
+    if scale != 1.0 {
+        faer::zip!(copy.rb_mut()).for_each(|faer::unzip!(z)| *z /= scale);
+    }
     match kind {
         Kind::Determinant | Kind::LogDeterminant => {
             let (phase, logarithm, product) = determinant(copy, stack);
             let value = if kind == Kind::Determinant { product } else { phase };
             first.copy_from_slice(&[value.re, value.im]);
             second.fill(logarithm);
+        }
+        Kind::Solve => {
+            let (square, sides) = copy.split_at_col_mut(m);
+            solve_system(square, sides.rb(), output(first, m, n - m), stack)?;
         }
         Kind::Cholesky => {
             let (plain, params) = Default::default();
@@ -143,6 +164,26 @@ fn output(out: &mut [f64], rows: usize, columns: usize) -> MatMut<'_, c64> {
 /// The greatest power of two that is no more than `magnitude`, and is a normal number.
 fn power_of_two(magnitude: f64) -> f64 {
     f64::from_bits(magnitude.to_bits() & f64::INFINITY.to_bits()).max(f64::MIN_POSITIVE)
+}
+
+fn solve_system(
+    mut a: MatMut<c64>,
+    b: MatRef<c64>,
+    mut out: MatMut<c64>,
+    stack: Stack,
+) -> Result<(), Failure> {
+    let (mut orders, stack) = stack.make_with(2 * a.nrows(), |_| 0usize);
+    let (order, back) = orders.split_at_mut(a.nrows());
+    zeros!(x: c64, b.nrows(), b.ncols(), stack);
+    let order = lu_in_place(a.rb_mut(), order, back, Par::Seq, stack, Default::default()).1;
+    if a.rb().diagonal().column_vector().iter().any(|&pivot| pivot == c64::ZERO) {
+        return Err(Failure::Singular);
+    }
+    faer::perm::permute_rows(x.rb_mut(), b, order);
+    solve_unit_lower_triangular_in_place(a.rb(), x.rb_mut(), Par::Seq);
+    solve_upper_triangular_in_place(a.rb(), x.rb_mut(), Par::Seq);
+    out.copy_from(x);
+    Ok(())
 }
 
 /// The phase of the determinant, the logarithm of its magnitude, and itself.

@@ -1,6 +1,6 @@
 //! Factorizations of complex matrices, in `complex128`.
 //!
-//! A solver works on the real matrix of twice the size. The others have kernels of their own, whose
+//! Least squares work on the real matrix of twice the size. The others have kernels of their own, whose
 //! vectors are then turned to a fixed phase, so that they are functions of the matrix alone.
 
 use tenure_ir::{ComplexFactorization as Kind, DType, Extremum, Factorization, Index, Result};
@@ -29,7 +29,8 @@ pub(super) fn factorize(
     let (x, (m, n)) = (&cx.cast(x, WIDE)?, matrix_size(x)?);
     let (last, k) = (x.rank() - 1, m.min(n));
     Ok(match (question, b) {
-        (Solve | LeastSquares(_), Some(b)) => {
+        (Solve, Some(b)) => ask(cx, Kind::Solve, &cx.join(&[x.clone(), cx.cast(b, WIDE)?], last)?)?,
+        (LeastSquares(_), Some(b)) => {
             let b = moved(&cx.cast(b, WIDE)?.pairs(), last + 1, last);
             let b =
                 cx.reshape(&b, &[&x.shape()[..last - 1], &[2 * m, b.shape()[last + 1]]].concat())?;

@@ -128,6 +128,10 @@ pub(super) fn factorization(
             .pick(0.0, row.equal(column).pick(Term::combine(x, BinaryOp::Multiply, 0.5), x))
     };
     let of_a = match kind {
+        Solve => {
+            let of_b = a.narrow(last, 0, rows).solve_adjoint(g(0));
+            (-of_b.matmul(y(0).h())).concat(of_b, last)
+        }
         Determinant => (g(0) * y(0).conj()).expand(-1).expand(-1) * a.then(solvers::inv).h(),
         LogDeterminant => {
             let turn = g(0) * y(0).conj();

@@ -90,7 +90,8 @@ class TablesTest {
   @Test
   void whatIsRaggedOrAmbiguousIsRefusedWithItsPlaceAndTheWayOut() throws IOException {
     assertRefused("1.5,2\n3,4\n5\n", "line 3, column 2", "withSeparator");
-    assertRefused("a,b\n1,2\n3,4\n5\n", "line 2 may be one number or 2");
+    assertRefused("a,b\n1,2\n3,4\n5\n", "line 4, column 2");
+    assertRefused("1,2\n3,4\n5\n", "line 1 may be one number or 2");
     assertRefused("1,2\n3,4\n5,6,7\n", "line 3, column 3");
     assertRefused("a,b\n1,2\n3,4\n5,oops\n", "line 4, column 2", "oops", "withMissing");
     assertRefused("a\tb\n1,250\t2\n", "line 2, column 1", "withDecimalMark");

@@ -56,7 +56,10 @@ class ConversionTest extends ArrowTest {
   void everyDtypeHasItsArrowTypeAndComesBack() {
     for (DType dtype : DType.values()) {
       if (dtype == DType.BFLOAT16 || dtype.isComplex()) {
-        assertThrows(DTypeException.class, () -> toVector(ND.zeros(dtype, 1), "x", allocator));
+        assertFails(
+            DTypeException.class,
+            () -> toVector(ND.zeros(dtype, 1), "x", allocator),
+            "Arrow has no type");
         continue;
       }
       int bits = 8 * dtype.itemSize();
