@@ -137,7 +137,11 @@ fn running_totals_carry_across_segments() {
     for ((shape, axis), dtype) in shapes.into_iter().zip([Int8, Float32, Float64, Float32]) {
         agree(&format!("{shape:?}"), 0, |cx| {
             let x = Value::Array(View::Reversed.of(cx, &Plain::seeded(dtype, shape, 3)));
-            call(cx, "cumulativeSum", [x, Value::Number(Int(axis)), Value::Number(Flag(false))])
+            call(
+                cx,
+                "cumulativeSum",
+                [x, Value::Number(Int(axis)), Value::Number(Flag(false)), Value::Absent],
+            )
         });
     }
 }
@@ -212,7 +216,12 @@ fn a_fused_reduction_takes_wide_loads() {
                     .remove(0)
             };
             let half = step("mul", x, &[Value::Number(Float(0.5))]);
-            step("sum", half, &[Value::List([axis][..].into()), Value::Number(Flag(false))]).read()
+            step(
+                "sum",
+                half,
+                &[Value::List([axis][..].into()), Value::Number(Flag(false)), Value::Absent],
+            )
+            .read()
         });
     }
 }

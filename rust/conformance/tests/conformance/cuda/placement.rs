@@ -134,7 +134,7 @@ fn a_compiled_gradient_takes_no_main_memory() {
     let total = step(
         "sum",
         &[&step("matmul", &[&w, &w], &[])],
-        &[Value::Absent, Value::Number(Flag(false))],
+        &[Value::Absent, Value::Number(Flag(false)), Value::Absent],
     );
     let one = step("onesLike", &[&total], &[]);
     trace.set_returned(&trace.gradients(&[total], &[one], &[w]).unwrap()).unwrap();
