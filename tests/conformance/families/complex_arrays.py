@@ -14,12 +14,16 @@ Z, W = noise(COMPLEX64, 3, 4), noise(COMPLEX128, 4, seed=1)
 
 def making() -> Cases:
     for name in ("zeros", "ones"):
-        yield Op(name, lambda dtype, shape, name=name: getattr(np, name)(shape, dtype))(COMPLEX64, [2, 1])
+        yield Op(name, lambda dtype, shape, name=name: getattr(np, name)(shape, dtype))(
+            COMPLEX64, [2, 1]
+        )
         yield Op(f"{name}_like", getattr(np, f"{name}_like"))(W)
     yield Op("full", lambda dtype, shape, value: np.full(shape, value, dtype))(COMPLEX128, [2], 1.5)
     yield Op("full_like", np.full_like)(Z, 3)
     yield Op("eye", lambda dtype, n: np.eye(n, dtype=dtype))(COMPLEX64, 2)
-    yield Op("linspace", lambda dtype, *given: np.linspace(*given, dtype=dtype))(COMPLEX64, 0.0, 1.0, 5)
+    yield Op("linspace", lambda dtype, *given: np.linspace(*given, dtype=dtype))(
+        COMPLEX64, 0.0, 1.0, 5
+    )
     yield Op("shape_of", lambda x: np.array(x.shape))(Z)
     yield Op("dim_of", np.size)(Z, 1)
 
@@ -55,8 +59,13 @@ def moving() -> Cases:
         "append": [W],
         "pad": [[1], "reflect"],
     }
-    plain = "transpose squeeze copy flip unstack tril triu nonzero flatnonzero argwhere diag diagonal"
-    calls |= {name: [] for name in [*plain.split(), "matrix_transpose", "atleast_1d", "atleast_2d", "atleast_3d"]}
+    plain = (
+        "transpose squeeze copy flip unstack tril triu nonzero flatnonzero argwhere diag diagonal"
+    )
+    calls |= {
+        name: []
+        for name in [*plain.split(), "matrix_transpose", "atleast_1d", "atleast_2d", "atleast_3d"]
+    }
     yield from (Op(name, getattr(np, name))(Z, *rest) for name, rest in calls.items())
     yield from (Op(name, np.asarray)(Z) for name in ("to", "stop_gradient"))
     yield from (Op("flatten", np.ravel)(Z), Op("pad", np.pad)(W, [2]), Op("diag", np.diag)(W))
@@ -85,27 +94,37 @@ def moving() -> Cases:
 
 def reducing() -> Cases:
     named = {"variance": np.var} | {
-        name: getattr(np, name) for name in ("sum", "mean", "prod", "std", "nansum", "nanmean", "all", "any")
+        name: getattr(np, name)
+        for name in ("sum", "mean", "prod", "std", "nansum", "nanmean", "all", "any")
     }
     for (name, function), dtype in product(named.items(), COMPLEX):
         op = reduction(name, function)
         yield from (op(noise(dtype, 3, 5), axes).rounded() for axes in (None, (0,), (1,)))
     yield from (reduction(f.__name__, f)(noise(COMPLEX64, 0, 2), (0,)) for f in (np.sum, np.prod))
     gaps = of(COMPLEX128, [1j, complex(NAN, 1), 0, complex(2, NAN), 3])
-    yield from (Op(f.__name__, f)(gaps).rounded() for f in (np.nansum, np.nanmean, np.count_nonzero))
+    yield from (
+        Op(f.__name__, f)(gaps).rounded() for f in (np.nansum, np.nanmean, np.count_nonzero)
+    )
     for function in (np.cumulative_sum, np.cumulative_prod):
         op = Op(function.__name__, lambda x, axis, f=function: f(x, axis=axis))
         yield from (op(noise(COMPLEX128, 2, 7), axis).rounded() for axis in (0, 1))
     yield Op("diff", np.diff)(Z)
-    yield Op("average", lambda x, w: np.average(x, weights=w))(W, of(FLOAT32, [1, 2, 3, 4])).rounded()
-    yield from (Op(f.__name__, f)(Z.astype(COMPLEX128)).rounded() for f in (np.cov, np.corrcoef, np.trapezoid))
+    yield Op("average", lambda x, w: np.average(x, weights=w))(
+        W, of(FLOAT32, [1, 2, 3, 4])
+    ).rounded()
+    yield from (
+        Op(f.__name__, f)(Z.astype(COMPLEX128)).rounded()
+        for f in (np.cov, np.corrcoef, np.trapezoid)
+    )
     yield Op("gradient", np.gradient)(W).rounded()
     yield Op("polyval", np.polyval)(W, Z).rounded()
     for function, pair in product((np.convolve, np.correlate), [(W, Z[0, :2]), (Z[0, :2], W)]):
         yield Op(function.__name__, function)(*pair, "same").rounded()
     repeats = of(COMPLEX64, [[1 + 2j, 1 - 1j, -1], [1 + 2j, -1, 3j]])
     yield from (Op("unique_values", np.unique)(x) for x in (repeats, repeats[:0]))
-    yield from (Op(f.__name__, f)(repeats) for f in (np.unique_counts, np.unique_inverse, np.unique_all))
+    yield from (
+        Op(f.__name__, f)(repeats) for f in (np.unique_counts, np.unique_inverse, np.unique_all)
+    )
 
 
 def cases() -> Cases:

@@ -46,10 +46,26 @@ def elementary() -> Cases:
         turns = special.real if name in ("sin", "cos", "tan") else special.imag
         is_open = np.isnan(special) | (np.isinf(turns) & (not name.startswith(("a", "l", "sq"))))
         yield op(special[~is_open]).within(2)
-        yield op(special[is_open & np.isnan(op.reference(special).real) & np.isnan(op.reference(special).imag)])
-    for name, z in [("exp", [INF, NAN]), ("log", [NAN, INF]), ("sqrt", [NAN, INF]), ("sqrt", [INF, NAN])]:
+        yield op(
+            special[
+                is_open
+                & np.isnan(op.reference(special).real)
+                & np.isnan(op.reference(special).imag)
+            ]
+        )
+    for name, z in [
+        ("exp", [INF, NAN]),
+        ("log", [NAN, INF]),
+        ("sqrt", [NAN, INF]),
+        ("sqrt", [INF, NAN]),
+    ]:
         yield Op(name, getattr(np, name))(of(COMPLEX128, [complex(*z)]))
-    for name, z in [("cosh", [INF, NAN]), ("acosh", [INF, NAN]), ("asinh", [NAN, 0]), ("atanh", [0, NAN])]:
+    for name, z in [
+        ("cosh", [INF, NAN]),
+        ("acosh", [INF, NAN]),
+        ("asinh", [NAN, 0]),
+        ("atanh", [0, NAN]),
+    ]:
         yield Op(name, getattr(np, name))(of(COMPLEX128, [complex(*z)]))
     near_zero = of(COMPLEX128, [1e-12 + 1e-9j, -1e-20 + 3e-20j, 0.3 - 0.4j, -3 + 1j, 2 + 5j])
     for name in ("expm1", "log1p"):
@@ -75,13 +91,19 @@ def arithmetic() -> Cases:
     for dtype, other in product(NUMPY_DTYPES, COMPLEX):
         yield Op("add", np.add)(small(dtype, 2), noise(other, 2))
     div = Op("div", np.divide)
-    yield div(of(COMPLEX128, [1e300 + 1e300j, 1e-300j]), of(COMPLEX128, [2e300 - 1e300j, 1e-300])).within(4)
+    yield div(
+        of(COMPLEX128, [1e300 + 1e300j, 1e-300j]), of(COMPLEX128, [2e300 - 1e300j, 1e-300])
+    ).within(4)
     yield div(of(COMPLEX64, [1 - 2j, 0]), of(COMPLEX64, [0, 0]))
-    yield Op("pow", np.power)(of(COMPLEX128, [1j, 0, 0, 0]), of(COMPLEX128, [3, 0, 2, -1])).rounded()
+    yield Op("pow", np.power)(
+        of(COMPLEX128, [1j, 0, 0, 0]), of(COMPLEX128, [3, 0, 2, -1])
+    ).rounded()
     infinite = of(COMPLEX128, [complex(INF, 1)])
     yield Op("mul", np.multiply)(infinite, 2.0).instead(of(COMPLEX128, [complex(INF, 2)]))
     for name in ("negative", "positive", "conj", "real", "imag"):
-        yield from (Op(name, getattr(np, name))(noise(dtype, 2, 3)) for dtype in (*COMPLEX, FLOAT32))
+        yield from (
+            Op(name, getattr(np, name))(noise(dtype, 2, 3)) for dtype in (*COMPLEX, FLOAT32)
+        )
     yield from (Op("round", np.round)(noise(COMPLEX128, 5) * 9, n).rounded() for n in (0, 1, -1))
     angle = Op("angle", np.angle)
     yield from (angle(x).within(2) for x in (plane(COMPLEX64, [0.0, 1.5, INF]), noise(FLOAT64, 4)))
@@ -95,7 +117,9 @@ def joined(real: Any, imag: Any) -> Array:
 
 def conversions() -> Cases:
     make = Op("complex", joined)
-    yield from (make(*grid(noise(FLOAT32, 2), small(dtype, 3))) for dtype in (INT8, FLOAT32, FLOAT64))
+    yield from (
+        make(*grid(noise(FLOAT32, 2), small(dtype, 3))) for dtype in (INT8, FLOAT32, FLOAT64)
+    )
     yield from (make(0, noise(FLOAT32, 3)), make(1.5, -0.0), make(noise(FLOAT64, 2), INF))
     z, pairs = noise(COMPLEX64, 2, 3), noise(FLOAT64, 3, 2)
     yield Op("view_as_real", lambda z: np.stack([z.real, z.imag], -1))(z)
@@ -122,7 +146,10 @@ def logic() -> Cases:
         yield Op(name, getattr(np, name))(z)
     yield Op("isclose", np.isclose)(*grid(z[:5], z[:5] + 1e-9j))
     yield from (Op(f.__name__, f)(z[:4].real, z[:4]) for f in (np.allclose, np.array_equal))
-    yield from (Op("where", np.where)(*call) for call in [(z, 1.5, z), (z, z.real, 2), (z.real > 0, z, z[::-1])])
+    yield from (
+        Op("where", np.where)(*call)
+        for call in [(z, 1.5, z), (z, z.real, 2), (z.real > 0, z, z[::-1])]
+    )
 
 
 def cases() -> Cases:

@@ -53,17 +53,29 @@ def lstsq(x: Array, b: Array) -> Any:
 
 def products() -> Cases:
     matmul = Op("matmul", np.matmul)
-    shapes = [((2, 3), (3, 5)), ((5, 3), (3, 2)), ((3,), (2, 3, 2)), ((2, 1, 2, 3), (3,)), ((3,), (3,))]
+    shapes = [
+        ((2, 3), (3, 5)),
+        ((5, 3), (3, 2)),
+        ((3,), (2, 3, 2)),
+        ((2, 1, 2, 3), (3,)),
+        ((3,), (3,)),
+    ]
     kinds = [(COMPLEX64, COMPLEX64), (COMPLEX64, FLOAT64), (FLOAT32, COMPLEX128)]
     for (a, b), (left, right) in product([*shapes, ((2, 0), (0, 3)), ((0, 2), (2, 2))], kinds):
         yield matmul(noise(left, *a), noise(right, *b, seed=1)).rounded()
     z, w = noise(COMPLEX128, 3, 3), noise(COMPLEX64, 3, 3, seed=1)
     for function in (np.tensordot, np.vecdot, np.outer, np.kron, np.cross):
         yield Op(function.__name__, function)(z, w).rounded()
-    yield Op("tensordot_axes", lambda a, b, *axes: np.tensordot(a, b, axes))(z, w, [0], [1]).rounded()
-    yield Op("einsum", lambda text, arrays: np.einsum(text, *arrays))("ij,jk,k->i", [z, w, z[0]]).rounded()
+    yield Op("tensordot_axes", lambda a, b, *axes: np.tensordot(a, b, axes))(
+        z, w, [0], [1]
+    ).rounded()
+    yield Op("einsum", lambda text, arrays: np.einsum(text, *arrays))(
+        "ij,jk,k->i", [z, w, z[0]]
+    ).rounded()
     yield Op("linear", lambda x, weight, bias: x @ weight.T + bias)(z, w, z[0]).rounded()
-    yield from (Op(f.__name__, f)(z).rounded() for f in (np.trace, la.norm, la.matrix_norm, la.matrix_rank))
+    yield from (
+        Op(f.__name__, f)(z).rounded() for f in (np.trace, la.norm, la.matrix_norm, la.matrix_rank)
+    )
     yield Op("nuclear_norm", lambda x: la.matrix_norm(x, ord="nuc"))(z).rounded()
     yield from (close(Op("matrix_power", la.matrix_power)(z, n)) for n in (0, 3, -2))
 
@@ -76,7 +88,10 @@ def factorizations() -> Cases:
         yield close(Op("eigh", eigh)(x, "U"))
         yield close(Op("eigvals", lambda x: eig(x)[0])(x))
         cholesky = Op("cholesky", lambda x, upper: la.cholesky(x, upper=upper))
-        yield from (close(cholesky(x @ x.conj().mT + np.eye(shape[-1], dtype=dtype), upper)) for upper in (False, True))
+        yield from (
+            close(cholesky(x @ x.conj().mT + np.eye(shape[-1], dtype=dtype), upper))
+            for upper in (False, True)
+        )
         for b in (noise(dtype, shape[-1]), noise(FLOAT64, *shape, seed=1)):
             yield close(Op("solve", la.solve)(x, b))
     yield close(Op("solve", la.solve)(noise(FLOAT64, 3, 3), noise(COMPLEX128, 3)))
@@ -95,7 +110,13 @@ def cases() -> Cases:
     yield from products()
     yield from factorizations()
     rotation, stretch = of(FLOAT64, [[0, -1], [1, 0]]), of(FLOAT64, [[2, 1], [0, 3]])
-    matrices = [rotation, stretch, stretch * 1e200, noise(FLOAT64, 2, 4, 4), noise(FLOAT64, 7, 7, seed=2)]
+    matrices = [
+        rotation,
+        stretch,
+        stretch * 1e200,
+        noise(FLOAT64, 2, 4, 4),
+        noise(FLOAT64, 7, 7, seed=2),
+    ]
     for x in [*matrices, noise(FLOAT32, 3, 3), noise(FLOAT32, 0, 0)]:
         yield from (close(Op("eig", eig)(x)), close(Op("eigvals", lambda x: eig(x)[0])(x)))
     yield Op("eig", eig)(noise(FLOAT64, 2, 3))

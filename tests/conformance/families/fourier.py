@@ -17,11 +17,19 @@ def lines() -> Cases:
         op = Op(name, getattr(np.fft, name), invalid="Argument")
         narrow, wide = (FLOAT32, FLOAT64) if name in ("rfft", "ihfft") else (COMPLEX64, COMPLEX128)
         yield from (op(noise(wide, n)).rounded() for n in (0, 1, 2, 7, 12))
-        yield from (op(x).rounded() for x in (noise(narrow, 37), noise(FLOAT32, 2, 4), small(INT16, 5)))
+        yield from (
+            op(x).rounded() for x in (noise(narrow, 37), noise(FLOAT32, 2, 4), small(INT16, 5))
+        )
         for (n, axis), norm in zip([(None, 0), (3, 1), (6, -1)], NORMS, strict=True):
             yield op(noise(wide, 3, 4, 2), n, axis, norm).rounded()
         x = noise(wide, 3)
-        yield from (op(x, 0), op(x, None, 1).instead(Failure("Shape")), op(x, None, 0, "none"), op(noise(wide, 0, 3)), op(x[:1], 4).rounded())
+        yield from (
+            op(x, 0),
+            op(x, None, 1).instead(Failure("Shape")),
+            op(x, None, 0, "none"),
+            op(noise(wide, 0, 3)),
+            op(x[:1], 4).rounded(),
+        )
     yield Op("fft", np.fft.fft)(noise(FLOAT16, 4)).rounded()
     yield Op("rfft", np.fft.rfft)(noise(COMPLEX64, 4))
 
@@ -34,7 +42,9 @@ def planes() -> Cases:
         yield op(noise(wide, 3, 2, 4), [2, 5], [2, 0], "ortho").rounded()
         if suffix == "n":
             yield op(noise(wide, 3, 18), None, [0], "forward").rounded()
-    yield Op("fftn", lambda x, sizes: np.fft.fftn(x, sizes, [1]))(noise(FLOAT64, 2, 3), [4]).rounded()
+    yield Op("fftn", lambda x, sizes: np.fft.fftn(x, sizes, [1]))(
+        noise(FLOAT64, 2, 3), [4]
+    ).rounded()
     yield Op("fftn", np.fft.fftn)(noise(FLOAT64, 2, 3), [4], [0, 1])
     for function, n in product((np.fft.fftfreq, np.fft.rfftfreq), (1, 6, 7)):
         yield Op(function.__name__, lambda _, n, spacing, f=function: f(n, spacing))(None, n, 0.1)
@@ -51,7 +61,9 @@ def stft(x: Any, n: int, hop: Any = None, window: Any = None, *rest: Any) -> Any
     return torch.stft(x, n, hop, length, window, *rest, return_complex=True)
 
 
-def istft(x: Any, n: int, hop: int, window: Any, center: bool, normalized: bool, length: Any = None) -> Any:
+def istft(
+    x: Any, n: int, hop: int, window: Any, center: bool, normalized: bool, length: Any = None
+) -> Any:
     return torch.istft(x, n, hop, len(window), window, center, normalized, length=length)
 
 
@@ -60,9 +72,16 @@ def spectra() -> Cases:
         window = getattr(np, name)
         yield Op(name, lambda _, n, f=window: f(n))(None, n).rounded()
     yield Op("hanning", lambda *_: np.hanning(7)[:-1].astype(FLOAT32))(FLOAT32, 6, True).rounded()
-    yield from (Op("kaiser", lambda _, n, beta: np.kaiser(n, beta))(None, 7, beta).rounded() for beta in (0.0, 14.0))
+    yield from (
+        Op("kaiser", lambda _, n, beta: np.kaiser(n, beta))(None, 7, beta).rounded()
+        for beta in (0.0, 14.0)
+    )
 
-    forward, back, hann = torch_op("stft", stft), torch_op("istft", istft, "Argument"), np.hanning(9)[:-1]
+    forward, back, hann = (
+        torch_op("stft", stft),
+        torch_op("istft", istft, "Argument"),
+        np.hanning(9)[:-1],
+    )
     x = noise(FLOAT64, 2, 21)
     yield from (forward(x, 8).rounded(), forward(x[0].astype(FLOAT32), 8, 3, hann).rounded())
     yield forward(x, 7, 5, hann[1:5], False, "reflect", True).rounded()

@@ -10,8 +10,7 @@
    [tenure.impl.dtype :as dtype]
    [tenure.impl.export :as export])
   (:import
-   (dev.tenure ClosedResourceException Complex DType Index NDArray OutOfNativeMemoryException Scalar
-               TraceException)
+   (dev.tenure ClosedResourceException Complex DType Index NDArray OutOfNativeMemoryException Scalar TraceException)
    (java.io Writer)
    (java.math MathContext)))
 
