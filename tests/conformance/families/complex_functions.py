@@ -88,8 +88,8 @@ def arithmetic() -> Cases:
                 yield from (op(z, other).rounded(), op(other, z).rounded())
         yield op(noise(COMPLEX64, 0, 3), noise(COMPLEX128, 3))
         yield op(noise(COMPLEX64, 2), noise(COMPLEX64, 3))
-    for dtype, other in product(NUMPY_DTYPES, COMPLEX):
-        yield Op("add", np.add)(small(dtype, 2), noise(other, 2))
+    for dtype, fellow in product(NUMPY_DTYPES, COMPLEX):
+        yield Op("add", np.add)(small(dtype, 2), noise(fellow, 2))
     div = Op("div", np.divide)
     yield div(
         of(COMPLEX128, [1e300 + 1e300j, 1e-300j]), of(COMPLEX128, [2e300 - 1e300j, 1e-300])

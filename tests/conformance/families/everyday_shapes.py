@@ -75,7 +75,7 @@ def in_place(function: Any) -> Any:
 
 def by_group(function: Any) -> Any:
     def update(x: Array, indices: Array, values: Any, axis: int = -1) -> None:
-        index = list(np.indices(x.shape, sparse=True))
+        index: list[Array] = list(np.indices(x.shape, sparse=True))
         index[axis] = indices
         function.at(x, tuple(index), values)
 
@@ -111,8 +111,8 @@ def indices() -> Cases:
         Op("put_along_axis", in_place(np.put_along_axis))(X, columns, v, 1) for v in (-1, -X[:, :2])
     )
     groups, values = of(INT8, [2, 0, 2, 2, 3, 3]), of(FLOAT32, [1, -5, 4, 2, NAN, 9])
-    for name, function in [("scatter_max", np.maximum), ("scatter_min", np.minimum)]:
-        op = Op(name, by_group(function))
+    for name, extreme in [("scatter_max", np.maximum), ("scatter_min", np.minimum)]:
+        op = Op(name, by_group(extreme))
         yield from (op(noise(FLOAT32, 4), groups[:n], values[:n]) for n in (0, 4, 6))
         yield from (
             op(X, columns, small(INT16, 3, 2) + 7),
@@ -129,9 +129,9 @@ def indices() -> Cases:
     gaps = of(FLOAT32, [[3, NAN, 1, 2], [NAN, 0, NAN, -1]])
     yield from (select(gaps, k) for k in (0, 2, -1, 4))
     yield select(small(INT8, 7, 3), 3, 0)
-    for function in (np.setdiff1d, np.intersect1d, np.union1d):
+    for name in ("setdiff1d", "intersect1d", "union1d"):
         yield from (
-            Op(function.__name__, function)(small(dtype, 3, 3), small(INT8, 6, seed=1))
+            Op(name, getattr(np, name))(small(dtype, 3, 3), small(INT8, 6, seed=1))
             for dtype in (INT16, FLOAT64)
         )
 
