@@ -2,6 +2,7 @@
 
 use bytemuck::{Pod, cast_slice_mut};
 use tenure_ir::{Layout, cancel};
+#[cfg(target_arch = "x86_64")]
 use tenure_memory::prefetch;
 
 use crate::runtime::simd::vectorize;
