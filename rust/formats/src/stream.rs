@@ -117,13 +117,19 @@ fn spooled<T>(
     reader: &mut dyn Read,
     read: impl FnOnce(Npz) -> Result<T>,
 ) -> Result<T> {
-    let (file, len) = spool(supply, reader)?;
+    // The directory of an archive is at its end.
+    let (file, len) = spool(supply, reader, "archive", |_| Ok(()))?;
     read(Npz::open(supply, &file, len)?)
 }
 
-/// The directory of an archive is at its end, so it goes through a file that has no name.
-fn spool(supply: Supply, reader: &mut dyn Read) -> Result<(File, u64)> {
-    let no_spool = |cause| error!(Io, "cannot copy the archive to a temporary file: {cause}");
+/// Copies a stream to a file that has no name, and gives its length too. `check` may refuse each piece.
+pub(crate) fn spool(
+    supply: Supply,
+    reader: &mut dyn Read,
+    what: &str,
+    mut check: impl FnMut(&[u8]) -> Result<()>,
+) -> Result<(File, u64)> {
+    let no_spool = |cause| error!(Io, "cannot copy the {what} to a temporary file: {cause}");
     let (mut file, mut len) = (tempfile::tempfile().map_err(no_spool)?, 0);
     let mut piece = supply.retrying(|allocator| allocator.scratch(PIECE / 8))?;
     loop {
@@ -131,6 +137,7 @@ fn spool(supply: Supply, reader: &mut dyn Read) -> Result<(File, u64)> {
             Ok(0) => return Ok((file, len)),
             Ok(count) => {
                 cancel::poll(count);
+                check(&piece[..count])?;
                 file.write_all(&piece[..count]).map_err(no_spool)?;
                 len += count as u64;
             }

@@ -39,7 +39,7 @@ natives!(
             (Some(names), false) => formats::load_named(cx.allocator(), &path, names),
             (Some(names), true) => formats::map_named(cx.allocator(), &path, names),
         });
-        deliver(jvm, &arrays?)
+        deliver(jvm, &arrays?, &[])
     }
 
     fn list<'l>(jvm: &mut Jvm, path: JString<'l>) -> Result<JObjectArray<'l>> {
@@ -115,7 +115,7 @@ natives!(
             Some(names) => stream::load_named(supply, &mut pipe, names),
         });
         let arrays = arrays.map_err(|error| error.about(name))?;
-        beside(jvm, &source, |jvm| deliver(jvm, &arrays))
+        beside(jvm, &source, |jvm| deliver(jvm, &arrays, &[]))
     }
 
     fn readList<'l>(
@@ -203,11 +203,12 @@ fn describe<'l>(jvm: &mut Jvm<'l>, members: Vec<Member>) -> Result<JObjectArray<
     longs_and_strings(jvm, &[numbers], texts.as_flattened())
 }
 
-/// A `long[]` of new handles, followed by the name of each.
-fn deliver<'l>(jvm: &mut Jvm<'l>, arrays: &Named) -> Result<JObjectArray<'l>> {
+/// A `long[]` of new handles, followed by the name of each, and then by any `warnings`.
+fn deliver<'l>(jvm: &mut Jvm<'l>, arrays: &Named, warnings: &[String]) -> Result<JObjectArray<'l>> {
     supply().admit(arrays.iter().map(|named| size_of_val(named) + named.0.len()).sum())?;
-    let (names, arrays): (Vec<_>, Vec<_>) = arrays.iter().cloned().unzip();
-    handles_and_strings(jvm, arrays, None, &names)
+    let (mut texts, arrays): (Vec<_>, Vec<_>) = arrays.iter().cloned().unzip();
+    texts.extend_from_slice(warnings);
+    handles_and_strings(jvm, arrays, None, &texts)
 }
 
 /// As [`longs_and_strings`], where the first `long[]` has new handles for `arrays`.

@@ -14,10 +14,10 @@ mod source;
 mod write;
 
 use std::fs::File;
-use std::io::{ErrorKind, Read, Write};
+use std::io::{Read, Write};
 use std::path::Path;
 
-use tenure_ir::{Result, cancel, ensure};
+use tenure_ir::{Result, ensure};
 use tenure_memory::Array;
 
 pub use self::options::Options;
@@ -26,6 +26,7 @@ use self::records::{MOST_BYTES, too_long};
 use crate::Supply;
 use crate::failure::{unreadable, unwritable};
 use crate::replace::replace;
+use crate::stream::spool;
 
 /// Reads the table in a file.
 pub fn load(supply: Supply, path: &Path, wanted: Wanted, options: &Options) -> Result<Table> {
@@ -48,23 +49,14 @@ pub fn load_stream(
     wanted: Wanted,
     options: &Options,
 ) -> Result<Table> {
-    let (mut file, mut piece) = (tempfile::tempfile().map_err(unwritable)?, vec![0; 1 << 16]);
     let mut unbroken = 0;
-    loop {
-        let len = match reader.read(&mut piece) {
-            Ok(0) => return read::table(supply, &file, wanted, options),
-            Err(cause) if cause.kind() == ErrorKind::Interrupted => continue,
-            outcome => outcome.map_err(unreadable)?,
-        };
-        cancel::poll(len);
-        unbroken =
-            memchr::memrchr2(b'\n', b'\r', &piece[..len]).map_or(unbroken + len, |at| len - at);
+    let (file, _) = spool(supply, reader, "table", |piece| {
+        let len = piece.len();
+        unbroken = memchr::memrchr2(b'\n', b'\r', piece).map_or(unbroken + len, |at| len - at);
         // A character that takes one byte in UTF-8 takes two in UTF-16.
-        if unbroken > 2 * MOST_BYTES {
-            return Err(too_long("a line"));
-        }
-        file.write_all(&piece[..len]).map_err(unwritable)?;
-    }
+        if unbroken > 2 * MOST_BYTES { Err(too_long("a line")) } else { Ok(()) }
+    })?;
+    read::table(supply, &file, wanted, options)
 }
 
 /// Writes a matrix, or a vector as one column. If that fails, whatever was at `path` is still there.

@@ -1,10 +1,10 @@
 //! Loading and saving tables of text, by path or through a pipe that `name` stands for in errors.
 
 use jni::objects::{JObject, JObjectArray, JString};
-use tenure_formats::text::{self as tables, Options, Table, Wanted};
+use tenure_formats::text::{self as tables, Options, Wanted};
 use tenure_ir::{Result, error};
 
-use super::{Strings, handles_and_strings, names_if_any, path as native_path, strings, supply};
+use super::{Strings, deliver, names_if_any, path as native_path, strings, supply};
 use crate::boundary::{Jvm, natives};
 use crate::devices::fetch;
 use crate::pipe::{beside, through};
@@ -25,7 +25,7 @@ natives!(
         let names = names_if_any(jvm, &names)?;
         let wanted = wanted(matrix, names.as_deref());
         let table = on_host(workspace, |cx| tables::load(cx.allocator().into(), &path, wanted, &options));
-        deliver(jvm, &table?)
+        table.and_then(|table| deliver(jvm, &table.arrays, &table.warnings))
     }
 
     fn readTable<'l>(
@@ -43,7 +43,7 @@ natives!(
             tables::load_stream(supply, &mut pipe, wanted(matrix, names.as_deref()), &options)
         });
         let table = table.map_err(|error| error.about(name))?;
-        beside(jvm, &source, |jvm| deliver(jvm, &table))
+        beside(jvm, &source, |jvm| deliver(jvm, &table.arrays, &table.warnings))
     }
 
     fn saveTable<'l>(jvm: &mut Jvm, path: JString<'l>, format: Strings<'l>, handle: i64) -> Result<()> {
@@ -85,11 +85,4 @@ fn options(jvm: &mut Jvm, format: &Strings) -> Result<Options> {
         charset: next()?,
         missing: missing.collect(),
     })
-}
-
-/// A `long[]` of new handles, followed by the name of each, and then by the warnings.
-fn deliver<'l>(jvm: &mut Jvm<'l>, table: &Table) -> Result<JObjectArray<'l>> {
-    let (mut texts, arrays): (Vec<_>, Vec<_>) = table.arrays.iter().cloned().unzip();
-    texts.extend_from_slice(&table.warnings);
-    handles_and_strings(jvm, arrays, None, &texts)
 }
