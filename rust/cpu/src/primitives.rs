@@ -8,7 +8,9 @@ use tenure_memory::Array;
 use crate::access::source::elements;
 use crate::gemm::epilogue::Epilogue;
 use crate::runtime::mode::{Mode, Outcome};
-use crate::{access, complex, elementwise, factorize, fourier, gemm, index, nn, reduce, sort};
+use crate::{
+    access, complex, elementwise, factorize, fourier, gemm, index, nn, quantized, reduce, sort,
+};
 
 /// Declares or runs any primitive but a write. A kernel that takes no scratch needs no mode, and
 /// is called through [`Mode::run`].
@@ -70,6 +72,14 @@ pub(crate) fn dispatch<M: Mode>(
         }
         Attention { causal, scale } => {
             nn::attention::attention(mode, [&x[0], &x[1], &x[2]], x.get(3), causal, scale, layout)
+        }
+        CausalAttention { window, scale } => {
+            nn::causal::attention(mode, [&x[0], &x[1], &x[2], &x[3]], (window, scale), layout)
+        }
+        Quantize(format) => quantized::encode::quantize(mode, format, &x[0], layout),
+        Dequantize(format) => quantized::decode::dequantize(mode, format, &x[0], layout),
+        QuantizedMatmul(format) => {
+            quantized::product::product(mode, format, [&x[0], &x[1]], layout)
         }
         Convolve { windows, groups } => {
             nn::convolution::convolve(mode, [&x[0], &x[1]], x.get(2), windows, groups, layout)

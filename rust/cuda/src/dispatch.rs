@@ -6,7 +6,7 @@ use tenure_ir::{Primitive, Program, Result, Spec, Stream, error, optional};
 use tenure_memory::Array;
 
 use crate::primitives::{
-    elementwise, generate, index, matmul, measure, network, reduce, scan, sort, transfer,
+    decoding, elementwise, generate, index, matmul, measure, network, reduce, scan, sort, transfer,
 };
 use crate::queue::Queue;
 use crate::sources::no_kernel;
@@ -68,6 +68,11 @@ fn compute(
         Attention { causal, scale } => {
             network::attention(queue, [&x[0], &x[1], &x[2]], x.get(3), causal, scale, layout)
         }
+        CausalAttention { window, scale } => {
+            decoding::attention(queue, [&x[0], &x[1], &x[2], &x[3]], (window, scale), layout)
+        }
+        Dequantize(format) => decoding::dequantize(queue, format, &x[0], layout),
+        QuantizedMatmul(format) => decoding::product(queue, format, [&x[0], &x[1]], layout),
         Convolve { windows, groups } => {
             network::convolve(queue, [&x[0], &x[1]], x.get(2), windows, groups, layout)
         }

@@ -11,8 +11,8 @@ macro_rules! files {
 }
 
 const FILES: &[(&str, &str)] = &files!(
-    "arithmetic" "folds" "generate" "grid" "index" "map" "maths" "product" "reduce" "rows" "scan"
-    "sort" "types" "view" "windows"
+    "arithmetic" "attention" "folds" "generate" "grid" "index" "map" "maths" "product" "quantized"
+    "reduce" "rows" "scan" "sort" "types" "view" "windows"
 );
 
 /// `text` with each file that it includes written out, once. The result alone decides the code, and

@@ -32,7 +32,7 @@ pub fn by_signature(start: &[u8]) -> Option<Error> {
         [0x80, 2..=5, ..] => {
             ("a Python pickle, which only Python can read", "Save it there as safetensors.")
         }
-        _ if starts(b"GGUF") => ("a GGUF model", "Use the safetensors edition of the model."),
+        _ if starts(b"GGUF") => ("a GGUF model", "Use Gguf.load."),
         _ if at(4, b"TFL3") => ("a TensorFlow Lite model", CONVERT),
         _ if starts(b"MATLAB ") => ("a MATLAB file", CONVERT),
         _ if starts(b"\x89HDF\r\n\x1a\n") => ("an HDF5 file", CONVERT),

@@ -1,4 +1,4 @@
-//! Arrays in files: NumPy's .npy and .npz, safetensors, and tables of [`text`].
+//! Arrays in files: NumPy's .npy and .npz, safetensors, [`gguf`], and tables of [`text`].
 //!
 //! A file is not trusted. What its headers claim is checked against its length before an array is
 //! allocated, and nothing recurses on its content, since a JVM thread may have little stack left.
@@ -29,6 +29,7 @@ mod elements;
 mod failure;
 mod folder;
 mod foreign;
+pub mod gguf;
 mod json;
 mod member;
 mod npy;

@@ -6,7 +6,7 @@ use std::ops::RangeInclusive;
 
 use crate::{
     ComplexOp, DType, Device, Dims, Distribution, Error, Extremum, Factorization, Layout, Number,
-    Pooling, ReduceOp, Result, Window,
+    Pooling, Quantization, ReduceOp, Result, Window,
 };
 
 /// The dtype and the row-major layout of a result.
@@ -83,6 +83,15 @@ pub enum Primitive {
         causal: bool,
         scale: f64,
     },
+    /// Its inputs are the queries, the keys, the values, and the position of each batch's first query.
+    CausalAttention {
+        window: usize,
+        scale: f64,
+    },
+    Quantize(Quantization),
+    Dequantize(Quantization),
+    /// Rows of inputs times the transpose of the matrix in some blocks.
+    QuantizedMatmul(Quantization),
     Convolve {
         windows: [Window; 2],
         groups: usize,

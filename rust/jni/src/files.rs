@@ -1,5 +1,6 @@
 //! Loading and saving arrays, by path or through a pipe that `name` stands for in errors.
 
+mod gguf;
 mod tables;
 mod text;
 

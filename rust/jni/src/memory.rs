@@ -2,8 +2,8 @@
 
 use jni::objects::{JLongArray, JString};
 use tenure_graph::{Scales, Weight};
-use tenure_ir::error;
-use tenure_memory::{Arena, ArenaConfig, MapPermit, Overflow, Pool, PoolStats};
+use tenure_ir::{DType, Layout, error, shape};
+use tenure_memory::{Allocator, Arena, ArenaConfig, Array, MapPermit, Overflow, Pool, PoolStats};
 
 use crate::boundary::natives;
 use crate::pool::POOL;
@@ -28,6 +28,11 @@ natives!(
             pool.bookkeeping_bytes,
         ];
         jvm.new_longs(&counters.map(|counter| counter as i64))
+    }
+
+    fn reserve<'l>(_: &mut Jvm, bytes: i64) -> Result<i64> {
+        let layout = Layout::contiguous(&shape::from_sizes(&[bytes])?)?;
+        publish(Resource::Array(Array::unwritten(Allocator::Pool(&POOL), DType::UInt8, layout)?))
     }
 
     fn footprint<'l>(_: &mut Jvm) -> Result<i64> {

@@ -51,6 +51,8 @@ pub const FAMILIES: &[Family] = families![
     fourier: "Fourier transforms",
     spectra: "Windows and spectrograms",
     network: "Neural networks",
+    decoding: "Decoding with a cache",
+    quantized: "Quantised weights",
     activations: "Activations",
     channels: "Normalising channels",
     losses: "Losses",

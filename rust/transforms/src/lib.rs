@@ -15,6 +15,7 @@ mod gradient {
     mod factorization;
     mod network;
     mod products;
+    mod quantized;
     mod structure;
 }
 

@@ -4066,7 +4066,7 @@
   `mask` broadcasts to `(..., queries, keys)`. A float mask is added to the
   scores, and a boolean one is true where a query may see a key. With `causal`,
   query `i` also sees no key after key `i`. A query that sees no key gives
-  zeros.
+  zeros. For queries that follow cached keys, use `causalAttention`.
 
   The scores are computed a few queries at a time, so memory grows only in
   proportion to the number of keys.
@@ -4115,6 +4115,124 @@
      [generator :generator]
      [x :array]
      [p :double :optional 0.5])))
+
+;;; Decoding with a cache
+
+(defn ^NDArray rotary
+  "Gives the rotary embedding of `x`: each pair of features on its last axis is
+  turned by its position times that pair's frequency. `positions` broadcasts to
+  the other axes of `x`.
+
+  Of `n` pairs, the frequency of pair `i` is `base` to the power `-i / n`, where
+  `base` is 10000 by default. Or give `n` `frequencies` of your own. Any
+  features after the first `2 * n` stay as they are. Pair `i` is features `i`
+  and `i + n`, as in `transformers`. If `interleaved`, it is features `2 * i`
+  and `2 * i + 1`, as in Meta's and GGUF's Llama.
+
+  Options: `:frequencies`, `:interleaved` (default false), `:base`."
+  {:arglists '([x positions options?] [x positions frequencies options?] [x positions frequencies base options?])}
+  ([x positions]
+   (rotary x positions nil nil nil))
+  ([x positions frequencies]
+   (if (core/map? frequencies)
+     (rotary x positions nil nil frequencies)
+     (rotary x positions frequencies nil nil)))
+  ([x positions frequencies base]
+   (if (core/map? base)
+     (rotary x positions frequencies nil base)
+     (rotary x positions frequencies base nil)))
+  ([x positions frequencies base options]
+   (call/operation "rotary" .rotary :array options
+     [x :array]
+     [positions :array]
+     [frequencies :array :optional]
+     [interleaved :flag :optional false]
+     [base :double :optional])))
+
+(defn ^NDArray causal-attention
+  "Gives causal attention over a cache, for shapes `(..., heads, queries,
+  features)`, `(..., groups, keys, features)` and `(..., groups, keys,
+  outputs)`. The heads are divided evenly and in order among the groups. By
+  default `scale` is `1 / sqrt(features)`.
+
+  Query `i` stands at position `offset + i`, and sees the keys up to and
+  including that one. The integer array `offset` broadcasts to the axes before
+  the heads. By default the last query stands at the last key. With a `window`
+  above 0, a query sees only that many keys, which end with its own. A query
+  that sees no key gives zeros.
+
+  A key that no query sees costs nothing and may hold anything, so a cache can
+  have spare room. A cache of 16-bit floats is read as it is stored. Memory
+  grows only in proportion to the length.
+
+  Options: `:offset`, `:window` (default 0), `:scale`."
+  {:arglists '([query key value options?] [query key value offset options?] [query key value offset window options?] [query key value offset window scale options?])}
+  ([query key value]
+   (causal-attention query key value nil nil nil nil))
+  ([query key value offset]
+   (if (core/map? offset)
+     (causal-attention query key value nil nil nil offset)
+     (causal-attention query key value offset nil nil nil)))
+  ([query key value offset window]
+   (if (core/map? window)
+     (causal-attention query key value offset nil nil window)
+     (causal-attention query key value offset window nil nil)))
+  ([query key value offset window scale]
+   (if (core/map? scale)
+     (causal-attention query key value offset window nil scale)
+     (causal-attention query key value offset window scale nil)))
+  ([query key value offset window scale options]
+   (call/operation "causal-attention" ND/causalAttention :array options
+     [query :array]
+     [key :array]
+     [value :array]
+     [offset :array :optional]
+     [window :long :optional 0]
+     [scale :double :optional])))
+
+;;; Quantised weights
+
+(defn ^NDArray quantize
+  "Gives the `uint8` blocks that hold the last axis of `weight` in one of GGUF's
+  formats: `Q8_0`, `Q4_0`, `Q4_1`, `Q5_0`, `Q5_1`, `Q4_K`, `Q5_K` or `Q6_K`.
+  That axis must be a multiple of 32 long, or of 256 for the last three.
+  `QuantizedMatrix` keeps blocks and their format together."
+  [weight format]
+  (call/operation "quantize" ND/quantize :array nil
+    [weight :array]
+    [format :text]))
+
+(defn ^NDArray dequantize
+  "Gives the `float32` weights that the `uint8` `blocks` hold along their last
+  axis."
+  [blocks format]
+  (call/operation "dequantize" ND/dequantize :array nil
+    [blocks :array]
+    [format :text]))
+
+(defn ^NDArray quantized-linear
+  "As `linear`, with the matrix of weights that `blocks` holds. The blocks are
+  read as they are.
+
+  On the CPU, each 32 inputs are first rounded to 8 bits and a scale, as
+  llama.cpp rounds them. That moves a result by about half a percent of its
+  typical size. `float64` inputs are not rounded. A gradient reaches `x` and
+  `bias`, and takes no account of the rounding.
+
+  Options: `:bias`."
+  {:arglists '([x blocks format options?] [x blocks format bias options?])}
+  ([x blocks format]
+   (quantized-linear x blocks format nil nil))
+  ([x blocks format bias]
+   (if (core/map? bias)
+     (quantized-linear x blocks format nil bias)
+     (quantized-linear x blocks format bias nil)))
+  ([x blocks format bias options]
+   (call/operation "quantized-linear" ND/quantizedLinear :array options
+     [x :array]
+     [blocks :array]
+     [format :text]
+     [bias :array :optional])))
 
 ;;; Activations
 

@@ -8,7 +8,7 @@ pub(crate) mod matrix;
 pub(crate) mod packed;
 pub(crate) mod product;
 mod slender;
-mod stored;
+pub(crate) mod stored;
 #[cfg(test)]
 mod tests;
 mod thin;

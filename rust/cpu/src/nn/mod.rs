@@ -1,6 +1,7 @@
 //! The layers of neural networks that have kernels of their own.
 
 pub(crate) mod attention;
+pub(crate) mod causal;
 pub(crate) mod convolution;
 pub(crate) mod loss;
 pub(crate) mod normalize;

@@ -12,7 +12,7 @@ use crate::runtime::{Gemm, GemmOperand, THREADS, has_blas};
 
 /// The side of a tile of `TiledProduct`, and the least side of a result that is worth one.
 const TILE: usize = 64;
-const LEAST_TILED: usize = 8;
+pub(super) const LEAST_TILED: usize = 8;
 
 /// A thin product with sums this long is done as a reduction, which shares each among threads.
 const LEAST_REDUCED: usize = 256;
@@ -60,10 +60,18 @@ pub(crate) fn chain_matmul(queue: Queue, a: &Array, b: &Array, layout: Layout) -
 
 /// Adds the fields of `Stacks`.
 fn add_stacks(launch: &mut Launch, operands: [&Array; 2]) {
-    for x in operands {
-        let [(_, down), (_, across)] = matrix_axes(x);
-        launch.pointer(x).layout(&batch_layout(x)).word(down as u64).word(across as u64);
-    }
+    operands.into_iter().for_each(|x| add_stack(launch, x));
+}
+
+/// Adds the fields of a `Stack`.
+pub(super) fn add_stack(launch: &mut Launch, x: &Array) {
+    let [(_, down), (_, across)] = matrix_axes(x);
+    launch.pointer(x).layout(&batch_layout(x)).word(down as u64).word(across as u64);
+}
+
+/// The threads that `TiledProduct` can use on one result of `m` by `n`.
+pub(super) fn tiled_threads(m: usize, n: usize) -> usize {
+    m.div_ceil(TILE) * n.div_ceil(TILE) * THREADS
 }
 
 /// Launches a product of the C++ struct `operands` in `file`, whose fields `describe` adds.
@@ -77,7 +85,7 @@ pub(super) fn product(
 ) -> Result<()> {
     let (form, threads) = match m.min(n) < LEAST_TILED {
         true => ("Direct", out.size()),
-        false => ("Tiled", batches * m.div_ceil(TILE) * n.div_ceil(TILE) * THREADS),
+        false => ("Tiled", batches * tiled_threads(m, n)),
     };
     let element = type_name(out.dtype());
     let mut launch =

@@ -4,6 +4,7 @@
 //! kernels are queued, unless it has to learn something of the elements.
 #![forbid(unsafe_code)]
 
+pub(crate) mod decoding;
 pub(crate) mod elementwise;
 pub(crate) mod generate;
 pub(crate) mod index;

@@ -30,15 +30,7 @@ operations!(
             Shape,
             "weight {of_weight} must be (outputs, inputs), with as many inputs as the last axis of {of_x}"
         );
-        let product = matmul(cx, x, &matrix_transpose(cx, weight)?)?;
-        let Some(bias) = bias else { return Ok(product) };
-        let (of_bias, outputs) = (Tuple(bias.shape()), weight.shape()[0]);
-        ensure!(
-            bias.shape() == [outputs],
-            Shape,
-            "the bias has shape {of_bias}: weight {of_weight} needs ({outputs},)"
-        );
-        cx.add(&product, bias)
+        with_bias(cx, matmul(cx, x, &matrix_transpose(cx, weight)?)?, bias, weight.shape())
     }
 
     /// Gives each of the integer `labels` a new last axis, which is 1 at the label and 0 elsewhere. By
@@ -155,7 +147,8 @@ operations!(
     ///
     /// `mask` broadcasts to `(..., queries, keys)`. A float mask is added to the scores, and a
     /// boolean one is true where a query may see a key. With `causal`, query `i` also sees no key
-    /// after key `i`. A query that sees no key gives zeros.
+    /// after key `i`. A query that sees no key gives zeros. For queries that follow cached keys, use
+    /// `causalAttention`.
     ///
     /// The scores are computed a few queries at a time, so memory grows only in proportion to the
     /// number of keys.
@@ -224,6 +217,23 @@ operations!(
         })
     }
 );
+
+/// Adds any `bias` to the `product` with a weight of this shape.
+pub(super) fn with_bias(
+    cx: Context,
+    product: Array,
+    bias: Option<&Array>,
+    weight: &[usize],
+) -> Result<Array> {
+    let Some(bias) = bias else { return Ok(product) };
+    let (of_bias, of_weight, outputs) = (Tuple(bias.shape()), Tuple(weight), weight[0]);
+    ensure!(
+        bias.shape() == [outputs],
+        Shape,
+        "the bias has shape {of_bias}: weight {of_weight} needs ({outputs},)"
+    );
+    cx.add(&product, bias)
+}
 
 /// The float dtype in which `x` meets those of `others` that are there.
 pub(super) fn float_dtype_of<const N: usize>(x: &Array, others: [Option<&Array>; N]) -> DType {

@@ -117,7 +117,9 @@ fn worth_folding(list: &InstructionList, outputs: &[Array]) -> Vec<usize> {
             .filter(|&buffer| needed[buffer] && list.buffers[buffer].is_computed());
         let pays = |buffer: usize| {
             let fits = |largest: usize| list.buffers[buffer].whole.size() <= largest.max(SMALL);
-            origins[buffer].is_some_and(fits) && !is_free(instruction, packed[buffer])
+            origins[buffer].is_some_and(fits)
+                && !is_free(instruction, packed[buffer])
+                && !is_widening(instruction)
         };
         if !instruction.essential && wanted.clone().all(pays) {
             folded.extend(wanted);
@@ -131,6 +133,11 @@ fn worth_folding(list: &InstructionList, outputs: &[Array]) -> Vec<usize> {
         }
     }
     folded
+}
+
+/// Whether keeping its result would undo what quantising saved.
+fn is_widening(instruction: &Instruction) -> bool {
+    matches!(instruction.primitive(), Some(Primitive::Dequantize(_)))
 }
 
 /// Whether later passes do away with it: a number fuses into any reader, and a product casts.

@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["ops"],
     &["transforms"],
     &["graph"],
-    &[BOUNDARY],
+    &[BOUNDARY, "text"],
 ];
 
 /// Of the library's crates, only the boundary may name a back end.

@@ -7,7 +7,7 @@ use tenure_memory::Array;
 
 use super::algebra::{Algebra, Cotangents, Term};
 use super::convolution::{fold, unfold};
-use super::{attention, convolution};
+use super::{attention, convolution, quantized};
 
 pub(super) fn rule<'a>(
     m: &'a Algebra<'a>,
@@ -33,6 +33,7 @@ pub(super) fn rule<'a>(
             normalization(m, &x[0], optional(affine, &x[1..]), center, eps, g)
         }
         Attention { causal, scale } => attention::rule(m, x, causal, scale, g),
+        QuantizedMatmul(format) => quantized::rule(m, format, x, g),
         Convolve { windows, groups } => convolution::rule(m, x, windows, groups, g),
         Pool { pooling, windows } => vec![Some(pool(m, pooling, &x[0], windows, g))],
         Unpool { windows } => {

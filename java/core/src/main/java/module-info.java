@@ -11,7 +11,8 @@ module dev.tenure {
   exports dev.tenure.memory;
   exports dev.tenure.train;
   exports dev.tenure.internal to
-      dev.tenure.interop.arrow;
+      dev.tenure.interop.arrow,
+      dev.tenure.text;
   exports dev.tenure.internal.lang to
       dev.tenure.syntax;
   exports dev.tenure.internal.scope to

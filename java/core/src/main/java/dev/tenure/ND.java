@@ -2793,7 +2793,8 @@ public final class ND {
    *
    * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
    * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
-   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros. For
+   * queries that follow cached keys, use {@code causalAttention}.
    *
    * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
    * number of keys.
@@ -2811,7 +2812,8 @@ public final class ND {
    *
    * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
    * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
-   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros. For
+   * queries that follow cached keys, use {@code causalAttention}.
    *
    * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
    * number of keys.
@@ -2838,7 +2840,8 @@ public final class ND {
    *
    * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
    * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
-   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros. For
+   * queries that follow cached keys, use {@code causalAttention}.
    *
    * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
    * number of keys.
@@ -2860,7 +2863,8 @@ public final class ND {
    *
    * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
    * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
-   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros. For
+   * queries that follow cached keys, use {@code causalAttention}.
    *
    * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
    * number of keys.
@@ -2890,7 +2894,8 @@ public final class ND {
    *
    * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
    * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
-   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros. For
+   * queries that follow cached keys, use {@code causalAttention}.
    *
    * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
    * number of keys.
@@ -2910,7 +2915,8 @@ public final class ND {
    *
    * <p>{@code mask} broadcasts to {@code (..., queries, keys)}. A float mask is added to the
    * scores, and a boolean one is true where a query may see a key. With {@code causal}, query
-   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros.
+   * {@code i} also sees no key after key {@code i}. A query that sees no key gives zeros. For
+   * queries that follow cached keys, use {@code causalAttention}.
    *
    * <p>The scores are computed a few queries at a time, so memory grows only in proportion to the
    * number of keys.
@@ -2934,5 +2940,206 @@ public final class ND {
         .present()
         .put(scale)
         .run();
+  }
+
+  /**
+   * Gives causal attention over a cache, for shapes {@code (..., heads, queries, features)}, {@code
+   * (..., groups, keys, features)} and {@code (..., groups, keys, outputs)}. The heads are divided
+   * evenly and in order among the groups. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>Query {@code i} stands at position {@code offset + i}, and sees the keys up to and including
+   * that one. The integer array {@code offset} broadcasts to the axes before the heads. By default
+   * the last query stands at the last key. With a {@code window} above 0, a query sees only that
+   * many keys, which end with its own. A query that sees no key gives zeros.
+   *
+   * <p>A key that no query sees costs nothing and may hold anything, so a cache can have spare
+   * room. A cache of 16-bit floats is read as it is stored. Memory grows only in proportion to the
+   * length.
+   *
+   * <p>Here {@code window} is 0.
+   */
+  public static NDArray causalAttention(NDArray query, NDArray key, NDArray value) {
+    return new Call(281).put(query).put(key).put(value).absent().put(0).absent().run();
+  }
+
+  /**
+   * Gives causal attention over a cache, for shapes {@code (..., heads, queries, features)}, {@code
+   * (..., groups, keys, features)} and {@code (..., groups, keys, outputs)}. The heads are divided
+   * evenly and in order among the groups. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>Query {@code i} stands at position {@code offset + i}, and sees the keys up to and including
+   * that one. The integer array {@code offset} broadcasts to the axes before the heads. By default
+   * the last query stands at the last key. With a {@code window} above 0, a query sees only that
+   * many keys, which end with its own. A query that sees no key gives zeros.
+   *
+   * <p>A key that no query sees costs nothing and may hold anything, so a cache can have spare
+   * room. A cache of 16-bit floats is read as it is stored. Memory grows only in proportion to the
+   * length.
+   *
+   * <p>Here {@code window} is 0.
+   */
+  public static NDArray causalAttention(NDArray query, NDArray key, NDArray value, double scale) {
+    return new Call(281).put(query).put(key).put(value).absent().put(0).present().put(scale).run();
+  }
+
+  /**
+   * Gives causal attention over a cache, for shapes {@code (..., heads, queries, features)}, {@code
+   * (..., groups, keys, features)} and {@code (..., groups, keys, outputs)}. The heads are divided
+   * evenly and in order among the groups. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>Query {@code i} stands at position {@code offset + i}, and sees the keys up to and including
+   * that one. The integer array {@code offset} broadcasts to the axes before the heads. By default
+   * the last query stands at the last key. With a {@code window} above 0, a query sees only that
+   * many keys, which end with its own. A query that sees no key gives zeros.
+   *
+   * <p>A key that no query sees costs nothing and may hold anything, so a cache can have spare
+   * room. A cache of 16-bit floats is read as it is stored. Memory grows only in proportion to the
+   * length.
+   *
+   * <p>Here {@code window} is 0.
+   *
+   * <p>Take care: a null {@code offset} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public static NDArray causalAttention(
+      NDArray query, NDArray key, NDArray value, @Nullable NDArray offset) {
+    return new Call(281).put(query).put(key).put(value).nullable(offset).put(0).absent().run();
+  }
+
+  /**
+   * Gives causal attention over a cache, for shapes {@code (..., heads, queries, features)}, {@code
+   * (..., groups, keys, features)} and {@code (..., groups, keys, outputs)}. The heads are divided
+   * evenly and in order among the groups. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>Query {@code i} stands at position {@code offset + i}, and sees the keys up to and including
+   * that one. The integer array {@code offset} broadcasts to the axes before the heads. By default
+   * the last query stands at the last key. With a {@code window} above 0, a query sees only that
+   * many keys, which end with its own. A query that sees no key gives zeros.
+   *
+   * <p>A key that no query sees costs nothing and may hold anything, so a cache can have spare
+   * room. A cache of 16-bit floats is read as it is stored. Memory grows only in proportion to the
+   * length.
+   *
+   * <p>Here {@code window} is 0.
+   *
+   * <p>Take care: a null {@code offset} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public static NDArray causalAttention(
+      NDArray query, NDArray key, NDArray value, @Nullable NDArray offset, double scale) {
+    return new Call(281)
+        .put(query)
+        .put(key)
+        .put(value)
+        .nullable(offset)
+        .put(0)
+        .present()
+        .put(scale)
+        .run();
+  }
+
+  /**
+   * Gives causal attention over a cache, for shapes {@code (..., heads, queries, features)}, {@code
+   * (..., groups, keys, features)} and {@code (..., groups, keys, outputs)}. The heads are divided
+   * evenly and in order among the groups. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>Query {@code i} stands at position {@code offset + i}, and sees the keys up to and including
+   * that one. The integer array {@code offset} broadcasts to the axes before the heads. By default
+   * the last query stands at the last key. With a {@code window} above 0, a query sees only that
+   * many keys, which end with its own. A query that sees no key gives zeros.
+   *
+   * <p>A key that no query sees costs nothing and may hold anything, so a cache can have spare
+   * room. A cache of 16-bit floats is read as it is stored. Memory grows only in proportion to the
+   * length.
+   *
+   * <p>Take care: a null {@code offset} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public static NDArray causalAttention(
+      NDArray query, NDArray key, NDArray value, @Nullable NDArray offset, long window) {
+    return new Call(281).put(query).put(key).put(value).nullable(offset).put(window).absent().run();
+  }
+
+  /**
+   * Gives causal attention over a cache, for shapes {@code (..., heads, queries, features)}, {@code
+   * (..., groups, keys, features)} and {@code (..., groups, keys, outputs)}. The heads are divided
+   * evenly and in order among the groups. By default {@code scale} is {@code 1 / sqrt(features)}.
+   *
+   * <p>Query {@code i} stands at position {@code offset + i}, and sees the keys up to and including
+   * that one. The integer array {@code offset} broadcasts to the axes before the heads. By default
+   * the last query stands at the last key. With a {@code window} above 0, a query sees only that
+   * many keys, which end with its own. A query that sees no key gives zeros.
+   *
+   * <p>A key that no query sees costs nothing and may hold anything, so a cache can have spare
+   * room. A cache of 16-bit floats is read as it is stored. Memory grows only in proportion to the
+   * length.
+   *
+   * <p>Take care: a null {@code offset} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public static NDArray causalAttention(
+      NDArray query,
+      NDArray key,
+      NDArray value,
+      @Nullable NDArray offset,
+      long window,
+      double scale) {
+    return new Call(281)
+        .put(query)
+        .put(key)
+        .put(value)
+        .nullable(offset)
+        .put(window)
+        .present()
+        .put(scale)
+        .run();
+  }
+
+  /**
+   * Gives the {@code uint8} blocks that hold the last axis of {@code weight} in one of GGUF's
+   * formats: {@code Q8_0}, {@code Q4_0}, {@code Q4_1}, {@code Q5_0}, {@code Q5_1}, {@code Q4_K},
+   * {@code Q5_K} or {@code Q6_K}. That axis must be a multiple of 32 long, or of 256 for the last
+   * three. {@code QuantizedMatrix} keeps blocks and their format together.
+   */
+  public static NDArray quantize(NDArray weight, String format) {
+    return new Call(282).put(weight).text(format).run();
+  }
+
+  /**
+   * Gives the {@code float32} weights that the {@code uint8} {@code blocks} hold along their last
+   * axis.
+   */
+  public static NDArray dequantize(NDArray blocks, String format) {
+    return new Call(283).put(blocks).text(format).run();
+  }
+
+  /**
+   * As {@code linear}, with the matrix of weights that {@code blocks} holds. The blocks are read as
+   * they are.
+   *
+   * <p>On the CPU, each 32 inputs are first rounded to 8 bits and a scale, as llama.cpp rounds
+   * them. That moves a result by about half a percent of its typical size. {@code float64} inputs
+   * are not rounded. A gradient reaches {@code x} and {@code bias}, and takes no account of the
+   * rounding.
+   */
+  public static NDArray quantizedLinear(NDArray x, NDArray blocks, String format) {
+    return new Call(284).put(x).put(blocks).text(format).absent().run();
+  }
+
+  /**
+   * As {@code linear}, with the matrix of weights that {@code blocks} holds. The blocks are read as
+   * they are.
+   *
+   * <p>On the CPU, each 32 inputs are first rounded to 8 bits and a scale, as llama.cpp rounds
+   * them. That moves a result by about half a percent of its typical size. {@code float64} inputs
+   * are not rounded. A gradient reaches {@code x} and {@code bias}, and takes no account of the
+   * rounding.
+   *
+   * <p>Take care: a null {@code bias} is left out, and is no error. {@code Map.get} gives null for
+   * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public static NDArray quantizedLinear(
+      NDArray x, NDArray blocks, String format, @Nullable NDArray bias) {
+    return new Call(284).put(x).put(blocks).text(format).nullable(bias).run();
   }
 }

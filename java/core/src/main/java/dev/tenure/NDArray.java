@@ -191,6 +191,20 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   }
 
   /**
+   * Returns this array times the transpose of a quantised {@code weight}, whose blocks are read as
+   * they are. {@link ND#quantizedLinear(NDArray, NDArray, String)} says how that rounds. A gradient
+   * reaches this array, and the weight stays frozen.
+   */
+  public NDArray linear(QuantizedMatrix weight) {
+    return linear(weight, null);
+  }
+
+  /** As {@link #linear(QuantizedMatrix)}, plus any {@code bias}. */
+  public NDArray linear(QuantizedMatrix weight, @Nullable NDArray bias) {
+    return ND.quantizedLinear(this, weight.blocks, weight.format().name(), bias);
+  }
+
+  /**
    * Takes this array out of its scope, and out of any workspace, and returns it. It then lasts
    * until it is closed or collected.
    */
@@ -7337,19 +7351,150 @@ public final class NDArray extends Resource implements NativeResource, Serializa
     return new Call(278).put(this).run();
   }
 
+  /**
+   * Gives the rotary embedding of {@code x}: each pair of features on its last axis is turned by
+   * its position times that pair's frequency. {@code positions} broadcasts to the other axes of
+   * {@code x}.
+   *
+   * <p>Of {@code n} pairs, the frequency of pair {@code i} is {@code base} to the power {@code -i /
+   * n}, where {@code base} is 10000 by default. Or give {@code n} {@code frequencies} of your own.
+   * Any features after the first {@code 2 * n} stay as they are. Pair {@code i} is features {@code
+   * i} and {@code i + n}, as in {@code transformers}. If {@code interleaved}, it is features {@code
+   * 2 * i} and {@code 2 * i + 1}, as in Meta's and GGUF's Llama.
+   *
+   * <p>Here {@code interleaved} is false.
+   */
+  public NDArray rotary(NDArray positions) {
+    return new Call(280).put(this).put(positions).absent().put(false).absent().run();
+  }
+
+  /**
+   * Gives the rotary embedding of {@code x}: each pair of features on its last axis is turned by
+   * its position times that pair's frequency. {@code positions} broadcasts to the other axes of
+   * {@code x}.
+   *
+   * <p>Of {@code n} pairs, the frequency of pair {@code i} is {@code base} to the power {@code -i /
+   * n}, where {@code base} is 10000 by default. Or give {@code n} {@code frequencies} of your own.
+   * Any features after the first {@code 2 * n} stay as they are. Pair {@code i} is features {@code
+   * i} and {@code i + n}, as in {@code transformers}. If {@code interleaved}, it is features {@code
+   * 2 * i} and {@code 2 * i + 1}, as in Meta's and GGUF's Llama.
+   *
+   * <p>Here {@code interleaved} is false.
+   */
+  public NDArray rotary(NDArray positions, double base) {
+    return new Call(280).put(this).put(positions).absent().put(false).present().put(base).run();
+  }
+
+  /**
+   * Gives the rotary embedding of {@code x}: each pair of features on its last axis is turned by
+   * its position times that pair's frequency. {@code positions} broadcasts to the other axes of
+   * {@code x}.
+   *
+   * <p>Of {@code n} pairs, the frequency of pair {@code i} is {@code base} to the power {@code -i /
+   * n}, where {@code base} is 10000 by default. Or give {@code n} {@code frequencies} of your own.
+   * Any features after the first {@code 2 * n} stay as they are. Pair {@code i} is features {@code
+   * i} and {@code i + n}, as in {@code transformers}. If {@code interleaved}, it is features {@code
+   * 2 * i} and {@code 2 * i + 1}, as in Meta's and GGUF's Llama.
+   *
+   * <p>Here {@code interleaved} is false.
+   *
+   * <p>Take care: a null {@code frequencies} is left out, and is no error. {@code Map.get} gives
+   * null for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public NDArray rotary(NDArray positions, @Nullable NDArray frequencies) {
+    return new Call(280).put(this).put(positions).nullable(frequencies).put(false).absent().run();
+  }
+
+  /**
+   * Gives the rotary embedding of {@code x}: each pair of features on its last axis is turned by
+   * its position times that pair's frequency. {@code positions} broadcasts to the other axes of
+   * {@code x}.
+   *
+   * <p>Of {@code n} pairs, the frequency of pair {@code i} is {@code base} to the power {@code -i /
+   * n}, where {@code base} is 10000 by default. Or give {@code n} {@code frequencies} of your own.
+   * Any features after the first {@code 2 * n} stay as they are. Pair {@code i} is features {@code
+   * i} and {@code i + n}, as in {@code transformers}. If {@code interleaved}, it is features {@code
+   * 2 * i} and {@code 2 * i + 1}, as in Meta's and GGUF's Llama.
+   *
+   * <p>Here {@code interleaved} is false.
+   *
+   * <p>Take care: a null {@code frequencies} is left out, and is no error. {@code Map.get} gives
+   * null for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public NDArray rotary(NDArray positions, @Nullable NDArray frequencies, double base) {
+    return new Call(280)
+        .put(this)
+        .put(positions)
+        .nullable(frequencies)
+        .put(false)
+        .present()
+        .put(base)
+        .run();
+  }
+
+  /**
+   * Gives the rotary embedding of {@code x}: each pair of features on its last axis is turned by
+   * its position times that pair's frequency. {@code positions} broadcasts to the other axes of
+   * {@code x}.
+   *
+   * <p>Of {@code n} pairs, the frequency of pair {@code i} is {@code base} to the power {@code -i /
+   * n}, where {@code base} is 10000 by default. Or give {@code n} {@code frequencies} of your own.
+   * Any features after the first {@code 2 * n} stay as they are. Pair {@code i} is features {@code
+   * i} and {@code i + n}, as in {@code transformers}. If {@code interleaved}, it is features {@code
+   * 2 * i} and {@code 2 * i + 1}, as in Meta's and GGUF's Llama.
+   *
+   * <p>Take care: a null {@code frequencies} is left out, and is no error. {@code Map.get} gives
+   * null for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public NDArray rotary(NDArray positions, @Nullable NDArray frequencies, boolean interleaved) {
+    return new Call(280)
+        .put(this)
+        .put(positions)
+        .nullable(frequencies)
+        .put(interleaved)
+        .absent()
+        .run();
+  }
+
+  /**
+   * Gives the rotary embedding of {@code x}: each pair of features on its last axis is turned by
+   * its position times that pair's frequency. {@code positions} broadcasts to the other axes of
+   * {@code x}.
+   *
+   * <p>Of {@code n} pairs, the frequency of pair {@code i} is {@code base} to the power {@code -i /
+   * n}, where {@code base} is 10000 by default. Or give {@code n} {@code frequencies} of your own.
+   * Any features after the first {@code 2 * n} stay as they are. Pair {@code i} is features {@code
+   * i} and {@code i + n}, as in {@code transformers}. If {@code interleaved}, it is features {@code
+   * 2 * i} and {@code 2 * i + 1}, as in Meta's and GGUF's Llama.
+   *
+   * <p>Take care: a null {@code frequencies} is left out, and is no error. {@code Map.get} gives
+   * null for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public NDArray rotary(
+      NDArray positions, @Nullable NDArray frequencies, boolean interleaved, double base) {
+    return new Call(280)
+        .put(this)
+        .put(positions)
+        .nullable(frequencies)
+        .put(interleaved)
+        .present()
+        .put(base)
+        .run();
+  }
+
   /** Gives {@code 1 / (1 + exp(-x))} for each element, within 3 ULP. */
   public NDArray sigmoid() {
-    return new Call(280).put(this).run();
+    return new Call(285).put(this).run();
   }
 
   /** Replaces negative elements with zero. NaN stays. */
   public NDArray relu() {
-    return new Call(281).put(this).run();
+    return new Call(286).put(this).run();
   }
 
   /** Gives {@code x * sigmoid(x)} for each element, within 4 ULP. */
   public NDArray silu() {
-    return new Call(282).put(this).run();
+    return new Call(287).put(this).run();
   }
 
   /**
@@ -7362,7 +7507,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code approximate} is "none".
    */
   public NDArray gelu() {
-    return new Call(283).put(this).text("none").run();
+    return new Call(288).put(this).text("none").run();
   }
 
   /**
@@ -7373,12 +7518,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code erf}. That is faster and off by less than 0.0005.
    */
   public NDArray gelu(String approximate) {
-    return new Call(283).put(this).text(approximate).run();
+    return new Call(288).put(this).text(approximate).run();
   }
 
   /** Gives the error function of each element, within 2 ULP. */
   public NDArray erf() {
-    return new Call(284).put(this).run();
+    return new Call(289).put(this).run();
   }
 
   /**
@@ -7387,12 +7532,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code negativeSlope} is 0.01.
    */
   public NDArray leakyRelu() {
-    return new Call(285).put(this).put(0.01).run();
+    return new Call(290).put(this).put(0.01).run();
   }
 
   /** Gives {@code x} where it is positive, and {@code x * negative_slope} elsewhere. */
   public NDArray leakyRelu(double negativeSlope) {
-    return new Call(285).put(this).put(negativeSlope).run();
+    return new Call(290).put(this).put(negativeSlope).run();
   }
 
   /**
@@ -7401,12 +7546,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code alpha} is 1.0.
    */
   public NDArray elu() {
-    return new Call(286).put(this).put(1.0).run();
+    return new Call(291).put(this).put(1.0).run();
   }
 
   /** Gives {@code x} where it is positive, and {@code alpha * (exp(x) - 1)} elsewhere. */
   public NDArray elu(double alpha) {
-    return new Call(286).put(this).put(alpha).run();
+    return new Call(291).put(this).put(alpha).run();
   }
 
   /**
@@ -7416,7 +7561,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code beta} is 1.0 and {@code threshold} is 20.0.
    */
   public NDArray softplus() {
-    return new Call(287).put(this).put(1.0).put(20.0).run();
+    return new Call(292).put(this).put(1.0).put(20.0).run();
   }
 
   /**
@@ -7426,7 +7571,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code threshold} is 20.0.
    */
   public NDArray softplus(double beta) {
-    return new Call(287).put(this).put(beta).put(20.0).run();
+    return new Call(292).put(this).put(beta).put(20.0).run();
   }
 
   /**
@@ -7434,24 +7579,24 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * beta * x} is above {@code threshold}.
    */
   public NDArray softplus(double beta, double threshold) {
-    return new Call(287).put(this).put(beta).put(threshold).run();
+    return new Call(292).put(this).put(beta).put(threshold).run();
   }
 
   /**
    * Gives the logarithm of the sigmoid of each element, which stays finite for very negative ones.
    */
   public NDArray logsigmoid() {
-    return new Call(288).put(this).run();
+    return new Call(293).put(this).run();
   }
 
   /** Gives {@code (x + 3) / 6} for each element, limited to the range from 0 to 1. */
   public NDArray hardsigmoid() {
-    return new Call(289).put(this).run();
+    return new Call(294).put(this).run();
   }
 
   /** Gives {@code x * hardsigmoid(x)} for each element. */
   public NDArray hardswish() {
-    return new Call(290).put(this).run();
+    return new Call(295).put(this).run();
   }
 
   /**
@@ -7460,12 +7605,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray glu() {
-    return new Call(291).put(this).put(-1).run();
+    return new Call(296).put(this).put(-1).run();
   }
 
   /** Cuts {@code axis} in two, and gives the first half times the sigmoid of the second. */
   public NDArray glu(int axis) {
-    return new Call(291).put(this).put(axis).run();
+    return new Call(296).put(this).put(axis).run();
   }
 
   /**
@@ -7479,7 +7624,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code eps} is 1e-5.
    */
   public NDArray batchNorm() {
-    return new Call(292).put(this).absent().absent().absent().absent().put(1e-5).run();
+    return new Call(297).put(this).absent().absent().absent().absent().put(1e-5).run();
   }
 
   /**
@@ -7496,7 +7641,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * null for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray batchNorm(@Nullable NDArray runningMean) {
-    return new Call(292).put(this).nullable(runningMean).absent().absent().absent().put(1e-5).run();
+    return new Call(297).put(this).nullable(runningMean).absent().absent().absent().put(1e-5).run();
   }
 
   /**
@@ -7514,7 +7659,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray batchNorm(@Nullable NDArray runningMean, @Nullable NDArray runningVar) {
-    return new Call(292)
+    return new Call(297)
         .put(this)
         .nullable(runningMean)
         .nullable(runningVar)
@@ -7540,7 +7685,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray batchNorm(
       @Nullable NDArray runningMean, @Nullable NDArray runningVar, @Nullable NDArray weight) {
-    return new Call(292)
+    return new Call(297)
         .put(this)
         .nullable(runningMean)
         .nullable(runningVar)
@@ -7569,7 +7714,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       @Nullable NDArray runningVar,
       @Nullable NDArray weight,
       @Nullable NDArray bias) {
-    return new Call(292)
+    return new Call(297)
         .put(this)
         .nullable(runningMean)
         .nullable(runningVar)
@@ -7597,7 +7742,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       @Nullable NDArray weight,
       @Nullable NDArray bias,
       double eps) {
-    return new Call(292)
+    return new Call(297)
         .put(this)
         .nullable(runningMean)
         .nullable(runningVar)
@@ -7615,7 +7760,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code eps} is 1e-5.
    */
   public NDArray groupNorm(int groups) {
-    return new Call(293).put(this).put(groups).absent().absent().put(1e-5).run();
+    return new Call(298).put(this).put(groups).absent().absent().put(1e-5).run();
   }
 
   /**
@@ -7629,7 +7774,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray groupNorm(int groups, @Nullable NDArray weight) {
-    return new Call(293).put(this).put(groups).nullable(weight).absent().put(1e-5).run();
+    return new Call(298).put(this).put(groups).nullable(weight).absent().put(1e-5).run();
   }
 
   /**
@@ -7644,7 +7789,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray groupNorm(int groups, @Nullable NDArray weight, @Nullable NDArray bias) {
-    return new Call(293).put(this).put(groups).nullable(weight).nullable(bias).put(1e-5).run();
+    return new Call(298).put(this).put(groups).nullable(weight).nullable(bias).put(1e-5).run();
   }
 
   /**
@@ -7658,7 +7803,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray groupNorm(
       int groups, @Nullable NDArray weight, @Nullable NDArray bias, double eps) {
-    return new Call(293).put(this).put(groups).nullable(weight).nullable(bias).put(eps).run();
+    return new Call(298).put(this).put(groups).nullable(weight).nullable(bias).put(eps).run();
   }
 
   /**
@@ -7667,7 +7812,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code eps} is 1e-5.
    */
   public NDArray instanceNorm() {
-    return new Call(294).put(this).absent().absent().put(1e-5).run();
+    return new Call(299).put(this).absent().absent().put(1e-5).run();
   }
 
   /**
@@ -7679,7 +7824,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray instanceNorm(@Nullable NDArray weight) {
-    return new Call(294).put(this).nullable(weight).absent().put(1e-5).run();
+    return new Call(299).put(this).nullable(weight).absent().put(1e-5).run();
   }
 
   /**
@@ -7692,7 +7837,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray instanceNorm(@Nullable NDArray weight, @Nullable NDArray bias) {
-    return new Call(294).put(this).nullable(weight).nullable(bias).put(1e-5).run();
+    return new Call(299).put(this).nullable(weight).nullable(bias).put(1e-5).run();
   }
 
   /**
@@ -7703,7 +7848,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray instanceNorm(@Nullable NDArray weight, @Nullable NDArray bias, double eps) {
-    return new Call(294).put(this).nullable(weight).nullable(bias).put(eps).run();
+    return new Call(299).put(this).nullable(weight).nullable(bias).put(eps).run();
   }
 
   /**
@@ -7720,7 +7865,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean" and {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels) {
-    return new Call(295).put(this).put(labels).text("mean").put(-100).absent().absent().run();
+    return new Call(300).put(this).put(labels).text("mean").put(-100).absent().absent().run();
   }
 
   /**
@@ -7737,7 +7882,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean" and {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels, double labelSmoothing) {
-    return new Call(295)
+    return new Call(300)
         .put(this)
         .put(labels)
         .text("mean")
@@ -7762,7 +7907,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels, String reduction) {
-    return new Call(295).put(this).put(labels).text(reduction).put(-100).absent().absent().run();
+    return new Call(300).put(this).put(labels).text(reduction).put(-100).absent().absent().run();
   }
 
   /**
@@ -7779,7 +7924,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels, String reduction, double labelSmoothing) {
-    return new Call(295)
+    return new Call(300)
         .put(this)
         .put(labels)
         .text(reduction)
@@ -7802,7 +7947,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * classes.
    */
   public NDArray crossEntropy(NDArray labels, String reduction, long ignoreIndex) {
-    return new Call(295)
+    return new Call(300)
         .put(this)
         .put(labels)
         .text(reduction)
@@ -7825,7 +7970,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray crossEntropy(
       NDArray labels, String reduction, long ignoreIndex, double labelSmoothing) {
-    return new Call(295)
+    return new Call(300)
         .put(this)
         .put(labels)
         .text(reduction)
@@ -7852,7 +7997,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray crossEntropy(
       NDArray labels, String reduction, long ignoreIndex, @Nullable NDArray weight) {
-    return new Call(295)
+    return new Call(300)
         .put(this)
         .put(labels)
         .text(reduction)
@@ -7882,7 +8027,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       long ignoreIndex,
       @Nullable NDArray weight,
       double labelSmoothing) {
-    return new Call(295)
+    return new Call(300)
         .put(this)
         .put(labels)
         .text(reduction)
@@ -7904,7 +8049,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean".
    */
   public NDArray binaryCrossEntropyWithLogits(NDArray target) {
-    return new Call(296).put(this).put(target).text("mean").absent().absent().run();
+    return new Call(301).put(this).put(target).text("mean").absent().absent().run();
   }
 
   /**
@@ -7916,7 +8061,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * target of 1. Both are broadcast.
    */
   public NDArray binaryCrossEntropyWithLogits(NDArray target, String reduction) {
-    return new Call(296).put(this).put(target).text(reduction).absent().absent().run();
+    return new Call(301).put(this).put(target).text(reduction).absent().absent().run();
   }
 
   /**
@@ -7932,7 +8077,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray binaryCrossEntropyWithLogits(
       NDArray target, String reduction, @Nullable NDArray weight) {
-    return new Call(296).put(this).put(target).text(reduction).nullable(weight).absent().run();
+    return new Call(301).put(this).put(target).text(reduction).nullable(weight).absent().run();
   }
 
   /**
@@ -7949,7 +8094,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray binaryCrossEntropyWithLogits(
       NDArray target, String reduction, @Nullable NDArray weight, @Nullable NDArray posWeight) {
-    return new Call(296)
+    return new Call(301)
         .put(this)
         .put(target)
         .text(reduction)
@@ -7965,7 +8110,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean".
    */
   public NDArray mseLoss(NDArray target) {
-    return new Call(297).put(this).put(target).text("mean").run();
+    return new Call(302).put(this).put(target).text("mean").run();
   }
 
   /**
@@ -7973,7 +8118,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * is as in {@code crossEntropy}.
    */
   public NDArray mseLoss(NDArray target, String reduction) {
-    return new Call(297).put(this).put(target).text(reduction).run();
+    return new Call(302).put(this).put(target).text(reduction).run();
   }
 
   /**
@@ -7982,12 +8127,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean".
    */
   public NDArray l1Loss(NDArray target) {
-    return new Call(298).put(this).put(target).text("mean").run();
+    return new Call(303).put(this).put(target).text("mean").run();
   }
 
   /** As {@code mseLoss}, for the absolute differences. */
   public NDArray l1Loss(NDArray target, String reduction) {
-    return new Call(298).put(this).put(target).text(reduction).run();
+    return new Call(303).put(this).put(target).text(reduction).run();
   }
 
   /**
@@ -7997,7 +8142,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean" and {@code beta} is 1.0.
    */
   public NDArray smoothL1Loss(NDArray target) {
-    return new Call(299).put(this).put(target).text("mean").put(1.0).run();
+    return new Call(304).put(this).put(target).text("mean").put(1.0).run();
   }
 
   /**
@@ -8007,7 +8152,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code beta} is 1.0.
    */
   public NDArray smoothL1Loss(NDArray target, String reduction) {
-    return new Call(299).put(this).put(target).text(reduction).put(1.0).run();
+    return new Call(304).put(this).put(target).text(reduction).put(1.0).run();
   }
 
   /**
@@ -8015,7 +8160,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code d * d / (2 * beta)} instead.
    */
   public NDArray smoothL1Loss(NDArray target, String reduction, double beta) {
-    return new Call(299).put(this).put(target).text(reduction).put(beta).run();
+    return new Call(304).put(this).put(target).text(reduction).put(beta).run();
   }
 
   /**
@@ -8029,7 +8174,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean" and {@code logTarget} is false.
    */
   public NDArray klDiv(NDArray target) {
-    return new Call(300).put(this).put(target).text("mean").put(false).run();
+    return new Call(305).put(this).put(target).text("mean").put(false).run();
   }
 
   /**
@@ -8043,7 +8188,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code logTarget} is false.
    */
   public NDArray klDiv(NDArray target, String reduction) {
-    return new Call(300).put(this).put(target).text(reduction).put(false).run();
+    return new Call(305).put(this).put(target).text(reduction).put(false).run();
   }
 
   /**
@@ -8055,7 +8200,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * sum by the size of the first axis, and so gives the mean divergence of the samples.
    */
   public NDArray klDiv(NDArray target, String reduction, boolean logTarget) {
-    return new Call(300).put(this).put(target).text(reduction).put(logTarget).run();
+    return new Call(305).put(this).put(target).text(reduction).put(logTarget).run();
   }
 
   /**
@@ -8071,7 +8216,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1.
    */
   public NDArray conv2d(NDArray weight) {
-    return new Call(301)
+    return new Call(306)
         .put(this)
         .put(weight)
         .absent()
@@ -8098,7 +8243,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(301)
+    return new Call(306)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8124,7 +8269,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(301)
+    return new Call(306)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8150,7 +8295,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(301)
+    return new Call(306)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8176,7 +8321,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(301)
+    return new Call(306)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8202,7 +8347,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(301)
+    return new Call(306)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8229,7 +8374,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation) {
-    return new Call(301)
+    return new Call(306)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8256,7 +8401,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] dilation) {
-    return new Call(301)
+    return new Call(306)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8281,7 +8426,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation, int groups) {
-    return new Call(301)
+    return new Call(306)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8311,7 +8456,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] dilation,
       int groups) {
-    return new Call(301)
+    return new Call(306)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8330,7 +8475,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1.
    */
   public NDArray conv1d(NDArray weight) {
-    return new Call(302)
+    return new Call(307)
         .put(this)
         .put(weight)
         .absent()
@@ -8352,7 +8497,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv1d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(302)
+    return new Call(307)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8373,7 +8518,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv1d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(302)
+    return new Call(307)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8394,7 +8539,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv1d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(302)
+    return new Call(307)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8415,7 +8560,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv1d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(302)
+    return new Call(307)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8436,7 +8581,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv1d(NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(302)
+    return new Call(307)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8458,7 +8603,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv1d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation) {
-    return new Call(302)
+    return new Call(307)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8480,7 +8625,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv1d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] dilation) {
-    return new Call(302)
+    return new Call(307)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8500,7 +8645,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv1d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation, int groups) {
-    return new Call(302)
+    return new Call(307)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8525,7 +8670,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] dilation,
       int groups) {
-    return new Call(302)
+    return new Call(307)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8544,7 +8689,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1.
    */
   public NDArray conv3d(NDArray weight) {
-    return new Call(303)
+    return new Call(308)
         .put(this)
         .put(weight)
         .absent()
@@ -8566,7 +8711,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv3d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(303)
+    return new Call(308)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8587,7 +8732,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv3d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(303)
+    return new Call(308)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8608,7 +8753,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv3d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(303)
+    return new Call(308)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8629,7 +8774,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv3d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(303)
+    return new Call(308)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8650,7 +8795,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv3d(NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(303)
+    return new Call(308)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8672,7 +8817,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv3d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation) {
-    return new Call(303)
+    return new Call(308)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8694,7 +8839,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv3d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] dilation) {
-    return new Call(303)
+    return new Call(308)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8714,7 +8859,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv3d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation, int groups) {
-    return new Call(303)
+    return new Call(308)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8739,7 +8884,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] dilation,
       int groups) {
-    return new Call(303)
+    return new Call(308)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8762,7 +8907,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1 and {@code dilation} is 1.
    */
   public NDArray convTranspose2d(NDArray weight) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .absent()
@@ -8789,7 +8934,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose2d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8816,7 +8961,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose2d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8843,7 +8988,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose2d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8869,7 +9014,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose2d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8896,7 +9041,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose2d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8923,7 +9068,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int outputPadding) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8950,7 +9095,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose2d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] outputPadding) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8982,7 +9127,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int padding,
       int outputPadding,
       int groups) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9014,7 +9159,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] outputPadding,
       int groups) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9045,7 +9190,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int outputPadding,
       int groups,
       int dilation) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9076,7 +9221,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] outputPadding,
       int groups,
       int[] dilation) {
-    return new Call(304)
+    return new Call(309)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9095,7 +9240,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1 and {@code dilation} is 1.
    */
   public NDArray convTranspose1d(NDArray weight) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .absent()
@@ -9117,7 +9262,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose1d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9139,7 +9284,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose1d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9161,7 +9306,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose1d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9182,7 +9327,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose1d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9204,7 +9349,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose1d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9226,7 +9371,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose1d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int outputPadding) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9248,7 +9393,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose1d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] outputPadding) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9275,7 +9420,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int padding,
       int outputPadding,
       int groups) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9302,7 +9447,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] outputPadding,
       int groups) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9328,7 +9473,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int outputPadding,
       int groups,
       int dilation) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9354,7 +9499,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] outputPadding,
       int groups,
       int[] dilation) {
-    return new Call(305)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9374,7 +9519,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray unfold(int kernelSize) {
-    return new Call(306)
+    return new Call(311)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {1})
@@ -9391,7 +9536,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray unfold(int[] kernelSize) {
-    return new Call(306)
+    return new Call(311)
         .put(this)
         .put(kernelSize)
         .put(new int[] {1})
@@ -9408,7 +9553,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray unfold(int kernelSize, int dilation) {
-    return new Call(306)
+    return new Call(311)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {dilation})
@@ -9425,7 +9570,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray unfold(int[] kernelSize, int[] dilation) {
-    return new Call(306)
+    return new Call(311)
         .put(this)
         .put(kernelSize)
         .put(dilation)
@@ -9442,7 +9587,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code stride} is 1.
    */
   public NDArray unfold(int kernelSize, int dilation, int padding) {
-    return new Call(306)
+    return new Call(311)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {dilation})
@@ -9459,7 +9604,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code stride} is 1.
    */
   public NDArray unfold(int[] kernelSize, int[] dilation, int[] padding) {
-    return new Call(306)
+    return new Call(311)
         .put(this)
         .put(kernelSize)
         .put(dilation)
@@ -9474,7 +9619,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * the settings are as in {@code conv2d}.
    */
   public NDArray unfold(int kernelSize, int dilation, int padding, int stride) {
-    return new Call(306)
+    return new Call(311)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {dilation})
@@ -9489,7 +9634,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * the settings are as in {@code conv2d}.
    */
   public NDArray unfold(int[] kernelSize, int[] dilation, int[] padding, int[] stride) {
-    return new Call(306).put(this).put(kernelSize).put(dilation).put(padding).put(stride).run();
+    return new Call(311).put(this).put(kernelSize).put(dilation).put(padding).put(stride).run();
   }
 
   /**
@@ -9499,7 +9644,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray fold(int outputSize, int kernelSize) {
-    return new Call(307)
+    return new Call(312)
         .put(this)
         .put(new int[] {outputSize})
         .put(new int[] {kernelSize})
@@ -9516,7 +9661,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray fold(int[] outputSize, int[] kernelSize) {
-    return new Call(307)
+    return new Call(312)
         .put(this)
         .put(outputSize)
         .put(kernelSize)
@@ -9533,7 +9678,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray fold(int outputSize, int kernelSize, int dilation) {
-    return new Call(307)
+    return new Call(312)
         .put(this)
         .put(new int[] {outputSize})
         .put(new int[] {kernelSize})
@@ -9550,7 +9695,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray fold(int[] outputSize, int[] kernelSize, int[] dilation) {
-    return new Call(307)
+    return new Call(312)
         .put(this)
         .put(outputSize)
         .put(kernelSize)
@@ -9567,7 +9712,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code stride} is 1.
    */
   public NDArray fold(int outputSize, int kernelSize, int dilation, int padding) {
-    return new Call(307)
+    return new Call(312)
         .put(this)
         .put(new int[] {outputSize})
         .put(new int[] {kernelSize})
@@ -9584,7 +9729,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code stride} is 1.
    */
   public NDArray fold(int[] outputSize, int[] kernelSize, int[] dilation, int[] padding) {
-    return new Call(307)
+    return new Call(312)
         .put(this)
         .put(outputSize)
         .put(kernelSize)
@@ -9599,7 +9744,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * overlap, their elements are summed.
    */
   public NDArray fold(int outputSize, int kernelSize, int dilation, int padding, int stride) {
-    return new Call(307)
+    return new Call(312)
         .put(this)
         .put(new int[] {outputSize})
         .put(new int[] {kernelSize})
@@ -9615,7 +9760,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray fold(
       int[] outputSize, int[] kernelSize, int[] dilation, int[] padding, int[] stride) {
-    return new Call(307)
+    return new Call(312)
         .put(this)
         .put(outputSize)
         .put(kernelSize)
@@ -9637,7 +9782,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize) {
-    return new Call(308)
+    return new Call(313)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -9659,7 +9804,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize) {
-    return new Call(308)
+    return new Call(313)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -9680,7 +9825,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride) {
-    return new Call(308)
+    return new Call(313)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -9701,7 +9846,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride) {
-    return new Call(308)
+    return new Call(313)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -9722,7 +9867,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride, int padding) {
-    return new Call(308)
+    return new Call(313)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -9743,7 +9888,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(308)
+    return new Call(313)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -9764,7 +9909,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride, int padding, int dilation) {
-    return new Call(308)
+    return new Call(313)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -9785,7 +9930,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride, int[] padding, int[] dilation) {
-    return new Call(308)
+    return new Call(313)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -9805,7 +9950,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray maxPool2d(
       int kernelSize, int stride, int padding, int dilation, boolean ceilMode) {
-    return new Call(308)
+    return new Call(313)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -9825,7 +9970,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray maxPool2d(
       int[] kernelSize, int[] stride, int[] padding, int[] dilation, boolean ceilMode) {
-    return new Call(308)
+    return new Call(313)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -9848,7 +9993,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize) {
-    return new Call(309)
+    return new Call(314)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -9871,7 +10016,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize) {
-    return new Call(309)
+    return new Call(314)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -9893,7 +10038,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride) {
-    return new Call(309)
+    return new Call(314)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -9915,7 +10060,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride) {
-    return new Call(309)
+    return new Call(314)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -9937,7 +10082,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride, int padding) {
-    return new Call(309)
+    return new Call(314)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -9959,7 +10104,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(309)
+    return new Call(314)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -9981,7 +10126,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride, int padding, boolean ceilMode) {
-    return new Call(309)
+    return new Call(314)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10003,7 +10148,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride, int[] padding, boolean ceilMode) {
-    return new Call(309)
+    return new Call(314)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10024,7 +10169,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray avgPool2d(
       int kernelSize, int stride, int padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(309)
+    return new Call(314)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10045,7 +10190,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray avgPool2d(
       int[] kernelSize, int[] stride, int[] padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(309)
+    return new Call(314)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10062,7 +10207,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool1d(int kernelSize) {
-    return new Call(310)
+    return new Call(315)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -10079,7 +10224,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool1d(int[] kernelSize) {
-    return new Call(310)
+    return new Call(315)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -10095,7 +10240,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int kernelSize, int stride) {
-    return new Call(310)
+    return new Call(315)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10111,7 +10256,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int[] kernelSize, int[] stride) {
-    return new Call(310)
+    return new Call(315)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10127,7 +10272,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int kernelSize, int stride, int padding) {
-    return new Call(310)
+    return new Call(315)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10143,7 +10288,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(310)
+    return new Call(315)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10159,7 +10304,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int kernelSize, int stride, int padding, int dilation) {
-    return new Call(310)
+    return new Call(315)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10175,7 +10320,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int[] kernelSize, int[] stride, int[] padding, int[] dilation) {
-    return new Call(310)
+    return new Call(315)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10188,7 +10333,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code maxPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray maxPool1d(
       int kernelSize, int stride, int padding, int dilation, boolean ceilMode) {
-    return new Call(310)
+    return new Call(315)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10201,7 +10346,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code maxPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray maxPool1d(
       int[] kernelSize, int[] stride, int[] padding, int[] dilation, boolean ceilMode) {
-    return new Call(310)
+    return new Call(315)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10218,7 +10363,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool1d(int kernelSize) {
-    return new Call(311)
+    return new Call(316)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -10235,7 +10380,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool1d(int[] kernelSize) {
-    return new Call(311)
+    return new Call(316)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -10251,7 +10396,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int kernelSize, int stride) {
-    return new Call(311)
+    return new Call(316)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10267,7 +10412,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int[] kernelSize, int[] stride) {
-    return new Call(311)
+    return new Call(316)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10283,7 +10428,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int kernelSize, int stride, int padding) {
-    return new Call(311)
+    return new Call(316)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10299,7 +10444,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(311)
+    return new Call(316)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10315,7 +10460,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int kernelSize, int stride, int padding, boolean ceilMode) {
-    return new Call(311)
+    return new Call(316)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10331,7 +10476,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int[] kernelSize, int[] stride, int[] padding, boolean ceilMode) {
-    return new Call(311)
+    return new Call(316)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10344,7 +10489,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code avgPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray avgPool1d(
       int kernelSize, int stride, int padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(311)
+    return new Call(316)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10357,7 +10502,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code avgPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray avgPool1d(
       int[] kernelSize, int[] stride, int[] padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(311)
+    return new Call(316)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10374,7 +10519,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool3d(int kernelSize) {
-    return new Call(312)
+    return new Call(317)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -10391,7 +10536,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool3d(int[] kernelSize) {
-    return new Call(312)
+    return new Call(317)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -10407,7 +10552,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int kernelSize, int stride) {
-    return new Call(312)
+    return new Call(317)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10423,7 +10568,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int[] kernelSize, int[] stride) {
-    return new Call(312)
+    return new Call(317)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10439,7 +10584,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int kernelSize, int stride, int padding) {
-    return new Call(312)
+    return new Call(317)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10455,7 +10600,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(312)
+    return new Call(317)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10471,7 +10616,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int kernelSize, int stride, int padding, int dilation) {
-    return new Call(312)
+    return new Call(317)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10487,7 +10632,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int[] kernelSize, int[] stride, int[] padding, int[] dilation) {
-    return new Call(312)
+    return new Call(317)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10500,7 +10645,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code maxPool2d}, for volumes shaped {@code (batch, channels, depth, height, width)}. */
   public NDArray maxPool3d(
       int kernelSize, int stride, int padding, int dilation, boolean ceilMode) {
-    return new Call(312)
+    return new Call(317)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10513,7 +10658,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code maxPool2d}, for volumes shaped {@code (batch, channels, depth, height, width)}. */
   public NDArray maxPool3d(
       int[] kernelSize, int[] stride, int[] padding, int[] dilation, boolean ceilMode) {
-    return new Call(312)
+    return new Call(317)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10530,7 +10675,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool3d(int kernelSize) {
-    return new Call(313)
+    return new Call(318)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -10547,7 +10692,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool3d(int[] kernelSize) {
-    return new Call(313)
+    return new Call(318)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -10563,7 +10708,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int kernelSize, int stride) {
-    return new Call(313)
+    return new Call(318)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10579,7 +10724,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int[] kernelSize, int[] stride) {
-    return new Call(313)
+    return new Call(318)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10595,7 +10740,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int kernelSize, int stride, int padding) {
-    return new Call(313)
+    return new Call(318)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10611,7 +10756,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(313)
+    return new Call(318)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10627,7 +10772,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int kernelSize, int stride, int padding, boolean ceilMode) {
-    return new Call(313)
+    return new Call(318)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10643,7 +10788,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int[] kernelSize, int[] stride, int[] padding, boolean ceilMode) {
-    return new Call(313)
+    return new Call(318)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10656,7 +10801,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code avgPool2d}, for volumes shaped {@code (batch, channels, depth, height, width)}. */
   public NDArray avgPool3d(
       int kernelSize, int stride, int padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(313)
+    return new Call(318)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10669,7 +10814,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code avgPool2d}, for volumes shaped {@code (batch, channels, depth, height, width)}. */
   public NDArray avgPool3d(
       int[] kernelSize, int[] stride, int[] padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(313)
+    return new Call(318)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10685,7 +10830,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * height and the width. The batch axis may be absent.
    */
   public NDArray adaptiveAvgPool2d(int outputSize) {
-    return new Call(314).put(this).put(new int[] {outputSize}).run();
+    return new Call(319).put(this).put(new int[] {outputSize}).run();
   }
 
   /**
@@ -10694,17 +10839,17 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * height and the width. The batch axis may be absent.
    */
   public NDArray adaptiveAvgPool2d(int[] outputSize) {
-    return new Call(314).put(this).put(outputSize).run();
+    return new Call(319).put(this).put(outputSize).run();
   }
 
   /** As {@code adaptiveAvgPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray adaptiveAvgPool1d(int outputSize) {
-    return new Call(315).put(this).put(new int[] {outputSize}).run();
+    return new Call(320).put(this).put(new int[] {outputSize}).run();
   }
 
   /** As {@code adaptiveAvgPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray adaptiveAvgPool1d(int[] outputSize) {
-    return new Call(315).put(this).put(outputSize).run();
+    return new Call(320).put(this).put(outputSize).run();
   }
 
   /**
@@ -10712,7 +10857,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * width)}.
    */
   public NDArray adaptiveAvgPool3d(int outputSize) {
-    return new Call(316).put(this).put(new int[] {outputSize}).run();
+    return new Call(321).put(this).put(new int[] {outputSize}).run();
   }
 
   /**
@@ -10720,27 +10865,27 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * width)}.
    */
   public NDArray adaptiveAvgPool3d(int[] outputSize) {
-    return new Call(316).put(this).put(outputSize).run();
+    return new Call(321).put(this).put(outputSize).run();
   }
 
   /** As {@code adaptiveAvgPool2d}, for the largest element of each window. */
   public NDArray adaptiveMaxPool2d(int outputSize) {
-    return new Call(317).put(this).put(new int[] {outputSize}).run();
+    return new Call(322).put(this).put(new int[] {outputSize}).run();
   }
 
   /** As {@code adaptiveAvgPool2d}, for the largest element of each window. */
   public NDArray adaptiveMaxPool2d(int[] outputSize) {
-    return new Call(317).put(this).put(outputSize).run();
+    return new Call(322).put(this).put(outputSize).run();
   }
 
   /** As {@code adaptiveMaxPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray adaptiveMaxPool1d(int outputSize) {
-    return new Call(318).put(this).put(new int[] {outputSize}).run();
+    return new Call(323).put(this).put(new int[] {outputSize}).run();
   }
 
   /** As {@code adaptiveMaxPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray adaptiveMaxPool1d(int[] outputSize) {
-    return new Call(318).put(this).put(outputSize).run();
+    return new Call(323).put(this).put(outputSize).run();
   }
 
   /**
@@ -10748,7 +10893,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * width)}.
    */
   public NDArray adaptiveMaxPool3d(int outputSize) {
-    return new Call(319).put(this).put(new int[] {outputSize}).run();
+    return new Call(324).put(this).put(new int[] {outputSize}).run();
   }
 
   /**
@@ -10756,7 +10901,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * width)}.
    */
   public NDArray adaptiveMaxPool3d(int[] outputSize) {
-    return new Call(319).put(this).put(outputSize).run();
+    return new Call(324).put(this).put(outputSize).run();
   }
 
   /**
@@ -10775,7 +10920,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * false.
    */
   public NDArray interpolate(int size) {
-    return new Call(320)
+    return new Call(325)
         .put(this)
         .put(new int[] {size})
         .text("nearest")
@@ -10800,7 +10945,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * false.
    */
   public NDArray interpolate(int[] size) {
-    return new Call(320).put(this).put(size).text("nearest").put(false).put(false).run();
+    return new Call(325).put(this).put(size).text("nearest").put(false).put(false).run();
   }
 
   /**
@@ -10818,7 +10963,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code alignCorners} is false and {@code antialias} is false.
    */
   public NDArray interpolate(int size, String mode) {
-    return new Call(320).put(this).put(new int[] {size}).text(mode).put(false).put(false).run();
+    return new Call(325).put(this).put(new int[] {size}).text(mode).put(false).put(false).run();
   }
 
   /**
@@ -10836,7 +10981,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code alignCorners} is false and {@code antialias} is false.
    */
   public NDArray interpolate(int[] size, String mode) {
-    return new Call(320).put(this).put(size).text(mode).put(false).put(false).run();
+    return new Call(325).put(this).put(size).text(mode).put(false).put(false).run();
   }
 
   /**
@@ -10854,7 +10999,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code antialias} is false.
    */
   public NDArray interpolate(int size, String mode, boolean alignCorners) {
-    return new Call(320)
+    return new Call(325)
         .put(this)
         .put(new int[] {size})
         .text(mode)
@@ -10878,7 +11023,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code antialias} is false.
    */
   public NDArray interpolate(int[] size, String mode, boolean alignCorners) {
-    return new Call(320).put(this).put(size).text(mode).put(alignCorners).put(false).run();
+    return new Call(325).put(this).put(size).text(mode).put(alignCorners).put(false).run();
   }
 
   /**
@@ -10894,7 +11039,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * nearest is picked.
    */
   public NDArray interpolate(int size, String mode, boolean alignCorners, boolean antialias) {
-    return new Call(320)
+    return new Call(325)
         .put(this)
         .put(new int[] {size})
         .text(mode)
@@ -10916,7 +11061,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * nearest is picked.
    */
   public NDArray interpolate(int[] size, String mode, boolean alignCorners, boolean antialias) {
-    return new Call(320).put(this).put(size).text(mode).put(alignCorners).put(antialias).run();
+    return new Call(325).put(this).put(size).text(mode).put(alignCorners).put(antialias).run();
   }
 
   /**
@@ -10927,7 +11072,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * false.
    */
   public NDArray interpolateBy(double scale) {
-    return new Call(321).put(this).put(scale).text("nearest").put(false).put(false).run();
+    return new Call(326).put(this).put(scale).text("nearest").put(false).put(false).run();
   }
 
   /**
@@ -10937,7 +11082,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code alignCorners} is false and {@code antialias} is false.
    */
   public NDArray interpolateBy(double scale, String mode) {
-    return new Call(321).put(this).put(scale).text(mode).put(false).put(false).run();
+    return new Call(326).put(this).put(scale).text(mode).put(false).put(false).run();
   }
 
   /**
@@ -10947,7 +11092,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code antialias} is false.
    */
   public NDArray interpolateBy(double scale, String mode, boolean alignCorners) {
-    return new Call(321).put(this).put(scale).text(mode).put(alignCorners).put(false).run();
+    return new Call(326).put(this).put(scale).text(mode).put(alignCorners).put(false).run();
   }
 
   /**
@@ -10955,7 +11100,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * scale_factor}.
    */
   public NDArray interpolateBy(double scale, String mode, boolean alignCorners, boolean antialias) {
-    return new Call(321).put(this).put(scale).text(mode).put(alignCorners).put(antialias).run();
+    return new Call(326).put(this).put(scale).text(mode).put(alignCorners).put(antialias).run();
   }
 
   /**
@@ -10972,7 +11117,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * is false.
    */
   public NDArray gridSample(NDArray grid) {
-    return new Call(322).put(this).put(grid).text("bilinear").text("zeros").put(false).run();
+    return new Call(327).put(this).put(grid).text("bilinear").text("zeros").put(false).run();
   }
 
   /**
@@ -10988,7 +11133,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code paddingMode} is "zeros" and {@code alignCorners} is false.
    */
   public NDArray gridSample(NDArray grid, String mode) {
-    return new Call(322).put(this).put(grid).text(mode).text("zeros").put(false).run();
+    return new Call(327).put(this).put(grid).text(mode).text("zeros").put(false).run();
   }
 
   /**
@@ -11004,7 +11149,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code alignCorners} is false.
    */
   public NDArray gridSample(NDArray grid, String mode, String paddingMode) {
-    return new Call(322).put(this).put(grid).text(mode).text(paddingMode).put(false).run();
+    return new Call(327).put(this).put(grid).text(mode).text(paddingMode).put(false).run();
   }
 
   /**
@@ -11018,7 +11163,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * otherwise their edges.
    */
   public NDArray gridSample(NDArray grid, String mode, String paddingMode, boolean alignCorners) {
-    return new Call(322).put(this).put(grid).text(mode).text(paddingMode).put(alignCorners).run();
+    return new Call(327).put(this).put(grid).text(mode).text(paddingMode).put(alignCorners).run();
   }
 
   /**
@@ -11026,11 +11171,11 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * width)} into a square of so many pixels.
    */
   public NDArray pixelShuffle(int factor) {
-    return new Call(323).put(this).put(factor).run();
+    return new Call(328).put(this).put(factor).run();
   }
 
   /** Undoes {@code pixelShuffle}. */
   public NDArray pixelUnshuffle(int factor) {
-    return new Call(324).put(this).put(factor).run();
+    return new Call(329).put(this).put(factor).run();
   }
 }

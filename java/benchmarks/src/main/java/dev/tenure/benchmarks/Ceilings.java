@@ -1,6 +1,7 @@
 package dev.tenure.benchmarks;
 
 import dev.tenure.DType;
+import java.util.stream.DoubleStream;
 
 /** The machine's limits, which the bare loops of the crate {@code ceilings} measure. */
 @SuppressWarnings("restricted")
@@ -48,6 +49,11 @@ final class Ceilings {
             bandwidth(PAST_THE_CACHE, 0),
             bandwidth(PAST_THE_CACHE / 2, PAST_THE_CACHE / 2),
             callNanos);
+  }
+
+  /** The bytes that are read from main memory in a second, at best of three tries. */
+  static double readBandwidth() {
+    return 1e9 * DoubleStream.generate(() -> bandwidth(PAST_THE_CACHE, 0)).limit(3).max().orElseThrow();
   }
 
   private static double bandwidth(long read, long written) {

@@ -29,6 +29,8 @@ class TwinsTest {
             .matcher(Files.readString(Path.of(System.getProperty("bench.operations"))))
             .results()
             .map(link -> link.group(1))
+            // NumPy and PyTorch have no GGUF blocks. ./dev bench-text times them beside llama.cpp.
+            .filter(name -> !List.of("quantize", "dequantize", "quantizedLinear").contains(name))
             .toList();
     assertTrue(operations.contains("matmul"));
     assertEquals(

@@ -31,6 +31,15 @@ public final class NativeFiles extends NativeMethods {
   /** Returns each key, followed by its value. */
   public static native Object[] loadMetadata(String path) throws IOException;
 
+  /**
+   * Returns a {@code long[]} of ids, a {@code long[]} of numbers, and then strings. Each tensor has a
+   * name, and a number that is its format or -1. The metadata's keys and values follow, each as a tag
+   * and its bits: 0 signed, 1 unsigned, 2 float, 3 boolean, and 4 the length of a list. Tag 5 has a
+   * string instead.
+   */
+  public static native Object[] loadGguf(long arena, String path, boolean tensors, boolean map)
+      throws IOException;
+
   public static native void save(String path, long id) throws IOException;
 
   /** Writes safetensors, or {@code .npz} if the metadata is null. */

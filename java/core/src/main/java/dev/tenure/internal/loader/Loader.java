@@ -7,6 +7,7 @@ import java.net.URLConnection;
 import java.nio.file.Files;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -34,7 +35,7 @@ public final class Loader {
       try {
         checkNotRelocated();
         String override = System.getProperty(OVERRIDE);
-        linked = override == null ? linkBundled() : linkOverride(override);
+        linked = override == null ? linkBundled(Loader.class, "/dev/tenure/native/", "tenure", null) : linkOverride(override);
       } catch (UnsatisfiedLinkError error) {
         failure = error.getMessage();
         throw error;
@@ -75,14 +76,18 @@ public final class Loader {
     } catch (UnsatisfiedLinkError | InvalidPathException cause) {
       throw error("cannot load " + source + ": " + cause.getMessage(), cause);
     } catch (IllegalCallerException denied) {
-      throw accessDenied(denied);
+      throw accessDenied(Loader.class, denied);
     }
   }
 
-  private static String linkBundled() {
+  /**
+   * Links the library with this {@code name}, from its platform's folder among the resources of
+   * {@code owner}. A library belongs to the class that links it, so any other class gives a {@code linker}.
+   */
+  public static String linkBundled(Class<?> owner, String root, String name, @Nullable Consumer<Path> linker) {
     String platform = Platform.name();
-    String file = System.mapLibraryName("tenure");
-    URL library = Loader.class.getResource("/dev/tenure/native/" + platform + "/" + file);
+    String file = System.mapLibraryName(name);
+    URL library = owner.getResource(root + platform + "/" + file);
     if (library == null) {
       throw new UnsatisfiedLinkError(
           "this Tenure jar has no native library for " + platform + ". " + Platform.advice());
@@ -93,7 +98,7 @@ public final class Loader {
     };
     for (String folder : folders) {
       try {
-        linkCopy(library, Path.of(folder), file);
+        linkCopy(library, Path.of(folder), file, linker);
         return library.toString();
       } catch (IOException | InvalidPathException unwritable) {
         attempts.append("\n  cannot unpack it in ").append(folder).append(": ").append(unwritable);
@@ -101,19 +106,17 @@ public final class Loader {
         attempts.append("\n  cannot run it from ").append(folder).append(": ");
         attempts.append(Platform.explain(String.valueOf(refused.getMessage())));
       } catch (IllegalCallerException denied) {
-        throw accessDenied(denied);
+        throw accessDenied(owner, denied);
       }
     }
     throw new UnsatisfiedLinkError(
         "cannot load Tenure's native library:"
             + attempts
-            + "\nPoint -Djava.io.tmpdir at a folder that allows writing and running files, or -D"
-            + OVERRIDE
-            + " at a copy of "
-            + library);
+            + "\nPoint -Djava.io.tmpdir at a folder that allows writing and running files"
+            + (linker == null ? ", or -D" + OVERRIDE + " at a copy of " + library : ""));
   }
 
-  private static void linkCopy(URL library, Path folder, String file) throws IOException {
+  private static void linkCopy(URL library, Path folder, String file, @Nullable Consumer<Path> linker) throws IOException {
     URLConnection connection = library.openConnection();
     // A cached connection would keep the jar open after its class loader has been closed.
     connection.setUseCaches(false);
@@ -122,7 +125,11 @@ public final class Loader {
       try (InputStream stream = connection.getInputStream();
           ReadAhead content = ReadAhead.of(stream);
           PrivateCopy copy = PrivateCopy.of(content, folder, file)) {
-        link(copy.path());
+        if (linker == null) {
+          link(copy.path());
+        } else {
+          linker.accept(copy.path());
+        }
       }
     }
   }
@@ -132,8 +139,8 @@ public final class Loader {
     System.load(library.toAbsolutePath().toString());
   }
 
-  private static UnsatisfiedLinkError accessDenied(IllegalCallerException cause) {
-    Module module = Loader.class.getModule();
+  private static UnsatisfiedLinkError accessDenied(Class<?> owner, IllegalCallerException cause) {
+    Module module = owner.getModule();
     return error(
         "this JVM denies native access to Tenure. Run java with --enable-native-access="
             + (module.isNamed() ? module.getName() : "ALL-UNNAMED"),

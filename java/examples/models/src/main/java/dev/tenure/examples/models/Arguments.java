@@ -11,6 +11,10 @@ import java.util.Set;
 record Arguments(List<String> words, Map<String, String> options) {
   /** Throws, with the usage, unless there are so many words and no other options than these. */
   static Arguments parse(List<String> line, int wordCount, Set<String> names, String usage) {
+    return parse(line, wordCount, wordCount, names, usage);
+  }
+
+  static Arguments parse(List<String> line, int fewest, int most, Set<String> names, String usage) {
     List<String> words = new ArrayList<>();
     Map<String, String> options = new HashMap<>();
     for (Iterator<String> rest = line.iterator(); rest.hasNext(); ) {
@@ -24,7 +28,7 @@ record Arguments(List<String> words, Map<String, String> options) {
         words.add(word);
       }
     }
-    if (words.size() != wordCount) {
+    if (words.size() < fewest || words.size() > most) {
       throw new IllegalArgumentException("wrong number of arguments. Usage: " + usage);
     }
     return new Arguments(words, options);
@@ -32,6 +36,14 @@ record Arguments(List<String> words, Map<String, String> options) {
 
   String text(String option, String fallback) {
     return options.getOrDefault(option, fallback);
+  }
+
+  double number(String option, double fallback) {
+    String value = text(option, Double.toString(fallback));
+    if (!value.matches("\\d{1,6}(\\.\\d*)?|\\.\\d+")) {
+      throw new IllegalArgumentException(option + " takes a number such as 0.7, not '" + value + "'");
+    }
+    return Double.parseDouble(value);
   }
 
   int count(String option, int fallback) {

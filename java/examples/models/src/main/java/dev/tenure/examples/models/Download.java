@@ -1,117 +1,145 @@
 package dev.tenure.examples.models;
 
-import static java.util.Objects.requireNonNullElse;
-
-import java.io.EOFException;
-import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.HttpURLConnection;
-import java.net.URI;
-import java.nio.file.Path;
-import java.security.MessageDigest;
-import java.security.NoSuchAlgorithmException;
-import java.time.Duration;
+import java.nio.ByteBuffer;
 import java.util.HexFormat;
 
+import java.io.FileNotFoundException;
+import java.nio.channels.FileChannel;
+import java.security.MessageDigest;
+import java.security.NoSuchAlgorithmException;
+import org.apache.hc.client5.http.classic.methods.HttpGet;
+import org.apache.hc.client5.http.classic.methods.HttpHead;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
+import org.apache.hc.core5.http.ClassicHttpResponse;
+import org.apache.hc.core5.http.HttpResponse;
+
 /**
- * One file on the hub, and its transfer over HTTP.
+ * One version of a file on the hub, and its transfer.
  *
  * @param etag the SHA-256 of a large file. A small one has another kind, which is not checked.
  */
-record Download(URI address, Duration timeout, String commit, String etag) {
-  /** Asks the hub about a file. */
-  static Download of(String url, Duration timeout) throws IOException {
-    URI address = URI.create(url);
-    HttpURLConnection head = open(address, timeout);
-    try {
-      head.setRequestMethod("HEAD");
-      // The hub describes a file in the very response that redirects to its content.
-      head.setInstanceFollowRedirects(false);
-      checkStatus(head);
-      String commit = requireNonNullElse(head.getHeaderField("X-Repo-Commit"), "");
-      if (!commit.matches("[0-9a-f]{40}")) {
-        throw new IOException("the answer names no commit. Has the model been renamed?");
-      }
-      String own = requireNonNullElse(head.getHeaderField("ETag"), "");
-      String etag = requireNonNullElse(head.getHeaderField("X-Linked-ETag"), own);
-      return new Download(address, timeout, commit, etag.replace("\"", ""));
-    } finally {
-      head.disconnect();
-    }
-  }
+record Download(String commit, String etag) {
+  static final String COMMIT = "X-Repo-Commit";
 
-  /** Writes the content through to the disk, and throws unless it arrived whole. */
-  void saveTo(Path file, Progress progress) throws IOException {
-    HttpURLConnection get = open(address, timeout);
-    try {
-      checkStatus(get);
-      long size = get.getContentLengthLong();
-      long received = 0;
-      MessageDigest digest = sha256();
-      try (progress;
-          InputStream in = get.getInputStream();
-          FileOutputStream out = new FileOutputStream(file.toFile())) {
-        byte[] buffer = new byte[1 << 16];
-        for (int count; (count = read(in, buffer, received, size)) >= 0; ) {
-          out.write(buffer, 0, count);
-          digest.update(buffer, 0, count);
-          received += count;
-          progress.show(received, size);
-        }
-        out.getFD().sync();
-      }
-      if (etag.matches("[0-9a-f]{64}") && !etag.equals(HexFormat.of().formatHex(digest.digest()))) {
-        throw new IOException("the download does not match its checksum. Try again.");
-      }
-    } finally {
-      get.disconnect();
-    }
-  }
+  /** The body ended early, and what came of it is kept. */
+  private static final class Broken extends IOException {
+    private static final long serialVersionUID = 1;
 
-  /** Some JDKs throw when a body is cut short, and others just end it. */
-  private static int read(InputStream in, byte[] buffer, long received, long size)
-      throws IOException {
-    try {
-      int count = in.read(buffer);
-      if (count < 0 && received < size) {
-        throw new EOFException("Premature EOF");
-      }
-      return count;
-    } catch (IOException cause) {
-      String extent = size < 0 ? Long.toString(received) : received + " of " + size;
-      throw new IOException(
-          "the download broke off after %s bytes (%s). Try again."
-              .formatted(extent, cause.getMessage()),
+    Broken(long received, long size, IOException cause) {
+      super(
+          "the download broke off after %s bytes (%s). Try again, and it goes on from there."
+              .formatted(size < 0 ? Long.toString(received) : received + " of " + size, cause.getMessage()),
           cause);
     }
   }
 
-  /** Unlike HttpClient, this older API can time out on a body that stalls. */
-  private static HttpURLConnection open(URI address, Duration timeout) throws IOException {
-    HttpURLConnection connection = (HttpURLConnection) address.toURL().openConnection();
-    connection.setConnectTimeout((int) timeout.toMillis());
-    connection.setReadTimeout((int) timeout.toMillis());
-    return connection;
+  /** Asks the hub about a file. */
+  static Download of(CloseableHttpClient client, String url) throws IOException {
+    return client.execute(
+        new HttpHead(url),
+        response -> {
+          checkStatus(response);
+          String commit = header(response, COMMIT);
+          if (!commit.matches("[0-9a-f]{40}")) {
+            throw new IOException("the answer names no commit");
+          }
+          String linked = header(response, "X-Linked-ETag");
+          return new Download(commit, (linked.isEmpty() ? header(response, "ETag") : linked).replace("\"", ""));
+        });
   }
 
-  private static void checkStatus(HttpURLConnection connection) throws IOException {
-    int status = connection.getResponseCode();
+  /** Completes {@code part}, which has the first bytes of the file, and writes it through to the disk. */
+  void complete(CloseableHttpClient client, String url, FileChannel part, Progress progress) throws IOException {
+    try (progress) {
+      for (long most = part.size(), fruitless = 0; ; ) {
+        try {
+          resume(client, url, part, progress);
+          break;
+        } catch (Broken broken) {
+          fruitless = part.size() > most ? 0 : fruitless + 1;
+          most = Math.max(most, part.size());
+          if (fruitless == Client.RETRIES) {
+            throw broken;
+          }
+        }
+      }
+    }
+    if (etag.matches("[0-9a-f]{64}") && !etag.equals(sha256(part))) {
+      part.truncate(0);
+      throw new IOException("the download does not match its checksum. Try again.");
+    }
+    part.force(true);
+  }
+
+  private static void resume(CloseableHttpClient client, String url, FileChannel part, Progress progress) throws IOException {
+    // One byte is fetched again, so that the range is never empty.
+    long start = Math.max(part.size() - 1, 0);
+    HttpGet request = new HttpGet(url);
+    if (start > 0) {
+      request.setHeader("Range", "bytes=" + start + "-");
+    }
+    client.execute(
+        request,
+        response -> {
+          boolean isRest = header(response, "Content-Range").startsWith("bytes " + start + "-");
+          if (response.getCode() == 416 || (response.getCode() == 206 && !isRest)) {
+            part.truncate(0);
+            throw new Broken(0, -1, new IOException("the server refused the range"));
+          }
+          checkStatus(response);
+          // A server that knows no ranges sends everything.
+          copy(response, part.truncate(isRest ? start : 0).position(part.size()), progress);
+          return response;
+        });
+  }
+
+  private static void copy(ClassicHttpResponse response, FileChannel part, Progress progress) throws IOException {
+    long rest = response.getEntity().getContentLength();
+    long size = rest < 0 ? rest : part.size() + rest;
+    InputStream in = response.getEntity().getContent();
+    byte[] buffer = new byte[1 << 16];
+    while (true) {
+      int count;
+      try {
+        count = in.read(buffer);
+      } catch (IOException cause) {
+        throw new Broken(part.size(), size, cause);
+      }
+      if (count < 0) {
+        return;
+      }
+      for (ByteBuffer piece = ByteBuffer.wrap(buffer, 0, count); piece.hasRemaining(); ) {
+        part.write(piece);
+      }
+      progress.show(part.position(), size);
+    }
+  }
+
+  private static String header(HttpResponse response, String name) {
+    return response.containsHeader(name) ? response.getFirstHeader(name).getValue() : "";
+  }
+
+  private static void checkStatus(HttpResponse response) throws IOException {
+    int status = response.getCode();
     // The hub does not tell a missing model from a private one.
     if (status == 401 || status == 403 || status == 404) {
-      throw new IOException(
-          "there is no such public file (HTTP %d). Check the name, or give a folder that exists."
-              .formatted(status));
+      throw new FileNotFoundException("there is no such public file (HTTP %d). Check the name, or give a folder that exists.".formatted(status));
     }
-    boolean redirected = status / 100 == 3 && !connection.getInstanceFollowRedirects();
-    if (status != HttpURLConnection.HTTP_OK && !redirected) {
+    if (status != 200 && status != 206 && !(status / 100 == 3 && response.containsHeader(COMMIT))) {
       throw new IOException("the server answered HTTP " + status);
     }
   }
 
-  private static MessageDigest sha256() {
+  private static String sha256(FileChannel file) throws IOException {
     try {
-      return MessageDigest.getInstance("SHA-256");
+      MessageDigest digest = MessageDigest.getInstance("SHA-256");
+      file.position(0);
+      for (ByteBuffer buffer = ByteBuffer.allocate(1 << 16); file.read(buffer.clear()) >= 0; ) {
+        digest.update(buffer.flip());
+      }
+      return HexFormat.of().formatHex(digest.digest());
     } catch (NoSuchAlgorithmException cause) {
       throw new AssertionError("every JVM has SHA-256", cause);
     }

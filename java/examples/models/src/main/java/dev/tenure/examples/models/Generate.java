@@ -1,5 +1,7 @@
 package dev.tenure.examples.models;
 
+import dev.tenure.text.Tokenizer;
+
 import dev.tenure.ResourceScope;
 import java.io.IOException;
 import java.io.PrintStream;
@@ -29,10 +31,10 @@ public final class Generate {
     ModelFiles files = ModelFiles.of(arguments.text("--model", TextGenerator.DISTIL_GPT2));
 
     try (ResourceScope scope = ResourceScope.open("generate");
-        Tokenizer tokenizer = Tokenizer.load(files)) {
+        Tokenizer tokenizer = Tokenizer.load(files.get("tokenizer.json"))) {
       TextGenerator generator = TextGenerator.load(files);
       long start = System.nanoTime();
-      TokenPrinter printer = new TokenPrinter(prompt, tokenizer::decode, out);
+      TokenPrinter printer = new TokenPrinter(prompt, tokenizer::decodeWithSpecialTokens, out);
       long[] tokens = generator.generate(tokenizer.encode(prompt), count, printer::print);
       printer.finish();
       double seconds = (System.nanoTime() - start) / 1e9;

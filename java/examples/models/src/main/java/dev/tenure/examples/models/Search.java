@@ -1,5 +1,7 @@
 package dev.tenure.examples.models;
 
+import dev.tenure.text.Tokenizer;
+
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
 import java.io.IOException;
@@ -38,7 +40,7 @@ public final class Search {
     ModelFiles files = ModelFiles.of(arguments.text("--model", SentenceEncoder.MINI_LM));
 
     try (ResourceScope scope = ResourceScope.open("search");
-        Tokenizer tokenizer = Tokenizer.load(files)) {
+        Tokenizer tokenizer = Tokenizer.load(files.get("tokenizer.json"))) {
       SentenceEncoder encoder = SentenceEncoder.load(files);
       long[] question = fitting(encoder, tokenizer.encode(query), "the query");
       List<long[]> sentences = new ArrayList<>();

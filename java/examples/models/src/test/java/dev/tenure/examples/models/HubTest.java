@@ -1,5 +1,11 @@
 package dev.tenure.examples.models;
 
+import java.io.BufferedReader;
+import java.io.InputStreamReader;
+import java.util.Iterator;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import static dev.tenure.Checks.assertFails;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -11,6 +17,9 @@ import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.net.Socket;
+import java.util.concurrent.FutureTask;
 import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -50,6 +59,7 @@ class HubTest {
     server.start();
     String endpoint = "http://localhost:" + server.getAddress().getPort() + "/";
     hub = Hub.configuredBy(Map.of("HF_ENDPOINT", endpoint, "HF_HOME", home.toString()), progress);
+    hub = impatient(hub, hub.client().timeout());
   }
 
   @AfterEach
@@ -109,22 +119,104 @@ class HubTest {
   }
 
   @Test
-  void aBrokenDownloadLeavesNothingAndCanBeRetried() throws IOException {
-    content = sending("ab");
-    assertFailsAndKeepsNothing(hub, "some/model", "broke off after 2 of 3 bytes");
+  void aWrongChecksumLeavesNothingAndCanBeRetried() throws IOException {
     content = sending("abd");
     assertFailsAndKeepsNothing(hub, "some/model", "does not match its checksum");
-    content = exchange -> exchange.sendResponseHeaders(503, -1);
-    assertFailsAndKeepsNothing(hub, "some/model", "HTTP 503");
     content = sending("abc");
     assertEquals("abc", Files.readString(hub.fetch("some/model", "weights")));
   }
 
   @Test
-  void aStalledDownloadGivesUp() throws IOException {
+  void aBrokenDownloadGoesOnWhereItStopped() throws IOException {
+    content = sending("ab");
+    assertFails(IOException.class, () -> hub.fetch("some/model", "weights"), "broke off after 2 of 3 bytes");
+    List<String> ranges = new CopyOnWriteArrayList<>();
+    content =
+        exchange -> {
+          try (exchange) {
+            ranges.add(exchange.getRequestHeaders().getFirst("Range"));
+            exchange.getResponseHeaders().add("Content-Range", "bytes 1-2/3");
+            exchange.sendResponseHeaders(206, 2);
+            exchange.getResponseBody().write("bc".getBytes(UTF_8));
+          }
+        };
+    assertEquals("abc", Files.readString(hub.fetch("some/model", "weights")));
+    assertEquals(List.of("bytes=1-"), ranges);
+  }
+
+  @Test
+  void busyAndFailingServersAreAskedAgain() throws IOException {
+    Iterator<HttpHandler> answers = List.of(status(429), status(500), sending("ab"), status(503), sending("abc")).iterator();
+    content = exchange -> answers.next().handle(exchange);
+    assertEquals("abc", Files.readString(hub.fetch("some/model", "weights")));
+  }
+
+  private static HttpHandler status(int code) {
+    return exchange -> {
+      try (exchange) {
+        exchange.sendResponseHeaders(code, -1);
+      }
+    };
+  }
+
+  @Test
+  void aServerThatKeepsFailingOrStallsIsGivenUp() throws IOException {
+    content = status(503);
+    assertFailsAndKeepsNothing(hub, "some/model", "HTTP 503");
     content = exchange -> exchange.sendResponseHeaders(200, 3);
-    Hub impatient = new Hub(hub.endpoint(), hub.cache(), false, Duration.ofMillis(200), progress);
-    assertFailsAndKeepsNothing(impatient, "some/model", "timed out");
+    assertFailsAndKeepsNothing(impatient(hub, Duration.ofMillis(200)), "some/model", "timed out");
+  }
+
+  private Hub impatient(Hub patient, Duration timeout) {
+    Client client = new Client(timeout, Duration.ofMillis(1), patient.client().proxy(), patient.client().unproxied());
+    return new Hub(patient.endpoint(), patient.cache(), false, client, progress);
+  }
+
+  @Test
+  void aRenamedModelIsFollowed() throws IOException {
+    server.createContext(
+        "/old/name/",
+        exchange -> {
+          exchange.getResponseHeaders().add("Location", exchange.getRequestURI().getPath().replace("old/name", "some/model"));
+          exchange.getResponseHeaders().add("Connection", "close");
+          status(307).handle(exchange);
+        });
+    assertEquals("abc", Files.readString(hub.fetch("old/name", "weights")));
+  }
+
+  @Test
+  void httpsGoesThroughTheProxy() throws Exception {
+    try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      var asked = new FutureTask<>(
+              () -> {
+                try (Socket socket = proxy.accept()) {
+                  var lines = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+                  List<String> request = lines.lines().takeWhile(line -> !line.isEmpty()).toList();
+                  socket.getOutputStream().write("HTTP/1.1 418 No\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
+                  return request.get(0);
+                }
+              });
+      new Thread(asked).start();
+      String host = "localhost:" + server.getAddress().getPort();
+      Map<String, String> environment =
+          Map.of("HF_ENDPOINT", "https://" + host, "HF_HOME", home.toString(), "HTTPS_PROXY", "localhost:" + proxy.getLocalPort(), "NO_PROXY", "inner, .corp");
+      Hub behind = Hub.configuredBy(environment, progress);
+      assertFailsAndKeepsNothing(behind, "some/model", "418");
+      assertEquals("CONNECT " + host + " HTTP/1.1", asked.get());
+      assertEquals(List.of(true, true, false), Stream.of("inner", "a.corp", "winner").map(behind.client()::isDirect).toList());
+    }
+  }
+
+  @Test
+  void aFileThatAModelLacksIsAskedForOnce() throws IOException {
+    hub.fetch("some/model", "weights");
+    content = status(404);
+    assertFalse(hub.fetchIfThere("some/model", "extra"));
+    requests.clear();
+    assertFalse(hub.fetchIfThere("some/model", "extra"));
+    assertTrue(hub.fetchIfThere("some/model", "weights"));
+    assertEquals(List.of(), requests);
+    assertFails(IOException.class, () -> hub.fetch("some/model", "../outside"), "cannot be the name");
   }
 
   @Test

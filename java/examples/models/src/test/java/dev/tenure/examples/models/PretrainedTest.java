@@ -1,5 +1,7 @@
 package dev.tenure.examples.models;
 
+import dev.tenure.text.Tokenizer;
+
 import static java.util.Comparator.comparingDouble;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -60,7 +62,7 @@ class PretrainedTest {
         encoder
             .embed(sentences.stream().map(sentence -> longs(sentence.tokens())).toList())
             .toNestedArray(double[][].class);
-    try (Tokenizer tokenizer = Tokenizer.load(files)) {
+    try (Tokenizer tokenizer = Tokenizer.load(files.get("tokenizer.json"))) {
       for (int i = 0; i < sentences.size(); i++) {
         Sentence sentence = sentences.get(i);
         long[] tokens = tokenizer.encode(sentence.text());
@@ -93,7 +95,7 @@ class PretrainedTest {
   void greedyTokensMatchInFlatMemoryWithNoFurtherTrace() throws IOException {
     ModelFiles files = ModelFiles.of(TextGenerator.DISTIL_GPT2);
     TextGenerator generator = TextGenerator.load(files);
-    try (Tokenizer tokenizer = Tokenizer.load(files)) {
+    try (Tokenizer tokenizer = Tokenizer.load(files.get("tokenizer.json"))) {
       for (Continuation expected : reference.continuations()) {
         List<State> states = new ArrayList<>();
         long[] tokens =

@@ -1,5 +1,7 @@
 package dev.tenure.examples.models;
 
+import dev.tenure.text.Tokenizer;
+
 import static dev.tenure.Checks.assertFails;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -95,7 +97,7 @@ class SearchTest {
     Files.writeString(folder.resolve("config.json"), "{");
     assertFails(FormatException.class, () -> search("a", "a"), "config.json is not JSON");
     Files.writeString(folder.resolve("tokenizer.json"), "{");
-    assertFails(IOException.class, () -> search("a", "a"), "cannot load", "tokenizer.json");
+    assertFails(IOException.class, () -> search("a", "a"), "holds no tokenizer", "tokenizer.json");
     Files.delete(folder.resolve("tokenizer.json"));
     assertFails(IOException.class, () -> search("a", "a"), "has no tokenizer.json");
   }
@@ -112,7 +114,7 @@ class SearchTest {
 
   @Test
   void theTokenisersLibraryIsOfflineAndReportsNothing() throws IOException {
-    Tokenizer.load(files).close();
+    Tokenizer.load(files.get("tokenizer.json")).close();
     assertTrue(Utils.isOfflineMode());
     assertEquals("true", Utils.getEnvOrSystemProperty("OPT_OUT_TRACKING"));
   }

@@ -1,0 +1,134 @@
+package dev.tenure;
+
+import dev.tenure.internal.bridge.Batch;
+import dev.tenure.internal.bridge.NativeFiles;
+import dev.tenure.internal.collector.Collector;
+import dev.tenure.internal.io.PathAccess;
+import dev.tenure.internal.scope.Scope;
+import dev.tenure.internal.scope.Watch;
+import java.io.IOException;
+import java.math.BigInteger;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.Iterator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.PrimitiveIterator;
+
+/**
+ * The contents of a GGUF file, which is the format of llama.cpp. Given any part of a model that is
+ * split into several files, it has the contents of them all.
+ *
+ * <p>Its arrays and matrices belong to the scope in which it was loaded. Their shapes are in NumPy's
+ * order, which is the reverse of the order in the file.
+ */
+public final class Gguf implements ResourceHolder {
+  private static final List<Quantization> FORMATS = List.of(Quantization.values());
+
+  private final Map<String, Object> metadata = new LinkedHashMap<>();
+  private final Map<String, NDArray> arrays = new LinkedHashMap<>();
+  private final Map<String, QuantizedMatrix> matrices = new LinkedHashMap<>();
+
+  private Gguf(Object[] loaded) {
+    PrimitiveIterator.OfLong numbers = Arrays.stream((long[]) loaded[1]).iterator();
+    Iterator<Object> texts = Arrays.asList(loaded).listIterator(2);
+    for (NDArray array : Batch.adopt((long[]) loaded[0])) {
+      String name = (String) texts.next();
+      int format = (int) numbers.nextLong();
+      if (format < 0) {
+        arrays.put(name, array);
+      } else {
+        matrices.put(name, new QuantizedMatrix(array, FORMATS.get(format)));
+      }
+    }
+    while (numbers.hasNext()) {
+      metadata.put((String) value(numbers, texts), value(numbers, texts));
+    }
+  }
+
+  /** Decodes what {@link NativeFiles#loadGguf} describes. Lists nest only a few deep. */
+  private static Object value(PrimitiveIterator.OfLong numbers, Iterator<Object> texts) {
+    return switch ((int) numbers.nextLong()) {
+      case 0 -> numbers.nextLong();
+      case 1 -> new BigInteger(Long.toUnsignedString(numbers.nextLong()));
+      case 2 -> Double.longBitsToDouble(numbers.nextLong());
+      case 3 -> numbers.nextLong() != 0;
+      case 4 -> {
+        int count = (int) numbers.nextLong();
+        List<Object> list = new ArrayList<>(count);
+        while (list.size() < count) {
+          list.add(value(numbers, texts));
+        }
+        yield Collections.unmodifiableList(list);
+      }
+      default -> texts.next();
+    };
+  }
+
+  /**
+   * Reads a file's tensors and metadata.
+   *
+   * @throws FormatException if it is damaged, or a tensor has a format that Tenure does not read
+   */
+  public static Gguf load(Path file) throws IOException {
+    return read(file, true, false);
+  }
+
+  /**
+   * As {@link #load}, but the tensors stay in the file. As with {@link ND#map}, the file must not be
+   * changed or truncated while they are open, or the JVM may crash.
+   */
+  public static Gguf map(Path file) throws IOException {
+    return read(file, true, true);
+  }
+
+  /** Reads only the {@link #metadata}, whatever formats the tensors have. */
+  public static Map<String, Object> loadMetadata(Path file) throws IOException {
+    return read(file, false, false).metadata();
+  }
+
+  private static Gguf read(Path file, boolean tensors, boolean map) throws IOException {
+    Watch.check();
+    long arena = Scope.arenaOf(Scope.current());
+    return PathAccess.read(
+        file,
+        path -> new Gguf(Collector.retrying(() -> NativeFiles.loadGguf(arena, path, tensors, map))),
+        (name, in) -> {
+          throw new IOException(name + ": GGUF is read only from a file on the default file system");
+        });
+  }
+
+  /**
+   * Returns the keys and values in the file's order. A value is a {@code Long}, a {@code Double}, a
+   * {@code Boolean}, a {@code String} or a {@code List} of values. An integer too large for a {@code
+   * Long} is a {@code BigInteger}.
+   */
+  public Map<String, Object> metadata() {
+    return Collections.unmodifiableMap(metadata);
+  }
+
+  /** Returns the tensors of plain floats or integers, by name. */
+  public Map<String, NDArray> arrays() {
+    return Collections.unmodifiableMap(arrays);
+  }
+
+  /** Returns the quantised tensors by name. All but the last axis of each are merged into rows. */
+  public Map<String, QuantizedMatrix> matrices() {
+    return Collections.unmodifiableMap(matrices);
+  }
+
+  @Override
+  public Collection<?> resources() {
+    return List.of(arrays, matrices);
+  }
+
+  @Override
+  public String toString() {
+    return "GGUF with %d arrays, %d quantised matrices and %d keys"
+        .formatted(arrays.size(), matrices.size(), metadata.size());
+  }
+}

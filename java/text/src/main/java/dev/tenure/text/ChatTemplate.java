@@ -1,0 +1,135 @@
+package dev.tenure.text;
+
+import dev.tenure.ArgumentException;
+import java.time.ZoneId;
+import java.time.ZonedDateTime;
+import java.time.format.DateTimeFormatter;
+import java.util.ArrayList;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+/**
+ * Turns a conversation into a prompt in which only the template can have written a special token.
+ *
+ * <p>Wherever the caller's text begins as a special token does, a <em>mark</em> goes after its first
+ * character. The tokenizer drops the marks once it has looked for special tokens. Whole tokens are not
+ * all that is marked, since a template may join two texts.
+ */
+final class ChatTemplate {
+  /** A prompt's text, and the character that marks it. */
+  record Prompt(String text, int mark) {}
+
+  private static final int DEEPEST = 64;
+
+  /** The codes of {@code strftime} that templates use, and Java's patterns for them. */
+  private static final Map<String, String> DATE_CODES =
+      Map.of("%Y", "yyyy", "%m", "MM", "%d", "dd", "%b", "MMM", "%B", "MMMM", "%A", "EEEE", "%H", "HH", "%M", "mm");
+
+  private final String source;
+  private final Map<String, String> roles;
+
+  /** The first two characters of each special token, and the first alone. */
+  private final Set<String> beginnings = new HashSet<>();
+
+  private final Set<Integer> firsts = new HashSet<>();
+  private final List<String> unmarkable = new ArrayList<>();
+
+  ChatTemplate(String source, Map<String, String> roles, List<String> special) {
+    this.source = source;
+    this.roles = roles;
+    for (String token : special) {
+      if (token.codePointCount(0, token.length()) > 1) {
+        firsts.add(token.codePointAt(0));
+        beginnings.add(token.substring(0, token.offsetByCodePoints(0, 2)));
+      } else if (!token.isEmpty()) {
+        unmarkable.add(token);
+      }
+    }
+  }
+
+  Prompt render(List<Message> messages, Map<String, ?> variables) {
+    Map<String, Object> given = new HashMap<>(variables);
+    given.put("messages", messages.stream().map(ChatTemplate::fieldsOf).toList());
+    // JSON escapes none of the characters that can be a mark.
+    int mark = unusedIn(source + Settings.toJsonText(marked(given, NativeText.NO_MARK, 0)));
+    Map<Object, Object> all = new HashMap<>(roles);
+    all.put("add_generation_prompt", true);
+    all.put("tools", null);
+    all.putAll((Map<?, ?>) requireNonNull(marked(given, mark, 0)));
+
+    Map<String, String> date = new HashMap<>();
+    ZonedDateTime now = ZonedDateTime.now(ZoneId.systemDefault());
+    DATE_CODES.forEach((code, pattern) -> date.put(code, now.format(DateTimeFormatter.ofPattern(pattern, Locale.US))));
+    byte[] json = Settings.toJson(all);
+    byte[] text =
+        Tokenizer.withRoomFor("encodeChat", json.length, () -> NativeText.render(source.getBytes(UTF_8), json, Settings.toJson(date)));
+    return new Prompt(new String(text, UTF_8), mark);
+  }
+
+  private static Map<String, String> fieldsOf(Message message) {
+    Map<String, String> fields = new LinkedHashMap<>();
+    fields.put("role", message.role());
+    fields.put("content", message.content());
+    return fields;
+  }
+
+  /** Returns a character for private use that is not in {@code text}. */
+  private static int unusedIn(String text) {
+    int first = 0x100000;
+    BitSet used = new BitSet();
+    text.codePoints().filter(c -> c >= first).forEach(c -> used.set(c - first));
+    if (!Character.isValidCodePoint(first + used.nextClearBit(0))) {
+      throw new ArgumentException("encodeChat: the messages hold every character for private use");
+    }
+    return first + used.nextClearBit(0);
+  }
+
+  private @Nullable Object marked(@Nullable Object value, int mark, int depth) {
+    if (depth > DEEPEST) {
+      throw new ArgumentException("encodeChat: the variables nest more than " + DEEPEST + " deep");
+    } else if (value instanceof CharSequence text) {
+      return mark == NativeText.NO_MARK ? text.toString() : markedText(text.toString(), mark);
+    } else if (value instanceof Collection<?> items) {
+      List<@Nullable Object> list = new ArrayList<>();
+      items.forEach(item -> list.add(marked(item, mark, depth + 1)));
+      return list;
+    } else if (value instanceof Map<?, ?> entries) {
+      Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
+      entries.forEach((key, item) -> map.put(marked(String.valueOf(key), mark, depth), marked(item, mark, depth + 1)));
+      return map;
+    } else if (value == null || value instanceof Number || value instanceof Boolean) {
+      return value;
+    }
+    throw new ArgumentException(
+        "encodeChat: a variable must be made of maps, lists, strings, numbers and booleans, not " + value.getClass().getName());
+  }
+
+  private String markedText(String text, int mark) {
+    for (String token : unmarkable) {
+      if (text.contains(token)) {
+        throw new ArgumentException("encodeChat: a message holds " + token + ", which is a special token");
+      }
+    }
+    StringBuilder out = new StringBuilder();
+    int end = text.stripTrailing().length();
+    for (int at = 0, next; at < text.length(); at = next) {
+      next = text.offsetByCodePoints(at, 1);
+      out.append(text, at, next);
+      if (firsts.contains(text.codePointAt(at))
+          && (next >= end || beginnings.contains(text.substring(at, text.offsetByCodePoints(next, 1))))) {
+        out.appendCodePoint(mark);
+      }
+    }
+    return out.toString();
+  }
+}

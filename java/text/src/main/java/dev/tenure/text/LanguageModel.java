@@ -1,0 +1,262 @@
+package dev.tenure.text;
+
+import dev.tenure.ArgumentException;
+import dev.tenure.Cancellation;
+import dev.tenure.ClosedResourceException;
+import dev.tenure.DType;
+import dev.tenure.FormatException;
+import dev.tenure.Gguf;
+import dev.tenure.IndexException;
+import dev.tenure.NDArray;
+import dev.tenure.NativeResource;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.LongStream;
+import org.jspecify.annotations.Nullable;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
+
+/**
+ * A language model of the Llama family: Llama 2 and 3, SmolLM2, Mistral, Qwen2 and Qwen3.
+ *
+ * <pre>{@code
+ * try (LanguageModel model = LanguageModel.load(Path.of("model.gguf"))) {
+ *   model.chat(List.of(Message.user("Why is the sky blue?")), GenerationOptions.defaults(), System.out::print);
+ * }
+ * }</pre>
+ *
+ * <p>Its weights stay as small as they are stored. Any number of threads may use it at once, each with
+ * its own {@link Sequence}. Its calls always run at once: they are not recorded, compiled or
+ * differentiated. They stop when a {@link Cancellation} that they run within is cancelled.
+ */
+public final class LanguageModel implements NativeResource {
+  final Decoder decoder;
+
+  private final Path path;
+  private final @Nullable Tokenizer tokenizer;
+  private final Set<Long> ends;
+  private volatile boolean isClosed;
+
+  private LanguageModel(Path path, Decoder decoder, @Nullable Tokenizer tokenizer, List<Number> ends) {
+    this.path = path;
+    this.decoder = decoder;
+    this.tokenizer = tokenizer;
+    LongStream ofTokenizer = tokenizer == null ? LongStream.empty() : tokenizer.ends();
+    this.ends = LongStream.concat(ends.stream().mapToLong(Number::longValue), ofTokenizer).boxed().collect(toSet());
+  }
+
+  /** As {@link #load(Path, LoadOptions)}, with the default options. */
+  public static LanguageModel load(Path path) throws IOException {
+    return load(path, LoadOptions.defaults());
+  }
+
+  /**
+   * Loads a GGUF file, or a Hugging Face folder with a {@code config.json} and safetensors weights. The
+   * current scope owns the model.
+   *
+   * @throws FormatException if a file is damaged, a tensor is missing, or the architecture or a setting is not known
+   */
+  public static LanguageModel load(Path path, LoadOptions options) throws IOException {
+    requireNonNull(options, "the options are null");
+    boolean isInFolder = Files.exists(path) && path.toString().matches(".*\\.(safetensors|json)");
+    Path given = isInFolder ? path.toAbsolutePath().resolveSibling("") : path;
+    List<Object> loaded =
+        Ownership.apart(
+            () -> {
+              LanguageModel model = Files.isDirectory(given) ? ofFolder(given, options) : ofGguf(given, options);
+              return Arrays.asList(model, model.decoder.resources, model.tokenizer);
+            });
+    return Ownership.inCurrentScope((LanguageModel) loaded.get(0));
+  }
+
+  /** The tokenizer comes first, so that the memory for parsing it is free again before the weights come. */
+  private static LanguageModel ofFolder(Path folder, LoadOptions options) throws IOException {
+    Path file = folder.resolve("config.json");
+    if (!Files.exists(file)) {
+      throw new FormatException(folder + " has no config.json. Give a Hugging Face model's folder, or a GGUF file itself.");
+    }
+    Settings config = Settings.read(file);
+    Architecture model = Architecture.ofConfig(config);
+    List<Number> ends = new ArrayList<>(config.list("eos_token_id", Number.class));
+    ends.addAll(Settings.read(folder.resolve("generation_config.json")).list("eos_token_id", Number.class));
+    Tokenizer tokenizer = Files.exists(folder.resolve(TokenizerSource.FILE)) ? Tokenizer.load(folder) : null;
+    DType cacheType = requireNonNullElse(options.cacheType, options.quantization == null ? DType.FLOAT32 : DType.FLOAT16);
+    return new LanguageModel(folder, new Decoder(model, Checkpoint.ofFolder(folder, options), cacheType, options.device), tokenizer, ends);
+  }
+
+  private static LanguageModel ofGguf(Path file, LoadOptions options) throws IOException {
+    Settings metadata = new Settings(file, Gguf.loadMetadata(file));
+    Architecture model = Architecture.ofGguf(metadata);
+    Tokenizer tokenizer = GgufVocabulary.isIn(metadata) ? Ownership.inCurrentScope(Tokenizer.of(GgufVocabulary.read(file, metadata))) : null;
+    Checkpoint checkpoint = Checkpoint.ofGguf(file, options.maps ? Gguf.map(file) : Gguf.load(file), options);
+    DType cacheType = requireNonNullElse(options.cacheType, DType.FLOAT16);
+    return new LanguageModel(file, new Decoder(model, checkpoint, cacheType, options.device), tokenizer, List.of());
+  }
+
+  /**
+   * Returns its tokenizer, which is closed with it.
+   *
+   * @throws ArgumentException if its files had none, and so it takes only tokens
+   */
+  public Tokenizer tokenizer() {
+    checkOpen();
+    if (tokenizer == null) {
+      throw new ArgumentException(Files.isDirectory(path) ? Tokenizer.missingFrom(path) : path + " has no tokenizer");
+    }
+    return tokenizer;
+  }
+
+  /** Returns an empty text, which the current scope owns. */
+  public Sequence newSequence() {
+    checkOpen();
+    return Ownership.inCurrentScope(new Sequence(this));
+  }
+
+  /** Returns the most tokens that a text may have. */
+  public long contextLength() {
+    return decoder.model.context();
+  }
+
+  /** Returns the number of logits for each token. */
+  public int vocabularySize() {
+    return decoder.vocabularySize;
+  }
+
+  /** Continues a text. */
+  public Generation generate(String prompt, GenerationOptions options) {
+    return generate(prompt, options, piece -> {});
+  }
+
+  /** Continues a text, and gives {@code listener} the new text as it comes, in whole characters. */
+  public Generation generate(String prompt, GenerationOptions options, Consumer<String> listener) {
+    return once(tokenizer().encode(prompt), options, listener);
+  }
+
+  /** Writes the next turn of a conversation. */
+  public Generation chat(List<Message> messages, GenerationOptions options) {
+    return chat(messages, options, piece -> {});
+  }
+
+  /**
+   * Writes the next turn of a conversation, and gives {@code listener} the text as it comes. This reads
+   * all the messages. For several turns, {@link Sequence#generate} reads only the new ones.
+   */
+  public Generation chat(List<Message> messages, GenerationOptions options, Consumer<String> listener) {
+    return once(tokenizer().encodeChat(messages), options, listener);
+  }
+
+  private Generation once(long[] prompt, GenerationOptions options, Consumer<String> listener) {
+    try (Sequence sequence = new Sequence(this)) {
+      return sequence.generate(prompt, options, listener);
+    }
+  }
+
+  /**
+   * Continues each of the {@code prompts}, which are tokens. Up to 16 are decoded together, which reads
+   * the weights once for all, and the next prompt joins as soon as one ends.
+   */
+  public List<Generation> generateAll(List<long[]> prompts, GenerationOptions options) {
+    List<long[]> given = prompts.stream().map(long[]::clone).toList();
+    given.forEach(prompt -> check("generateAll", 0, prompt));
+    Generation[] results = new Generation[given.size()];
+    Map<Writer, Integer> active = new LinkedHashMap<>();
+    try {
+      for (int next = 0; next < results.length || !active.isEmpty(); ) {
+        if (next < results.length && active.size() < Decoder.BATCH) {
+          Writer writer = new Writer(new Sequence(this), given.get(next), options, next, piece -> {});
+          active.put(writer, next++);
+          writer.start();
+        } else {
+          Writer.advance(List.copyOf(active.keySet()));
+        }
+        for (Writer writer : active.keySet().stream().filter(Writer::isFinished).toList()) {
+          results[requireNonNull(active.remove(writer))] = writer.result();
+          writer.sequence.close();
+        }
+      }
+    } finally {
+      active.keySet().forEach(writer -> writer.sequence.close());
+    }
+    return List.of(results);
+  }
+
+  /**
+   * Adds one token to each of its {@code sequences}, in one batch, and returns a row of {@code FLOAT32}
+   * logits for each. Their lengths may differ. If this throws, none has changed.
+   */
+  public NDArray feedEach(List<Sequence> sequences, long... tokens) {
+    List<Sequence> given = List.copyOf(sequences);
+    long[] added = tokens.clone();
+    if (given.isEmpty() || given.size() != added.length) {
+      throw new ArgumentException("feedEach: there are %d tokens for %d sequences. Give one for each.".formatted(added.length, given.size()));
+    }
+    if (given.stream().anyMatch(sequence -> sequence.model() != this)) {
+      throw new ArgumentException("feedEach: a sequence belongs to another model");
+    }
+    return Sequence.claiming(given, () -> Sequence.step("feedEach", given, added));
+  }
+
+  /** Checks that {@code tokens} can follow so many others. */
+  void check(String name, int length, long[] tokens) {
+    checkOpen();
+    if (tokens.length == 0) {
+      throw new ArgumentException(name + ": there are no tokens, and a model needs one to go on from");
+    }
+    if ((long) length + tokens.length > contextLength()) {
+      throw new ArgumentException(
+          "%s: the text would have %d tokens, and the model's context holds %d. Shorten or truncate it."
+              .formatted(name, (long) length + tokens.length, contextLength()));
+    }
+    for (long token : tokens) {
+      if (token < 0 || token >= vocabularySize()) {
+        throw new IndexException("%s: %d is no token of the %d in the vocabulary".formatted(name, token, vocabularySize()));
+      }
+    }
+  }
+
+  boolean isEnd(long token) {
+    return ends.contains(token);
+  }
+
+  private void checkOpen() {
+    if (isClosed) {
+      throw new ClosedResourceException("the model from " + path + " is closed");
+    }
+  }
+
+  /** Takes this model out of its scope, and returns it. */
+  public LanguageModel detach() {
+    return Ownership.inNoScope(this);
+  }
+
+  /** Frees its weights and its tokenizer. Its sequences can then only be closed. */
+  @Override
+  public void close() {
+    isClosed = true;
+    decoder.resources.forEach(NativeResource::close);
+    if (tokenizer != null) {
+      tokenizer.close();
+    }
+    Ownership.inNoScope(this);
+  }
+
+  @Override
+  public boolean isClosed() {
+    return isClosed;
+  }
+
+  @Override
+  public String toString() {
+    Architecture model = decoder.model;
+    return "%s model of %d layers of width %d%s".formatted(model.name(), model.layers(), model.width(), isClosed ? " <closed>" : "");
+  }
+}

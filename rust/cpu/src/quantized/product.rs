@@ -1,0 +1,205 @@
+//! Rows of inputs times a transposed quantised matrix, which is read where it lies.
+//!
+//! A *tile* is one row of weights for each lane. Each of its groups is unpacked into registers once,
+//! and then meets a whole *batch* of inputs. Every result is summed in the same order, so it depends
+//! neither on the threads nor on the other rows of inputs.
+
+use std::ops::Range;
+
+use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
+use tenure_backend::Scratch;
+use tenure_ir::{DType, Layout, Quantization, cancel};
+use tenure_memory::{Array, prefetch};
+
+use super::activations::{Rounded, round};
+use super::unpack::{GROUP, Group, groups, with_format};
+use crate::access::source::elements;
+use crate::gemm::matrix::SharedOutput;
+use crate::lanes::{self, ByteJob, ByteLanes, Rows};
+use crate::runtime::mode::{Mode, Outcome};
+use crate::runtime::tasks::{self, Cost};
+
+/// The most rows of inputs in a batch.
+const BATCH: usize = 32;
+
+/// The rows of weights in a task are a multiple of this, the most lanes.
+const UNIT: usize = 16;
+
+/// The bytes of weights in a task stay in the L2 cache from one batch to the next.
+const TASK_BYTES: usize = 128 << 10;
+
+/// `x` times the transpose of the matrix in `blocks`, with `x` [rounded](round) first. Both are
+/// contiguous matrices that are not empty, and `x` is `float32`.
+pub fn product<M: Mode>(
+    mode: M,
+    format: Quantization,
+    [x, blocks]: [&Array; 2],
+    layout: Layout,
+) -> Outcome<M> {
+    let (&[count, depth], &[outputs, row_bytes]) = (x.shape(), blocks.shape()) else {
+        unreachable!("they are matrices")
+    };
+    assert_eq!(row_bytes, depth / format.weights() * format.bytes());
+    let (groups, batch) = (depth / GROUP, count.div_ceil(count.div_ceil(BATCH)));
+    let bytes = (count * groups).saturating_mul(size_of::<Rounded>());
+    // Reading a byte from main memory takes as long as twenty products.
+    let threads = Cost(count.saturating_mul(8).saturating_add(160)).threads(blocks.size());
+    let rows = (TASK_BYTES / row_bytes).min(outputs / (6 * threads)).max(1).next_multiple_of(UNIT);
+
+    mode.build(
+        DType::Float32,
+        layout,
+        || Scratch::of([bytes]),
+        |allocator, out| {
+            let mut scratch = allocator.scratch(bytes)?;
+            let rounded = cast_slice_mut::<_, Rounded>(&mut scratch[..bytes]);
+            let pairs =
+                elements::<f32>(x).chunks(batch * depth).zip(rounded.chunks_mut(batch * groups));
+            tasks::for_each(threads, pairs, |(x, out)| round(format, x, depth, out));
+
+            let product = Product {
+                rounded,
+                batch,
+                groups,
+                blocks: elements(blocks),
+                row_bytes,
+                outputs,
+                out: SharedOutput::of_rows(cast_slice_mut(out), outputs),
+            };
+            tasks::for_each(threads, (0..outputs).step_by(rows), |first| {
+                // Half of the threads take their tasks from the end, and fetch ahead in that direction.
+                let (rows, is_backward) =
+                    (first..outputs.min(first + rows), threads > 1 && first >= outputs / 2);
+                with_format!(format, FORMAT => {
+                    lanes::with_bytes(Task::<FORMAT> { product: &product, rows, is_backward });
+                });
+            });
+            Ok(())
+        },
+    )
+}
+
+struct Product<'a> {
+    rounded: &'a [Rounded],
+    batch: usize,
+    /// The groups in a row.
+    groups: usize,
+    blocks: &'a [u8],
+    row_bytes: usize,
+    outputs: usize,
+    out: SharedOutput<'a, f32>,
+}
+
+/// Some rows of weights, whose results no other task writes.
+struct Task<'a, const FORMAT: usize> {
+    product: &'a Product<'a>,
+    rows: Range<usize>,
+    is_backward: bool,
+}
+
+impl<const FORMAT: usize> ByteJob for Task<'_, FORMAT> {
+    #[inline(always)]
+    fn run<L: ByteLanes>(self, lanes: L) {
+        let &Product { rounded, batch, groups, blocks, row_bytes, outputs, ref out } = self.product;
+        let (tiles, rest) = (self.rows.len() / L::COUNT, self.rows.len() % L::COUNT);
+        let tile_bytes = (L::COUNT * row_bytes) as isize;
+        let ahead = if self.is_backward { -tile_bytes } else { tile_bytes };
+        let mut sums = [L::Floats::zeroed(); BATCH];
+        for (n, inputs) in rounded.chunks(batch * groups).enumerate() {
+            let sums = &mut sums[..inputs.len() / groups];
+            for turn in 0..tiles + rest {
+                cancel::poll(inputs.len() * 4);
+                // A row that fills no tile is given all the lanes.
+                let tile = if self.is_backward { tiles + rest - 1 - turn } else { turn };
+                let (row, width, stride) = match tile.checked_sub(tiles) {
+                    None => (self.rows.start + tile * L::COUNT, L::COUNT, row_bytes),
+                    Some(spare) => (self.rows.end - rest + spare, 1, 0),
+                };
+                let first = blocks[row * row_bytes..][..width * row_bytes].as_ptr();
+                // SAFETY: each lane's row has just been sliced, and has as many groups as the inputs.
+                unsafe {
+                    multiply::<L, FORMAT>(lanes, Rows { first, stride }, ahead, inputs, sums)
+                };
+                for (i, sum) in cast_slice::<_, f32>(sums).chunks_exact(L::COUNT).enumerate() {
+                    // SAFETY: these results belong to this task's rows.
+                    let out = unsafe { out.part((n * batch + i) * outputs + row, width) };
+                    if width == L::COUNT { out.copy_from_slice(sum) } else { out[0] = sum[0] }
+                }
+            }
+        }
+    }
+}
+
+/// Sets `sums` to the products of a tile with a batch, and fetches the tile that is so far `ahead`.
+///
+/// # Safety
+///
+/// Each lane's row must have as many groups as a row of `inputs`.
+#[inline(always)]
+unsafe fn multiply<L: ByteLanes, const FORMAT: usize>(
+    lanes: L,
+    mut tile: Rows,
+    ahead: isize,
+    inputs: &[Rounded],
+    sums: &mut [L::Floats],
+) {
+    let (format, count) = (const { Quantization::ALL[FORMAT] }, sums.len());
+    let (mut next, share) =
+        (tile.first.wrapping_offset(ahead), L::COUNT * format.bytes() * GROUP / format.weights());
+    sums.fill(L::Floats::zeroed());
+    for inputs in inputs.chunks_exact(count * (format.weights() / GROUP)) {
+        // SAFETY: the caller vouches for a block to match these inputs.
+        unsafe {
+            groups::<L, FORMAT>(
+                lanes,
+                tile,
+                #[inline(always)]
+                |n, group| {
+                    for line in 0..share.div_ceil(64) {
+                        prefetch(next.wrapping_add(64 * line));
+                    }
+                    next = next.wrapping_add(share);
+                    let inputs = &inputs[n * count..][..count];
+                    // Four sums at a time hide the latency of a dot product.
+                    let ((fours, ones), (four_inputs, one_inputs)) =
+                        (sums.as_chunks_mut::<4>(), inputs.as_chunks());
+                    for (sums, inputs) in fours.iter_mut().zip(four_inputs) {
+                        add(lanes, format, &group, inputs, sums);
+                    }
+                    for (sums, inputs) in
+                        ones.as_chunks_mut::<1>().0.iter_mut().zip(one_inputs.as_chunks().0)
+                    {
+                        add(lanes, format, &group, inputs, sums);
+                    }
+                },
+            );
+        }
+        tile.first = tile.first.wrapping_add(format.bytes());
+    }
+}
+
+#[inline(always)]
+fn add<L: ByteLanes, const T: usize>(
+    l: L,
+    format: Quantization,
+    group: &Group<L>,
+    inputs: &[Rounded; T],
+    sums: &mut [L::Floats; T],
+) {
+    let parts = if format == Quantization::Q6_K { 2 } else { 1 };
+    for part in 0..parts {
+        let words = part * GROUP / 4 / parts..(part + 1) * GROUP / 4 / parts;
+        let mut runs = [(&[][..], 0); T];
+        for (run, input) in runs.iter_mut().zip(inputs) {
+            *run = (&input.bytes[words.clone()], input.starts[part]);
+        }
+        let dots = l.dots(format.bits(), &group.numbers[words], runs);
+        for n in 0..T {
+            let scale = l.times(group.scales[part], l.float(inputs[n].scale));
+            sums[n] = l.times_plus(l.floats(dots[n]), scale, sums[n]);
+            if format.has_base() {
+                sums[n] = l.times_plus(group.base, l.float(inputs[n].total), sums[n]);
+            }
+        }
+    }
+}
