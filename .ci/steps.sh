@@ -33,6 +33,8 @@ finish() {
 end_steps() {
   local entry
   for entry in "${started[@]}"; do kill -- "-${entry%% *}" 2>/dev/null || true; done
+  # Gradle names a failed test as it fails, which may be thousands of lines earlier.
+  find . -path './.tools' -prune -o -path '*/build/test-results/*.xml' -exec grep -h -B1 '^ *<failure' {} + | cut -c1-600 || true
   step "Times"
   printf '%8s%8s  %s\n' began took step
   [[ ! -f $scratch/times ]] || LC_ALL=C sort "$scratch/times"

@@ -1,6 +1,6 @@
 """Writes the files that the tests of rust/formats load. They are committed.
 
-Needs numpy, ml_dtypes and safetensors: python tests/files/write_fixtures.py
+Needs gguf, numpy, ml_dtypes and safetensors: python tests/files/write_fixtures.py
 """
 
 import io
@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 from unittest import mock
 
+import gguf
 import ml_dtypes
 import numpy as np
 import safetensors.numpy
@@ -138,7 +139,29 @@ def fixtures() -> dict[str, bytes]:
     }
 
 
+def write_gguf(path: Path) -> None:
+    """Its rows of Q4_0 count from -8 to 7, which that format holds exactly."""
+    kind, writer = gguf.GGUFValueType, gguf.GGUFWriter(path, "test")
+    writer.add_key_value("numbers", [255, -1], kind.ARRAY, kind.INT64)
+    writer.add_int16("short", -2)
+    writer.add_uint64("huge", 2**64 - 1)
+    writer.add_float32("half", 0.5)
+    writer.add_float64("tenth", 0.1)
+    writer.add_bool("flag", True)
+    writer.add_array("nested", [["é", ""], ["日本"]])
+    steps = (np.arange(64, dtype=np.float32) % 16 - 8).reshape(2, 1, 32)
+    blocks = gguf.GGMLQuantizationType.Q4_0
+    writer.add_tensor("halves", np.arange(6, dtype=np.float16).reshape(2, 3))
+    writer.add_tensor("blocks", gguf.quants.quantize(steps, blocks), raw_dtype=blocks)
+    writer.add_tensor("count", np.array([7], np.int32))
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+
+
 def main() -> None:
+    write_gguf(FIXTURES / "small.gguf")
     for name, content in fixtures().items():
         path = FIXTURES / name
         path.parent.mkdir(parents=True, exist_ok=True)

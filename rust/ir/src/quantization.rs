@@ -39,26 +39,31 @@ impl Quantization {
     }
 
     /// The weights in a block.
+    #[inline(always)]
     pub const fn weights(self) -> usize {
         if matches!(self, Q4_K | Q5_K | Q6_K) { 256 } else { 32 }
     }
 
     /// The bytes of a block.
+    #[inline(always)]
     pub const fn bytes(self) -> usize {
         [34, 18, 20, 22, 24, 144, 176, 210][self as usize]
     }
 
     /// The bits of each whole number.
+    #[inline(always)]
     pub const fn bits(self) -> u32 {
         [8, 4, 4, 5, 5, 4, 5, 6][self as usize]
     }
 
     /// Whether a weight is `scale * number + base`. Otherwise it is `scale * (number - offset)`.
+    #[inline(always)]
     pub const fn has_base(self) -> bool {
         matches!(self, Q4_1 | Q5_1 | Q4_K | Q5_K)
     }
 
     /// What is taken from each whole number before it is scaled.
+    #[inline(always)]
     pub const fn offset(self) -> i32 {
         if self.has_base() { 0 } else { 1 << (self.bits() - 1) }
     }

@@ -41,7 +41,7 @@ pub struct ArenaConfig {
     pub overflow: Overflow,
     /// The cycles in a row that must leave most of it unused before a regrowing arena shrinks.
     pub shrink_after: u64,
-    /// The cycles whose arrays are alive at once.
+    /// The cycles whose arrays are alive at once. With 0 it has no cycles, and its arrays may stay for good.
     pub generations: u64,
     /// Where to put a file that backs it, in place of RAM.
     pub directory: Option<PathBuf>,
@@ -132,6 +132,11 @@ impl Arena {
         let arena = Self { pool, config, state: Lock::default() };
         arena.resize(arena.capacity_for(arena.config.initial_size))?;
         Ok(Arc::new(arena))
+    }
+
+    #[inline]
+    pub(crate) fn has_cycles(&self) -> bool {
+        self.config.generations > 0
     }
 
     /// The counters.

@@ -132,10 +132,11 @@ impl Buffer {
         self.block.iter().for_each(Block::prefetch);
     }
 
-    /// The arena that it belongs to, whether it lies inside or has spilled.
+    /// The arena that it belongs to, whether it lies inside or has spilled. One that has no cycles is
+    /// only a place for lasting arrays, and does not count.
     #[inline]
     pub fn arena(&self) -> Option<&Arc<Arena>> {
-        self.lease.as_ref().map(Lease::arena)
+        self.lease.as_ref().map(Lease::arena).filter(|arena| arena.has_cycles())
     }
 }
 

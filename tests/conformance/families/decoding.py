@@ -76,7 +76,7 @@ def quantised() -> Cases:
     yield linear(noise(FLOAT32, 0, 64), blocks, "Q4_0")
     yield linear(noise(FLOAT32, 2, 32), blocks, "Q4_0")
 
-    # Weights that a format holds exactly have only one encoding. The tests in properties/ do the rest.
+    # Weights that a format holds exactly have only one encoding. Property tests do the rest.
     quantize = Op("quantize", lambda x, name: gguf.quants.quantize(x.astype(FLOAT32), gguf.GGMLQuantizationType[name]))
     steps = np.tile(np.arange(-8, 8), (3, 4)) / 4
     yield from (quantize(steps.astype(dtype), "Q4_0") for dtype in FLOATS)

@@ -6,7 +6,9 @@ use tenure_ir::DType::{Float16, Float32, Float64};
 use tenure_ir::Result;
 use tenure_memory::Array;
 use tenure_ops::{Axes, Context, Generator, Pair, Sizes};
-use tenure_ops::{convolution, fourier, linalg, network, pooling, random, reduction, sorting};
+use tenure_ops::{
+    convolution, decoding, fourier, linalg, network, pooling, quantized, random, reduction, sorting,
+};
 
 use crate::plain::Plain;
 use crate::views::View;
@@ -138,5 +140,27 @@ fn sorts() {
         let x = noise(cx, View::Dense, Float32, &[300_001]);
         assert_same_for_any_count("a sort".into(), || sorting::sort(cx, &x, 0, false));
         assert_same_for_any_count("an argsort".into(), || sorting::argsort(cx, &x, 0, true));
+    });
+}
+
+#[test]
+#[serial]
+fn the_kernels_of_language_models() {
+    without_leaks(|cx| {
+        let dense = |dtype, shape: &[usize]| noise(cx, View::Dense, dtype, shape);
+        let (weights, cache) = (dense(Float16, &[1000, 512]), dense(Float16, &[2, 900, 64]));
+        let blocks = quantized::quantize(cx, &weights, "Q4_K").unwrap();
+        for rows in [1, 20] {
+            let (x, queries) = (dense(Float32, &[rows, 512]), dense(Float32, &[6, rows, 64]));
+            assert_same_for_any_count(format!("a layer on {rows} rows"), || {
+                network::linear(cx, &x, &weights, None)
+            });
+            assert_same_for_any_count(format!("blocks on {rows} rows"), || {
+                quantized::quantized_linear(cx, &x, &blocks, "Q4_K", None)
+            });
+            assert_same_for_any_count(format!("attention on {rows} rows"), || {
+                decoding::causal_attention(cx, &queries, &cache, &cache, None, 0, None)
+            });
+        }
     });
 }

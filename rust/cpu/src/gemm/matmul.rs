@@ -6,6 +6,7 @@ use tenure_ir::{DType, Layout, Spec, cancel};
 use tenure_memory::Array;
 
 use super::epilogue::Epilogue;
+use super::layer;
 use super::widening::{self, Part, Wide};
 use crate::access::element::with_type;
 use crate::gemm::matrix::{SharedOutput, Stack};
@@ -27,7 +28,7 @@ pub fn matmul<M: Mode>(
     epilogue: Epilogue,
     (dtype, layout): Spec,
 ) -> Outcome<M> {
-    let (a, b) = (Stack::new(a), Stack::new(b));
+    let (left, a, b) = (a, Stack::new(a), Stack::new(b));
     assert_eq!(a.columns, b.rows);
     if layout.size() == 0 || a.columns == 0 {
         return mode.build(dtype, layout, Scratch::default, |_, out| {
@@ -37,6 +38,7 @@ pub fn matmul<M: Mode>(
     }
     assert_eq!(layout.size(), a.batches * a.rows * b.columns);
     match dtype {
+        DType::Float32 if layer::suits(&a, &b) => layer::product(mode, left, &b, epilogue, layout),
         DType::Int64 => longs(mode, &a, &b, layout),
         _ => with_type!(dtype, T => in_vectors::<M, T>(mode, [&a, &b], epilogue, dtype, layout);
             DType::Float32 => f32, DType::Float64 => f64, DType::Int16 => i16, DType::Int32 => i32),

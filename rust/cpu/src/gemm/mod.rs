@@ -3,6 +3,7 @@
 pub(crate) mod chain;
 pub(crate) mod epilogue;
 mod kernel;
+mod layer;
 pub(crate) mod matmul;
 pub(crate) mod matrix;
 pub(crate) mod packed;

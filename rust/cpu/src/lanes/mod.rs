@@ -1,6 +1,6 @@
 //! Explicit vectors, for kernels whose shuffles and dot products the compiler would not find.
 //!
-//! A kernel is a job that is generic over [`Lanes`]. A value of such a type shows that the processor
+//! A kernel is a job that is generic over [`FloatLanes`] or [`ByteLanes`]. A value of such a type shows that the processor
 //! has its instructions. All that a job calls must be `#[inline(always)]`, to be built for them.
 
 #[cfg(target_arch = "aarch64")]
@@ -11,7 +11,7 @@ mod traits;
 mod x86;
 
 pub(crate) use plain::Plain;
-pub(crate) use traits::{ByteJob, ByteLanes, FloatJob, Lanes, Rows};
+pub(crate) use traits::{ByteJob, ByteLanes, FloatJob, FloatLanes, Rows, Widened};
 
 /// Runs `job` on the widest vectors of floats.
 pub(crate) fn with_floats(job: impl FloatJob) {

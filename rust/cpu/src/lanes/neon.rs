@@ -3,7 +3,9 @@
 use std::arch::aarch64::*;
 use std::arch::{asm, is_aarch64_feature_detected};
 
-use super::traits::{ByteJob, ByteLanes, Lanes, Rows, intrinsics};
+use half::{bf16, f16};
+
+use super::traits::{ByteJob, ByteLanes, FloatLanes, Lanes, Rows, intrinsics};
 
 /// The parameter says whether it has dot products.
 #[derive(Clone, Copy)]
@@ -30,12 +32,23 @@ pub(super) fn with_bytes<J: ByteJob>(job: J) -> Option<J> {
 
 impl<const DOT: bool> Lanes for Neon<DOT> {
     type Floats = float32x4_t;
-    const IS_ROOMY: bool = true;
 
     intrinsics! {
         fn float(value: f32) -> float32x4_t = vdupq_n_f32(value);
         fn times(a: float32x4_t, b: float32x4_t) -> float32x4_t = vmulq_f32(a, b);
         fn times_plus(a: float32x4_t, b: float32x4_t, addend: float32x4_t) -> float32x4_t = vfmaq_f32(addend, a, b);
+    }
+}
+
+impl FloatLanes for Neon<false> {
+    const IS_ROOMY: bool = true;
+
+    intrinsics! { unsafe
+        fn load_f16(from: *const f16) -> float32x4_t = widen(vld1_u16(from.cast()));
+        fn load_bf16(from: *const bf16) -> float32x4_t = vreinterpretq_f32_u32(vshll_n_u16::<16>(vld1_u16(from.cast())));
+    }
+
+    intrinsics! {
         fn sum_each(v: &[float32x4_t; 16]) -> float32x4_t = vpaddq_f32(vpaddq_f32(v[0], v[1]), vpaddq_f32(v[2], v[3]));
     }
 }
@@ -52,11 +65,7 @@ impl ByteLanes for Neon<true> {
         fn right_signed(x: uint32x4_t, bits: u32) -> uint32x4_t =
             vreinterpretq_u32_s32(vshlq_s32(vreinterpretq_s32_u32(x), vdupq_n_s32(-(bits as i32))));
         fn floats(x: uint32x4_t) -> float32x4_t = vcvtq_f32_s32(vreinterpretq_s32_u32(x));
-        fn halves(x: uint32x4_t) -> float32x4_t = {
-            let wide;
-            asm!("fcvtl {:v}.4s, {:v}.4h", lateout(vreg) wide, in(vreg) vmovn_u32(x), options(pure, nomem, nostack));
-            wide
-        };
+        fn halves(x: uint32x4_t) -> float32x4_t = widen(vmovn_u32(x));
     }
 
     #[inline(always)]
@@ -88,6 +97,17 @@ impl ByteLanes for Neon<true> {
         }
         sums
     }
+}
+
+/// Converts four of `float16`.
+#[inline(always)]
+fn widen(halves: uint16x4_t) -> float32x4_t {
+    let wide;
+    // SAFETY: it only computes in registers, with an instruction that every AArch64 processor has.
+    unsafe {
+        asm!("fcvtl {:v}.4s, {:v}.4h", lateout(vreg) wide, in(vreg) halves, options(pure, nomem, nostack))
+    };
+    wide
 }
 
 /// Adds the signed products of each of four vectors with its own word of `bytes`.

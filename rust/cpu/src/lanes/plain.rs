@@ -3,9 +3,9 @@
 use std::array;
 
 use bytemuck::{Pod, cast_slice};
-use half::f16;
+use half::{bf16, f16};
 
-use super::traits::{ByteLanes, Lanes, Rows};
+use super::traits::{ByteLanes, FloatLanes, Lanes, Rows, intrinsics};
 use crate::runtime::simd::Fused;
 
 /// So many lanes. Bytes take just one, since the compiler vectorises a dot product along its run.
@@ -17,8 +17,6 @@ where
     [f32; N]: Pod,
 {
     type Floats = [f32; N];
-    const FUSED: Fused = Fused(false);
-    const IS_ROOMY: bool = false;
 
     #[inline(always)]
     fn float(self, value: f32) -> [f32; N] {
@@ -34,9 +32,19 @@ where
     fn times_plus(self, a: [f32; N], b: [f32; N], addend: [f32; N]) -> [f32; N] {
         array::from_fn(|i| a[i] * b[i] + addend[i])
     }
+}
+
+impl FloatLanes for Plain<4> {
+    const FUSED: Fused = Fused(false);
+    const IS_ROOMY: bool = false;
+
+    intrinsics! { unsafe
+        fn load_f16(from: *const f16) -> [f32; 4] = from.cast::<[f16; 4]>().read().map(f16::to_f32_const);
+        fn load_bf16(from: *const bf16) -> [f32; 4] = from.cast::<[u16; 4]>().read().map(|x| f32::from_bits(u32::from(x) << 16));
+    }
 
     #[inline(always)]
-    fn sum_each(self, vectors: &[[f32; N]; 16]) -> [f32; N] {
+    fn sum_each(self, vectors: &[[f32; 4]; 16]) -> [f32; 4] {
         array::from_fn(|i| vectors[i].iter().sum())
     }
 }

@@ -1,12 +1,13 @@
 //! What an instruction set must offer.
 
 use bytemuck::Pod;
+use half::{bf16, f16};
 
 use crate::runtime::simd::Fused;
 
 /// A kernel on vectors of floats.
 pub(crate) trait FloatJob {
-    fn run<L: Lanes>(self, lanes: L);
+    fn run<L: FloatLanes>(self, lanes: L);
 }
 
 /// A kernel that also unpacks and multiplies bytes.
@@ -17,18 +18,51 @@ pub(crate) trait ByteJob {
 /// Vectors of `f32`.
 pub(crate) trait Lanes: Copy {
     type Floats: Pod;
-    /// The lanes in a vector, which is at most 16.
     const COUNT: usize = size_of::<Self::Floats>() / 4;
-    const FUSED: Fused = Fused(true);
-    /// Whether there are 32 registers, and not 16.
-    const IS_ROOMY: bool;
 
     fn float(self, value: f32) -> Self::Floats;
     fn times(self, a: Self::Floats, b: Self::Floats) -> Self::Floats;
     fn times_plus(self, a: Self::Floats, b: Self::Floats, addend: Self::Floats) -> Self::Floats;
+}
 
-    /// The sum of each of the first [`Self::COUNT`] vectors.
+/// Up to 16 of them, which can also be widened and summed.
+pub(crate) trait FloatLanes: Lanes {
+    const FUSED: Fused = Fused(true);
+    /// Whether there are 32 registers, and not 16.
+    const IS_ROOMY: bool;
+
+    /// Widens the next [`Lanes::COUNT`] floats, which must be valid.
+    unsafe fn load_f16(self, from: *const f16) -> Self::Floats;
+
+    /// Likewise.
+    unsafe fn load_bf16(self, from: *const bf16) -> Self::Floats;
+
+    /// The sum of each of the first [`Lanes::COUNT`] vectors.
     fn sum_each(self, vectors: &[Self::Floats; 16]) -> Self::Floats;
+}
+
+/// A float that an `f32` holds exactly.
+pub(crate) trait Widened: Pod + Sync {
+    /// The next vector of them, which must be valid.
+    unsafe fn load<L: FloatLanes>(lanes: L, from: *const Self) -> L::Floats;
+}
+
+macro_rules! widened {
+    ($($type:ty: |$lanes:pat_param, $from:ident| $load:expr;)+) => {$(
+        impl Widened for $type {
+            #[inline(always)]
+            unsafe fn load<L: FloatLanes>($lanes: L, $from: *const Self) -> L::Floats {
+                // SAFETY: the caller vouches for them.
+                unsafe { $load }
+            }
+        }
+    )+};
+}
+
+widened! {
+    f32: |_, from| from.cast::<L::Floats>().read_unaligned();
+    f16: |lanes, from| lanes.load_f16(from);
+    bf16: |lanes, from| lanes.load_bf16(from);
 }
 
 /// Vectors of 32-bit words, each of which may be taken as four bytes.
@@ -90,6 +124,13 @@ impl Rows {
 
 /// Defines methods that are each one expression of intrinsics.
 macro_rules! intrinsics {
+    (unsafe $(fn $name:ident($from:ident: $type:ty) -> $result:ty = $body:expr;)+) => {$(
+        #[inline(always)]
+        unsafe fn $name(self, $from: $type) -> $result {
+            // SAFETY: the caller vouches for the memory, and `self` for the instructions.
+            unsafe { $body }
+        }
+    )+};
     ($(fn $name:ident($($param:ident: $type:ty),*) -> $result:ty = $body:expr;)+) => {$(
         #[inline(always)]
         fn $name(self, $($param: $type),*) -> $result {

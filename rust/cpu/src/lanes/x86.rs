@@ -2,15 +2,21 @@
 
 use std::arch::x86_64::*;
 
-use super::traits::{ByteJob, ByteLanes, FloatJob, Lanes, Rows, intrinsics};
+use half::{bf16, f16};
+
+use super::traits::{ByteJob, ByteLanes, FloatJob, FloatLanes, Lanes, Rows, intrinsics};
 use crate::runtime::simd::{self, Level};
 
 #[derive(Clone, Copy)]
 struct Avx2;
 
-/// The parameter says whether it has the dot products of VNNI.
 #[derive(Clone, Copy)]
-struct Avx512<const VNNI: bool>;
+struct Avx512;
+
+/// Two vectors of AVX-512, with VNNI. A load of inputs then serves two dot products, and loads would
+/// otherwise be the limit.
+#[derive(Clone, Copy)]
+struct Vnni;
 
 /// Runs `job`, or gives it back if there is only the baseline.
 pub(super) fn with_floats<J: FloatJob>(job: J) -> Option<J> {
@@ -21,7 +27,7 @@ pub(super) fn with_floats<J: FloatJob>(job: J) -> Option<J> {
 
     #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl")]
     fn avx512(job: impl FloatJob) {
-        job.run(Avx512::<false>);
+        job.run(Avx512);
     }
 
     match simd::level() {
@@ -43,7 +49,7 @@ pub(super) fn with_bytes<J: ByteJob>(job: J) -> Option<J> {
 
     #[target_feature(enable = "avx512f,avx512bw,avx512dq,avx512vl,avx512vnni")]
     fn vnni(job: impl ByteJob) {
-        job.run(Avx512::<true>);
+        job.run(Vnni);
     }
 
     match simd::level() {
@@ -72,12 +78,24 @@ macro_rules! transposed {
 
 impl Lanes for Avx2 {
     type Floats = __m256;
-    const IS_ROOMY: bool = false;
 
     intrinsics! {
         fn float(value: f32) -> __m256 = _mm256_set1_ps(value);
         fn times(a: __m256, b: __m256) -> __m256 = _mm256_mul_ps(a, b);
         fn times_plus(a: __m256, b: __m256, addend: __m256) -> __m256 = _mm256_fmadd_ps(a, b, addend);
+    }
+}
+
+impl FloatLanes for Avx2 {
+    const IS_ROOMY: bool = false;
+
+    intrinsics! { unsafe
+        fn load_f16(from: *const f16) -> __m256 = _mm256_cvtph_ps(_mm_loadu_si128(from.cast()));
+        fn load_bf16(from: *const bf16) -> __m256 =
+            _mm256_castsi256_ps(_mm256_slli_epi32::<16>(_mm256_cvtepu16_epi32(_mm_loadu_si128(from.cast()))));
+    }
+
+    intrinsics! {
         fn sum_each(v: &[__m256; 16]) -> __m256 = {
             let low = _mm256_hadd_ps(_mm256_hadd_ps(v[0], v[1]), _mm256_hadd_ps(v[2], v[3]));
             let high = _mm256_hadd_ps(_mm256_hadd_ps(v[4], v[5]), _mm256_hadd_ps(v[6], v[7]));
@@ -156,14 +174,26 @@ impl ByteLanes for Avx2 {
     }
 }
 
-impl<const VNNI: bool> Lanes for Avx512<VNNI> {
+impl Lanes for Avx512 {
     type Floats = __m512;
-    const IS_ROOMY: bool = true;
 
     intrinsics! {
         fn float(value: f32) -> __m512 = _mm512_set1_ps(value);
         fn times(a: __m512, b: __m512) -> __m512 = _mm512_mul_ps(a, b);
         fn times_plus(a: __m512, b: __m512, addend: __m512) -> __m512 = _mm512_fmadd_ps(a, b, addend);
+    }
+}
+
+impl FloatLanes for Avx512 {
+    const IS_ROOMY: bool = true;
+
+    intrinsics! { unsafe
+        fn load_f16(from: *const f16) -> __m512 = _mm512_cvtph_ps(_mm256_loadu_si256(from.cast()));
+        fn load_bf16(from: *const bf16) -> __m512 =
+            _mm512_castsi512_ps(_mm512_slli_epi32::<16>(_mm512_cvtepu16_epi32(_mm256_loadu_si256(from.cast()))));
+    }
+
+    intrinsics! {
         fn sum_each(vectors: &[__m512; 16]) -> __m512 = {
             // Each round adds neighbours in two vectors: first floats, and then runs of four.
             let mut v = *vectors;
@@ -184,48 +214,53 @@ impl<const VNNI: bool> Lanes for Avx512<VNNI> {
     }
 }
 
-impl ByteLanes for Avx512<true> {
-    type Words = __m512i;
+/// Applies an intrinsic to the first vector of each operand, and then to the second.
+macro_rules! both {
+    ($intrinsic:ident($($operand:expr),+)) => { [$intrinsic($($operand[0]),+), $intrinsic($($operand[1]),+)] };
+}
+
+type Floats = [__m512; 2];
+type Words = [__m512i; 2];
+
+impl Lanes for Vnni {
+    type Floats = Floats;
 
     intrinsics! {
-        fn word(value: u32) -> __m512i = _mm512_set1_epi32(value as i32);
-        fn and(a: __m512i, b: __m512i) -> __m512i = _mm512_and_si512(a, b);
-        fn xor(a: __m512i, b: __m512i) -> __m512i = _mm512_xor_si512(a, b);
-        fn left(x: __m512i, bits: u32) -> __m512i = _mm512_sllv_epi32(x, _mm512_set1_epi32(bits as i32));
-        fn right(x: __m512i, bits: u32) -> __m512i = _mm512_srlv_epi32(x, _mm512_set1_epi32(bits as i32));
-        fn right_signed(x: __m512i, bits: u32) -> __m512i = _mm512_srav_epi32(x, _mm512_set1_epi32(bits as i32));
-        fn floats(x: __m512i) -> __m512 = _mm512_cvtepi32_ps(x);
-        fn halves(x: __m512i) -> __m512 = _mm512_cvtph_ps(_mm512_cvtepi32_epi16(x));
+        fn float(value: f32) -> Floats = [_mm512_set1_ps(value); 2];
+        fn times(a: Floats, b: Floats) -> Floats = both!(_mm512_mul_ps(a, b));
+        fn times_plus(a: Floats, b: Floats, addend: Floats) -> Floats = both!(_mm512_fmadd_ps(a, b, addend));
+    }
+}
+
+impl ByteLanes for Vnni {
+    type Words = Words;
+
+    intrinsics! {
+        fn word(value: u32) -> Words = [_mm512_set1_epi32(value as i32); 2];
+        fn and(a: Words, b: Words) -> Words = both!(_mm512_and_si512(a, b));
+        fn xor(a: Words, b: Words) -> Words = both!(_mm512_xor_si512(a, b));
+        fn left(x: Words, bits: u32) -> Words = both!(_mm512_sllv_epi32(x, Vnni.word(bits)));
+        fn right(x: Words, bits: u32) -> Words = both!(_mm512_srlv_epi32(x, Vnni.word(bits)));
+        fn right_signed(x: Words, bits: u32) -> Words = both!(_mm512_srav_epi32(x, Vnni.word(bits)));
+        fn floats(x: Words) -> Floats = both!(_mm512_cvtepi32_ps(x));
+        fn halves(x: Words) -> Floats = both!(_mm512_cvtph_ps(both!(_mm512_cvtepi32_epi16(x))));
     }
 
     #[inline(always)]
-    unsafe fn columns(self, rows: Rows, offset: usize) -> [__m512i; 4] {
+    unsafe fn columns(self, rows: Rows, offset: usize) -> [Words; 4] {
+        let later = Rows { first: rows.first.wrapping_add(16 * rows.stride), ..rows };
         // SAFETY: the caller vouches for the bytes, and `self` for the instructions.
-        unsafe {
-            let mut vectors = [_mm512_setzero_si512(); 4];
-            for (row, vector) in vectors.iter_mut().enumerate() {
-                *vector = _mm512_castsi128_si512(rows.read(row, offset));
-                *vector = insert::<0x00F0>(*vector, rows, row + 4, offset);
-                *vector = insert::<0x0F00>(*vector, rows, row + 8, offset);
-                *vector = insert::<0xF000>(*vector, rows, row + 12, offset);
-            }
-            transposed!(
-                vectors,
-                _mm512_unpacklo_epi32,
-                _mm512_unpackhi_epi32,
-                _mm512_unpacklo_epi64,
-                _mm512_unpackhi_epi64
-            )
-        }
+        let (a, b) = unsafe { (sixteen_columns(rows, offset), sixteen_columns(later, offset)) };
+        [[a[0], b[0]], [a[1], b[1]], [a[2], b[2]], [a[3], b[3]]]
     }
 
     #[inline(always)]
     fn dots<const T: usize>(
         self,
         _: u32,
-        numbers: &[__m512i],
+        numbers: &[Words],
         runs: [(&[u32], i32); T],
-    ) -> [__m512i; T] {
+    ) -> [Words; T] {
         let mut sums = [self.word(0); T];
         for (sum, (_, start)) in sums.iter_mut().zip(runs) {
             *sum = self.word(start as u32);
@@ -233,32 +268,55 @@ impl ByteLanes for Avx512<true> {
         for (n, &number) in numbers.iter().enumerate() {
             for (sum, (run, _)) in sums.iter_mut().zip(runs) {
                 // SAFETY: `self` shows that the processor has this instruction.
-                *sum = unsafe { _mm512_dpbusd_epi32(*sum, number, self.word(run[n])) };
+                *sum = unsafe { both!(_mm512_dpbusd_epi32(sum, number, self.word(run[n]))) };
             }
         }
         sums
     }
 }
 
-/// Puts 16 bytes of a row in the words that `MASK` picks. Straight from memory that is a blend, but
-/// the compiler would choose shuffles, which only one port can run.
+/// As [`ByteLanes::columns`], for one vector of AVX-512.
+#[inline(always)]
+unsafe fn sixteen_columns(rows: Rows, offset: usize) -> [__m512i; 4] {
+    // SAFETY: the caller vouches for the bytes and the instructions.
+    unsafe {
+        let mut vectors = [_mm512_setzero_si512(); 4];
+        for (row, vector) in vectors.iter_mut().enumerate() {
+            let first = rows.first.add(row * rows.stride + offset);
+            *vector = four_rows(first, 4 * rows.stride, first.add(12 * rows.stride));
+        }
+        transposed!(
+            vectors,
+            _mm512_unpacklo_epi32,
+            _mm512_unpackhi_epi32,
+            _mm512_unpacklo_epi64,
+            _mm512_unpackhi_epi64
+        )
+    }
+}
+
+/// The 16 bytes at `first`, at one and two `strides` on, and at `last`. Straight from memory these are
+/// blends, but the compiler would choose shuffles, which only one port can run.
 #[inline]
 #[target_feature(enable = "avx512f")]
-unsafe fn insert<const MASK: u16>(
-    mut into: __m512i,
-    rows: Rows,
-    row: usize,
-    offset: usize,
-) -> __m512i {
+unsafe fn four_rows(first: *const u8, stride: usize, last: *const u8) -> __m512i {
+    let rows;
     // SAFETY: the caller vouches for the bytes.
     unsafe {
         std::arch::asm!(
-            "vbroadcasti32x4 {into} {{{mask}}}, [{address}]",
-            into = inout(zmm_reg) into,
-            mask = in(kreg) MASK,
-            address = in(reg) rows.first.add(row * rows.stride + offset),
+            "vbroadcasti32x4 {rows}, [{first}]",
+            "vbroadcasti32x4 {rows} {{{second}}}, [{first} + {stride}]",
+            "vbroadcasti32x4 {rows} {{{third}}}, [{first} + 2 * {stride}]",
+            "vbroadcasti32x4 {rows} {{{fourth}}}, [{last}]",
+            rows = out(zmm_reg) rows,
+            first = in(reg) first,
+            stride = in(reg) stride,
+            last = in(reg) last,
+            second = in(kreg) 0x00F0u16,
+            third = in(kreg) 0x0F00u16,
+            fourth = in(kreg) 0xF000u16,
             options(pure, readonly, nostack, preserves_flags),
         );
     }
-    into
+    rows
 }

@@ -1,6 +1,8 @@
 //! Rounding the left operand of a product to bytes, a group at a time.
 
-use bytemuck::{Pod, Zeroable, cast};
+use std::hint::black_box;
+
+use bytemuck::{Pod, Zeroable, cast_mut};
 use tenure_ir::{Quantization, cancel};
 
 use super::unpack::GROUP;
@@ -32,25 +34,36 @@ pub(super) fn round(format: Quantization, rows: &[f32], depth: usize, out: &mut 
             for (row, inputs) in rows.chunks_exact(depth).enumerate() {
                 cancel::poll(depth);
                 for (n, inputs) in inputs.as_chunks::<GROUP>().0.iter().enumerate() {
-                    // As integers, magnitudes keep their order, and NaN is the greatest.
-                    let bits = inputs.iter().fold(0, |most, x| x.abs().to_bits().max(most));
-                    let largest = f32::from_bits(bits);
-                    let scale = if largest.is_finite() { largest / 127.0 } else { f32::NAN };
-                    let inverse = if scale >= f32::MIN_POSITIVE { 127.0 / largest } else { 0.0 };
-                    let mut whole = [0i32; GROUP];
-                    for (whole, x) in whole.iter_mut().zip(inputs) {
-                        *whole = i32::from((x * inverse + ROUNDER).to_bits() as i8);
-                    }
-                    let sum: i32 = whole.iter().sum();
-                    let second: i32 = if in_halves { whole[GROUP / 2..].iter().sum() } else { 0 };
-                    out[n * count + row] = Rounded {
-                        bytes: cast(whole.map(|x| x as i8)),
-                        scale,
-                        total: scale * sum as f32,
-                        starts: [-offset * (sum - second), -offset * second],
-                    };
+                    round_group(inputs, offset, in_halves, &mut out[n * count + row]);
                 }
             }
         },
     );
+}
+
+#[inline(always)]
+fn round_group(inputs: &[f32; GROUP], offset: i32, in_halves: bool, out: &mut Rounded) {
+    // As integers, magnitudes keep their order, and NaN is the greatest.
+    let mut bits = 0;
+    for x in inputs {
+        bits = bits.max(x.to_bits() & 0x7FFF_FFFF);
+    }
+    let largest = f32::from_bits(bits);
+    out.scale = if largest.is_finite() { largest * (1.0 / 127.0) } else { f32::NAN };
+    let inverse = if out.scale >= f32::MIN_POSITIVE { 127.0 / largest } else { 0.0 };
+    let (mut whole, mut bytes) = ([0i32; GROUP], [0i8; GROUP]);
+    for i in 0..GROUP {
+        whole[i] = (inputs[i] * inverse + ROUNDER).to_bits().wrapping_sub(ROUNDER.to_bits()) as i32;
+    }
+    // Opaque, or the compiler takes each number through all the steps by itself.
+    let whole = black_box(&whole);
+    for i in 0..GROUP {
+        bytes[i] = whole[i] as i8;
+    }
+    cast_mut::<_, [i8; GROUP]>(&mut out.bytes).copy_from_slice(&bytes);
+    let sum_of = |part: &[i32]| part.iter().fold(0, |sum: i32, &x| sum.wrapping_add(x));
+    let sums =
+        if in_halves { [sum_of(&whole[..16]), sum_of(&whole[16..])] } else { [sum_of(whole), 0] };
+    out.total = out.scale * sums[0].wrapping_add(sums[1]) as f32;
+    out.starts = [sums[0].wrapping_mul(-offset), sums[1].wrapping_mul(-offset)];
 }

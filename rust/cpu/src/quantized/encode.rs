@@ -1,5 +1,6 @@
 //! Quantising: choosing the scales of a block, and packing it.
 
+use std::hint::black_box;
 use std::sync::atomic::AtomicBool;
 use std::sync::atomic::Ordering::Relaxed;
 
@@ -17,6 +18,9 @@ use crate::runtime::tasks::{Cost, Split};
 
 /// Adding this and taking it away again rounds a small float to a whole number.
 const ROUNDER: f32 = 12_582_912.0;
+
+/// The grids that are tried for each group.
+const TRIES: usize = 16;
 
 /// The blocks of `weights`, which are read as `float32`.
 pub fn quantize<M: Mode>(
@@ -87,33 +91,62 @@ impl Grid {
         vectorize(
             #[inline(always)]
             |_| {
-                let (least, most) = (halve(*weights, f32::min), halve(*weights, f32::max));
-                let typical = (sum::<N>(|i| weights[i] * weights[i]) / N as f32).sqrt();
-                let counts = weights.map(|x| typical + x.abs());
-                let (mass, of_x) = (sum::<N>(|i| counts[i]), sum::<N>(|i| counts[i] * weights[i]));
+                let least = halve(*weights, |a, b| if a < b { a } else { b });
+                let most = halve(*weights, |a, b| if a > b { a } else { b });
+                let typical = (dot(weights, weights) / N as f32).sqrt();
+                let (mut counts, mut counted) = ([0.0; N], [0.0; N]);
+                for i in 0..N {
+                    counts[i] = typical + weights[i].abs();
+                    counted[i] = counts[i] * weights[i];
+                }
+                let (mass, of_x) = (dot(&counts, &[1.0; N]), dot(&counts, weights));
                 // Large blocks have no room for a base above zero.
                 let top = if format.weights() > GROUP { 0.0 } else { f32::INFINITY };
-                let zero = Self::new(format, 0.0, 0.0);
-                let (span, steps, base) = match format.has_base() {
+                let (zero, has_base) = (Self::new(format, 0.0, 0.0), format.has_base());
+                let (span, steps, base) = match has_base {
                     true => (most - least.min(top), zero.highest, least.min(top)),
                     false => (if most > -least { most } else { least }, zero.lowest, 0.0),
                 };
-                let mut best = (f32::INFINITY, Self { base, ..zero });
-                for stretch in -6..=6 {
-                    let tried = Self { scale: span / (steps + stretch as f32 / 6.0), base, ..zero };
-                    let q = tried.nearest(weights);
-                    let of_q = sum::<N>(|i| counts[i] * q[i]);
-                    let of_qq = sum::<N>(|i| counts[i] * q[i] * q[i]);
-                    let of_qx = sum::<N>(|i| counts[i] * q[i] * weights[i]);
-                    let base = match (of_qq * of_x - of_q * of_qx) / (mass * of_qq - of_q * of_q) {
-                        fitted if format.has_base() && fitted.abs() < 65504.0 => fitted.min(top),
-                        _ => base,
+                // Each try has a lane of its own, so that nothing is summed across lanes.
+                let [mut inverses, mut of_q, mut of_qq, mut of_qx] = [[0.0; TRIES]; 4];
+                for (n, inverse) in inverses.iter_mut().enumerate() {
+                    *inverse = (steps + (n as f32 - 8.0) / 8.0) / span;
+                }
+                for i in 0..N {
+                    let (count, counted, x) = black_box((counts[i], counted[i], weights[i] - base));
+                    for n in 0..TRIES {
+                        let q = zero.round(x * inverses[n]);
+                        of_q[n] += count * q;
+                        of_qq[n] += count * q * q;
+                        of_qx[n] += counted * q;
+                    }
+                }
+                let [of_q, of_qq, of_qx] = black_box([of_q, of_qq, of_qx]);
+                let [mut scales, mut bases, mut errors] = [[0.0; TRIES]; 3];
+                for n in 0..TRIES {
+                    let fitted = (of_qq[n] * of_x - of_q[n] * of_qx[n])
+                        / (mass * of_qq[n] - of_q[n] * of_q[n]);
+                    let is_free = has_base & (fitted.abs() < 65504.0);
+                    bases[n] = if !is_free {
+                        base
+                    } else if fitted < top {
+                        fitted
+                    } else {
+                        top
                     };
-                    let scale = (of_qx - base * of_q) / of_qq;
-                    let error =
-                        sum::<N>(|i| counts[i] * (scale * q[i] + base - weights[i]).powi(2));
+                    scales[n] = (of_qx[n] - bases[n] * of_q[n]) / of_qq[n];
+                }
+                for i in 0..N {
+                    let (count, x) = black_box((counts[i], weights[i]));
+                    for n in 0..TRIES {
+                        let error = scales[n] * zero.round((x - base) * inverses[n]) + bases[n] - x;
+                        errors[n] += count * error * error;
+                    }
+                }
+                let mut best = (f32::INFINITY, Self { base, ..zero });
+                for (n, error) in black_box(errors).into_iter().enumerate() {
                     if error < best.0 {
-                        best = (error, Self { scale, base, ..zero });
+                        best = (error, Self { scale: scales[n], base: bases[n], ..zero });
                     }
                 }
                 best.1
@@ -121,26 +154,28 @@ impl Grid {
         )
     }
 
+    /// The nearest of its numbers. NaN gives the lowest.
     #[inline(always)]
-    fn nearest<const N: usize>(self, weights: &[f32; N]) -> [f32; N] {
-        let inverse = if self.scale.abs() >= f32::MIN_POSITIVE { 1.0 / self.scale } else { 0.0 };
-        let mut numbers = *weights;
-        for x in &mut numbers {
-            *x = ((*x - self.base) * inverse).clamp(self.lowest, self.highest) + ROUNDER - ROUNDER;
-        }
-        numbers
+    fn round(self, x: f32) -> f32 {
+        let x = if x > self.lowest { x } else { self.lowest };
+        (if x < self.highest { x } else { self.highest }) + ROUNDER - ROUNDER
     }
 
     /// The nearest numbers, counted from the lowest.
     fn numbers<const N: usize>(self, weights: &[f32; N]) -> [u8; N] {
-        self.nearest(weights).map(|number| (number - self.lowest) as u8)
+        let inverse = if self.scale.abs() >= f32::MIN_POSITIVE { 1.0 / self.scale } else { 0.0 };
+        weights.map(|x| {
+            (self.round((x - self.base) * inverse) - self.lowest + ROUNDER).to_bits() as u8
+        })
     }
 }
 
 #[inline(always)]
-fn sum<const N: usize>(term: impl Fn(usize) -> f32) -> f32 {
+fn dot<const N: usize>(a: &[f32; N], b: &[f32; N]) -> f32 {
     let mut terms = [0.0; N];
-    (0..N).for_each(|i| terms[i] = term(i));
+    for i in 0..N {
+        terms[i] = a[i] * b[i];
+    }
     halve(terms, |a, b| a + b)
 }
 

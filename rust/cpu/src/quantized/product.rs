@@ -17,16 +17,10 @@ use crate::access::source::elements;
 use crate::gemm::matrix::SharedOutput;
 use crate::lanes::{self, ByteJob, ByteLanes, Rows};
 use crate::runtime::mode::{Mode, Outcome};
-use crate::runtime::tasks::{self, Cost};
+use crate::runtime::tasks::{self, Cost, Stripes};
 
 /// The most rows of inputs in a batch.
-const BATCH: usize = 32;
-
-/// The rows of weights in a task are a multiple of this, the most lanes.
-const UNIT: usize = 16;
-
-/// The bytes of weights in a task stay in the L2 cache from one batch to the next.
-const TASK_BYTES: usize = 128 << 10;
+const BATCH: usize = 48;
 
 /// `x` times the transpose of the matrix in `blocks`, with `x` [rounded](round) first. Both are
 /// contiguous matrices that are not empty, and `x` is `float32`.
@@ -40,11 +34,11 @@ pub fn product<M: Mode>(
         unreachable!("they are matrices")
     };
     assert_eq!(row_bytes, depth / format.weights() * format.bytes());
-    let (groups, batch) = (depth / GROUP, count.div_ceil(count.div_ceil(BATCH)));
+    let (groups, batch) =
+        (depth / GROUP, count.div_ceil(count.div_ceil(BATCH)).next_multiple_of(4));
     let bytes = (count * groups).saturating_mul(size_of::<Rounded>());
     // Reading a byte from main memory takes as long as twenty products.
     let threads = Cost(count.saturating_mul(8).saturating_add(160)).threads(blocks.size());
-    let rows = (TASK_BYTES / row_bytes).min(outputs / (6 * threads)).max(1).next_multiple_of(UNIT);
 
     mode.build(
         DType::Float32,
@@ -66,14 +60,15 @@ pub fn product<M: Mode>(
                 outputs,
                 out: SharedOutput::of_rows(cast_slice_mut(out), outputs),
             };
-            tasks::for_each(threads, (0..outputs).step_by(rows), |first| {
-                // Half of the threads take their tasks from the end, and fetch ahead in that direction.
-                let (rows, is_backward) =
-                    (first..outputs.min(first + rows), threads > 1 && first >= outputs / 2);
-                with_format!(format, FORMAT => {
-                    lanes::with_bytes(Task::<FORMAT> { product: &product, rows, is_backward });
-                });
-            });
+            tasks::for_each(
+                threads,
+                Stripes::new(outputs, row_bytes, threads).iter(),
+                |(rows, is_backward)| {
+                    with_format!(format, FORMAT => {
+                        lanes::with_bytes(Task::<FORMAT> { product: &product, rows, is_backward });
+                    });
+                },
+            );
             Ok(())
         },
     )
@@ -101,20 +96,20 @@ impl<const FORMAT: usize> ByteJob for Task<'_, FORMAT> {
     #[inline(always)]
     fn run<L: ByteLanes>(self, lanes: L) {
         let &Product { rounded, batch, groups, blocks, row_bytes, outputs, ref out } = self.product;
-        let (tiles, rest) = (self.rows.len() / L::COUNT, self.rows.len() % L::COUNT);
+        // With too few rows for a tile, each is given all the lanes.
+        let (width, stride) = if outputs < L::COUNT { (1, 0) } else { (L::COUNT, row_bytes) };
+        let tiles = self.rows.len().div_ceil(width);
         let tile_bytes = (L::COUNT * row_bytes) as isize;
         let ahead = if self.is_backward { -tile_bytes } else { tile_bytes };
         let mut sums = [L::Floats::zeroed(); BATCH];
         for (n, inputs) in rounded.chunks(batch * groups).enumerate() {
             let sums = &mut sums[..inputs.len() / groups];
-            for turn in 0..tiles + rest {
+            for turn in 0..tiles {
                 cancel::poll(inputs.len() * 4);
-                // A row that fills no tile is given all the lanes.
-                let tile = if self.is_backward { tiles + rest - 1 - turn } else { turn };
-                let (row, width, stride) = match tile.checked_sub(tiles) {
-                    None => (self.rows.start + tile * L::COUNT, L::COUNT, row_bytes),
-                    Some(spare) => (self.rows.end - rest + spare, 1, 0),
-                };
+                let tile = if self.is_backward { tiles - 1 - turn } else { turn };
+                let own = self.rows.start + tile * width;
+                // The last tile may begin with rows that another has done.
+                let row = own.min(outputs - width);
                 let first = blocks[row * row_bytes..][..width * row_bytes].as_ptr();
                 // SAFETY: each lane's row has just been sliced, and has as many groups as the inputs.
                 unsafe {
@@ -122,8 +117,12 @@ impl<const FORMAT: usize> ByteJob for Task<'_, FORMAT> {
                 };
                 for (i, sum) in cast_slice::<_, f32>(sums).chunks_exact(L::COUNT).enumerate() {
                     // SAFETY: these results belong to this task's rows.
-                    let out = unsafe { out.part((n * batch + i) * outputs + row, width) };
-                    if width == L::COUNT { out.copy_from_slice(sum) } else { out[0] = sum[0] }
+                    let out =
+                        unsafe { out.part((n * batch + i) * outputs + own, row + width - own) };
+                    match out.len() == L::COUNT {
+                        true => out.copy_from_slice(sum),
+                        false => out.copy_from_slice(&sum[own - row..width]),
+                    }
                 }
             }
         }
@@ -160,22 +159,31 @@ unsafe fn multiply<L: ByteLanes, const FORMAT: usize>(
                     }
                     next = next.wrapping_add(share);
                     let inputs = &inputs[n * count..][..count];
-                    // Four sums at a time hide the latency of a dot product.
-                    let ((fours, ones), (four_inputs, one_inputs)) =
-                        (sums.as_chunks_mut::<4>(), inputs.as_chunks());
-                    for (sums, inputs) in fours.iter_mut().zip(four_inputs) {
-                        add(lanes, format, &group, inputs, sums);
-                    }
-                    for (sums, inputs) in
-                        ones.as_chunks_mut::<1>().0.iter_mut().zip(one_inputs.as_chunks().0)
-                    {
-                        add(lanes, format, &group, inputs, sums);
-                    }
+                    // Several sums at a time hide the latency of a dot product.
+                    let (sums, inputs) = add_all::<L, 4>(lanes, format, &group, sums, inputs);
+                    add_all::<L, 1>(lanes, format, &group, sums, inputs);
                 },
             );
         }
         tile.first = tile.first.wrapping_add(format.bytes());
     }
+}
+
+/// Adds to `T` of the `sums` at a time, and gives those that are left over, with their `inputs`.
+#[inline(always)]
+fn add_all<'a, L: ByteLanes, const T: usize>(
+    lanes: L,
+    format: Quantization,
+    group: &Group<L>,
+    sums: &'a mut [L::Floats],
+    inputs: &'a [Rounded],
+) -> (&'a mut [L::Floats], &'a [Rounded]) {
+    let ((sums, other_sums), (inputs, other_inputs)) =
+        (sums.as_chunks_mut::<T>(), inputs.as_chunks());
+    for (sums, inputs) in sums.iter_mut().zip(inputs) {
+        add(lanes, format, group, inputs, sums);
+    }
+    (other_sums, other_inputs)
 }
 
 #[inline(always)]

@@ -329,6 +329,42 @@ impl Stretches {
     }
 }
 
+/// The rows of a matrix that is read once from main memory, cut into tasks.
+#[derive(Clone, Copy)]
+pub(crate) struct Stripes {
+    rows: usize,
+    each: usize,
+    is_shared: bool,
+}
+
+impl Stripes {
+    /// The most bytes in a task, which then stay in the L2 cache if it passes over them again.
+    const BYTES: usize = 256 << 10;
+
+    /// A task has a multiple of so many rows: the most lanes in a vector.
+    const UNIT: usize = 32;
+
+    pub(crate) fn new(rows: usize, row_bytes: usize, threads: usize) -> Self {
+        let each = (Self::BYTES / row_bytes).min(rows / (8 * threads));
+        Self { rows, each: each.max(1).next_multiple_of(Self::UNIT), is_shared: threads > 1 }
+    }
+
+    pub(crate) fn count(self) -> usize {
+        self.rows.div_ceil(self.each)
+    }
+
+    /// The rows of each task, and whether to go through them backwards. Half of the threads take their
+    /// tasks from the end, so that is the direction in which they should fetch ahead.
+    pub(crate) fn iter(
+        self,
+    ) -> impl DoubleEndedIterator<Item = (Range<usize>, bool)> + ExactSizeIterator {
+        let Self { rows, each, is_shared } = self;
+        (0..rows)
+            .step_by(each)
+            .map(move |first| (first..rows.min(first + each), is_shared && first >= rows / 2))
+    }
+}
+
 /// Cuts `0..len` into runs of `size`.
 #[inline]
 pub(crate) fn parts(len: usize, size: usize) -> impl Iterator<Item = Range<usize>> {

@@ -9,7 +9,6 @@ use std::path::{Path, PathBuf};
 use tenure_ir::{DType, ErrorKind, Layout, Quantization, Result, Tuple, cancel, ensure, error};
 use tenure_memory::{Allocator, Array, Mapping};
 
-pub use self::header::Item;
 use self::header::{Entry, Header};
 use crate::Supply;
 use crate::detect::detect;
@@ -31,8 +30,8 @@ pub enum Tensors {
 
 /// What a model's files hold.
 pub struct Contents {
-    /// Each key, followed by its value.
-    pub metadata: Vec<Item>,
+    /// The keys and values as the file stores them, which have been checked to be whole.
+    pub metadata: Vec<u8>,
     /// Each tensor by name. A quantised one is a matrix of `uint8` blocks, with its leading axes merged.
     pub tensors: Vec<(String, (Array, Option<Quantization>))>,
 }
@@ -47,9 +46,9 @@ pub fn load(allocator: Allocator, path: &Path, tensors: Tensors) -> Result<Conte
     if part.number > 0 {
         part = open(&part_path(path, 0, count).map_err(|error| about(path, error))?)?;
     }
-    let expected = part.header.number("split.tensors.count").map_err(|error| about(path, error))?;
+    let [.., expected] = part.header.layout;
     let mut contents =
-        Contents { metadata: std::mem::take(&mut part.header.items), tensors: Vec::new() };
+        Contents { metadata: std::mem::take(&mut part.header.metadata), tensors: Vec::new() };
     if tensors == Tensors::Skip {
         return Ok(contents);
     }
@@ -115,11 +114,11 @@ impl<'a> Part<'a> {
         };
         let len = source.left().unwrap_or(len);
         let header = Header::read(allocator.into(), &mut *source, len)?;
-        let alignment = header.number("general.alignment")?.unwrap_or(32);
+        let [alignment, number, count, _] = header.layout;
+        let alignment = alignment.unwrap_or(32);
         ensure!(alignment > 0, Format, "corrupt: its alignment is 0");
         let data = header.len.next_multiple_of(alignment.into());
-        let [number, count] = [header.number("split.no")?, header.number("split.count")?]
-            .map(Option::unwrap_or_default);
+        let [number, count] = [number, count].map(Option::unwrap_or_default);
         ensure!(
             number < count.max(1),
             Format,

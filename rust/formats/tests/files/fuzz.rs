@@ -5,6 +5,7 @@
 use proptest::prelude::*;
 use proptest::sample::{Index, select};
 use proptest::test_runner::{Config, RngSeed, TestRunner};
+use tenure_formats::gguf::{self, Tensors};
 use tenure_ir::{DType, ErrorKind};
 
 use crate::heap::largest_allocation;
@@ -63,18 +64,20 @@ fn apply(content: &mut Vec<u8>, edit: Edit) {
     content.splice(at..len.min(at + removed), token.iter().copied());
 }
 
+fn runner(cases: u32) -> TestRunner {
+    TestRunner::new(Config {
+        cases: Config::default().cases.max(cases),
+        rng_seed: RngSeed::Fixed(1),
+        failure_persistence: None,
+        ..Config::default()
+    })
+}
+
 /// Damages `original`, and loads the file that `wrap` makes of it.
 fn fuzz(original: &[u8], wrap: impl Fn(Vec<u8>) -> Vec<u8>) {
     let (sandbox, streams) = (Sandbox::new(), Sandbox::new());
     sandbox.load_any(&wrap(original.to_vec())).expect("the original loads");
-    let cases = Config::default().cases.max(1000);
-    let config = Config {
-        cases,
-        rng_seed: RngSeed::Fixed(1),
-        failure_persistence: None,
-        ..Config::default()
-    };
-    let outcome = TestRunner::new(config).run(&prop::collection::vec(edit(), 1..4), |edits| {
+    let outcome = runner(1000).run(&prop::collection::vec(edit(), 1..4), |edits| {
         let mut content = original.to_vec();
         edits.into_iter().for_each(|edit| apply(&mut content, edit));
         let content = wrap(content);
@@ -120,4 +123,43 @@ fn damaged_safetensors_headers() {
     let header = br#"{"a":{"dtype":"I16","shape":[2,3],"data_offsets":[4,16]},
         "__metadata__":{"k":"v"},"b":{"dtype":"BOOL","shape":[4],"data_offsets":[0,4]}}"#;
     fuzz(header, |header| safetensors(&String::from_utf8_lossy(&header), &[7; 16]));
+}
+
+/// Each loop of the reader takes a byte of the file at least, so the cap on memory is one on time too.
+#[test]
+fn damaged_gguf_files() {
+    let (sandbox, original) = (Sandbox::new(), fixture("small.gguf"));
+    let load =
+        |content: &[u8], tensors| gguf::load(sandbox.allocator, &sandbox.file(content), tensors);
+    assert_eq!(load(&original, Tensors::Read).unwrap().tensors.len(), 3);
+    for len in 0..original.len() - 32 {
+        assert_eq!(
+            load(&original[..len], Tensors::Read).err().map(|error| error.kind()),
+            Some(ErrorKind::Format)
+        );
+    }
+    let outcome = runner(5000).run(&prop::collection::vec(edit(), 1..4), |edits| {
+        let mut content = original.clone();
+        edits.into_iter().for_each(|edit| apply(&mut content, edit));
+        let (result, heap) = largest_allocation(|| load(&content, Tensors::Read).map(drop));
+        prop_assert_eq!(
+            load(&content, Tensors::Map).is_ok(),
+            result.is_ok(),
+            "a mapping and a read disagree"
+        );
+        prop_assert!(
+            result.as_ref().err().is_none_or(|error| error.kind() == ErrorKind::Format),
+            "{:?}",
+            result
+        );
+        let stats = sandbox.pool.stats();
+        prop_assert!(
+            stats.live_bytes == 0 && heap.max(stats.peak_bytes) < 1 << 16,
+            "{} bytes of heap, {:?}",
+            heap,
+            stats
+        );
+        Ok(())
+    });
+    outcome.unwrap();
 }

@@ -1,6 +1,7 @@
 //! Seeded trials against naive loops, at sizes that straddle the kernels' thresholds.
 
 mod copies;
+mod decoding;
 mod einsum;
 mod elementwise;
 mod factorization;

@@ -4,8 +4,8 @@ use std::ops::Range;
 
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
-use super::operands::{Operands, TILE, accumulate, weight};
-use crate::lanes::{FloatJob, Lanes};
+use super::operands::{Ahead, Operands, TILE, accumulate, weight};
+use crate::lanes::{FloatJob, FloatLanes};
 use crate::reduce::fold::halve;
 use crate::runtime::simd::{Fused, vectorize};
 use crate::runtime::tasks::parts;
@@ -13,6 +13,9 @@ use crate::runtime::tasks::parts;
 /// A *state* starts with a cache line for the greatest score and the sum of the weights. The sums of
 /// the weighted values follow.
 const HEADER: usize = 16;
+
+/// The values that are summed between one fetch and the next.
+const RUN: usize = 12;
 
 /// Leaves in `states` what some `keys` give each of the `heads`.
 pub(super) struct Few<'a> {
@@ -38,12 +41,14 @@ impl Few<'_> {
 
 impl FloatJob for Few<'_> {
     #[inline(always)]
-    fn run<L: Lanes>(self, l: L) {
+    fn run<L: FloatLanes>(self, l: L) {
         let Self { x, group, heads, query, keys, states, scratch } = self;
         let (padded, stride) = (x.padded(), x.padded() / L::COUNT);
         let (tile, scratch) = scratch.split_at_mut(TILE * padded);
         let (queries, scratch) = scratch.split_at_mut(heads.len() * padded);
         let weights = &mut scratch.as_chunks_mut::<TILE>().0[..heads.len()];
+        // The rows that are fetched before each step, so that the heads fetch a tile between them.
+        let shares = [L::COUNT.div_ceil(heads.len()), RUN.div_ceil(heads.len())];
         queries.fill(0.0);
         for (head, row) in heads.zip(queries.chunks_exact_mut(padded)) {
             row.iter_mut().zip(x.features(group, head, query)).for_each(|(out, x)| *out = x);
@@ -53,6 +58,8 @@ impl FloatJob for Few<'_> {
 
         for some in parts(keys.len(), TILE) {
             let some = keys.start + some.start..keys.start + some.end;
+            let mut ahead =
+                [Ahead::new(&x.key, group, some.end), Ahead::new(&x.value, group, some.end)];
             x.widen(&x.key, group, &some, tile);
             // Whatever lay there before might be subnormal.
             tile[some.len() * padded..some.len().next_multiple_of(L::COUNT) * padded].fill(0.0);
@@ -62,6 +69,7 @@ impl FloatJob for Few<'_> {
                 for (out, rows) in
                     cast_slice_mut(scores).iter_mut().zip(rows).take(some.len().div_ceil(L::COUNT))
                 {
+                    ahead[0].fetch(shares[0]);
                     *out = dots(l, query, rows, stride);
                 }
                 scores[some.len()..].fill(f32::NEG_INFINITY);
@@ -79,14 +87,17 @@ impl FloatJob for Few<'_> {
                     for sum in &mut *sums {
                         *sum = l.times(*sum, fading);
                     }
-                    let values = (&cast_slice(tile)[4 * n..], stride);
-                    accumulate(
-                        l,
-                        std::array::from_mut(sums),
-                        (weights, [0, 1]),
-                        values,
-                        some.len(),
-                    );
+                    for run in parts(some.len(), RUN) {
+                        ahead[1].fetch(if n == 0 { shares[1] } else { 0 });
+                        let values = (&cast_slice(tile)[run.start * stride + 4 * n..], stride);
+                        accumulate(
+                            l,
+                            std::array::from_mut(sums),
+                            (&weights[run.start..], [0, 1]),
+                            values,
+                            run.len(),
+                        );
+                    }
                 }
             }
         }
@@ -95,7 +106,7 @@ impl FloatJob for Few<'_> {
 
 /// The products of `query` with one of the `rows` for each lane.
 #[inline(always)]
-fn dots<L: Lanes>(l: L, query: &[L::Floats], rows: &[L::Floats], stride: usize) -> L::Floats {
+fn dots<L: FloatLanes>(l: L, query: &[L::Floats], rows: &[L::Floats], stride: usize) -> L::Floats {
     assert!(query.len() <= stride && rows.len() == L::COUNT * stride);
     let mut sums = [L::Floats::zeroed(); 16];
     for (n, &part) in query.iter().enumerate() {

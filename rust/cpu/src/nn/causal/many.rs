@@ -6,7 +6,7 @@ use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 
 use super::operands::{Operands, TILE, accumulate, weight};
 use crate::gemm::matrix::SharedOutput;
-use crate::lanes::{FloatJob, Lanes};
+use crate::lanes::{FloatJob, FloatLanes};
 use crate::runtime::tasks::parts;
 
 /// The rows in a block.
@@ -34,7 +34,7 @@ impl Many<'_> {
 
 impl FloatJob for Many<'_> {
     #[inline(always)]
-    fn run<L: Lanes>(self, l: L) {
+    fn run<L: FloatLanes>(self, l: L) {
         if L::IS_ROOMY { self.run_in::<L, 8>(l) } else { self.run_in::<L, 4>(l) }
     }
 }
@@ -42,7 +42,7 @@ impl FloatJob for Many<'_> {
 impl Many<'_> {
     /// `HEIGHT` lines of sums are kept in registers at once.
     #[inline(always)]
-    fn run_in<L: Lanes, const HEIGHT: usize>(self, l: L) {
+    fn run_in<L: FloatLanes, const HEIGHT: usize>(self, l: L) {
         let Self { x, group, rows, scratch, out } = self;
         let (padded, features, outputs) = (x.padded(), x.key.columns, x.value.columns);
         let (tile, scratch) = scratch.split_at_mut(TILE * padded);
@@ -58,7 +58,8 @@ impl Many<'_> {
                 .iter_mut()
                 .zip(x.features(group, head, query))
                 .for_each(|(line, x)| line[lane] = x);
-            Range { start: seen[0][lane], end: seen[1][lane] } = x.seen_by(group, query);
+            let keys = x.seen_by(group, query);
+            (seen[0][lane], seen[1][lane]) = (keys.start, keys.end);
         }
         let ([starts, ends], last) = (seen, rows.len() - 1);
         let (mut greatest, mut totals) = ([f32::NEG_INFINITY; ROWS], [0.0; ROWS]);
@@ -110,7 +111,7 @@ impl Many<'_> {
 
 /// Sets the first `rows` of `sums` to `factors` times `lines`, plus what they were times any `fading`.
 #[inline(always)]
-fn add_products<L: Lanes, const HEIGHT: usize>(
+fn add_products<L: FloatLanes, const HEIGHT: usize>(
     l: L,
     sums: &mut [Line],
     fading: Option<&Line>,
@@ -147,7 +148,7 @@ fn add_products<L: Lanes, const HEIGHT: usize>(
 
 /// Turns `scores` into weights, and adds them to `totals`. Gives the factors for the earlier sums.
 #[inline(always)]
-fn weigh<L: Lanes>(scores: &mut [Line], greatest: &mut Line, totals: &mut Line) -> Line {
+fn weigh<L: FloatLanes>(scores: &mut [Line], greatest: &mut Line, totals: &mut Line) -> Line {
     let (mut fading, mut most) = (*greatest, *greatest);
     for line in &*scores {
         for i in 0..ROWS {

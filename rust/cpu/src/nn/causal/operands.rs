@@ -2,17 +2,17 @@
 
 use std::ops::Range;
 
-use bytemuck::Zeroable;
+use bytemuck::{Zeroable, cast_slice_mut};
 use half::{bf16, f16};
 use tenure_ir::{DType, cancel};
 use tenure_memory::{Array, prefetch};
 
 use crate::access::source::elements;
 use crate::elementwise::maths;
-use crate::gemm::matrix::Stack;
+use crate::gemm::matrix::{Matrix, Stack};
 use crate::gemm::stored::Stored;
-use crate::lanes::Lanes;
-use crate::runtime::simd::{Fused, vectorize};
+use crate::lanes::{FloatJob, FloatLanes, Widened, with_floats};
+use crate::runtime::simd::Fused;
 
 /// The keys in a tile.
 pub(super) const TILE: usize = 48;
@@ -89,48 +89,83 @@ impl<'a> Operands<'a> {
     /// Copies some `rows` of the keys or the values to [padded](Self::padded) rows of `tile`.
     pub(super) fn widen(&self, of: &Stack, group: usize, rows: &Range<usize>, tile: &mut [f32]) {
         cancel::poll(rows.len() * of.columns);
-        let widen = match of.dtype {
-            DType::Float16 => widen::<f16>,
-            DType::BFloat16 => widen::<bf16>,
-            _ => widen::<f32>,
-        };
-        widen(of, group, rows, tile, self.padded());
+        let (all, padded) = (0..of.columns, self.padded());
+        match of.dtype {
+            DType::Float16 => {
+                with_floats(Widening::<f16> { matrix: of.block(group, rows, &all), tile, padded })
+            }
+            DType::BFloat16 => {
+                with_floats(Widening::<bf16> { matrix: of.block(group, rows, &all), tile, padded })
+            }
+            _ => with_floats(Widening::<f32> { matrix: of.block(group, rows, &all), tile, padded }),
+        }
     }
 }
 
-fn widen<S: Stored<f32>>(
-    of: &Stack,
-    group: usize,
-    rows: &Range<usize>,
-    tile: &mut [f32],
+/// Fetches keys or values into the cache a few rows at a time, between steps that compute.
+pub(super) struct Ahead {
+    next: *const u8,
+    stride: isize,
+    bytes: usize,
+}
+
+impl Ahead {
+    /// It starts at this `row`, which may lie past the end.
+    pub(super) fn new(of: &Stack, group: usize, row: usize) -> Self {
+        let (width, bytes) = (of.dtype.size(), of.columns * of.dtype.size());
+        let stride = of.row_stride * width as isize;
+        let first = of.storage.as_ptr().wrapping_add(of.position(group, 0, 0) * width);
+        Self { next: first.wrapping_offset(stride.wrapping_mul(row as isize)), stride, bytes }
+    }
+
+    #[inline(always)]
+    pub(super) fn fetch(&mut self, rows: usize) {
+        for _ in 0..rows {
+            for line in 0..self.bytes.div_ceil(64) {
+                prefetch(self.next.wrapping_add(64 * line));
+            }
+            self.next = self.next.wrapping_offset(self.stride);
+        }
+    }
+}
+
+/// Copies a matrix to the padded rows of a tile.
+struct Widening<'a, S> {
+    matrix: Matrix<'a, S>,
+    tile: &'a mut [f32],
     padded: usize,
-) {
-    let (matrix, columns) = (of.block::<S>(group, rows, &(0..of.columns)), of.columns);
-    let (count, ahead) = (rows.len(), TILE as isize * of.row_stride);
-    vectorize(
-        #[inline(always)]
-        move |fused| {
-            for (row, out) in tile.chunks_exact_mut(padded).take(count).enumerate() {
-                let mut done = 0;
-                if matrix.strides()[1] == 1 {
-                    for (out, run) in
-                        out.as_chunks_mut::<32>().0.iter_mut().zip(matrix.row(row).as_chunks().0)
-                    {
-                        for line in (0..32).step_by(64 / size_of::<S>()) {
-                            prefetch(run[line..].as_ptr().wrapping_offset(ahead).cast());
-                        }
-                        *out = S::widen_all(run, fused);
-                    }
-                    done = columns / 32 * 32;
-                }
-                if done < padded {
-                    (done..columns)
-                        .for_each(|column| out[column] = matrix.element(row, column).widen());
-                    out[columns..].fill(0.0);
+}
+
+impl<S: Widened + Stored<f32>> FloatJob for Widening<'_, S> {
+    #[inline(always)]
+    fn run<L: FloatLanes>(self, lanes: L) {
+        let Self { matrix, tile, padded } = self;
+        let ([rows, columns], [down, across]) = (matrix.shape(), matrix.strides());
+        let fours = if across == 1 { columns / (4 * L::COUNT) } else { 0 };
+        let (tile, mut from) = (&mut tile[..rows * padded], matrix.pointer(0, 0));
+        for out in tile.chunks_exact_mut(padded) {
+            let out = cast_slice_mut::<_, L::Floats>(out).as_chunks_mut::<4>().0;
+            for (n, out) in out.iter_mut().enumerate().take(fours) {
+                for (i, out) in out.iter_mut().enumerate() {
+                    // SAFETY: these lie within a contiguous row of the matrix.
+                    *out = unsafe { S::load(lanes, from.add((4 * n + i) * L::COUNT)) };
                 }
             }
-        },
-    );
+            from = from.wrapping_offset(down);
+        }
+        let done = fours * 4 * L::COUNT;
+        for (row, out) in tile.chunks_exact_mut(padded).enumerate().filter(|_| done < padded) {
+            let mut done = done;
+            while across == 1 && done + L::COUNT <= columns {
+                // SAFETY: likewise.
+                cast_slice_mut(out)[done / L::COUNT] =
+                    unsafe { S::load(lanes, matrix.pointer(row, done)) };
+                done += L::COUNT;
+            }
+            (done..columns).for_each(|column| out[column] = matrix.element(row, column).widen());
+            out[columns..].fill(0.0);
+        }
+    }
 }
 
 /// The weight of a `score`, beside the greatest. One that is too small to matter is zero, which
@@ -147,7 +182,7 @@ pub(super) fn weight(fused: Fused, score: f32, greatest: f32) -> f32 {
 ///
 /// The factor of a row of sums and a row of vectors is so many `steps` along for each.
 #[inline(always)]
-pub(super) fn accumulate<L: Lanes, const HEIGHT: usize, const WIDTH: usize>(
+pub(super) fn accumulate<L: FloatLanes, const HEIGHT: usize, const WIDTH: usize>(
     lanes: L,
     sums: &mut [[L::Floats; WIDTH]; HEIGHT],
     (factors, steps): (&[f32], [usize; 2]),

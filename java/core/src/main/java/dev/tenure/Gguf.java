@@ -17,7 +17,7 @@ import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.PrimitiveIterator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The contents of a GGUF file, which is the format of llama.cpp. Given any part of a model that is
@@ -29,44 +29,25 @@ import java.util.PrimitiveIterator;
 public final class Gguf implements ResourceHolder {
   private static final List<Quantization> FORMATS = List.of(Quantization.values());
 
-  private final Map<String, Object> metadata = new LinkedHashMap<>();
+  private final byte[] stored;
   private final Map<String, NDArray> arrays = new LinkedHashMap<>();
   private final Map<String, QuantizedMatrix> matrices = new LinkedHashMap<>();
 
-  private Gguf(Object[] loaded) {
-    PrimitiveIterator.OfLong numbers = Arrays.stream((long[]) loaded[1]).iterator();
-    Iterator<Object> texts = Arrays.asList(loaded).listIterator(2);
-    for (NDArray array : Batch.adopt((long[]) loaded[0])) {
-      String name = (String) texts.next();
-      int format = (int) numbers.nextLong();
-      if (format < 0) {
-        arrays.put(name, array);
-      } else {
-        matrices.put(name, new QuantizedMatrix(array, FORMATS.get(format)));
-      }
-    }
-    while (numbers.hasNext()) {
-      metadata.put((String) value(numbers, texts), value(numbers, texts));
-    }
-  }
+  /** A vocabulary takes many times its stored size, so this is made only if it is asked for. */
+  private volatile @Nullable Map<String, Object> metadata;
 
-  /** Decodes what {@link NativeFiles#loadGguf} describes. Lists nest only a few deep. */
-  private static Object value(PrimitiveIterator.OfLong numbers, Iterator<Object> texts) {
-    return switch ((int) numbers.nextLong()) {
-      case 0 -> numbers.nextLong();
-      case 1 -> new BigInteger(Long.toUnsignedString(numbers.nextLong()));
-      case 2 -> Double.longBitsToDouble(numbers.nextLong());
-      case 3 -> numbers.nextLong() != 0;
-      case 4 -> {
-        int count = (int) numbers.nextLong();
-        List<Object> list = new ArrayList<>(count);
-        while (list.size() < count) {
-          list.add(value(numbers, texts));
-        }
-        yield Collections.unmodifiableList(list);
+  private Gguf(Object[] loaded, byte[] stored) {
+    this.stored = stored;
+    List<NDArray> tensors = Batch.adopt((long[]) loaded[0]);
+    for (int n = 0; n < tensors.size(); n++) {
+      String name = (String) loaded[n + 2];
+      int format = (int) ((long[]) loaded[1])[n];
+      if (format < 0) {
+        arrays.put(name, tensors.get(n));
+      } else {
+        matrices.put(name, new QuantizedMatrix(tensors.get(n), FORMATS.get(format)));
       }
-      default -> texts.next();
-    };
+    }
   }
 
   /**
@@ -94,9 +75,10 @@ public final class Gguf implements ResourceHolder {
   private static Gguf read(Path file, boolean tensors, boolean map) throws IOException {
     Watch.check();
     long arena = Scope.arenaOf(Scope.current());
+    byte[][] stored = new byte[1][];
     return PathAccess.read(
         file,
-        path -> new Gguf(Collector.retrying(() -> NativeFiles.loadGguf(arena, path, tensors, map))),
+        path -> new Gguf(Collector.retrying(() -> NativeFiles.loadGguf(arena, path, tensors, map, stored)), stored[0]),
         (name, in) -> {
           throw new IOException(name + ": GGUF is read only from a file on the default file system");
         });
@@ -108,7 +90,12 @@ public final class Gguf implements ResourceHolder {
    * Long} is a {@code BigInteger}.
    */
   public Map<String, Object> metadata() {
-    return Collections.unmodifiableMap(metadata);
+    Map<String, Object> known = metadata;
+    if (known == null) {
+      known = GgufMetadata.decode(stored);
+      metadata = known;
+    }
+    return known;
   }
 
   /** Returns the tensors of plain floats or integers, by name. */
@@ -128,7 +115,7 @@ public final class Gguf implements ResourceHolder {
 
   @Override
   public String toString() {
-    return "GGUF with %d arrays, %d quantised matrices and %d keys"
-        .formatted(arrays.size(), matrices.size(), metadata.size());
+    return "GGUF with %d arrays and %d quantised matrices"
+        .formatted(arrays.size(), matrices.size());
   }
 }

@@ -1,5 +1,7 @@
 package dev.tenure.benchmarks;
 
+import dev.tenure.Tenure;
+
 import dev.tenure.Index;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
@@ -36,6 +38,7 @@ public final class TextSpeed {
 
   /** Takes a model, the tokens to generate, and then what to measure. Prints a name and a figure on each line. */
   public static void main(String[] args) throws IOException {
+    Tenure.setThreads(Machine.THREADS);
     try (LanguageModel model = LanguageModel.load(Path.of(args[0]))) {
       TextSpeed speed = new TextSpeed(model, Integer.parseInt(args[1]));
       for (String task : Arrays.asList(args).subList(2, args.length)) {

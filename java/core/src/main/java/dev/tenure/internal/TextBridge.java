@@ -1,5 +1,9 @@
 package dev.tenure.internal;
 
+import dev.tenure.Body;
+import dev.tenure.ResourceScope;
+import java.io.IOException;
+
 import dev.tenure.ClosedResourceException;
 import dev.tenure.NativeResource;
 import dev.tenure.internal.bridge.Native;
@@ -36,6 +40,28 @@ public final class TextBridge {
       }
     } catch (ClosedResourceException closing) {
       // Another thread is closing its scope, which will close it too.
+    }
+  }
+
+  /** What a body gave, and the scope that owns its resources. That is on no thread. */
+  public record Kept<T>(T value, ResourceScope scope) {}
+
+  /**
+   * Runs {@code body} in a new scope, whose first so many {@code bytes} of arrays lie in one block. The
+   * system can then give them all huge pages, which makes reading small ones about a tenth faster.
+   */
+  public static <T> Kept<T> inOneBlock(String name, long bytes, Body<T, IOException> body) throws IOException {
+    // It has a fixed size and no cycles, and what does not fit goes to the pool.
+    long[] settings = {bytes, bytes, bytes, 0, 0, 1, 0};
+    long arena = bytes == 0 ? 0 : Collector.retrying(() -> Native.newArena(-1, settings, 0, null));
+    ResourceScope scope = Scope.generation(name, arena).facade();
+    try {
+      return new Kept<>(scope.within(body), scope);
+    } catch (Throwable failure) {
+      scope.close();
+      throw failure;
+    } finally {
+      Native.free(arena); // Its arrays keep the block.
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.tenure.text;
 
+import dev.tenure.memory.Memory;
+
 import dev.tenure.ClosedResourceException;
 import dev.tenure.Index;
 import dev.tenure.ND;
@@ -12,6 +14,9 @@ import org.jspecify.annotations.Nullable;
 final class Cache {
   /** A capacity is a multiple of this. */
   private static final int UNIT = 128;
+
+  /** From this size, an outgrown cache goes back to the system, and not to the pool. */
+  private static final long LARGE_BYTES = 4 << 20;
 
   private final Decoder decoder;
   private final List<NDArray> layers = new ArrayList<>();
@@ -40,6 +45,9 @@ final class Cache {
         } else {
           layers.set(n, grown).close();
         }
+      }
+      if (2L * model.layers() * model.groups() * model.headWidth() * length * decoder.cacheType.itemSize() >= LARGE_BYTES) {
+        Memory.trim();
       }
     }
     return List.copyOf(layers);

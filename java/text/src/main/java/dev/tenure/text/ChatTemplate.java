@@ -1,5 +1,8 @@
 package dev.tenure.text;
 
+import java.util.function.Consumer;
+import java.util.function.UnaryOperator;
+
 import dev.tenure.ArgumentException;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
@@ -28,6 +31,9 @@ import static java.util.Objects.requireNonNull;
 final class ChatTemplate {
   /** A prompt's text, and the character that marks it. */
   record Prompt(String text, int mark) {}
+
+  /** A mark is a character for private use, from this one on, that no text holds. */
+  private static final int FIRST_MARK = 0x100000;
 
   private static final int DEEPEST = 64;
 
@@ -60,12 +66,21 @@ final class ChatTemplate {
   Prompt render(List<Message> messages, Map<String, ?> variables) {
     Map<String, Object> given = new HashMap<>(variables);
     given.put("messages", messages.stream().map(ChatTemplate::fieldsOf).toList());
-    // JSON escapes none of the characters that can be a mark.
-    int mark = unusedIn(source + Settings.toJsonText(marked(given, NativeText.NO_MARK, 0)));
+    BitSet used = new BitSet();
+    Consumer<String> note = text -> text.codePoints().filter(c -> c >= FIRST_MARK).forEach(c -> used.set(c - FIRST_MARK));
+    note.accept(source);
+    withTexts(given, 0, text -> {
+      note.accept(text);
+      return text;
+    });
+    int mark = FIRST_MARK + used.nextClearBit(0);
+    if (!Character.isValidCodePoint(mark)) {
+      throw new ArgumentException("encodeChat: the messages hold every character for private use");
+    }
     Map<Object, Object> all = new HashMap<>(roles);
     all.put("add_generation_prompt", true);
     all.put("tools", null);
-    all.putAll((Map<?, ?>) requireNonNull(marked(given, mark, 0)));
+    all.putAll((Map<?, ?>) requireNonNull(withTexts(given, 0, text -> marked(text, mark))));
 
     Map<String, String> date = new HashMap<>();
     ZonedDateTime now = ZonedDateTime.now(ZoneId.systemDefault());
@@ -83,29 +98,19 @@ final class ChatTemplate {
     return fields;
   }
 
-  /** Returns a character for private use that is not in {@code text}. */
-  private static int unusedIn(String text) {
-    int first = 0x100000;
-    BitSet used = new BitSet();
-    text.codePoints().filter(c -> c >= first).forEach(c -> used.set(c - first));
-    if (!Character.isValidCodePoint(first + used.nextClearBit(0))) {
-      throw new ArgumentException("encodeChat: the messages hold every character for private use");
-    }
-    return first + used.nextClearBit(0);
-  }
-
-  private @Nullable Object marked(@Nullable Object value, int mark, int depth) {
+  /** Returns a copy of {@code value} in which each text has been through {@code change}. */
+  private static @Nullable Object withTexts(@Nullable Object value, int depth, UnaryOperator<String> change) {
     if (depth > DEEPEST) {
       throw new ArgumentException("encodeChat: the variables nest more than " + DEEPEST + " deep");
     } else if (value instanceof CharSequence text) {
-      return mark == NativeText.NO_MARK ? text.toString() : markedText(text.toString(), mark);
+      return change.apply(text.toString());
     } else if (value instanceof Collection<?> items) {
       List<@Nullable Object> list = new ArrayList<>();
-      items.forEach(item -> list.add(marked(item, mark, depth + 1)));
+      items.forEach(item -> list.add(withTexts(item, depth + 1, change)));
       return list;
     } else if (value instanceof Map<?, ?> entries) {
       Map<@Nullable Object, @Nullable Object> map = new LinkedHashMap<>();
-      entries.forEach((key, item) -> map.put(marked(String.valueOf(key), mark, depth), marked(item, mark, depth + 1)));
+      entries.forEach((key, item) -> map.put(change.apply(String.valueOf(key)), withTexts(item, depth + 1, change)));
       return map;
     } else if (value == null || value instanceof Number || value instanceof Boolean) {
       return value;
@@ -114,7 +119,7 @@ final class ChatTemplate {
         "encodeChat: a variable must be made of maps, lists, strings, numbers and booleans, not " + value.getClass().getName());
   }
 
-  private String markedText(String text, int mark) {
+  private String marked(String text, int mark) {
     for (String token : unmarkable) {
       if (text.contains(token)) {
         throw new ArgumentException("encodeChat: a message holds " + token + ", which is a special token");

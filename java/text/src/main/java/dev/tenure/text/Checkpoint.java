@@ -1,5 +1,7 @@
 package dev.tenure.text;
 
+import dev.tenure.ResourceScope;
+
 import dev.tenure.ArchiveMember;
 import dev.tenure.ArgumentException;
 import dev.tenure.DType;
@@ -41,9 +43,6 @@ final class Checkpoint {
   private final Tensors tensors;
   private final Set<String> left;
 
-  /** All that has been handed out. */
-  final List<NativeResource> taken = new ArrayList<>();
-
   private Checkpoint(Path path, boolean isGguf, LoadOptions options, Collection<String> names, Tensors tensors) {
     this.path = path;
     this.isGguf = isGguf;
@@ -52,16 +51,30 @@ final class Checkpoint {
     this.left = new TreeSet<>(names);
   }
 
-  static Checkpoint ofGguf(Path file, Gguf gguf, LoadOptions options) {
+  static Checkpoint ofGguf(Path file, LoadOptions options) throws IOException {
+    Gguf gguf = options.maps ? Gguf.map(file) : Gguf.load(file);
     Map<String, NativeResource> all = new HashMap<>(gguf.arrays());
     all.putAll(gguf.matrices());
     return new Checkpoint(file, true, options, all.keySet(), name -> requireNonNull(all.get(name)));
   }
 
-  static Checkpoint ofFolder(Path folder, LoadOptions options) throws IOException {
-    // Some folders also have the same weights under their makers' own names.
-    Path file =
-        Stream.of("model.safetensors", "model.safetensors.index.json").map(folder::resolve).filter(Files::exists).findFirst().orElse(folder);
+  /** Some folders also have the same weights under their makers' own names. */
+  static Path fileIn(Path folder) {
+    return Stream.of("model.safetensors", "model.safetensors.index.json").map(folder::resolve).filter(Files::exists).findFirst().orElse(folder);
+  }
+
+  /** Returns the bytes of the tensors in a safetensors file, or in its shards. */
+  static long bytesIn(Path file) throws IOException {
+    long bytes = 0;
+    for (ArchiveMember member : ND.listMembers(file)) {
+      Shape shape = member.shape();
+      DType dtype = member.dtype();
+      bytes += shape == null || dtype == null ? 0 : shape.size() * dtype.itemSize();
+    }
+    return bytes;
+  }
+
+  static Checkpoint ofSafetensors(Path file, LoadOptions options) throws IOException {
     if (options.quantization != null && !options.maps) {
       // One at a time, so that the floats are never all in memory.
       List<String> names = ND.listMembers(file).stream().map(ArchiveMember::name).toList();
@@ -96,8 +109,11 @@ final class Checkpoint {
 
   /** Returns the rotary frequencies, with any divisors that the file has. */
   NDArray frequencies(Rotation rotation) throws IOException {
-    NDArray plain = ND.array(rotation.frequencies()).astype(DType.FLOAT32).to(options.device);
-    return (NDArray) kept(left.contains(DIVISORS) ? plain.div(vector(DIVISORS, plain.size())) : plain);
+    return ResourceScope.using(
+        () -> {
+          NDArray plain = ND.array(rotation.frequencies()).astype(DType.FLOAT32).to(options.device);
+          return left.contains(DIVISORS) ? plain.div(vector(DIVISORS, plain.size())) : plain;
+        });
   }
 
   /** A tensor that nothing took would have changed the model's answers. */
@@ -114,7 +130,9 @@ final class Checkpoint {
     NativeResource tensor = take(name);
     NDArray vector = tensor instanceof QuantizedMatrix blocks ? blocks.dequantize().flatten() : (NDArray) tensor;
     checkShape(name, vector.shape(), Shape.of(length));
-    return (NDArray) kept(vector.astype(DType.FLOAT32));
+    try (tensor) {
+      return (NDArray) kept(vector.astype(DType.FLOAT32));
+    }
   }
 
   private NativeResource take(String name) throws IOException {
@@ -161,8 +179,7 @@ final class Checkpoint {
   /** Moves a tensor to the model's device. */
   private NativeResource kept(NativeResource tensor) {
     try (tensor) {
-      taken.add(tensor instanceof QuantizedMatrix blocks ? blocks.to(options.device) : ((NDArray) tensor).to(options.device));
-      return taken.get(taken.size() - 1);
+      return tensor instanceof QuantizedMatrix blocks ? blocks.to(options.device) : ((NDArray) tensor).to(options.device);
     }
   }
 }

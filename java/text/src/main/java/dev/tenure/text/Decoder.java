@@ -38,9 +38,6 @@ final class Decoder {
   private final NDArray frequencies;
   private final CompiledFunction step;
 
-  /** What it owns. */
-  final List<NativeResource> resources;
-
   Decoder(Architecture model, Checkpoint from, DType cacheType, Device device) throws IOException {
     this.model = model;
     this.cacheType = cacheType;
@@ -55,7 +52,6 @@ final class Decoder {
     frequencies = from.frequencies(model.rotation());
     from.checkAllTaken();
     step = Transforms.compileShapeless(this::traceStep).keepSignatures(BATCH);
-    resources = Stream.concat(Stream.of(step), from.taken.stream()).toList();
   }
 
   /** Adds one token to each cache at its position, and returns a row of logits for each. */
@@ -63,6 +59,10 @@ final class Decoder {
     List<NDArray> inputs = new ArrayList<>(List.of(onDevice(tokens), onDevice(positions)));
     caches.forEach(inputs::addAll);
     return step.apply(inputs).get(0);
+  }
+
+  long traceCount() {
+    return step.traceCount();
   }
 
   private List<NDArray> traceStep(List<NDArray> inputs) {

@@ -1,5 +1,10 @@
 package dev.tenure.text;
 
+import dev.tenure.Body;
+import dev.tenure.Device;
+import dev.tenure.ResourceScope;
+import dev.tenure.internal.TextBridge;
+
 import dev.tenure.ArgumentException;
 import dev.tenure.Cancellation;
 import dev.tenure.ClosedResourceException;
@@ -42,16 +47,21 @@ public final class LanguageModel implements NativeResource {
   final Decoder decoder;
 
   private final Path path;
+  private final ResourceScope weights;
   private final @Nullable Tokenizer tokenizer;
   private final Set<Long> ends;
   private volatile boolean isClosed;
 
-  private LanguageModel(Path path, Decoder decoder, @Nullable Tokenizer tokenizer, List<Number> ends) {
+  private LanguageModel(Path path, TextBridge.Kept<Decoder> decoder, @Nullable Tokenizer tokenizer, List<Number> ends) {
     this.path = path;
-    this.decoder = decoder;
+    this.decoder = decoder.value();
+    this.weights = decoder.scope();
     this.tokenizer = tokenizer;
     LongStream ofTokenizer = tokenizer == null ? LongStream.empty() : tokenizer.ends();
     this.ends = LongStream.concat(ends.stream().mapToLong(Number::longValue), ofTokenizer).boxed().collect(toSet());
+    if (tokenizer != null) {
+      tokenizer.detach();
+    }
   }
 
   /** As {@link #load(Path, LoadOptions)}, with the default options. */
@@ -69,13 +79,8 @@ public final class LanguageModel implements NativeResource {
     requireNonNull(options, "the options are null");
     boolean isInFolder = Files.exists(path) && path.toString().matches(".*\\.(safetensors|json)");
     Path given = isInFolder ? path.toAbsolutePath().resolveSibling("") : path;
-    List<Object> loaded =
-        Ownership.apart(
-            () -> {
-              LanguageModel model = Files.isDirectory(given) ? ofFolder(given, options) : ofGguf(given, options);
-              return Arrays.asList(model, model.decoder.resources, model.tokenizer);
-            });
-    return Ownership.inCurrentScope((LanguageModel) loaded.get(0));
+    return Ownership.inCurrentScope(
+        Ownership.apart(() -> Files.isDirectory(given) ? ofFolder(given, options) : ofGguf(given, options)));
   }
 
   /** The tokenizer comes first, so that the memory for parsing it is free again before the weights come. */
@@ -90,16 +95,23 @@ public final class LanguageModel implements NativeResource {
     ends.addAll(Settings.read(folder.resolve("generation_config.json")).list("eos_token_id", Number.class));
     Tokenizer tokenizer = Files.exists(folder.resolve(TokenizerSource.FILE)) ? Tokenizer.load(folder) : null;
     DType cacheType = requireNonNullElse(options.cacheType, options.quantization == null ? DType.FLOAT32 : DType.FLOAT16);
-    return new LanguageModel(folder, new Decoder(model, Checkpoint.ofFolder(folder, options), cacheType, options.device), tokenizer, ends);
+    Path weights = Checkpoint.fileIn(folder);
+    Body<Decoder, IOException> decoder = () -> new Decoder(model, Checkpoint.ofSafetensors(weights, options), cacheType, options.device);
+    return new LanguageModel(folder, kept(Checkpoint.bytesIn(weights), options, decoder), tokenizer, ends);
   }
 
   private static LanguageModel ofGguf(Path file, LoadOptions options) throws IOException {
     Settings metadata = new Settings(file, Gguf.loadMetadata(file));
     Architecture model = Architecture.ofGguf(metadata);
     Tokenizer tokenizer = GgufVocabulary.isIn(metadata) ? Ownership.inCurrentScope(Tokenizer.of(GgufVocabulary.read(file, metadata))) : null;
-    Checkpoint checkpoint = Checkpoint.ofGguf(file, options.maps ? Gguf.map(file) : Gguf.load(file), options);
     DType cacheType = requireNonNullElse(options.cacheType, DType.FLOAT16);
-    return new LanguageModel(file, new Decoder(model, checkpoint, cacheType, options.device), tokenizer, List.of());
+    Body<Decoder, IOException> decoder = () -> new Decoder(model, Checkpoint.ofGguf(file, options), cacheType, options.device);
+    return new LanguageModel(file, kept(Files.size(file), options, decoder), tokenizer, List.of());
+  }
+
+  private static TextBridge.Kept<Decoder> kept(long bytes, LoadOptions options, Body<Decoder, IOException> load) throws IOException {
+    boolean staysAsRead = options.quantization == null && !options.maps && options.device.equals(Device.cpu());
+    return TextBridge.inOneBlock("language model", staysAsRead ? bytes : 0, load);
   }
 
   /**
@@ -242,7 +254,7 @@ public final class LanguageModel implements NativeResource {
   @Override
   public void close() {
     isClosed = true;
-    decoder.resources.forEach(NativeResource::close);
+    weights.close();
     if (tokenizer != null) {
       tokenizer.close();
     }

@@ -53,14 +53,10 @@ final class Settings {
     return Files.readAllBytes(file);
   }
 
-  static byte[] toJson(Object value) {
-    return toJsonText(value).getBytes(UTF_8);
-  }
-
   /** Returns the JSON of maps, lists, strings, numbers and booleans. */
-  static String toJsonText(@Nullable Object value) {
+  static byte[] toJson(@Nullable Object value) {
     try {
-      return JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES).asString(value);
+      return JSON.std.with(JSON.Feature.WRITE_NULL_PROPERTIES).asBytes(value);
     } catch (IOException unwritable) {
       throw new ArgumentException("cannot be written as JSON: " + unwritable.getMessage());
     }

@@ -32,12 +32,10 @@ public final class NativeFiles extends NativeMethods {
   public static native Object[] loadMetadata(String path) throws IOException;
 
   /**
-   * Returns a {@code long[]} of ids, a {@code long[]} of numbers, and then strings. Each tensor has a
-   * name, and a number that is its format or -1. The metadata's keys and values follow, each as a tag
-   * and its bits: 0 signed, 1 unsigned, 2 float, 3 boolean, and 4 the length of a list. Tag 5 has a
-   * string instead.
+   * Returns a {@code long[]} of ids and one of their formats, where -1 stands for none. The name of
+   * each follows. The one element of {@code metadata} becomes the bytes of the keys and values.
    */
-  public static native Object[] loadGguf(long arena, String path, boolean tensors, boolean map)
+  public static native Object[] loadGguf(long arena, String path, boolean tensors, boolean map, byte[][] metadata)
       throws IOException;
 
   public static native void save(String path, long id) throws IOException;

@@ -7,7 +7,6 @@ import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
-import ai.djl.util.Utils;
 import dev.tenure.FormatException;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
@@ -110,12 +109,5 @@ class SearchTest {
     Files.writeString(files.get("config.json"), config.replace("layers\": 1", "layers\": 2"));
     assertFails(FormatException.class, () -> SentenceEncoder.load(files), "no array", "layer.1.");
     assertEquals(0, Memory.stats().liveBytes());
-  }
-
-  @Test
-  void theTokenisersLibraryIsOfflineAndReportsNothing() throws IOException {
-    Tokenizer.load(files.get("tokenizer.json")).close();
-    assertTrue(Utils.isOfflineMode());
-    assertEquals("true", Utils.getEnvOrSystemProperty("OPT_OUT_TRACKING"));
   }
 }

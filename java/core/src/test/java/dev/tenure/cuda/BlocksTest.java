@@ -1,0 +1,15 @@
+package dev.tenure.cuda;
+
+import dev.tenure.Device;
+import org.junit.jupiter.api.Tag;
+
+import dev.tenure.graph.QuantizedTest;
+
+/** A device reads quantised blocks with kernels of its own. */
+@Tag("cuda")
+class BlocksTest extends QuantizedTest {
+  @Override
+  protected Device device() {
+    return Device.cuda(0);
+  }
+}
