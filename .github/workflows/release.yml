@@ -32,13 +32,13 @@ jobs:
     strategy:
       matrix:
         include:
-          - { platform: macos-aarch64, runner: macos-15, target: aarch64-apple-darwin, file: libtenure.dylib }
-          - { platform: macos-x86_64, runner: macos-15, target: x86_64-apple-darwin, file: libtenure.dylib }
+          - { platform: macos-aarch64, runner: macos-15, target: aarch64-apple-darwin, prefix: lib, suffix: dylib }
+          - { platform: macos-x86_64, runner: macos-15, target: x86_64-apple-darwin, prefix: lib, suffix: dylib }
           # The C runtime is linked in, so that users need no redistributable.
           - platform: windows-x86_64
             runner: windows-2025
             target: x86_64-pc-windows-msvc
-            file: tenure.dll
+            suffix: dll
             rustflags: -C target-feature=+crt-static
     runs-on: ${{ matrix.runner }}
     env:
@@ -49,7 +49,7 @@ jobs:
           rustup target add ${{ matrix.target }}
           cargo build --release --locked --workspace --target ${{ matrix.target }}
           mkdir -p native/${{ matrix.platform }}
-          cp target/${{ matrix.target }}/release/${{ matrix.file }} native/${{ matrix.platform }}
+          cp target/${{ matrix.target }}/release/${{ matrix.prefix }}tenure{,_text}.${{ matrix.suffix }} native/${{ matrix.platform }}
       - uses: actions/upload-artifact@v4
         with:
           name: native-${{ matrix.platform }}
@@ -70,7 +70,7 @@ jobs:
         with: { distribution: temurin, java-version: 17 }
       - uses: actions/download-artifact@v4
         with: { pattern: native-*, merge-multiple: true, path: build/native/all }
-      - run: ./dev -PnativeDir=build/native/all --continue :tenure:test :examples:test :tenure-arrow:test
+      - run: ./dev -PnativeDir=build/native/all --continue :tenure:test :examples:test :tenure-arrow:test :tenure-text:test
 
   publish:
     needs: test

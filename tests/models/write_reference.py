@@ -25,6 +25,8 @@ SENTENCES = [
 ]
 
 # Each with the number of tokens to generate.
+SMOL_LM = "HuggingFaceTB/SmolLM2-135M-Instruct"
+QUESTIONS = [("What is the capital of France?", 30), ("Write a story about a café in 東京 🙂", 250)]
 PROMPTS = [
     ("The history of computing begins with", 140),
     ("A", 20),
@@ -68,9 +70,24 @@ def continuations() -> list[Case]:
     return cases
 
 
+def chats() -> list[Case]:
+    """Answers greedily, in float32. The token that ends a turn is kept."""
+    tokenizer = AutoTokenizer.from_pretrained(SMOL_LM)
+    model = AutoModelForCausalLM.from_pretrained(SMOL_LM, dtype=torch.float32)
+    cases: list[Case] = []
+    for prompt, count in QUESTIONS:
+        messages = [{"role": "user", "content": prompt}]
+        inputs = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
+        output = model.generate(**inputs, max_new_tokens=count, do_sample=False)
+        tokens = output[0, inputs["input_ids"].shape[1] :].tolist()
+        text = tokenizer.decode(tokens, skip_special_tokens=True)
+        cases.append({"prompt": prompt, "count": count, "tokens": tokens, "text": text})
+    return cases
+
+
 def main() -> None:
     with torch.inference_mode():
-        sections = {"embeddings": embeddings(), "continuations": continuations()}
+        sections = {"embeddings": embeddings(), "continuations": continuations(), "chats": chats()}
     source = f"PyTorch {torch.__version__}, transformers {transformers.__version__}"
     # A line for each case keeps the file short and its diffs readable.
     parts = [f'"source": "{source}"']

@@ -11,7 +11,8 @@
    (java.lang.reflect Method Modifier)))
 
 (def ^:private namespaces
-  '[tenure.array tenure.control tenure.core tenure.graph tenure.image tenure.memory tenure.train tenure.tree])
+  '[tenure.array tenure.control tenure.core tenure.graph tenure.image tenure.memory tenure.quantized
+    tenure.text tenure.train tenure.tree])
 
 (def ^:private forms
   "The var that serves a class or a method, where that has not the same name as the method."

@@ -3,11 +3,11 @@
   (:require
    [clojure.string :as str]
    [clojure.test :refer [deftest is testing use-fixtures]]
-   [tenure.support :refer [in-scope project-file]])
+   [tenure.support :refer [in-scope project-file with-tiny-model]])
   (:import
    (java.io File)))
 
-(use-fixtures :each in-scope)
+(use-fixtures :each with-tiny-model in-scope)
 
 (defn- snippets [^File page]
   (when (and (.isFile page) (str/ends-with? (.getName page) ".md"))

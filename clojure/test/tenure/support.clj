@@ -5,6 +5,7 @@
    [tenure.core :refer [using]])
   (:import
    (dev.tenure.memory Memory)
+   (dev.tenure.text TinyModel)
    (java.io File)))
 
 (defn in-scope
@@ -22,3 +23,19 @@
 
 (defn temporary-file ^File [suffix]
   (doto (File/createTempFile "tenure" suffix) .deleteOnExit))
+
+(def ^:private tiny-home
+  (delay (let [home (project-file "clojure/build/tmp/home")]
+           (TinyModel/talking (.toPath (io/file home "models/SmolLM2-135M-Instruct")))
+           home)))
+
+(defn tiny-model
+  "Returns the folder of a language model that babbles."
+  ^File []
+  (io/file @tiny-home "models/SmolLM2-135M-Instruct"))
+
+(defn with-tiny-model
+  "A fixture that puts that model where the manual has a real one."
+  [run-test]
+  (let [home (System/setProperty "user.home" (str @tiny-home))]
+    (try (run-test) (finally (System/setProperty "user.home" home)))))

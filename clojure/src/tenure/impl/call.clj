@@ -11,7 +11,7 @@
    [tenure.impl.dtype :as dtype])
   (:import
    (clojure.lang Indexed)
-   (dev.tenure Complex DType NDArray Operations Scalar TenureException)
+   (dev.tenure Complex DType NDArray Operations QuantizedMatrix Scalar TenureException)
    (dev.tenure.internal.bridge Batch)
    (java.util List)))
 
@@ -20,7 +20,9 @@
   that one of `peers` is on."
   [op kind x peers]
   (case kind
-    :array (if (instance? NDArray x) x (argument/->array op (argument/array-beside op x peers)))
+    :array (if (or (instance? NDArray x) (instance? QuantizedMatrix x))
+             x
+             (argument/->array op (argument/array-beside op x peers)))
     :operand (cond
                (or (number? x) (boolean? x) (instance? Scalar x)) (argument/->number op x)
                (instance? Complex x) x

@@ -2,6 +2,7 @@ package dev.tenure;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
  * <ul>
  *   <li>An integer array of one element may stand for an {@code int}, a {@code long} or a number.
  *   <li>A {@link Complex} may stand for an array. It is weakly typed, as other numbers are.
+ *   <li>A {@link QuantizedMatrix} may be the weight of {@code linear}.
  *   <li>Sizes, axes and pairs are an integer vector, a {@link Shape}, one integer, or a {@code
  *       List} or a Java array of integers and arrays of one element. An empty list of axes is no
  *       axes, and not all.
@@ -40,6 +42,12 @@ public final class Operations {
    * @throws ArgumentException if there is no such operation, or the arguments do not suit it
    */
   public static NDArray call(String operation, @Nullable Object... arguments) {
+    if ("linear".equals(operation) && arguments.length > 1 && arguments[1] instanceof QuantizedMatrix weight) {
+      List<@Nullable Object> spelled = new ArrayList<>(Arrays.<@Nullable Object>asList(arguments));
+      spelled.set(1, weight.blocks);
+      spelled.add(2, weight.format().name());
+      return call("quantizedLinear", spelled.toArray());
+    }
     return prepare(operation, false, arguments).run();
   }
 

@@ -21,8 +21,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Compiles and runs the Java snippets of the README and the guides, with the jar alone. */
 class DocumentsTest {
-  /** The tests of the integrations run these. */
-  private static final Set<String> NEED_MORE_JARS = Set.of("arrow.md", "spark.md");
+  /** The tests of the integrations and of the pretrained models run these. */
+  private static final Set<String> NEED_MORE_JARS = Set.of("arrow.md", "spark.md", "text.md");
 
   /** Captures the Java and the result. */
   private static final Pattern TABLE_ROW =

@@ -1,5 +1,7 @@
 package dev.tenure.text;
 
+import dev.tenure.Device;
+
 import dev.tenure.ArgumentException;
 import dev.tenure.Cancellation;
 import dev.tenure.CancelledException;
@@ -102,11 +104,11 @@ class SequenceTest {
     try {
       for (int room = 0; room < 400_000; room += 20_000) {
         Memory.trim();
-        Memory.setLimit(Memory.stats().reservedBytes() + Memory.stats().bookkeepingBytes() + room);
+        Memory.setLimit(Device.cpu(), Memory.stats().reservedBytes() + Memory.stats().bookkeepingBytes() + room);
         assertFails(OutOfNativeMemoryException.class, () -> sequence.feed(text(500)));
       }
     } finally {
-      Memory.setLimit(limit);
+      Memory.setLimit(Device.cpu(), limit);
     }
     assertSame(expected, sequence.feed(text(101)[100]));
   }

@@ -1,5 +1,7 @@
 package dev.tenure.text;
 
+import dev.tenure.Device;
+
 import dev.tenure.ArgumentException;
 import dev.tenure.FormatException;
 import dev.tenure.IndexException;
@@ -119,11 +121,11 @@ class TokenizerTest {
     assertFails(ArgumentException.class, () -> tokenizer.encode("a", USUAL.truncate(1)), "2 special tokens");
     assertFails(ArgumentException.class, () -> tokenizer.encode("a".repeat((16 << 20) + 1)), "limit");
     long limit = Memory.stats().limit();
-    Memory.setLimit(32 << 20);
+    Memory.setLimit(Device.cpu(), 32 << 20);
     try {
       assertFails(OutOfNativeMemoryException.class, () -> tokenizer.encode("a ".repeat(1 << 20)));
     } finally {
-      Memory.setLimit(limit);
+      Memory.setLimit(Device.cpu(), limit);
     }
     Path file = folder.resolve("tokenizer.json");
     Files.writeString(file, "\uFEFF" + Files.readString(file));
