@@ -14,8 +14,44 @@ const FROM: usize = 40 << 20;
 pub(crate) const STEP: usize = 1024;
 
 /// The runs of memory that are worked through side by side. One alone leaves the prefetchers idle,
-/// and is read up to a third slower. Fetching ahead by hand is slower still.
+/// and is read up to a third slower.
 pub(crate) const WAYS: usize = 4;
+
+/// Fetches [`WAYS`] runs of memory side by side, for a kernel that reads in bursts or out of order.
+pub(crate) struct Runs {
+    next: *const u8,
+    apart: isize,
+    step: usize,
+}
+
+impl Runs {
+    /// Each [`Self::fetch`] takes `step` bytes of each run. The runs start so many bytes `apart`.
+    #[inline(always)]
+    pub(crate) fn new(first: *const u8, apart: isize, step: usize) -> Self {
+        Self { next: first, apart, step }
+    }
+
+    #[inline(always)]
+    pub(crate) fn fetch(&mut self) {
+        for line in 0..self.step.div_ceil(64) {
+            for run in 0..WAYS as isize {
+                fetch_near(self.next.wrapping_offset(run * self.apart).wrapping_add(64 * line));
+            }
+        }
+        self.next = self.next.wrapping_add(self.step);
+    }
+}
+
+/// A hint for the nearest cache. Unlike one for the second, it also sets the prefetchers going.
+#[inline(always)]
+fn fetch_near(address: *const u8) {
+    #[cfg(target_arch = "x86_64")]
+    // SAFETY: it is a hint, which any x86-64 processor takes for any address.
+    unsafe {
+        std::arch::x86_64::_mm_prefetch::<{ std::arch::x86_64::_MM_HINT_T0 }>(address.cast());
+    }
+    let _ = address;
+}
 
 /// Whether [`Stores`] pay, for a result of `size` elements that moves `bytes` for each.
 pub(crate) fn pays(size: usize, bytes: usize) -> bool {

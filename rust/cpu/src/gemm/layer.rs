@@ -10,11 +10,12 @@ use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use half::{bf16, f16};
 use tenure_backend::Scratch;
 use tenure_ir::{DType, Layout, cancel};
-use tenure_memory::{Array, prefetch};
+use tenure_memory::Array;
 
 use super::epilogue::Epilogue;
 use super::matrix::{Matrix, SharedOutput, Stack};
 use crate::access::source::Source;
+use crate::access::streaming::{Runs, WAYS};
 use crate::lanes::{self, FloatJob, FloatLanes, Widened};
 use crate::runtime::mode::{Mode, Outcome};
 use crate::runtime::tasks::{Cost, Division, Stripes};
@@ -22,14 +23,11 @@ use crate::runtime::tasks::{Cost, Division, Stripes};
 /// With more rows of inputs, packing pays.
 const MOST_ROWS: usize = 24;
 
-/// The rows of weights that are read side by side.
-const TILE: usize = 4;
+/// The rows of weights that are read side by side, each from its own run of memory.
+const TILE: usize = WAYS;
 
 /// The elements that are taken from a row in each turn of the loop.
 const STEP: usize = 32;
-
-/// How far ahead of its use a weight is fetched, in bytes.
-const AHEAD: usize = 4096;
 
 /// Whether [`product`] takes these operands.
 pub(super) fn suits(a: &Stack, b: &Stack) -> bool {
@@ -62,17 +60,11 @@ pub(super) fn product<M: Mode>(
             source.read_into(0, inputs, scratch);
             let (inputs, epilogue) = (cast_slice(inputs), epilogue.bind());
             let out = &SharedOutput::<f32>::of_rows(cast_slice_mut(out), n);
-            division.run_in(scratch, stripes.iter(), |(rows, is_backward), scratch| {
+            division.run_in(scratch, stripes.iter(), |(rows, _), scratch| {
                 macro_rules! run {
                     ($stored:ty) => {{
                         let weights = b.block::<$stored>(0, &(0..k), &(0..n)).transposed();
-                        lanes::with_floats(Task {
-                            inputs,
-                            weights,
-                            rows: rows.clone(),
-                            is_backward,
-                            out,
-                        })
+                        lanes::with_floats(Task { inputs, weights, rows: rows.clone(), out })
                     }};
                 }
                 match b.dtype {
@@ -93,7 +85,6 @@ struct Task<'a, S> {
     inputs: &'a [f32],
     weights: Matrix<'a, S>,
     rows: Range<usize>,
-    is_backward: bool,
     out: &'a SharedOutput<'a, f32>,
 }
 
@@ -102,56 +93,49 @@ impl<S: Widened> FloatJob for Task<'_, S> {
     fn run<L: FloatLanes>(self, l: L) {
         let ([n, k], stride) = (self.weights.shape(), self.weights.strides()[0]);
         let (tiles, height) = (self.rows.len() / TILE, if L::IS_ROOMY { 4 } else { 2 });
-        let distance = (AHEAD.div_ceil(TILE * k * size_of::<S>()) * TILE) as isize * stride;
+        let row_bytes = stride * size_of::<S>() as isize;
         for turn in 0..tiles {
             cancel::poll(self.inputs.len() / 4);
-            let first =
-                self.rows.start + TILE * if self.is_backward { tiles - 1 - turn } else { turn };
+            let first = self.rows.start + turn;
             let mut rows = [&[][..]; TILE];
-            for (row, weights) in (first..).zip(&mut rows) {
+            for (row, weights) in (first..).step_by(tiles).zip(&mut rows) {
                 *weights = self.weights.row(row);
             }
-            // Each pass over the tile fetches its share of a later one, in the order of memory.
-            let passes = self.inputs.len().div_ceil(height * k);
-            let later = rows[0].as_ptr().wrapping_offset(if self.is_backward {
-                -distance
-            } else {
-                distance
-            });
-            let mut fetch = (later.cast::<u8>(), (STEP * TILE * size_of::<S>()).div_ceil(passes));
+            let later = rows[0].as_ptr().wrapping_offset(stride).cast();
+            let mut fetch =
+                Some(Runs::new(later, tiles as isize * row_bytes, STEP * size_of::<S>()));
             for (pass, inputs) in self.inputs.chunks(height * k).enumerate() {
                 let sums = match inputs.len() / k {
-                    1 => dots::<L, S, 1>(l, rows, inputs, &mut fetch),
-                    3 if L::IS_ROOMY => dots::<L, S, 3>(l, rows, inputs, &mut fetch),
-                    4 if L::IS_ROOMY => dots::<L, S, 4>(l, rows, inputs, &mut fetch),
-                    _ => dots::<L, S, 2>(l, rows, inputs, &mut fetch),
+                    1 => dots::<L, S, 1>(l, rows, inputs, fetch.take()),
+                    3 if L::IS_ROOMY => dots::<L, S, 3>(l, rows, inputs, fetch.take()),
+                    4 if L::IS_ROOMY => dots::<L, S, 4>(l, rows, inputs, fetch.take()),
+                    _ => dots::<L, S, 2>(l, rows, inputs, fetch.take()),
                 };
-                for (i, sums) in sums.chunks_exact(TILE).enumerate().take(inputs.len() / k) {
-                    // SAFETY: these results belong to this task's rows.
-                    unsafe { self.out.part((pass * height + i) * n + first, TILE) }
-                        .copy_from_slice(sums);
+                for (i, &sum) in sums.iter().enumerate().take(TILE * inputs.len() / k) {
+                    let place = (pass * height + i / TILE) * n + first + i % TILE * tiles;
+                    // SAFETY: this result belongs to one of this task's rows.
+                    unsafe { self.out.part(place, 1)[0] = sum };
                 }
             }
         }
     }
 }
 
-/// The products of `HEIGHT` rows of `inputs` with each of `rows`. Each step fetches the next so many bytes.
+/// The products of `HEIGHT` rows of `inputs` with each of `rows`. The first pass over a tile fetches the `next`.
 #[inline(always)]
 fn dots<L: FloatLanes, S: Widened, const HEIGHT: usize>(
     l: L,
     rows: [&[S]; TILE],
     inputs: &[f32],
-    (next, bytes): &mut (*const u8, usize),
+    mut next: Option<Runs>,
 ) -> [f32; 16] {
     let k = inputs.len() / HEIGHT;
     assert!(k.is_multiple_of(STEP) && rows.iter().all(|row| row.len() == k));
     let mut sums = [L::Floats::zeroed(); 16];
     for step in 0..k / STEP {
-        for line in 0..bytes.div_ceil(64) {
-            prefetch(next.wrapping_add(64 * line));
+        if let Some(next) = &mut next {
+            next.fetch();
         }
-        *next = next.wrapping_add(*bytes);
         for part in 0..STEP / L::COUNT {
             let (at, mut weights) = (step * STEP + part * L::COUNT, [L::Floats::zeroed(); TILE]);
             for (weights, row) in weights.iter_mut().zip(rows) {

@@ -9,11 +9,12 @@ use std::ops::Range;
 use bytemuck::{Zeroable, cast_slice, cast_slice_mut};
 use tenure_backend::Scratch;
 use tenure_ir::{DType, Layout, Quantization, cancel};
-use tenure_memory::{Array, prefetch};
+use tenure_memory::Array;
 
 use super::activations::{Rounded, round};
 use super::unpack::{GROUP, Group, groups, with_format};
 use crate::access::source::elements;
+use crate::access::streaming::{Runs, WAYS};
 use crate::gemm::matrix::SharedOutput;
 use crate::lanes::{self, ByteJob, ByteLanes, Rows};
 use crate::runtime::mode::{Mode, Outcome};
@@ -99,8 +100,11 @@ impl<const FORMAT: usize> ByteJob for Task<'_, FORMAT> {
         // With too few rows for a tile, each is given all the lanes.
         let (width, stride) = if outputs < L::COUNT { (1, 0) } else { (L::COUNT, row_bytes) };
         let tiles = self.rows.len().div_ceil(width);
-        let tile_bytes = (L::COUNT * row_bytes) as isize;
-        let ahead = if self.is_backward { -tile_bytes } else { tile_bytes };
+        // Each tile fetches its share of the next unit of rows.
+        let format = const { Quantization::ALL[FORMAT] };
+        let step = L::COUNT * format.bytes() * GROUP / format.weights() / WAYS;
+        let (unit, share) = (Stripes::UNIT * row_bytes, L::COUNT * row_bytes / WAYS);
+        let ahead = if self.is_backward { -(unit as isize) } else { unit as isize };
         let mut sums = [L::Floats::zeroed(); BATCH];
         for (n, inputs) in rounded.chunks(batch * groups).enumerate() {
             let sums = &mut sums[..inputs.len() / groups];
@@ -111,10 +115,14 @@ impl<const FORMAT: usize> ByteJob for Task<'_, FORMAT> {
                 // The last tile may begin with rows that another has done.
                 let row = own.min(outputs - width);
                 let first = blocks[row * row_bytes..][..width * row_bytes].as_ptr();
+                let done = turn % (Stripes::UNIT / L::COUNT) * share;
+                let next = blocks
+                    .as_ptr()
+                    .wrapping_add(own / Stripes::UNIT * unit + done)
+                    .wrapping_offset(ahead);
+                let next = Runs::new(next, (unit / WAYS) as isize, step);
                 // SAFETY: each lane's row has just been sliced, and has as many groups as the inputs.
-                unsafe {
-                    multiply::<L, FORMAT>(lanes, Rows { first, stride }, ahead, inputs, sums)
-                };
+                unsafe { multiply::<L, FORMAT>(lanes, Rows { first, stride }, next, inputs, sums) };
                 for (i, sum) in cast_slice::<_, f32>(sums).chunks_exact(L::COUNT).enumerate() {
                     // SAFETY: these results belong to this task's rows.
                     let out =
@@ -129,7 +137,7 @@ impl<const FORMAT: usize> ByteJob for Task<'_, FORMAT> {
     }
 }
 
-/// Sets `sums` to the products of a tile with a batch, and fetches the tile that is so far `ahead`.
+/// Sets `sums` to the products of a tile with a batch, and fetches from `next` with each group.
 ///
 /// # Safety
 ///
@@ -138,13 +146,11 @@ impl<const FORMAT: usize> ByteJob for Task<'_, FORMAT> {
 unsafe fn multiply<L: ByteLanes, const FORMAT: usize>(
     lanes: L,
     mut tile: Rows,
-    ahead: isize,
+    mut next: Runs,
     inputs: &[Rounded],
     sums: &mut [L::Floats],
 ) {
     let (format, count) = (const { Quantization::ALL[FORMAT] }, sums.len());
-    let (mut next, share) =
-        (tile.first.wrapping_offset(ahead), L::COUNT * format.bytes() * GROUP / format.weights());
     sums.fill(L::Floats::zeroed());
     for inputs in inputs.chunks_exact(count * (format.weights() / GROUP)) {
         // SAFETY: the caller vouches for a block to match these inputs.
@@ -154,10 +160,7 @@ unsafe fn multiply<L: ByteLanes, const FORMAT: usize>(
                 tile,
                 #[inline(always)]
                 |n, group| {
-                    for line in 0..share.div_ceil(64) {
-                        prefetch(next.wrapping_add(64 * line));
-                    }
-                    next = next.wrapping_add(share);
+                    next.fetch();
                     let inputs = &inputs[n * count..][..count];
                     // Several sums at a time hide the latency of a dot product.
                     let (sums, inputs) = add_all::<L, 4>(lanes, format, &group, sums, inputs);

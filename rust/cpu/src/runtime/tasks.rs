@@ -342,7 +342,7 @@ impl Stripes {
     const BYTES: usize = 256 << 10;
 
     /// A task has a multiple of so many rows: the most lanes in a vector.
-    const UNIT: usize = 32;
+    pub(crate) const UNIT: usize = 32;
 
     pub(crate) fn new(rows: usize, row_bytes: usize, threads: usize) -> Self {
         let each = (Self::BYTES / row_bytes).min(rows / (8 * threads));

@@ -59,15 +59,16 @@ operations!(
         let side = usize::from(interleaved);
         let mut two = [pairs; 2];
         two[side] = 2;
-        let signs = cx.ramp(wide, 2, Number::Int(-1), Number::Int(2))?;
-        let (angles, signs) =
-            (with_axis(&angles, side as i32 - 2)?, with_axis(&signs, 1 - side as i32)?);
-        let in_rows = |x: &Array| {
-            let outer = &x.shape()[..x.rank() - 2];
-            cx.reshape(&spread(x, &[outer, &two].concat())?, &[outer, &[2 * pairs]].concat())
+        let angles = with_axis(&angles, side as i32 - 2)?;
+        let in_rows =
+            |x: &Array| cx.reshape(x, &[&x.shape()[..x.rank() - 2], &[2 * pairs]].concat());
+        let for_both = |sides: [&Array; 2]| {
+            in_rows(&cx.join(&sides.map(Array::clone), angles.rank() - 2 + side)?)
         };
-        let cosines = in_rows(&cx.unary(UnaryOp::Cos, wide, &angles)?)?;
-        let sines = in_rows(&cx.mul(&cx.unary(UnaryOp::Sin, wide, &angles)?, &signs)?)?;
+        let (cosines, sines) =
+            (cx.unary(UnaryOp::Cos, wide, &angles)?, cx.unary(UnaryOp::Sin, wide, &angles)?);
+        let cosines = for_both([&cosines, &cosines])?;
+        let sines = for_both([&cx.unary(UnaryOp::Negative, wide, &sines)?, &sines])?;
         let own = cx.cast(&narrow(x, last, 0, 2 * pairs), wide)?;
         let paired = cx.reshape(&own, &[leading, &two].concat())?;
         let mut strides = tenure_ir::Strides::from_slice(paired.layout().strides());

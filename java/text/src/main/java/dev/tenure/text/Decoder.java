@@ -93,11 +93,12 @@ final class Decoder {
       int first = n + 1 < layers.size() ? 0 : tokens.length - kept;
       // No view of the cache may outlast this, or the next write would have to copy it.
       try (NDArray input = x; ResourceScope scope = ResourceScope.open()) {
-        Layer.Heads heads = layers.get(n).project(input, positions, frequencies);
+        Layer layer = layers.get(n);
+        Layer.Heads heads = ResourceScope.using(() -> layer.project(input, positions, frequencies));
         cache.get(n).set(new Index[] {Index.all(), Index.slice(start, end)}, heads.entries());
         NDArray queries = heads.queries().get(Index.all(), Index.from(first));
         NDArray rest = input.get(Index.from(first));
-        x = scope.moveToOuter(first == tokens.length ? rest : layers.get(n).finish(rest, attend(n, queries, cache.get(n), onDevice(start + first).squeeze())));
+        x = scope.moveToOuter(first == tokens.length ? rest : layer.finish(rest, attend(n, queries, cache.get(n), onDevice(start + first).squeeze())));
       }
     }
     return x;

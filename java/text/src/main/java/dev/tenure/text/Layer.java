@@ -2,6 +2,7 @@ package dev.tenure.text;
 
 import dev.tenure.ND;
 import dev.tenure.NDArray;
+import dev.tenure.ResourceScope;
 import java.io.IOException;
 import java.util.List;
 import java.util.Set;
@@ -60,8 +61,11 @@ final class Layer {
 
   /** Returns the next layer's input, given this one's and the {@code answers} of its heads. */
   NDArray finish(NDArray x, NDArray answers) {
-    NDArray attended = x.add(attentionOutput.apply(answers.swapaxes(0, 1).reshape(x.dim(0), -1)));
+    NDArray attended = ResourceScope.using(() -> x.add(attentionOutput.apply(answers.swapaxes(0, 1).reshape(x.dim(0), -1))));
     NDArray normal = attended.rmsNorm(hiddenNorm, null, model.eps());
-    return attended.add(down.apply(gate.apply(normal).silu().mul(up.apply(normal))));
+    // These are the largest arrays of a prompt, so each is freed as soon as it can be.
+    NDArray hidden =
+        ResourceScope.using(() -> ResourceScope.using(() -> gate.apply(normal).silu()).mul(up.apply(normal)));
+    return attended.add(down.apply(hidden));
   }
 }

@@ -119,13 +119,14 @@ final class Settings {
   }
 
   /** Returns a list of one type. A lone value is a list of one, and a missing one is empty. */
+  @SuppressWarnings("unchecked") // Each item is checked, and a vocabulary is too long to copy.
   <T> List<T> list(String key, Class<T> type) throws FormatException {
     Object value = raw(key);
     List<?> items = value instanceof List<?> all ? all : value == null ? List.of() : List.of(value);
     if (!items.stream().allMatch(type::isInstance)) {
       throw refusal(key, "it must be a list of " + type.getSimpleName().toLowerCase(Locale.ROOT) + "s");
     }
-    return items.stream().map(type::cast).toList();
+    return (List<T>) items;
   }
 
   private <T> T get(String key, Class<T> type, String kind, T otherwise) throws FormatException {

@@ -58,6 +58,7 @@ class SequenceTest {
     long[] text = text(600);
     NDArray expected = model.newSequence().feedAndScore(text);
     assertSame(expected.get("-1"), model.newSequence().feed(text));
+    model.newSequence().feed(0); // The first step also packs small weights.
     Sequence sequence = model.newSequence();
     long before = Memory.stats().liveBytes();
     for (int n = 0; n < text.length; n++) {
@@ -101,15 +102,21 @@ class SequenceTest {
     cancelled.cancel();
     assertFails(CancelledException.class, () -> cancelled.within(() -> sequence.feed(1)));
     long limit = Memory.stats().limit();
-    try {
-      for (int room = 0; room < 400_000; room += 20_000) {
-        Memory.trim();
-        Memory.setLimit(Device.cpu(), Memory.stats().reservedBytes() + Memory.stats().bookkeepingBytes() + room);
-        assertFails(OutOfNativeMemoryException.class, () -> sequence.feed(text(500)));
+    int failures = 0;
+    // Each try gets a little further, through growing the cache and into the layers.
+    for (long room = 0; sequence.length() == 100; room += 10_000) {
+      Memory.trim();
+      Memory.setLimit(Device.cpu(), Memory.stats().reservedBytes() + Memory.stats().bookkeepingBytes() + room);
+      try {
+        sequence.feed(text(500));
+      } catch (OutOfNativeMemoryException refused) {
+        failures++;
+      } finally {
+        Memory.setLimit(Device.cpu(), limit);
       }
-    } finally {
-      Memory.setLimit(Device.cpu(), limit);
     }
+    assertTrue(failures > 5);
+    sequence.truncate(100);
     assertSame(expected, sequence.feed(text(101)[100]));
   }
 
