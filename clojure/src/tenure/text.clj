@@ -2,7 +2,8 @@
   "Tokenizers and language models. This needs `dev.tenure/tenure-text` as a dependency.
 
   A scope owns a tokenizer, a model or a sequence, as it does an array. Wherever a
-  tokenizer is taken, a model will do. A message is a map of `:role` and `:content`."
+  tokenizer is taken, a model will do. A message is a map of `:role`, `:content`, and
+  anything else that the chat template reads, such as `:tool_calls`."
   (:require
    [clojure.string :as str]
    [clojure.walk :as walk]
@@ -90,16 +91,24 @@
          batch (.pad (->tokenizer op tokenizer) (mapv #(encoded op tokenizer % options) texts) options)]
      {:ids (.ids batch) :attention-mask (.attentionMask batch) :type-ids (.typeIds batch)})))
 
+(defn- by-names [data]
+  (walk/postwalk #(if (keyword? %) (name %) %) data))
+
+(defn- ->message [op message]
+  (if (and (map? message) (:role message))
+    (Message. (check/->name op (:role message))
+              (->text op (or (:content message) ""))
+              (by-names (dissoc (into {} message) :role :content)))
+    (check/expected op "a message, which is a map with :role and :content" message)))
+
 (defn encode-chat
   "Returns the prompt for the turn after `messages`, whose text cannot forge a special
   token. The map of `variables` goes to the chat template, with its keys as they are spelled."
   ([tokenizer messages]
    (encode-chat tokenizer messages nil))
   ([tokenizer messages variables]
-   (let [op "encode-chat"
-         ->message #(Message. (check/->name op (:role %)) (->text op (:content %)))
-         named (walk/postwalk #(if (keyword? %) (name %) %) (or variables {}))]
-     (vec (.encodeChat (->tokenizer op tokenizer) (mapv ->message messages) named)))))
+   (let [op "encode-chat"]
+     (vec (.encodeChat (->tokenizer op tokenizer) (mapv #(->message op %) messages) (by-names (or variables {})))))))
 
 (defn decode
   "Returns the text of `tokens`. With the option `:special-tokens`, it spells those out."
@@ -172,7 +181,7 @@
 
 (defn- generation-options
   ^GenerationOptions [op more {:keys [max-tokens temperature top-k top-p repetition-penalty stop seed] :as options}]
-  (check/options op (into [:max-tokens :temperature :top-k :top-p :repetition-penalty :stop :seed] more) options)
+  (check/options op (into [:max-tokens :temperature :top-k :top-p :repetition-penalty :stop :seed :variables] more) options)
   (cond-> (GenerationOptions/defaults)
     max-tokens (.maxTokens (argument/->int op max-tokens))
     temperature (.temperature (argument/->double op temperature))
@@ -182,10 +191,11 @@
     stop (.stop (into-array String (map #(->text op %) (if (coll? stop) stop [stop]))))
     seed (.seed (argument/->long op seed))))
 
-(defn- ->prompt ^longs [op model prompt]
+(defn- ->prompt ^longs [op model prompt variables]
   (->tokens op (cond
                  (string? prompt) (encode model prompt)
-                 (and (sequential? prompt) (map? (first prompt))) (encode-chat model prompt)
+                 (and (sequential? prompt) (map? (first prompt))) (encode-chat model prompt variables)
+                 (map? prompt) (encode-chat model [prompt] variables)
                  :else prompt)))
 
 (defn- generation->map [^Generation generation]
@@ -198,15 +208,16 @@
   `:text` and `:tokens`, and the `:finish`: `:end`, `:stop-string`, `:max-tokens` or `:context`.
 
   Options: `:max-tokens` (512), `:temperature` (0, for the likeliest token), `:top-k`,
-  `:top-p`, `:repetition-penalty`, `:stop` strings and a `:seed`. `:on-text` is called with
-  each piece as it comes. A `:sequence` is used as the cache, so that only what is new
+  `:top-p`, `:repetition-penalty`, `:stop` strings and a `:seed`. `:variables` go to the chat
+  template. `:on-text` is called with each piece as it comes.
+  A `:sequence` is used as the cache, so that only what is new
   in the prompt is read."
   ([model prompt]
    (generate model prompt nil))
   ([model prompt {:keys [on-text sequence] :as options}]
    (let [op "generate"
          settings (generation-options op [:on-text :sequence] options)
-         tokens (->prompt op (->model op model) prompt)
+         tokens (->prompt op (->model op model) prompt (:variables options))
          on-text (check/function op (or on-text identity))
          listener (reify Consumer (accept [_ piece] (on-text piece)))]
      (generation->map (if sequence
@@ -222,4 +233,4 @@
   ([model prompts options]
    (let [op "generate-all"]
      (mapv generation->map
-           (.generateAll (->model op model) (mapv #(->prompt op model %) prompts) (generation-options op [] options))))))
+           (.generateAll (->model op model) (mapv #(->prompt op model % (:variables options)) prompts) (generation-options op [] options))))))

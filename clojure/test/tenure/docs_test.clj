@@ -5,7 +5,7 @@
    [clojure.test :refer [deftest is testing use-fixtures]]
    [tenure.support :refer [in-scope project-file with-tiny-model]])
   (:import
-   (java.io File)))
+   (java.io File StringWriter)))
 
 (use-fixtures :each with-tiny-model in-scope)
 
@@ -31,7 +31,8 @@
   (is (seq (snippets (project-file "docs/clojure.md"))))
   (doseq [page (cons (project-file "README.md") (file-seq (project-file "docs")))]
     (testing (str page)
-      (binding [*ns* (create-ns (gensym "page"))]
+      (binding [*ns* (create-ns (gensym "page"))
+                *out* (StringWriter.)]
         (refer-clojure)
         (run! run-snippet (snippets page))))))
 

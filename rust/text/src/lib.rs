@@ -18,21 +18,18 @@ use tokenizers::Result;
 
 use crate::tokenizer::{Loaded, Request};
 
-/// Parsers recurse, and a JVM's thread may have little stack left.
-const STACK: usize = 16 << 20;
-const STACK_TO_ENCODE: usize = 256 << 10;
+/// The stack that a call needs, and what it gets if a JVM's thread has less left.
+const STACK: [usize; 2] = [256 << 10, 2 << 20];
 
 static TOKENIZERS: RwLock<BTreeMap<i64, Arc<Loaded>>> = RwLock::new(BTreeMap::new());
 
-/// A call keeps its own reference, so a close on another thread cannot pull it away.
-fn find(id: i64) -> Result<Arc<Loaded>> {
-    let table = TOKENIZERS.read().unwrap_or_else(PoisonError::into_inner);
-    Ok(table.get(&id).ok_or("it is closed")?.clone())
-}
-
-/// Runs `work` apart from the JNI environment, on a stack with so many `bytes` free.
-fn deep<T>(bytes: usize, work: impl FnOnce() -> T) -> T {
-    stacker::maybe_grow(bytes, STACK, work)
+/// Runs `work`, which must not use the JNI environment, with a tokenizer. It keeps its own reference, so
+/// a close on another thread cannot pull that away.
+fn with<T>(id: i64, work: impl FnOnce(&Loaded) -> Result<T>) -> Result<T> {
+    stacker::maybe_grow(STACK[0], STACK[1], || {
+        let found = TOKENIZERS.read().unwrap_or_else(PoisonError::into_inner).get(&id).cloned();
+        work(&*found.ok_or("it is closed")?)
+    })
 }
 
 /// Has `NativeText.fail` throw if `body` fails or panics.
@@ -88,7 +85,7 @@ natives!(
     fn load<'l>(env, json: JByteArray<'l>) -> i64 {
         static LAST: AtomicI64 = AtomicI64::new(0);
         let json = env.convert_byte_array(&json)?;
-        let loaded = Arc::new(deep(STACK, || Loaded::parse(&json))?);
+        let loaded = Arc::new(Loaded::parse(&json)?);
         heap::trim();
         let id = LAST.fetch_add(1, Ordering::Relaxed) + 1;
         TOKENIZERS.write().unwrap_or_else(PoisonError::into_inner).insert(id, loaded);
@@ -97,12 +94,12 @@ natives!(
 
     fn free<'l>(_, id: i64) -> () {
         let loaded = TOKENIZERS.write().unwrap_or_else(PoisonError::into_inner).remove(&id);
-        deep(STACK_TO_ENCODE, || drop(loaded));
+        stacker::maybe_grow(STACK[0], STACK[1], || drop(loaded));
         Ok(())
     }
 
     fn describe<'l>(env, id: i64) -> JByteArray<'l> {
-        Ok(env.byte_array_from_slice(find(id)?.describe().as_bytes())?)
+        Ok(env.byte_array_from_slice(with(id, |loaded| Ok(loaded.describe()))?.as_bytes())?)
     }
 
     fn encode<'l>(
@@ -115,29 +112,30 @@ natives!(
         most: i32,
         mark: i32,
     ) -> JIntArray<'l> {
-        let (loaded, first) = (find(id)?, text(env, &first)?);
+        let first = text(env, &first)?;
         let second = (!second.is_null()).then(|| text(env, &second)).transpose()?;
         let request = Request { adds_special, is_plain, most: most as usize, mark: char::from_u32(mark as u32) };
-        let numbers = deep(STACK_TO_ENCODE, || loaded.encode(&first, second.as_deref(), request))?;
+        let numbers = with(id, |loaded| loaded.encode(&first, second.as_deref(), request))?;
         let array = env.new_int_array(numbers.len())?;
         array.set_region(env, 0, &numbers)?;
         Ok(array)
     }
 
     fn decode<'l>(env, id: i64, tokens: JIntArray<'l>, skips_special: bool) -> JByteArray<'l> {
-        let (loaded, mut numbers) = (find(id)?, vec![0; tokens.len(env)?]);
+        let mut numbers = vec![0; tokens.len(env)?];
         tokens.get_region(env, 0, &mut numbers)?;
         let tokens: Vec<_> = numbers.into_iter().map(|token| token as u32).collect();
-        let text = deep(STACK_TO_ENCODE, || loaded.tokenizer.decode(&tokens, skips_special))?;
+        let text = with(id, |loaded| loaded.tokenizer.decode(&tokens, skips_special))?;
         Ok(env.byte_array_from_slice(text.as_bytes())?)
     }
 
     fn number<'l>(env, id: i64, token: JByteArray<'l>) -> i64 {
-        Ok(find(id)?.tokenizer.token_to_id(&text(env, &token)?).map_or(-1, i64::from))
+        let token = text(env, &token)?;
+        with(id, |loaded| Ok(loaded.tokenizer.token_to_id(&token).map_or(-1, i64::from)))
     }
 
     fn spelling<'l>(env, id: i64, token: i32) -> JByteArray<'l> {
-        match find(id)?.tokenizer.id_to_token(token as u32) {
+        match with(id, |loaded| Ok(loaded.tokenizer.id_to_token(token as u32)))? {
             Some(text) => Ok(env.byte_array_from_slice(text.as_bytes())?),
             None => Ok(JByteArray::default()),
         }
@@ -145,7 +143,7 @@ natives!(
 
     fn render<'l>(env, source: JByteArray<'l>, variables: JByteArray<'l>, date: JByteArray<'l>) -> JByteArray<'l> {
         let [source, variables, date] = [text(env, &source)?, text(env, &variables)?, text(env, &date)?];
-        let rendered = deep(STACK, || template::render(&source, &variables, &date))?;
+        let rendered = template::render(&source, &variables, &date)?;
         Ok(env.byte_array_from_slice(rendered.as_bytes())?)
     }
 );

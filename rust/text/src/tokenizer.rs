@@ -2,11 +2,15 @@
 
 use tokenizers::utils::truncation::truncate_encodings;
 use tokenizers::{
-    AddedVocabulary, Encoding, Model, OffsetType, PostProcessor, PreTokenizer, Result, Tokenizer,
-    TruncationParams,
+    AddedVocabulary, Encoding, Model, ModelWrapper, OffsetType, PostProcessor, PreTokenizer,
+    Result, Token, Tokenizer, TruncationParams,
 };
 
 use crate::heap;
+
+/// The most bytes in a string of the file, and in a piece of a Unigram model.
+const MOST_STRING: usize = 1 << 20;
+const MOST_PIECE: usize = 512;
 
 pub(crate) struct Loaded {
     pub(crate) tokenizer: Tokenizer,
@@ -29,8 +33,24 @@ pub(crate) struct Request {
 
 impl Loaded {
     pub(crate) fn parse(json: &[u8]) -> Result<Self> {
+        let longest = longest_string(json);
+        if longest > MOST_STRING {
+            return Err(
+                format!("a string has {longest} bytes, and the limit is {MOST_STRING}").into()
+            );
+        }
+        // Unigram's tree, and a regular expression, can have a level for each byte of a string.
+        stacker::grow((16 << 20) + 1024 * longest, || Self::build(json))
+    }
+
+    fn build(json: &[u8]) -> Result<Self> {
         let (loaded, bytes) = heap::measure(|| -> Result<Self> {
             let mut tokenizer = Tokenizer::from_bytes(json)?;
+            if let ModelWrapper::Unigram(model) = tokenizer.get_model()
+                && model.iter().any(|(piece, _)| piece.len() > MOST_PIECE)
+            {
+                return Err(format!("a piece has more than the limit of {MOST_PIECE} bytes").into());
+            }
             // The cache of words belongs to each thread, and would outlive the tokenizer.
             let mut model = tokenizer.get_model().clone();
             model.resize_cache(0);
@@ -102,9 +122,46 @@ impl Loaded {
         if let Some(splitter) = self.tokenizer.get_pre_tokenizer() {
             splitter.pre_tokenize(&mut pieces)?;
         }
-        pieces.tokenize(|piece| self.tokenizer.get_model().tokenize(piece.get()))?;
+        let is_guarded = request.is_plain || request.mark.is_some();
+        pieces.tokenize(|piece| self.tokens(piece.get(), is_guarded))?;
         pieces.into_encoding(None, type_id, OffsetType::Byte)
     }
+
+    /// A model may have special tokens among its own pieces. If it `is_guarded`, it spells those out.
+    fn tokens(&self, text: &str, is_guarded: bool) -> Result<Vec<Token>> {
+        let (model, mut tokens) = (self.tokenizer.get_model(), Vec::new());
+        for token in model.tokenize(text)? {
+            let (start, end) = token.offsets;
+            if !is_guarded
+                || !self.plain.is_special_token(&token.value)
+                || text.get(start..end) != Some(&token.value)
+            {
+                tokens.push(token);
+                continue;
+            }
+            for (at, c) in token.value.char_indices() {
+                let offsets = (start + at, start + at + c.len_utf8());
+                tokens.extend(
+                    model
+                        .tokenize(&c.to_string())?
+                        .into_iter()
+                        .map(|part| Token { offsets, ..part }),
+                );
+            }
+        }
+        Ok(tokens)
+    }
+}
+
+/// The most bytes between two quotes of some JSON.
+fn longest_string(json: &[u8]) -> usize {
+    let mut is_escaped = false;
+    let is_quote = |&byte: &u8| {
+        let was_escaped = is_escaped;
+        is_escaped = byte == b'\\' && !was_escaped;
+        byte == b'"' && !was_escaped
+    };
+    json.split(is_quote).skip(1).step_by(2).map(<[u8]>::len).max().unwrap_or(0)
 }
 
 /// For each byte of `text`, and for its end, the UTF-16 units of the characters before it.

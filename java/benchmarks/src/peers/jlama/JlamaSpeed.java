@@ -1,8 +1,8 @@
 import com.github.tjake.jlama.model.AbstractModel;
 import com.github.tjake.jlama.model.ModelSupport;
 import com.github.tjake.jlama.safetensors.DType;
-import com.github.tjake.jlama.safetensors.prompt.PromptContext;
 import com.github.tjake.jlama.safetensors.SafeTensorSupport;
+import com.github.tjake.jlama.safetensors.prompt.PromptContext;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Optional;
@@ -12,15 +12,27 @@ import java.util.UUID;
 final class JlamaSpeed {
   private JlamaSpeed() {}
 
-  /** Takes a model's folder, BF16 or Q4, and the threads. Prints the best of three runs after a first. */
+  /**
+   * Takes a model's folder, BF16 or Q4, and the threads. Prints the best of three runs after a
+   * first.
+   */
   public static void main(String[] args) throws IOException {
     Path folder = Path.of(args[0]);
     boolean quantised = args[1].equals("Q4");
     if (quantised) {
-      folder = SafeTensorSupport.quantizeModel(folder, DType.Q4, new String[] {"norm"}, null, Optional.of(folder.resolve("small")));
+      folder =
+          SafeTensorSupport.quantizeModel(
+              folder, DType.Q4, new String[] {"norm"}, null, Optional.of(folder.resolve("small")));
     }
     DType inputs = quantised ? DType.I8 : DType.BF16;
-    AbstractModel model = ModelSupport.loadModel(folder.toFile(), null, DType.F32, inputs, Optional.empty(), Optional.of(Integer.valueOf(args[2])));
+    AbstractModel model =
+        ModelSupport.loadModel(
+            folder.toFile(),
+            null,
+            DType.F32,
+            inputs,
+            Optional.empty(),
+            Optional.of(Integer.valueOf(args[2])));
     double prompt = 0;
     double generating = 0;
     for (int run = 0; run < 4; run++) {

@@ -52,9 +52,13 @@ pub fn attention<M: Mode>(
 fn in_blocks<M: Mode>(mode: M, x: &Operands, layout: Layout) -> Outcome<M> {
     let rows = x.query.rows * x.heads;
     let (blocks, scores) = (rows.div_ceil(many::ROWS), x.rows().saturating_mul(x.most_seen()));
-    let scratch = Many::scratch(x).max(Few::scratch(x, 1) + 4 * Few::state_len(x));
-    let division =
-        Division::new(Cost(x.depth() * 30).threads(scores), x.key.batches * blocks, scratch);
+    // Doing a row again takes one head's scratch, and its state, which is no more than another's.
+    let scratch = Many::scratch(x).max(Few::scratch(x, 2));
+    let division = Division::new(
+        Cost(x.depth().saturating_mul(30)).threads(scores),
+        x.key.batches * blocks,
+        scratch,
+    );
     mode.build(
         DType::Float32,
         layout,
@@ -85,14 +89,14 @@ fn in_blocks<M: Mode>(mode: M, x: &Operands, layout: Layout) -> Outcome<M> {
 
 fn in_parts<M: Mode>(mode: M, x: &Operands, layout: Layout) -> Outcome<M> {
     let (queries, state_len) = (x.query.rows, Few::state_len(x));
-    let (units, part_len) = (x.key.batches * queries, x.heads * state_len);
+    let (units, part_len) = (x.key.batches * queries, x.heads.saturating_mul(state_len));
     let parts_for = |keys: usize| keys.div_ceil(PART).clamp(1, TASKS.div_ceil(units));
     let divide = |keys: usize| {
-        let threads = Cost(x.depth() * (200 + 40 * x.heads))
+        let threads = Cost(x.depth().saturating_mul(x.heads.saturating_add(5)).saturating_mul(40))
             .threads(units.saturating_mul(keys).saturating_mul(2));
         Division::new(threads, units * parts_for(keys), Few::scratch(x, x.heads))
     };
-    let for_states = (units * parts_for(x.most_seen())).saturating_mul(4 * part_len);
+    let for_states = (units * parts_for(x.most_seen())).saturating_mul(part_len).saturating_mul(4);
     let bytes = for_states.saturating_add(divide(x.most_seen()).bytes());
     mode.build(
         DType::Float32,

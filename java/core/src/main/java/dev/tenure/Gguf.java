@@ -7,13 +7,9 @@ import dev.tenure.internal.io.PathAccess;
 import dev.tenure.internal.scope.Scope;
 import dev.tenure.internal.scope.Watch;
 import java.io.IOException;
-import java.math.BigInteger;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -23,8 +19,8 @@ import org.jspecify.annotations.Nullable;
  * The contents of a GGUF file, which is the format of llama.cpp. Given any part of a model that is
  * split into several files, it has the contents of them all.
  *
- * <p>Its arrays and matrices belong to the scope in which it was loaded. Their shapes are in NumPy's
- * order, which is the reverse of the order in the file.
+ * <p>Its arrays and matrices belong to the scope in which it was loaded. Their shapes are in
+ * NumPy's order, which is the reverse of the order in the file.
  */
 public final class Gguf implements ResourceHolder {
   private static final List<Quantization> FORMATS = List.of(Quantization.values());
@@ -60,8 +56,8 @@ public final class Gguf implements ResourceHolder {
   }
 
   /**
-   * As {@link #load}, but the tensors stay in the file. As with {@link ND#map}, the file must not be
-   * changed or truncated while they are open, or the JVM may crash.
+   * As {@link #load}, but the tensors stay in the file. As with {@link ND#map}, the file must not
+   * be changed or truncated while they are open, or the JVM may crash.
    */
   public static Gguf map(Path file) throws IOException {
     return read(file, true, true);
@@ -78,16 +74,20 @@ public final class Gguf implements ResourceHolder {
     byte[][] stored = new byte[1][];
     return PathAccess.read(
         file,
-        path -> new Gguf(Collector.retrying(() -> NativeFiles.loadGguf(arena, path, tensors, map, stored)), stored[0]),
+        path ->
+            new Gguf(
+                Collector.retrying(() -> NativeFiles.loadGguf(arena, path, tensors, map, stored)),
+                stored[0]),
         (name, in) -> {
-          throw new IOException(name + ": GGUF is read only from a file on the default file system");
+          throw new IOException(
+              name + ": GGUF is read only from a file on the default file system");
         });
   }
 
   /**
    * Returns the keys and values in the file's order. A value is a {@code Long}, a {@code Double}, a
-   * {@code Boolean}, a {@code String} or a {@code List} of values. An integer too large for a {@code
-   * Long} is a {@code BigInteger}.
+   * {@code Boolean}, a {@code String} or a {@code List} of values. An integer too large for a
+   * {@code Long} is a {@code BigInteger}.
    */
   public Map<String, Object> metadata() {
     Map<String, Object> known = metadata;

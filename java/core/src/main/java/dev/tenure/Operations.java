@@ -42,7 +42,9 @@ public final class Operations {
    * @throws ArgumentException if there is no such operation, or the arguments do not suit it
    */
   public static NDArray call(String operation, @Nullable Object... arguments) {
-    if ("linear".equals(operation) && arguments.length > 1 && arguments[1] instanceof QuantizedMatrix weight) {
+    if ("linear".equals(operation)
+        && arguments.length > 1
+        && arguments[1] instanceof QuantizedMatrix weight) {
       List<@Nullable Object> spelled = new ArrayList<>(Arrays.<@Nullable Object>asList(arguments));
       spelled.set(1, weight.blocks);
       spelled.add(2, weight.format().name());

@@ -51,7 +51,8 @@ public final class QuantizedMatrix extends ScopedResource implements NativeResou
           "fromBlocks: %s is no matrix of %s blocks, which have %d bytes each"
               .formatted(blocks.shape(), format, format.blockBytes()));
     }
-    return new QuantizedMatrix(ResourceScope.using(() -> blocks.flatten().reshape(blocks.shape())), format);
+    return new QuantizedMatrix(
+        ResourceScope.using(() -> blocks.flatten().reshape(blocks.shape())), format);
   }
 
   /** Returns its blocks as a new {@code UINT8} array, which shares its memory and can be saved. */

@@ -2,9 +2,9 @@ package dev.tenure;
 
 import static org.junit.jupiter.api.Assertions.assertEquals;
 
+import dev.tenure.internal.scope.Scope;
 import dev.tenure.memory.Memory;
 import dev.tenure.memory.MemoryStats;
-import dev.tenure.internal.scope.Scope;
 import java.lang.reflect.Field;
 import java.lang.reflect.Method;
 import java.util.List;
@@ -42,14 +42,16 @@ public final class NoLeaks implements InvocationInterceptor {
   }
 
   /**
-   * Once a scope is heavy, the collector may free its unreachable arrays at any moment. Tests compare
-   * counters before and after a call, so theirs is made to seem light for good.
+   * Once a scope is heavy, the collector may free its unreachable arrays at any moment. Tests
+   * compare counters before and after a call, so theirs is made to seem light for good.
    */
   private static void keepGarbage(Scope scope) throws ReflectiveOperationException {
     for (String counter : List.of("young", "youngBytes")) {
       Field field = Scope.class.getDeclaredField(counter);
       field.setAccessible(true);
-      field.set(scope, field.getType() == int.class ? (Object) Integer.MIN_VALUE : (Object) Long.MIN_VALUE);
+      field.set(
+          scope,
+          field.getType() == int.class ? (Object) Integer.MIN_VALUE : (Object) Long.MIN_VALUE);
     }
   }
 }

@@ -11,7 +11,8 @@ public final class Tokens {
   private Tokens() {}
 
   public static void main(String[] args) throws IOException {
-    String json = "{\"model\": {\"type\": \"BPE\", \"vocab\": {\"a\": 0, \"b\": 1}, \"merges\": []}}";
+    String json =
+        "{\"model\": {\"type\": \"BPE\", \"vocab\": {\"a\": 0, \"b\": 1}, \"merges\": []}}";
     try (var tokenizer = Tokenizer.load(Files.writeString(Path.of("tokenizer.json"), json))) {
       System.out.println(tokenizer.encodeBatch(List.of("bab")).ids().toList());
     }

@@ -53,7 +53,8 @@ final class Ceilings {
 
   /** The bytes that are read from main memory in a second, at best of three tries. */
   static double readBandwidth() {
-    return 1e9 * DoubleStream.generate(() -> bandwidth(PAST_THE_CACHE, 0)).limit(3).max().orElseThrow();
+    return 1e9
+        * DoubleStream.generate(() -> bandwidth(PAST_THE_CACHE, 0)).limit(3).max().orElseThrow();
   }
 
   private static double bandwidth(long read, long written) {

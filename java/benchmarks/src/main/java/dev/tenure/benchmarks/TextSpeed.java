@@ -1,11 +1,10 @@
 package dev.tenure.benchmarks;
 
-import dev.tenure.Tenure;
-
 import dev.tenure.Index;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
+import dev.tenure.Tenure;
 import dev.tenure.text.EncodeOptions;
 import dev.tenure.text.LanguageModel;
 import dev.tenure.text.Sequence;
@@ -18,13 +17,19 @@ import java.util.SplittableRandom;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 
-/** Tenure's side of {@code ./dev bench-text}: one model in a JVM of its own, with the work of llama-bench. */
+/**
+ * Tenure's side of {@code ./dev bench-text}: one model in a JVM of its own, with the work of
+ * llama-bench.
+ */
 public final class TextSpeed {
   private static final int PROMPT = 200;
   private static final int BATCH = 8;
   private static final int REPEATS = 3;
 
-  /** The length of a piece of text whose perplexity is taken. As in llama.cpp, its second half counts. */
+  /**
+   * The length of a piece of text whose perplexity is taken. As in llama.cpp, its second half
+   * counts.
+   */
   private static final int PIECE = 512;
 
   private final LanguageModel model;
@@ -36,7 +41,10 @@ public final class TextSpeed {
     this.steps = steps;
   }
 
-  /** Takes a model, the tokens to generate, and then what to measure. Prints a name and a figure on each line. */
+  /**
+   * Takes a model, the tokens to generate, and then what to measure. Prints a name and a figure on
+   * each line.
+   */
   public static void main(String[] args) throws IOException {
     Tenure.setThreads(Machine.THREADS);
     try (LanguageModel model = LanguageModel.load(Path.of(args[0]))) {
@@ -59,15 +67,24 @@ public final class TextSpeed {
       if (depth > 0) {
         sequence.feed(tokens(depth)).close();
       }
-      report("prompt@" + depth, rate(PROMPT, List.of(sequence), () -> sequence.feed(tokens(PROMPT)).close()));
-      report("generating@" + depth, rate(steps, List.of(sequence), () -> repeat(() -> sequence.feed(tokens(1)))));
+      report(
+          "prompt@" + depth,
+          rate(PROMPT, List.of(sequence), () -> sequence.feed(tokens(PROMPT)).close()));
+      report(
+          "generating@" + depth,
+          rate(steps, List.of(sequence), () -> repeat(() -> sequence.feed(tokens(1)))));
     }
   }
 
   private void batch() {
     try (ResourceScope scope = ResourceScope.open()) {
       List<Sequence> sequences = Stream.generate(model::newSequence).limit(BATCH).toList();
-      report("batch", rate(BATCH * steps, sequences, () -> repeat(() -> model.feedEach(sequences, tokens(BATCH)))));
+      report(
+          "batch",
+          rate(
+              BATCH * steps,
+              sequences,
+              () -> repeat(() -> model.feedEach(sequences, tokens(BATCH)))));
     }
   }
 
@@ -77,7 +94,10 @@ public final class TextSpeed {
     }
   }
 
-  /** The median of the tokens a second, after one run to warm up. Each run starts from the same length. */
+  /**
+   * The median of the tokens a second, after one run to warm up. Each run starts from the same
+   * length.
+   */
   private static double rate(int tokens, List<Sequence> sequences, Runnable work) {
     long length = sequences.get(0).length();
     double[] rates = new double[1 + REPEATS];
@@ -98,7 +118,8 @@ public final class TextSpeed {
     for (int n = 0; n < pieces; n++) {
       try (ResourceScope scope = ResourceScope.open()) {
         long[] piece = Arrays.copyOfRange(tokens, n * PIECE, (n + 1) * PIECE);
-        NDArray logits = model.newSequence().feedAndScore(piece).get(Index.slice(PIECE / 2, PIECE - 1));
+        NDArray logits =
+            model.newSequence().feedAndScore(piece).get(Index.slice(PIECE / 2, PIECE - 1));
         total += logits.crossEntropy(ND.array(piece).get(Index.from(PIECE / 2 + 1))).toDouble();
       }
     }
@@ -110,7 +131,11 @@ public final class TextSpeed {
   }
 
   private static double peakBytes() throws IOException {
-    String line = Files.readAllLines(Path.of("/proc/self/status")).stream().filter(text -> text.startsWith("VmHWM")).findFirst().orElseThrow();
+    String line =
+        Files.readAllLines(Path.of("/proc/self/status")).stream()
+            .filter(text -> text.startsWith("VmHWM"))
+            .findFirst()
+            .orElseThrow();
     return 1024 * Double.parseDouble(line.replaceAll("\\D", ""));
   }
 

@@ -1,17 +1,16 @@
 package dev.tenure.internal;
 
 import dev.tenure.Body;
-import dev.tenure.ResourceScope;
-import java.io.IOException;
-
 import dev.tenure.ClosedResourceException;
 import dev.tenure.NativeResource;
+import dev.tenure.ResourceScope;
 import dev.tenure.internal.bridge.Native;
 import dev.tenure.internal.collector.Collector;
 import dev.tenure.internal.loader.Loader;
 import dev.tenure.internal.scope.Member;
 import dev.tenure.internal.scope.Scope;
 import dev.tenure.internal.scope.Watch;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.util.function.Consumer;
 
@@ -47,10 +46,12 @@ public final class TextBridge {
   public record Kept<T>(T value, ResourceScope scope) {}
 
   /**
-   * Runs {@code body} in a new scope, whose first so many {@code bytes} of arrays lie in one block. The
-   * system can then give them all huge pages, which makes reading small ones about a tenth faster.
+   * Runs {@code body} in a new scope, whose first so many {@code bytes} of arrays lie in one block.
+   * The system can then give them all huge pages, which makes reading small ones about a tenth
+   * faster.
    */
-  public static <T> Kept<T> inOneBlock(String name, long bytes, Body<T, IOException> body) throws IOException {
+  public static <T> Kept<T> inOneBlock(String name, long bytes, Body<T, IOException> body)
+      throws IOException {
     // It has a fixed size and no cycles, and what does not fit goes to the pool.
     long[] settings = {bytes, bytes, bytes, 0, 0, 1, 0};
     long arena = bytes == 0 ? 0 : Collector.retrying(() -> Native.newArena(-1, settings, 0, null));

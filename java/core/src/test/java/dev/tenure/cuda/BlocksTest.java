@@ -1,9 +1,8 @@
 package dev.tenure.cuda;
 
 import dev.tenure.Device;
-import org.junit.jupiter.api.Tag;
-
 import dev.tenure.graph.QuantizedTest;
+import org.junit.jupiter.api.Tag;
 
 /** A device reads quantised blocks with kernels of its own. */
 @Tag("cuda")

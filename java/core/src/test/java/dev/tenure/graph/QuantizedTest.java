@@ -1,5 +1,9 @@
 package dev.tenure.graph;
 
+import static dev.tenure.Checks.assertFails;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.tenure.ClosedResourceException;
 import dev.tenure.DType;
 import dev.tenure.Device;
@@ -20,9 +24,6 @@ import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
-import static dev.tenure.Checks.assertFails;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 /** The conformance suite checks the blocks themselves, against the gguf package. */
 @ExtendWith(NoLeaks.class)
@@ -41,10 +42,22 @@ public class QuantizedTest {
 
   /** The figures are those of ggml_quantize_chunk in llama.cpp b9222, on the same weights. */
   @ParameterizedTest
-  @CsvSource({"Q8_0, 0.00534, 0.00873", "Q4_0, 0.08604, 0.10969", "Q4_1, 0.07882, 0.11344", "Q5_0, 0.04277, 0.06010", "Q5_1, 0.03792, 0.05535", "Q4_K, 0.07165, 0.08896", "Q5_K, 0.03610, 0.04948", "Q6_K, 0.01772, 0.02428"})
-  void theErrorIsWithinFivePercentOfLlamaCpps(Quantization format, double normal, double heavyTailed) {
+  @CsvSource({
+    "Q8_0, 0.00534, 0.00873",
+    "Q4_0, 0.08604, 0.10969",
+    "Q4_1, 0.07882, 0.11344",
+    "Q5_0, 0.04277, 0.06010",
+    "Q5_1, 0.03792, 0.05535",
+    "Q4_K, 0.07165, 0.08896",
+    "Q5_K, 0.03610, 0.04948",
+    "Q6_K, 0.01772, 0.02428"
+  })
+  void theErrorIsWithinFivePercentOfLlamaCpps(
+      Quantization format, double normal, double heavyTailed) {
     NDArray weights = noise(32, 1024);
-    for (var entry : Map.of(normal, weights, heavyTailed, weights.mul(weights).mul(weights).mul(0.01)).entrySet()) {
+    for (var entry :
+        Map.of(normal, weights, heavyTailed, weights.mul(weights).mul(weights).mul(0.01))
+            .entrySet()) {
       QuantizedMatrix matrix = QuantizedMatrix.of(entry.getValue(), format);
       double error = error(matrix.dequantize(), entry.getValue());
       assertTrue(error < 1.05 * entry.getKey(), error + " beside " + entry.getKey());
@@ -59,9 +72,17 @@ public class QuantizedTest {
     NDArray wide = matrix.dequantize();
     NDArray bias = noise(40);
     NDArray rows = ND.array(device(), new long[] {39, 0, -1, 2}, 2, 2);
-    ArrayFunction slope = Transforms.grad(in -> List.of(in.get(0).linear(matrix, bias).mul(bias).sum()));
+    ArrayFunction slope =
+        Transforms.grad(in -> List.of(in.get(0).linear(matrix, bias).mul(bias).sum()));
     List<NDArray> results =
-        way.call(in -> List.of(in.get(0).linear(matrix, bias), matrix.take(in.get(1)), slope.call(in.get(0)).get(0)), noise(2, 3, 64), rows);
+        way.call(
+            in ->
+                List.of(
+                    in.get(0).linear(matrix, bias),
+                    matrix.take(in.get(1)),
+                    slope.call(in.get(0)).get(0)),
+            noise(2, 3, 64),
+            rows);
     assertEquals(0, error(results.get(0), noise(2, 3, 64).linear(wide, bias)), 0.01);
     assertEquals(wide.take(rows, 0).toList(), results.get(1).toList());
     assertEquals(0, error(results.get(2), bias.matmul(wide).broadcastTo(2, 3, 64)), 1e-6);
@@ -71,7 +92,8 @@ public class QuantizedTest {
   void aGradientNeverHoldsAllTheWeightsAsFloats() {
     NDArray blocks = ND.ones(device(), DType.UINT8, 8192, 34 * 64);
     QuantizedMatrix matrix = QuantizedMatrix.fromBlocks(blocks, Quantization.Q8_0);
-    CompiledFunction slope = Transforms.compile(Transforms.grad(in -> List.of(in.get(0).linear(matrix).sum())));
+    CompiledFunction slope =
+        Transforms.compile(Transforms.grad(in -> List.of(in.get(0).linear(matrix).sum())));
     NDArray x = noise(1, 2048);
     long before = Memory.stats(device()).liveBytes();
     assertTrue(slope.plan(x).activationBytes() < 4 * matrix.shape().size() / 6);
@@ -88,7 +110,8 @@ public class QuantizedTest {
 
   @Test
   void itIsAResourceOfItsOwn() {
-    QuantizedMatrix matrix = ResourceScope.using(() -> QuantizedMatrix.of(noise(2, 32), Quantization.Q8_0));
+    QuantizedMatrix matrix =
+        ResourceScope.using(() -> QuantizedMatrix.of(noise(2, 32), Quantization.Q8_0));
     List<?> weights = matrix.dequantize().toList();
     NDArray blocks = matrix.blocks();
     QuantizedMatrix twin = QuantizedMatrix.fromBlocks(blocks, Quantization.Q8_0);
@@ -97,7 +120,8 @@ public class QuantizedTest {
     assertEquals(weights, twin.dequantize().toList());
     assertFails(ClosedResourceException.class, () -> noise(32).linear(matrix));
     assertFails(ShapeException.class, () -> noise(31).linear(twin), "(2, 32)", "(31,)");
-    assertFails(ShapeException.class, () -> QuantizedMatrix.of(noise(2, 32), Quantization.Q4_K), "256");
+    assertFails(
+        ShapeException.class, () -> QuantizedMatrix.of(noise(2, 32), Quantization.Q4_K), "256");
     assertFails(IndexException.class, () -> twin.take(ND.array(device(), new long[] {2})));
   }
 }

@@ -38,7 +38,9 @@ record Architecture(
     return name.equals("qwen3");
   }
 
-  /** Reads a {@code config.json}. A missing setting has the default that {@code transformers} gives. */
+  /**
+   * Reads a {@code config.json}. A missing setting has the default that {@code transformers} gives.
+   */
   static Architecture ofConfig(Settings config) throws FormatException {
     String name = config.text("model_type", "");
     if (!List.of("llama", "mistral", "qwen2", "qwen3").contains(name)) {
@@ -48,7 +50,9 @@ record Architecture(
       throw config.refusal("hidden_act", "Tenure runs only silu");
     }
     if (config.has("quantization_config")) {
-      throw config.refusal("quantization_config", "Tenure reads floats or GGUF. Use one of those editions of the model.");
+      throw config.refusal(
+          "quantization_config",
+          "Tenure reads floats or GGUF. Use one of those editions of the model.");
     }
     if (config.positive("partial_rotary_factor", 1) != 1) {
       throw config.refusal("partial_rotary_factor", "this family rotates all its features");
@@ -72,16 +76,30 @@ record Architecture(
       biased.addAll(List.of(Part.GATE, Part.UP, Part.DOWN));
     }
     return new Architecture(
-        name, layers, width, config.size("intermediate_size"), heads, groups, headWidth,
-        Math.max(context, rotation.reach()), config.positive("rms_norm_eps", 1e-6), windowsOf(name, config, layers),
-        rotation, false, config.flag("tie_word_embeddings", false), biased);
+        name,
+        layers,
+        width,
+        config.size("intermediate_size"),
+        heads,
+        groups,
+        headWidth,
+        Math.max(context, rotation.reach()),
+        config.positive("rms_norm_eps", 1e-6),
+        windowsOf(name, config, layers),
+        rotation,
+        false,
+        config.flag("tie_word_embeddings", false),
+        biased);
   }
 
-  private static IntUnaryOperator windowsOf(String name, Settings config, int layers) throws FormatException {
-    if (!name.equals("mistral") && (name.equals("llama") || !config.flag("use_sliding_window", false))) {
+  private static IntUnaryOperator windowsOf(String name, Settings config, int layers)
+      throws FormatException {
+    if (!name.equals("mistral")
+        && (name.equals("llama") || !config.flag("use_sliding_window", false))) {
       return layer -> 0;
     }
-    int window = config.count("sliding_window", config.keys().contains("sliding_window") ? 0 : 4096, 0);
+    int window =
+        config.count("sliding_window", config.keys().contains("sliding_window") ? 0 : 4096, 0);
     if (name.equals("mistral")) {
       return layer -> window;
     }
@@ -90,8 +108,10 @@ record Architecture(
       int first = config.count("max_window_layers", 28, 0);
       return layer -> layer < first ? 0 : window;
     }
-    if (types.size() != layers || !Set.of("full_attention", "sliding_attention").containsAll(types)) {
-      throw config.refusal("layer_types", "each layer must have full_attention or sliding_attention");
+    if (types.size() != layers
+        || !Set.of("full_attention", "sliding_attention").containsAll(types)) {
+      throw config.refusal(
+          "layer_types", "each layer must have full_attention or sliding_attention");
     }
     return layer -> types.get(layer).equals("full_attention") ? 0 : window;
   }
@@ -99,7 +119,8 @@ record Architecture(
   static Architecture ofGguf(Settings metadata) throws FormatException {
     String name = metadata.text("general.architecture", "");
     if (!List.of("llama", "qwen2", "qwen3").contains(name)) {
-      throw metadata.refusal("general.architecture", "Tenure runs llama (which includes Mistral), qwen2 and qwen3");
+      throw metadata.refusal(
+          "general.architecture", "Tenure runs llama (which includes Mistral), qwen2 and qwen3");
     }
     Settings own = metadata.under(name + ".");
     if (own.count("expert_count", 0, 0) > 0) {
@@ -118,19 +139,31 @@ record Architecture(
     int context = own.size("context_length");
     int window = own.count("attention.sliding_window", 0, 0);
     return new Architecture(
-        name, own.size("block_count"), width, own.size("feed_forward_length"), heads, groups, headWidth,
-        context, own.positive("attention.layer_norm_rms_epsilon", 0), layer -> window,
-        Rotation.ofGguf(own, headWidth, context), name.equals("llama"), true,
+        name,
+        own.size("block_count"),
+        width,
+        own.size("feed_forward_length"),
+        heads,
+        groups,
+        headWidth,
+        context,
+        own.positive("attention.layer_norm_rms_epsilon", 0),
+        layer -> window,
+        Rotation.ofGguf(own, headWidth, context),
+        name.equals("llama"),
+        true,
         Set.copyOf(name.equals("qwen2") ? PROJECTIONS : List.of()));
   }
 
-  private static int checkedGroups(Settings settings, String key, int heads, int headWidth) throws FormatException {
+  private static int checkedGroups(Settings settings, String key, int heads, int headWidth)
+      throws FormatException {
     int groups = settings.size(key, heads);
     if (heads % groups != 0) {
       throw settings.refusal(key, "it must divide the " + heads + " heads");
     }
     if (headWidth % 2 != 0 || headWidth > 4096) {
-      throw settings.error("a head has " + headWidth + " features, and must have an even number up to 4096");
+      throw settings.error(
+          "a head has " + headWidth + " features, and must have an even number up to 4096");
     }
     return groups;
   }

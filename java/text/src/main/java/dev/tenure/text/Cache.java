@@ -1,16 +1,18 @@
 package dev.tenure.text;
 
-import dev.tenure.memory.Memory;
-
 import dev.tenure.ClosedResourceException;
 import dev.tenure.Index;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
+import dev.tenure.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** One sequence's keys and values: for each layer, an array of {@code (2 * groups, capacity, features)}. */
+/**
+ * One sequence's keys and values: for each layer, an array of {@code (2 * groups, capacity,
+ * features)}.
+ */
 final class Cache {
   /** A capacity is a multiple of this. */
   private static final int UNIT = 128;
@@ -36,7 +38,10 @@ final class Cache {
     checkOpen();
     Architecture model = decoder.model;
     if (layers.size() < model.layers() || layers.get(model.layers() - 1).dim(1) < needed) {
-      long capacity = Math.min(Math.max(needed, length + length / 2L) + UNIT - 1, model.context() + UNIT - 1L) / UNIT * UNIT;
+      long capacity =
+          Math.min(Math.max(needed, length + length / 2L) + UNIT - 1, model.context() + UNIT - 1L)
+              / UNIT
+              * UNIT;
       for (int n = 0; n < model.layers(); n++) {
         NDArray old = n < layers.size() ? layers.get(n) : null;
         NDArray grown = Ownership.apart(() -> copyOf(old, length, capacity));
@@ -46,7 +51,13 @@ final class Cache {
           layers.set(n, grown).close();
         }
       }
-      if (2L * model.layers() * model.groups() * model.headWidth() * length * decoder.cacheType.itemSize() >= LARGE_BYTES) {
+      if (2L
+              * model.layers()
+              * model.groups()
+              * model.headWidth()
+              * length
+              * decoder.cacheType.itemSize()
+          >= LARGE_BYTES) {
         Memory.trim();
       }
     }
@@ -54,7 +65,13 @@ final class Cache {
   }
 
   private NDArray copyOf(@Nullable NDArray old, int length, long capacity) {
-    NDArray grown = ND.zeros(decoder.device, decoder.cacheType, 2L * decoder.model.groups(), capacity, decoder.model.headWidth());
+    NDArray grown =
+        ND.zeros(
+            decoder.device,
+            decoder.cacheType,
+            2L * decoder.model.groups(),
+            capacity,
+            decoder.model.headWidth());
     Index[] used = {Index.all(), Index.until(length)};
     return (old == null ? grown : grown.set(used, old.get(used))).named("key-value cache");
   }

@@ -1,6 +1,6 @@
 package dev.tenure.text;
 
-import dev.tenure.ResourceScope;
+import static java.util.Objects.requireNonNull;
 
 import dev.tenure.ArchiveMember;
 import dev.tenure.ArgumentException;
@@ -12,11 +12,11 @@ import dev.tenure.NDArray;
 import dev.tenure.NativeResource;
 import dev.tenure.Quantization;
 import dev.tenure.QuantizedMatrix;
+import dev.tenure.ResourceScope;
 import dev.tenure.Shape;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -24,9 +24,11 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
 
-/** The tensors of a model's files. Each is checked and converted as it is taken, and none may be left. */
+/**
+ * The tensors of a model's files. Each is checked and converted as it is taken, and none may be
+ * left.
+ */
 final class Checkpoint {
   /** Gives a tensor by its name, in the current scope. */
   @FunctionalInterface
@@ -43,7 +45,8 @@ final class Checkpoint {
   private final Tensors tensors;
   private final Set<String> left;
 
-  private Checkpoint(Path path, boolean isGguf, LoadOptions options, Collection<String> names, Tensors tensors) {
+  private Checkpoint(
+      Path path, boolean isGguf, LoadOptions options, Collection<String> names, Tensors tensors) {
     this.path = path;
     this.isGguf = isGguf;
     this.options = options;
@@ -60,7 +63,11 @@ final class Checkpoint {
 
   /** Some folders also have the same weights under their makers' own names. */
   static Path fileIn(Path folder) {
-    return Stream.of("model.safetensors", "model.safetensors.index.json").map(folder::resolve).filter(Files::exists).findFirst().orElse(folder);
+    return Stream.of("model.safetensors", "model.safetensors.index.json")
+        .map(folder::resolve)
+        .filter(Files::exists)
+        .findFirst()
+        .orElse(folder);
   }
 
   /** Returns the bytes of the tensors in a safetensors file, or in its shards. */
@@ -78,10 +85,16 @@ final class Checkpoint {
     if (options.quantization != null && !options.maps) {
       // One at a time, so that the floats are never all in memory.
       List<String> names = ND.listMembers(file).stream().map(ArchiveMember::name).toList();
-      return new Checkpoint(file, false, options, names, name -> requireNonNull(ND.loadAll(file, List.of(name)).get(name)));
+      return new Checkpoint(
+          file,
+          false,
+          options,
+          names,
+          name -> requireNonNull(ND.loadAll(file, List.of(name)).get(name)));
     }
     Map<String, NDArray> all = options.maps ? ND.mapAll(file) : ND.loadAll(file);
-    return new Checkpoint(file, false, options, all.keySet(), name -> requireNonNull(all.get(name)));
+    return new Checkpoint(
+        file, false, options, all.keySet(), name -> requireNonNull(all.get(name)));
   }
 
   boolean has(Part part) {
@@ -89,13 +102,21 @@ final class Checkpoint {
   }
 
   /** Takes a linear layer. With -1 {@code outputs}, it may have any number. */
-  Linear linear(Part part, int layer, long outputs, long inputs, Set<Part> biased) throws IOException {
+  Linear linear(Part part, int layer, long outputs, long inputs, Set<Part> biased)
+      throws IOException {
     String name = part.name(layer, isGguf);
     NativeResource weight = take(name + ".weight");
     Shape shape = new Linear(weight, null).shape();
-    checkShape(name + ".weight", shape, Shape.of(outputs < 0 && shape.rank() == 2 ? Math.max(shape.dim(0), 1) : Math.abs(outputs), inputs));
+    checkShape(
+        name + ".weight",
+        shape,
+        Shape.of(
+            outputs < 0 && shape.rank() == 2 ? Math.max(shape.dim(0), 1) : Math.abs(outputs),
+            inputs));
     // GGUF has no setting for a bias, and shows one only by having it.
-    boolean hasBias = biased.contains(part) || (isGguf && part != Part.EMBEDDING && left.contains(name + ".bias"));
+    boolean hasBias =
+        biased.contains(part)
+            || (isGguf && part != Part.EMBEDDING && left.contains(name + ".bias"));
     NDArray bias = hasBias ? vector(name + ".bias", shape.dim(0)) : null;
     if (weight instanceof NDArray floats) {
       weight = narrowed(name, floats, part == Part.EMBEDDING || part == Part.OUTPUT);
@@ -122,13 +143,17 @@ final class Checkpoint {
     if (!left.isEmpty()) {
       throw new FormatException(
           "%s: the model that its settings describe has no place for tensor '%s'%s"
-              .formatted(path, left.iterator().next(), left.size() > 1 ? ", or for " + (left.size() - 1) + " more" : ""));
+              .formatted(
+                  path,
+                  left.iterator().next(),
+                  left.size() > 1 ? ", or for " + (left.size() - 1) + " more" : ""));
     }
   }
 
   private NDArray vector(String name, long length) throws IOException {
     NativeResource tensor = take(name);
-    NDArray vector = tensor instanceof QuantizedMatrix blocks ? blocks.dequantize().flatten() : (NDArray) tensor;
+    NDArray vector =
+        tensor instanceof QuantizedMatrix blocks ? blocks.dequantize().flatten() : (NDArray) tensor;
     checkShape(name, vector.shape(), Shape.of(length));
     try (tensor) {
       return (NDArray) kept(vector.astype(DType.FLOAT32));
@@ -141,19 +166,25 @@ final class Checkpoint {
     }
     NativeResource tensor = tensors.get(name);
     if (tensor instanceof NDArray array && !array.dtype().isFloat()) {
-      throw new FormatException(path + ": tensor '" + name + "' is " + array.dtype() + ", and must be floats");
+      throw new FormatException(
+          path + ": tensor '" + name + "' is " + array.dtype() + ", and must be floats");
     }
     return tensor;
   }
 
   private void checkShape(String name, Shape actual, Shape expected) throws FormatException {
     if (!actual.equals(expected)) {
-      throw new FormatException("%s: tensor '%s' has shape %s, and the settings call for %s".formatted(path, name, actual, expected));
+      throw new FormatException(
+          "%s: tensor '%s' has shape %s, and the settings call for %s"
+              .formatted(path, name, actual, expected));
     }
   }
 
-  /** Replaces a matrix of floats by what is computed with. The vocabulary's keep 6 bits at least. */
-  private NativeResource narrowed(String name, NDArray floats, boolean isVocabulary) throws FormatException {
+  /**
+   * Replaces a matrix of floats by what is computed with. The vocabulary's keep 6 bits at least.
+   */
+  private NativeResource narrowed(String name, NDArray floats, boolean isVocabulary)
+      throws FormatException {
     Quantization format = options.quantization;
     if (format != null && isVocabulary && format != Quantization.Q8_0) {
       format = Quantization.Q6_K;
@@ -179,7 +210,9 @@ final class Checkpoint {
   /** Moves a tensor to the model's device. */
   private NativeResource kept(NativeResource tensor) {
     try (tensor) {
-      return tensor instanceof QuantizedMatrix blocks ? blocks.to(options.device) : ((NDArray) tensor).to(options.device);
+      return tensor instanceof QuantizedMatrix blocks
+          ? blocks.to(options.device)
+          : ((NDArray) tensor).to(options.device);
     }
   }
 }

@@ -5,7 +5,6 @@ import dev.tenure.Device;
 import dev.tenure.Index;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
-import dev.tenure.NativeResource;
 import dev.tenure.ResourceScope;
 import dev.tenure.graph.CompiledFunction;
 import dev.tenure.graph.Transforms;
@@ -13,14 +12,14 @@ import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * The forward pass, from tokens and caches to logits.
  *
  * <p>One step of any sequences is compiled, and takes their caches as inputs. Their lengths are
  * elements of an input too, so only a new number of sequences is traced, and only a cache that has
- * grown is planned for. A prompt runs eagerly, since its kernels are long and its lengths all differ.
+ * grown is planned for. A prompt runs eagerly, since its kernels are long and its lengths all
+ * differ.
  */
 final class Decoder {
   /** The most sequences in one step. */
@@ -48,7 +47,10 @@ final class Decoder {
       layers.add(new Layer(model, from, layers.size()));
     }
     outputNorm = from.norm(Part.OUTPUT_NORM, 0, model.width());
-    output = model.tied() && !from.has(Part.OUTPUT) ? embedding : from.linear(Part.OUTPUT, 0, vocabularySize, model.width(), Set.of());
+    output =
+        model.tied() && !from.has(Part.OUTPUT)
+            ? embedding
+            : from.linear(Part.OUTPUT, 0, vocabularySize, model.width(), Set.of());
     frequencies = from.frequencies(model.rotation());
     from.checkAllTaken();
     step = Transforms.compileShapeless(this::traceStep).keepSignatures(BATCH);
@@ -75,15 +77,21 @@ final class Decoder {
         int row = answers.size();
         Index own = Index.slice(row, row + 1);
         NDArray cache = inputs.get(input);
-        cache.set(new Index[] {Index.all(), Index.of(positions.get(own))}, heads.entries().get(Index.all(), own));
-        answers.add(attend(n, heads.queries().get(Index.all(), own), cache, positions.get(Index.at(row))));
+        cache.set(
+            new Index[] {Index.all(), Index.of(positions.get(own))},
+            heads.entries().get(Index.all(), own));
+        answers.add(
+            attend(n, heads.queries().get(Index.all(), own), cache, positions.get(Index.at(row))));
       }
       x = layers.get(n).finish(x, answers.size() == 1 ? answers.get(0) : ND.concat(answers, 1));
     }
     return List.of(logits(x));
   }
 
-  /** Adds {@code tokens} to a cache from {@code start} on, and returns the last layer's last {@code kept} rows. */
+  /**
+   * Adds {@code tokens} to a cache from {@code start} on, and returns the last layer's last {@code
+   * kept} rows.
+   */
   NDArray read(long[] tokens, int start, List<NDArray> cache, int kept) {
     int end = start + tokens.length;
     NDArray positions = ND.arange(device, start, end).expandDims(1);
@@ -92,13 +100,19 @@ final class Decoder {
       // Nothing depends on the other rows of the last layer.
       int first = n + 1 < layers.size() ? 0 : tokens.length - kept;
       // No view of the cache may outlast this, or the next write would have to copy it.
-      try (NDArray input = x; ResourceScope scope = ResourceScope.open()) {
+      try (NDArray input = x;
+          ResourceScope scope = ResourceScope.open()) {
         Layer layer = layers.get(n);
         Layer.Heads heads = ResourceScope.using(() -> layer.project(input, positions, frequencies));
         cache.get(n).set(new Index[] {Index.all(), Index.slice(start, end)}, heads.entries());
         NDArray queries = heads.queries().get(Index.all(), Index.from(first));
         NDArray rest = input.get(Index.from(first));
-        x = scope.moveToOuter(first == tokens.length ? rest : layer.finish(rest, attend(n, queries, cache.get(n), onDevice(start + first).squeeze())));
+        x =
+            scope.moveToOuter(
+                first == tokens.length
+                    ? rest
+                    : layer.finish(
+                        rest, attend(n, queries, cache.get(n), onDevice(start + first).squeeze())));
       }
     }
     return x;
@@ -113,7 +127,8 @@ final class Decoder {
     NDArray keys = cache.get(Index.until(model.groups()));
     NDArray values = cache.get(Index.from(model.groups()));
     double scale = model.rotation().gain() / Math.sqrt(model.headWidth());
-    return ND.causalAttention(queries, keys, values, offset, model.windows().applyAsInt(layer), scale);
+    return ND.causalAttention(
+        queries, keys, values, offset, model.windows().applyAsInt(layer), scale);
   }
 
   private NDArray onDevice(long... numbers) {

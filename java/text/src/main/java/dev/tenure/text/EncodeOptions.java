@@ -10,7 +10,8 @@ import dev.tenure.ArgumentException;
  * }</pre>
  */
 public final class EncodeOptions {
-  private static final EncodeOptions DEFAULTS = new EncodeOptions(true, false, Integer.MAX_VALUE, 0, false);
+  private static final EncodeOptions DEFAULTS =
+      new EncodeOptions(true, false, Integer.MAX_VALUE, 0, false);
 
   final boolean addsSpecial;
   final boolean isPlain;
@@ -18,7 +19,8 @@ public final class EncodeOptions {
   final int least;
   final boolean padsLeft;
 
-  private EncodeOptions(boolean addsSpecial, boolean isPlain, int most, int least, boolean padsLeft) {
+  private EncodeOptions(
+      boolean addsSpecial, boolean isPlain, int most, int least, boolean padsLeft) {
     this.addsSpecial = addsSpecial;
     this.isPlain = isPlain;
     this.most = most;
@@ -26,7 +28,9 @@ public final class EncodeOptions {
     this.padsLeft = padsLeft;
   }
 
-  /** Returns the options that add the special tokens, cut nothing, and pad a batch to its longest. */
+  /**
+   * Returns the options that add the special tokens, cut nothing, and pad a batch to its longest.
+   */
   public static EncodeOptions defaults() {
     return DEFAULTS;
   }
@@ -36,12 +40,17 @@ public final class EncodeOptions {
     return new EncodeOptions(false, isPlain, most, least, padsLeft);
   }
 
-  /** Takes all of the text as text, even where it spells a special token. Use it for users' text. */
+  /**
+   * Takes all of the text as text, even where it spells a special token. Use it for users' text.
+   */
   public EncodeOptions plainText() {
     return new EncodeOptions(addsSpecial, true, most, least, padsLeft);
   }
 
-  /** Drops tokens from the end until there are so many, those that are added included. A pair loses them from its longer text. */
+  /**
+   * Drops tokens from the end until there are so many, those that are added included. A pair loses
+   * them from its longer text.
+   */
   public EncodeOptions truncate(int length) {
     return new EncodeOptions(addsSpecial, isPlain, positive("truncate", length), least, padsLeft);
   }

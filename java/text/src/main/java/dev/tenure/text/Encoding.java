@@ -28,8 +28,8 @@ public final class Encoding {
   }
 
   /**
-   * Returns where each token starts in its text, as {@link String#substring} counts. A token that was
-   * added starts and ends at 0. Tokens that share a character each cover all of it.
+   * Returns where each token starts in its text, as {@link String#substring} counts. A token that
+   * was added starts and ends at 0. Tokens that share a character each cover all of it.
    */
   public int[] starts() {
     return field(2).toArray();

@@ -5,7 +5,8 @@ import java.util.List;
 /**
  * What a model wrote.
  *
- * @param text the new text, without the prompt, special tokens or any stop string
+ * @param text the new text, without the prompt, special tokens or any stop string. It is empty if
+ *     the model has no tokenizer.
  * @param tokens all the tokens that were drawn, including the one that ended the text
  * @param finish why it ended
  */

@@ -58,9 +58,12 @@ public final class GenerationOptions {
     return new GenerationOptions(values, copy -> copy.maxTokens = count);
   }
 
-  /** Draws each token at random, from the logits divided by this. With 0, the likeliest is taken. */
+  /**
+   * Draws each token at random, from the logits divided by this. With 0, the likeliest is taken.
+   */
   public GenerationOptions temperature(double temperature) {
-    require(temperature >= 0 && Double.isFinite(temperature), "temperature", temperature, "0 or more");
+    require(
+        temperature >= 0 && Double.isFinite(temperature), "temperature", temperature, "0 or more");
     return new GenerationOptions(values, copy -> copy.temperature = temperature);
   }
 
@@ -70,15 +73,18 @@ public final class GenerationOptions {
     return new GenerationOptions(values, copy -> copy.topK = count);
   }
 
-  /** Draws from the fewest of the likeliest tokens that have this much probability. It needs a {@link #temperature}. */
+  /**
+   * Draws from the fewest of the likeliest tokens that have this much probability. It needs a
+   * {@link #temperature}.
+   */
   public GenerationOptions topP(double probability) {
     require(probability > 0 && probability <= 1, "topP", probability, "above 0 and at most 1");
     return new GenerationOptions(values, copy -> copy.topP = probability);
   }
 
   /**
-   * Divides by this the logit of each token that is already in the text or the prompt, or multiplies it
-   * if it is negative. So 1 changes nothing, and 1.1 is mild.
+   * Divides by this the logit of each token that is already in the text or the prompt, or
+   * multiplies it if it is negative. So 1 changes nothing, and 1.1 is mild.
    */
   public GenerationOptions repetitionPenalty(double penalty) {
     require(penalty > 0 && Double.isFinite(penalty), "repetitionPenalty", penalty, "above 0");

@@ -20,12 +20,21 @@ final class GgufVocabulary {
 
   /** How Llama 3 and Qwen cut text into words. They differ in how many digits stay together. */
   private static final String WORDS =
-      "(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\\r\\n\\p{L}\\p{N}]?\\p{L}+|%s| ?[^\\s\\p{L}\\p{N}]+[\\r\\n]*|\\s*[\\r\\n]+|\\s+(?!\\S)|\\s+";
+      "(?i:'s|'t|'re|'ve|'m|'ll|'d)|[^\\r"
+          + "\\n"
+          + "\\p{L}\\p{N}]?\\p{L}+|%s| ?[^\\s\\p{L}\\p{N}]+[\\r"
+          + "\\n"
+          + "]*|\\s*[\\r"
+          + "\\n"
+          + "]+|\\s+(?!\\S)|\\s+";
 
   /** How Mistral's Tekken does, which also cuts where the case changes. */
   private static final String CASED_WORDS =
       "%1$s%2$s*%3$s+|%1$s%2$s+%3$s*|\\p{N}| ?[^\\s\\p{L}\\p{N}]+[\\r\\n/]*|\\s*[\\r\\n]+|\\s+(?!\\S)|\\s+"
-          .formatted("[^\\r\\n\\p{L}\\p{N}]?", "[\\p{Lu}\\p{Lt}\\p{Lm}\\p{Lo}\\p{M}]", "[\\p{Ll}\\p{Lm}\\p{Lo}\\p{M}]");
+          .formatted(
+              "[^\\r\\n\\p{L}\\p{N}]?",
+              "[\\p{Lu}\\p{Lt}\\p{Lm}\\p{Lo}\\p{M}]",
+              "[\\p{Ll}\\p{Lm}\\p{Lo}\\p{M}]");
 
   /** Stands for a space in SentencePiece. */
   private static final String SPACE = "\u2581";
@@ -64,7 +73,9 @@ final class GgufVocabulary {
   private void describe() throws FormatException {
     for (String role : List.of("bos", "eos", "eot", "eom", "padding", "unknown")) {
       // Some converters write the largest number for a token that is missing.
-      if (settings.raw(role + "_token_id") instanceof Long number && number >= 0 && number < tokens.size()) {
+      if (settings.raw(role + "_token_id") instanceof Long number
+          && number >= 0
+          && number < tokens.size()) {
         roles.put(role.substring(0, 3) + "_token", tokens.get(number.intValue()));
       }
     }
@@ -77,7 +88,9 @@ final class GgufVocabulary {
     model.putAll(Map.of("type", "BPE", "vocab", numbers));
     json.put("model", model);
     json.put("added_tokens", addedTokens());
-    json.put("post_processor", ends(settings.flag("add_bos_token", addsBeginning), settings.flag("add_eos_token", false)));
+    json.put(
+        "post_processor",
+        ends(settings.flag("add_bos_token", addsBeginning), settings.flag("add_eos_token", false)));
   }
 
   /** Says whether such a tokenizer usually begins a text with a token. */
@@ -88,14 +101,18 @@ final class GgufVocabulary {
     List<Object> steps =
         switch (family) {
           case "default", "gpt-2" -> List.of(bytes(true));
-          case "smollm", "starcoder" -> List.of(step("Digits", "individual_digits", true), bytes(true));
-          case "llama-bpe", "llama3", "llama-v3" -> List.of(split(WORDS.formatted("\\p{N}{1,3}")), bytes(false));
+          case "smollm", "starcoder" ->
+              List.of(step("Digits", "individual_digits", true), bytes(true));
+          case "llama-bpe", "llama3", "llama-v3" ->
+              List.of(split(WORDS.formatted("\\p{N}{1,3}")), bytes(false));
           case "tekken" -> List.of(split(CASED_WORDS), bytes(false));
           case "qwen2", "deepseek-r1-qwen" -> {
             json.put("normalizer", Map.of("type", "NFC"));
             yield List.of(split(WORDS.formatted("\\p{N}")), bytes(false));
           }
-          default -> throw settings.refusal("pre", "Tenure knows gpt-2, smollm, llama-bpe, tekken and qwen2");
+          default ->
+              throw settings.refusal(
+                  "pre", "Tenure knows gpt-2, smollm, llama-bpe, tekken and qwen2");
         };
     json.put("pre_tokenizer", step("Sequence", "pretokenizers", steps));
     json.put("decoder", bytes(true));
@@ -106,7 +123,9 @@ final class GgufVocabulary {
 
   private boolean sentencePiece() throws FormatException {
     List<Object> normalizers = new ArrayList<>(List.of(replace(" ", SPACE)));
-    List<Object> decoders = new ArrayList<>(List.of(replace(SPACE, " "), Map.of("type", "ByteFallback"), Map.of("type", "Fuse")));
+    List<Object> decoders =
+        new ArrayList<>(
+            List.of(replace(SPACE, " "), Map.of("type", "ByteFallback"), Map.of("type", "Fuse")));
     if (settings.flag("add_space_prefix", true)) {
       normalizers.add(0, step("Prepend", "prepend", SPACE));
       decoders.add(Map.of("type", "Strip", "content", " ", "start", 1, "stop", 0));
@@ -141,7 +160,9 @@ final class GgufVocabulary {
   private List<Number> perToken(String key, Number otherwise) throws FormatException {
     List<Number> values = settings.list(key, Number.class);
     if (!values.isEmpty() && values.size() != tokens.size()) {
-      throw settings.error("'tokenizer.ggml.%s' has %d values for %d tokens".formatted(key, values.size(), tokens.size()));
+      throw settings.error(
+          "'tokenizer.ggml.%s' has %d values for %d tokens"
+              .formatted(key, values.size(), tokens.size()));
     }
     return values.isEmpty() ? Collections.nCopies(tokens.size(), otherwise) : values;
   }
@@ -151,8 +172,11 @@ final class GgufVocabulary {
     for (int n = 0; n < tokens.size(); n++) {
       int type = types.get(n).intValue();
       if (type == UNKNOWN || type == CONTROL || type == USER_DEFINED) {
-        Map<String, Object> token = new HashMap<>(Map.of("id", n, "content", tokens.get(n), "special", type != USER_DEFINED));
-        List.of("single_word", "lstrip", "rstrip", "normalized").forEach(key -> token.put(key, false));
+        Map<String, Object> token =
+            new HashMap<>(
+                Map.of("id", n, "content", tokens.get(n), "special", type != USER_DEFINED));
+        List.of("single_word", "lstrip", "rstrip", "normalized")
+            .forEach(key -> token.put(key, false));
         added.add(token);
       }
     }
@@ -171,11 +195,27 @@ final class GgufVocabulary {
           pair.add(Map.of("Sequence", Map.of("id", text, "type_id", type)));
         } else if (token != null) {
           pair.add(Map.of("SpecialToken", Map.of("id", token, "type_id", type)));
-          special.put(token, Map.of("id", token, "ids", List.of(numbers.getOrDefault(token, 0)), "tokens", List.of(token)));
+          special.put(
+              token,
+              Map.of(
+                  "id",
+                  token,
+                  "ids",
+                  List.of(numbers.getOrDefault(token, 0)),
+                  "tokens",
+                  List.of(token)));
         }
       }
     }
-    return Map.of("type", "TemplateProcessing", "single", pair.subList(0, pair.size() / 2), "pair", pair, "special_tokens", special);
+    return Map.of(
+        "type",
+        "TemplateProcessing",
+        "single",
+        pair.subList(0, pair.size() / 2),
+        "pair",
+        pair,
+        "special_tokens",
+        special);
   }
 
   private static Object step(String type, String key, Object value) {
@@ -183,11 +223,20 @@ final class GgufVocabulary {
   }
 
   private static Object bytes(boolean splits) {
-    return Map.of("type", "ByteLevel", "add_prefix_space", false, "trim_offsets", false, "use_regex", splits);
+    return Map.of(
+        "type", "ByteLevel", "add_prefix_space", false, "trim_offsets", false, "use_regex", splits);
   }
 
   private static Object split(String pattern) {
-    return Map.of("type", "Split", "pattern", Map.of("Regex", pattern), "behavior", "Isolated", "invert", false);
+    return Map.of(
+        "type",
+        "Split",
+        "pattern",
+        Map.of("Regex", pattern),
+        "behavior",
+        "Isolated",
+        "invert",
+        false);
   }
 
   private static Object replace(String from, String to) {

@@ -10,7 +10,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The weights of one block of the transformer, and the steps before and after its attention. */
 final class Layer {
-  /** The queries, and the keys followed by the values. Each is {@code (heads, tokens, features)}. */
+  /**
+   * The queries, and the keys followed by the values. Each is {@code (heads, tokens, features)}.
+   */
   record Heads(NDArray queries, NDArray entries) {}
 
   private final Architecture model;
@@ -48,8 +50,10 @@ final class Layer {
   /** {@code x} has a row for each token, and so has the column of {@code positions}. */
   Heads project(NDArray x, NDArray positions, NDArray frequencies) {
     NDArray normal = x.rmsNorm(attentionNorm, null, model.eps());
-    NDArray queries = heads(query.apply(normal), queryNorm).rotary(positions, frequencies, model.interleaved());
-    NDArray keys = heads(key.apply(normal), keyNorm).rotary(positions, frequencies, model.interleaved());
+    NDArray queries =
+        heads(query.apply(normal), queryNorm).rotary(positions, frequencies, model.interleaved());
+    NDArray keys =
+        heads(key.apply(normal), keyNorm).rotary(positions, frequencies, model.interleaved());
     NDArray entries = ND.concat(List.of(keys, heads(value.apply(normal), null)), 1);
     return new Heads(queries.swapaxes(0, 1), entries.swapaxes(0, 1));
   }
@@ -61,11 +65,14 @@ final class Layer {
 
   /** Returns the next layer's input, given this one's and the {@code answers} of its heads. */
   NDArray finish(NDArray x, NDArray answers) {
-    NDArray attended = ResourceScope.using(() -> x.add(attentionOutput.apply(answers.swapaxes(0, 1).reshape(x.dim(0), -1))));
+    NDArray attended =
+        ResourceScope.using(
+            () -> x.add(attentionOutput.apply(answers.swapaxes(0, 1).reshape(x.dim(0), -1))));
     NDArray normal = attended.rmsNorm(hiddenNorm, null, model.eps());
     // These are the largest arrays of a prompt, so each is freed as soon as it can be.
     NDArray hidden =
-        ResourceScope.using(() -> ResourceScope.using(() -> gate.apply(normal).silu()).mul(up.apply(normal)));
+        ResourceScope.using(
+            () -> ResourceScope.using(() -> gate.apply(normal).silu()).mul(up.apply(normal)));
     return attended.add(down.apply(hidden));
   }
 }

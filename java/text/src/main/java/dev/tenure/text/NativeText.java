@@ -31,7 +31,8 @@ final class NativeText {
   @SuppressWarnings("restricted")
   static synchronized void link() {
     if (!isLinked) {
-      TextBridge.load(NativeText.class, "tenure_text", file -> System.load(file.toAbsolutePath().toString()));
+      TextBridge.load(
+          NativeText.class, "tenure_text", file -> System.load(file.toAbsolutePath().toString()));
       isLinked = true;
     }
   }
@@ -45,7 +46,9 @@ final class NativeText {
 
   static native void free(long id);
 
-  /** Returns JSON with its {@code bytes}, {@code size}, {@code special} tokens and {@code padding}. */
+  /**
+   * Returns JSON with its {@code bytes}, {@code size}, {@code special} tokens and {@code padding}.
+   */
   static native byte[] describe(long id);
 
   /**
@@ -53,7 +56,13 @@ final class NativeText {
    * special tokens have been looked for.
    */
   static native int[] encode(
-      long id, byte[] first, byte @Nullable [] second, boolean addsSpecial, boolean isPlain, int most, int mark);
+      long id,
+      byte[] first,
+      byte @Nullable [] second,
+      boolean addsSpecial,
+      boolean isPlain,
+      int most,
+      int mark);
 
   /** Passes over numbers that are no tokens. */
   static native byte[] decode(long id, int[] tokens, boolean skipsSpecial);

@@ -20,13 +20,11 @@ final class Ownership {
     return resource;
   }
 
-  /** Runs {@code body} at once and in no workspace. What it returns is in no scope, and the rest is freed. */
+  /**
+   * Runs {@code body} at once and in no workspace. What it returns is in no scope, and the rest is
+   * freed.
+   */
   static <T, E extends Exception> T apart(Body<T, E> body) throws E {
-    return ResourceScope.unscoped(() -> eagerly(body));
-  }
-
-  /** As {@link ResourceScope#using}, but nothing is deferred or recorded. */
-  static <T, E extends Exception> T eagerly(Body<T, E> body) throws E {
-    return Deferred.paused(() -> ResourceScope.using(body));
+    return ResourceScope.unscoped(() -> Deferred.paused(() -> ResourceScope.using(body)));
   }
 }

@@ -18,8 +18,17 @@ import java.util.stream.IntStream;
 record Rotation(List<Double> frequencies, double gain, int reach) {
   private static final Set<String> KNOWN =
       Set.of(
-          "rope_type", "type", "rope_theta", "factor", "original_max_position_embeddings", "low_freq_factor",
-          "high_freq_factor", "attention_factor", "beta_fast", "beta_slow", "finetuned");
+          "rope_type",
+          "type",
+          "rope_theta",
+          "factor",
+          "original_max_position_embeddings",
+          "low_freq_factor",
+          "high_freq_factor",
+          "attention_factor",
+          "beta_fast",
+          "beta_slow",
+          "finetuned");
 
   static Rotation ofConfig(Settings config, int features, int context) throws FormatException {
     Settings rope = config.object(config.has("rope_scaling") ? "rope_scaling" : "rope_parameters");
@@ -36,12 +45,20 @@ record Rotation(List<Double> frequencies, double gain, int reach) {
             double many = rope.positive("high_freq_factor", 0);
             yield plain.slowed(
                 rope.positive("factor", 0),
-                pair -> (many - trained * plain.frequencies.get(pair) / (2 * Math.PI)) / Math.max(many - few, 1e-9));
+                pair ->
+                    (many - trained * plain.frequencies.get(pair) / (2 * Math.PI))
+                        / Math.max(many - few, 1e-9));
           }
           case "yarn" -> {
             double factor = rope.positive("factor", (double) context / trained);
             double gain = rope.positive("attention_factor", usualGain(factor));
-            yield plain.yarn(base, trained, factor, gain, rope.positive("beta_fast", 32), rope.positive("beta_slow", 1));
+            yield plain.yarn(
+                base,
+                trained,
+                factor,
+                gain,
+                rope.positive("beta_fast", 32),
+                rope.positive("beta_slow", 1));
           }
           default -> throw rope.refusal(key, "Tenure knows default, linear, llama3 and yarn");
         };
@@ -57,7 +74,9 @@ record Rotation(List<Double> frequencies, double gain, int reach) {
     Settings rope = own.under("rope.");
     int rotated = rope.size("dimension_count", features);
     if (rotated > features || rotated % 2 != 0) {
-      throw rope.refusal("dimension_count", "it must be even, and no more than the " + features + " features of a head");
+      throw rope.refusal(
+          "dimension_count",
+          "it must be even, and no more than the " + features + " features of a head");
     }
     double base = rope.positive("freq_base", 10_000);
     double factor = rope.positive("scaling.factor", rope.positive("scale_linear", 1));
@@ -78,26 +97,43 @@ record Rotation(List<Double> frequencies, double gain, int reach) {
   }
 
   private static Rotation plain(double base, int features) {
-    return new Rotation(IntStream.range(0, features / 2).mapToObj(pair -> Math.pow(base, -2.0 * pair / features)).toList(), 1, 0);
+    return new Rotation(
+        IntStream.range(0, features / 2)
+            .mapToObj(pair -> Math.pow(base, -2.0 * pair / features))
+            .toList(),
+        1,
+        0);
   }
 
-  /** Divides each frequency by {@code factor}, to the extent from 0 to 1 that is its {@code share}. */
+  /**
+   * Divides each frequency by {@code factor}, to the extent from 0 to 1 that is its {@code share}.
+   */
   private Rotation slowed(double factor, IntToDoubleFunction share) {
     IntFunction<Double> slowed =
-        pair -> frequencies.get(pair) * (1 + Math.max(0, Math.min(1, share.applyAsDouble(pair))) * (1 / factor - 1));
-    return new Rotation(IntStream.range(0, frequencies.size()).mapToObj(slowed).toList(), gain, reach);
+        pair ->
+            frequencies.get(pair)
+                * (1 + Math.max(0, Math.min(1, share.applyAsDouble(pair))) * (1 / factor - 1));
+    return new Rotation(
+        IntStream.range(0, frequencies.size()).mapToObj(slowed).toList(), gain, reach);
   }
 
   private static double usualGain(double factor) {
     return 1 + 0.1 * Math.log(Math.max(factor, 1));
   }
 
-  /** Keeps the pairs that turned {@code many} times in training, and slows those that turned {@code few}. */
-  private Rotation yarn(double base, int trained, double factor, double gain, double many, double few) {
-    DoubleUnaryOperator pairThatTurns = turns -> frequencies.size() * Math.log(trained / (2 * Math.PI * turns)) / Math.log(base);
+  /**
+   * Keeps the pairs that turned {@code many} times in training, and slows those that turned {@code
+   * few}.
+   */
+  private Rotation yarn(
+      double base, int trained, double factor, double gain, double many, double few) {
+    DoubleUnaryOperator pairThatTurns =
+        turns -> frequencies.size() * Math.log(trained / (2 * Math.PI * turns)) / Math.log(base);
     double first = Math.max(Math.floor(pairThatTurns.applyAsDouble(many)), 0);
-    double last = Math.min(Math.ceil(pairThatTurns.applyAsDouble(few)), 2.0 * frequencies.size() - 1);
-    Rotation slowed = slowed(factor, pair -> (pair - first) / (last == first ? 1e-3 : last - first));
+    double last =
+        Math.min(Math.ceil(pairThatTurns.applyAsDouble(few)), 2.0 * frequencies.size() - 1);
+    Rotation slowed =
+        slowed(factor, pair -> (pair - first) / (last == first ? 1e-3 : last - first));
     // The gain is on both the query and the key.
     return new Rotation(slowed.frequencies, gain * gain, (int) (trained * factor));
   }

@@ -12,19 +12,26 @@ final class Sampler {
   private final SplittableRandom random;
   private final BitSet seen = new BitSet();
 
-  /** Each candidate's weight in its high bits and its token in the low, so that they sort by weight. */
+  /**
+   * Each candidate's weight in its high bits and its token in the low, so that they sort by weight.
+   */
   private long[] candidates = new long[0];
 
   Sampler(GenerationOptions options, long[] prompt, int position) {
     this.options = options.values;
-    this.random = options.values.seed == null ? new SplittableRandom() : new SplittableRandom(options.values.seed + position);
+    this.random =
+        options.values.seed == null
+            ? new SplittableRandom()
+            : new SplittableRandom(options.values.seed + position);
     Arrays.stream(prompt).forEach(token -> seen.set((int) token));
   }
 
   /** Overwrites {@code logits}. */
   int next(float[] logits) {
     float penalty = (float) options.repetitionPenalty;
-    for (int token = seen.nextSetBit(0); penalty != 1 && token >= 0; token = seen.nextSetBit(token + 1)) {
+    for (int token = seen.nextSetBit(0);
+        penalty != 1 && token >= 0;
+        token = seen.nextSetBit(token + 1)) {
       logits[token] = logits[token] > 0 ? logits[token] / penalty : logits[token] * penalty;
     }
     int best = 0;
@@ -36,9 +43,12 @@ final class Sampler {
       }
     }
     if (Float.isNaN(greatest)) {
-      throw new TenureException("generate: the model gave NaN. Its weights may be damaged, or it may need a FLOAT32 cache.");
+      throw new TenureException(
+          "generate: the model gave NaN. Its weights may be damaged, or it may need a FLOAT32"
+              + " cache.");
     }
-    int token = options.temperature == 0 || Float.isInfinite(greatest) ? best : draw(logits, greatest);
+    int token =
+        options.temperature == 0 || Float.isInfinite(greatest) ? best : draw(logits, greatest);
     seen.set(token);
     return token;
   }
@@ -54,7 +64,8 @@ final class Sampler {
     for (int token = 0; token < logits.length; token++) {
       if (logits[token] >= floor) {
         float weight = (float) Math.exp((logits[token] - (double) greatest) / options.temperature);
-        candidates[count++] = (long) Float.floatToRawIntBits(weight) << 32 | (Integer.MAX_VALUE - token);
+        candidates[count++] =
+            (long) Float.floatToRawIntBits(weight) << 32 | (Integer.MAX_VALUE - token);
         total += weight;
       }
     }
@@ -67,15 +78,17 @@ final class Sampler {
       total = weightOf(count);
     }
     int chosen = 0;
-    for (double left = random.nextDouble() * total; chosen + 1 < count && (left -= weight(chosen)) >= 0; ) {
+    for (double left = random.nextDouble() * total;
+        chosen + 1 < count && (left -= weight(chosen)) >= 0; ) {
       chosen++;
     }
     return Integer.MAX_VALUE - (int) candidates[chosen];
   }
 
   /**
-   * Moves the best of {@code count} candidates to the front, until they are {@code most} or have the
-   * {@code wanted} weight, and returns how many that is. Few are needed, so it sorts a band of weights at a time.
+   * Moves the best of {@code count} candidates to the front, until they are {@code most} or have
+   * the {@code wanted} weight, and returns how many that is. Few are needed, so it sorts a band of
+   * weights at a time.
    */
   private int sortBest(int count, int most, double wanted) {
     int done = 0;

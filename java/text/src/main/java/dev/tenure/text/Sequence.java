@@ -1,6 +1,7 @@
 package dev.tenure.text;
 
 import dev.tenure.ArgumentException;
+import dev.tenure.ClosedResourceException;
 import dev.tenure.Index;
 import dev.tenure.IndexException;
 import dev.tenure.ND;
@@ -24,7 +25,8 @@ import java.util.function.Supplier;
  * }
  * }</pre>
  *
- * <p>One thread may use it at a time. A {@code feed} that throws, or is cancelled, leaves it as it was.
+ * <p>One thread may use it at a time. A {@code feed} that throws, or is cancelled, leaves it as it
+ * was.
  */
 public final class Sequence implements NativeResource {
   /** The most tokens that are read at once, which bounds the working memory. */
@@ -42,7 +44,8 @@ public final class Sequence implements NativeResource {
   }
 
   /**
-   * Adds tokens to the text, and returns the {@code FLOAT32} logits of the token that would come next.
+   * Adds tokens to the text, and returns the {@code FLOAT32} logits of the token that would come
+   * next.
    *
    * @throws ArgumentException if there are none, or the text would pass the model's context
    * @throws IndexException if one is not in the vocabulary
@@ -52,7 +55,10 @@ public final class Sequence implements NativeResource {
     return claiming(List.of(this), () -> append("feed", added, false));
   }
 
-  /** As {@link #feed}, but returns a row of logits for each token. Row {@code i} predicts what follows token {@code i}. */
+  /**
+   * As {@link #feed}, but returns a row of logits for each token. Row {@code i} predicts what
+   * follows token {@code i}.
+   */
   public NDArray feedAndScore(long... tokens) {
     long[] added = tokens.clone();
     return claiming(List.of(this), () -> append("feedAndScore", added, true));
@@ -75,7 +81,8 @@ public final class Sequence implements NativeResource {
         List.of(this),
         () -> {
           if (length < 0 || length > this.length) {
-            throw new ArgumentException("truncate: " + length + " is not from 0 to the length of " + this.length);
+            throw new ArgumentException(
+                "truncate: " + length + " is not from 0 to the length of " + this.length);
           }
           this.length = (int) length;
           return this;
@@ -90,9 +97,9 @@ public final class Sequence implements NativeResource {
   /**
    * Continues {@code prompt}, and gives {@code listener} the text as it comes, in whole characters.
    *
-   * <p>The prompt is the whole text so far, and replaces this sequence's own. Whatever beginning the two
-   * share is not read again, so each turn of a conversation costs only its new tokens. If this throws
-   * or is cancelled, the sequence stays usable.
+   * <p>The prompt is the whole text so far, and replaces this sequence's own. Whatever beginning
+   * the two share is not read again, so each turn of a conversation costs only its new tokens. If
+   * this throws or is cancelled, the sequence stays usable.
    */
   public Generation generate(long[] prompt, GenerationOptions options, Consumer<String> listener) {
     long[] given = prompt.clone();
@@ -114,11 +121,20 @@ public final class Sequence implements NativeResource {
       for (Sequence sequence : sequences) {
         sequence.cache.checkOpen();
         if (sequence.isBusy.getAndSet(true)) {
-          throw new ArgumentException("the sequence is already in use. Give each thread its own, and list it once in a batch.");
+          throw new ArgumentException(
+              "the sequence is already in use. Give each thread its own, and list it once in a"
+                  + " batch.");
         }
         claimed++;
       }
       return body.get();
+    } catch (ClosedResourceException closed) {
+      // Another thread has closed something, and that is named rather than one of its arrays.
+      for (Sequence sequence : sequences) {
+        sequence.model.checkOpen();
+        sequence.cache.checkOpen();
+      }
+      throw closed;
     } finally {
       sequences.subList(0, claimed).forEach(sequence -> sequence.isBusy.set(false));
     }
@@ -138,23 +154,27 @@ public final class Sequence implements NativeResource {
 
   private NDArray append(String name, long[] added, boolean scoresAll) {
     if (added.length == 1 && !scoresAll) {
-      NDArray logits = Ownership.eagerly(() -> logitsAfter(name, List.of(this), added).get(Index.at(0)));
+      NDArray logits =
+          ResourceScope.using(() -> logitsAfter(name, List.of(this), added).get(Index.at(0)));
       commit(1);
       return logits;
     }
     model.check(name, length, added);
     List<NDArray> layers = roomFor(added);
     NDArray logits =
-        Ownership.eagerly(
+        ResourceScope.using(
             () -> {
               Decoder decoder = model.decoder;
               int chunks = (added.length - 1) / CHUNK + 1;
               List<NDArray> rows = new ArrayList<>();
               for (long n = 0; n < chunks; n++) {
                 int first = (int) (added.length * n / chunks);
-                long[] some = Arrays.copyOfRange(added, first, (int) (added.length * (n + 1) / chunks));
+                long[] some =
+                    Arrays.copyOfRange(added, first, (int) (added.length * (n + 1) / chunks));
                 int kept = scoresAll ? some.length : n + 1 == chunks ? 1 : 0;
-                rows.add(ResourceScope.using(() -> decoder.read(some, length + first, layers, kept).copy()));
+                rows.add(
+                    ResourceScope.using(
+                        () -> decoder.read(some, length + first, layers, kept).copy()));
               }
               NDArray all = decoder.logits(ND.concat(rows));
               return scoresAll ? all : all.get(Index.at(0));
@@ -165,7 +185,7 @@ public final class Sequence implements NativeResource {
 
   /** Adds one token to each of {@code sequences}, and returns a row of logits for each. */
   static NDArray step(String name, List<Sequence> sequences, long[] added) {
-    NDArray logits = Ownership.eagerly(() -> logitsAfter(name, sequences, added));
+    NDArray logits = ResourceScope.using(() -> logitsAfter(name, sequences, added));
     sequences.forEach(sequence -> sequence.commit(1));
     return logits;
   }
@@ -181,12 +201,23 @@ public final class Sequence implements NativeResource {
     List<NDArray> rows = new ArrayList<>();
     for (int first = 0; first < added.length; first += Decoder.BATCH) {
       int end = Math.min(first + Decoder.BATCH, added.length);
-      rows.add(sequences.get(0).model.decoder.step(Arrays.copyOfRange(added, first, end), Arrays.copyOfRange(positions, first, end), caches.subList(first, end)));
+      rows.add(
+          sequences
+              .get(0)
+              .model
+              .decoder
+              .step(
+                  Arrays.copyOfRange(added, first, end),
+                  Arrays.copyOfRange(positions, first, end),
+                  caches.subList(first, end)));
     }
     return rows.size() == 1 ? rows.get(0) : ND.concat(rows);
   }
 
-  /** Counts the tokens that the cache has been given. That comes last, so that a failure changes nothing. */
+  /**
+   * Counts the tokens that the cache has been given. That comes last, so that a failure changes
+   * nothing.
+   */
   @SuppressWarnings("NonAtomicVolatileUpdate") // Only the thread that has claimed it writes.
   private void commit(int count) {
     length += count;

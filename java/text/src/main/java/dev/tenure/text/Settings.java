@@ -11,9 +11,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
-/** The keys and values of a JSON file or a GGUF file, with errors that name the file and the key. */
+/**
+ * The keys and values of a JSON file or a GGUF file, with errors that name the file and the key.
+ */
 final class Settings {
   /** The most bytes in a JSON file. The largest tokenizers have a quarter of that. */
   private static final long MOST_BYTES = 128 << 20;
@@ -69,7 +70,8 @@ final class Settings {
 
   /** Returns those in an object, which may be missing. */
   Settings object(String key) throws FormatException {
-    return new Settings(source + ", in '" + prefix + key + "'", get(key, Map.class, "an object", Map.of()));
+    return new Settings(
+        source + ", in '" + prefix + key + "'", get(key, Map.class, "an object", Map.of()));
   }
 
   Set<?> keys() {
@@ -124,7 +126,8 @@ final class Settings {
     Object value = raw(key);
     List<?> items = value instanceof List<?> all ? all : value == null ? List.of() : List.of(value);
     if (!items.stream().allMatch(type::isInstance)) {
-      throw refusal(key, "it must be a list of " + type.getSimpleName().toLowerCase(Locale.ROOT) + "s");
+      throw refusal(
+          key, "it must be a list of " + type.getSimpleName().toLowerCase(Locale.ROOT) + "s");
     }
     return (List<T>) items;
   }
@@ -140,7 +143,10 @@ final class Settings {
   /** Returns the error for a setting, with its value. */
   FormatException refusal(String key, String why) {
     Object value = raw(key);
-    String shown = value == null ? "missing" : value instanceof String ? "\"" + value + "\"" : value.toString();
+    String shown =
+        value == null
+            ? "missing"
+            : value instanceof String ? "\"" + value + "\"" : value.toString();
     return error("'%s%s' is %.100s, and %s".formatted(prefix, key, shown, why));
   }
 

@@ -4,7 +4,10 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
 
-/** Turns tokens into text as they come. It holds back half a character, and what may begin a stop string. */
+/**
+ * Turns tokens into text as they come. It holds back half a character, and what may begin a stop
+ * string.
+ */
 final class TextStream {
   /** The most tokens that wait for a character to be finished, and that a prompt lends. */
   private static final int MOST_HELD = 16;
@@ -16,7 +19,10 @@ final class TextStream {
   private final Consumer<String> listener;
   private final StringBuilder text = new StringBuilder();
 
-  /** A token's text depends on what it follows, as a leading space does. So some old ones are decoded again. */
+  /**
+   * A token's text depends on what it follows, as a leading space does. So some old ones are
+   * decoded again.
+   */
   private int[] window;
 
   private int old;
@@ -28,8 +34,12 @@ final class TextStream {
     this.stops = stops;
     this.listener = listener;
     do {
-      window = Arrays.stream(prompt, prompt.length - ++old, prompt.length).mapToInt(token -> (int) token).toArray();
-    } while (old < Math.min(prompt.length, MOST_HELD) && tokenizer.text(window, true).startsWith(UNFINISHED));
+      window =
+          Arrays.stream(prompt, prompt.length - ++old, prompt.length)
+              .mapToInt(token -> (int) token)
+              .toArray();
+    } while (old < Math.min(prompt.length, MOST_HELD)
+        && tokenizer.text(window, true).startsWith(UNFINISHED));
   }
 
   /** Returns whether the text has now come to a stop string. */
@@ -40,7 +50,10 @@ final class TextStream {
     return isStopped;
   }
 
-  /** Delivers what was held back, and returns all the text. A character that is still unfinished is dropped. */
+  /**
+   * Delivers what was held back, and returns all the text. A character that is still unfinished is
+   * dropped.
+   */
   String finish() {
     if (!isStopped) {
       text.append(fresh().replaceFirst(UNFINISHED + "+$", ""));
@@ -56,7 +69,9 @@ final class TextStream {
     int shared = Arrays.mismatch(known.toCharArray(), all.toCharArray());
     // Bytes that are no character can spoil the old ones beside them, which have been delivered.
     boolean isSpoiled = shared >= 0 && shared < known.length() && !known.endsWith(UNFINISHED);
-    return isSpoiled ? tokenizer.text(Arrays.copyOfRange(window, old, window.length), true) : shared < 0 ? "" : all.substring(shared);
+    return isSpoiled
+        ? tokenizer.text(Arrays.copyOfRange(window, old, window.length), true)
+        : shared < 0 ? "" : all.substring(shared);
   }
 
   private void decode(boolean regardless) {
@@ -66,7 +81,8 @@ final class TextStream {
     }
     window = Arrays.copyOfRange(window, old, window.length);
     old = window.length;
-    text.append(fresh);
+    // The next token will give again a character that is still unfinished.
+    text.append(fresh, 0, fresh.length() - (fresh.endsWith(UNFINISHED) ? 1 : 0));
     cutAtStop();
     int safe = delivered;
     while (safe < text.length() && !mayBeginStop(safe)) {
@@ -76,7 +92,12 @@ final class TextStream {
   }
 
   private void cutAtStop() {
-    int first = stops.stream().mapToInt(stop -> text.indexOf(stop, delivered)).filter(at -> at >= 0).min().orElse(-1);
+    int first =
+        stops.stream()
+            .mapToInt(stop -> text.indexOf(stop, delivered))
+            .filter(at -> at >= 0)
+            .min()
+            .orElse(-1);
     if (first >= 0) {
       text.setLength(first);
       isStopped = true;
@@ -84,7 +105,9 @@ final class TextStream {
   }
 
   private boolean mayBeginStop(int at) {
-    return stops.stream().anyMatch(stop -> text.length() - at < stop.length() && stop.startsWith(text.substring(at)));
+    return stops.stream()
+        .anyMatch(
+            stop -> text.length() - at < stop.length() && stop.startsWith(text.substring(at)));
   }
 
   private void deliver(int end) {

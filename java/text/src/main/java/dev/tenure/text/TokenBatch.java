@@ -8,15 +8,16 @@ import java.util.Arrays;
 import java.util.List;
 
 /**
- * Several texts as {@code INT64} arrays with a padded row for each. The arrays belong to the scope in
- * which they were made.
+ * Several texts as {@code INT64} arrays with a padded row for each. The arrays belong to the scope
+ * in which they were made.
  *
  * @param ids the tokens
  * @param attentionMask 1 for a token, and 0 for padding
  * @param typeIds the {@linkplain Encoding#typeIds type} of each token
  * @param encodings each text's own tokens and offsets
  */
-public record TokenBatch(NDArray ids, NDArray attentionMask, NDArray typeIds, List<Encoding> encodings) {
+public record TokenBatch(
+    NDArray ids, NDArray attentionMask, NDArray typeIds, List<Encoding> encodings) {
   static TokenBatch of(List<Encoding> encodings, EncodeOptions options, long padding) {
     long rows = encodings.size();
     int length = encodings.stream().mapToInt(Encoding::length).reduce(options.least, Math::max);

@@ -1,5 +1,9 @@
 package dev.tenure.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
 import dev.tenure.ArgumentException;
 import dev.tenure.ClosedResourceException;
 import dev.tenure.FormatException;
@@ -23,13 +27,10 @@ import java.util.function.Supplier;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 /**
- * Turns text into tokens and back, with Hugging Face's {@code tokenizers}. Any number of threads may
- * use one at once.
+ * Turns text into tokens and back, with Hugging Face's {@code tokenizers}. Any number of threads
+ * may use one at once.
  *
  * <pre>{@code
  * try (Tokenizer tokenizer = Tokenizer.load(folder)) {
@@ -38,8 +39,8 @@ import static java.util.Objects.requireNonNullElse;
  * }
  * }</pre>
  *
- * <p>A text may have up to 16 MiB of UTF-8. As in {@code transformers}, any truncation or padding that
- * the file sets is not applied: ask for those with {@link EncodeOptions}.
+ * <p>A text may have up to 16 MiB of UTF-8. As in {@code transformers}, any truncation or padding
+ * that the file sets is not applied: ask for those with {@link EncodeOptions}.
  */
 public final class Tokenizer implements NativeResource {
   private static final int MOST_BYTES = 16 << 20;
@@ -72,9 +73,20 @@ public final class Tokenizer implements NativeResource {
     this.size = facts.count("size", 0, 0);
     this.roles = source.roles();
     this.special = Set.copyOf(specialTokens);
-    this.template = source.template().isEmpty() ? null : new ChatTemplate(source.template(), roles, specialTokens);
-    String pad = roles.getOrDefault("pad_token", roles.getOrDefault("eos_token", "[PAD]"));
-    this.padding = facts.count("padding", (int) Math.max(0, NativeText.number(id, pad.getBytes(UTF_8))), 0);
+    this.template =
+        source.template().isEmpty()
+            ? null
+            : new ChatTemplate(source.template(), roles, specialTokens);
+    Stream<String> pads =
+        Stream.of(
+            roles.get("pad_token"), "<pad>", "[PAD]", roles.get("eos_token"), "<|endoftext|>");
+    long usual =
+        pads.filter(Objects::nonNull)
+            .mapToLong(pad -> NativeText.number(id, pad.getBytes(UTF_8)))
+            .filter(pad -> pad >= 0)
+            .findFirst()
+            .orElse(0);
+    this.padding = facts.count("padding", (int) usual, 0);
     this.memory = TextBridge.reserve((long) facts.positive("bytes", 1));
     this.cleanable = CLEANER.register(this, () -> NativeText.free(id));
   }
@@ -91,7 +103,10 @@ public final class Tokenizer implements NativeResource {
       throw new FormatException(missingFrom(file));
     }
     return Ownership.inCurrentScope(
-        of(isGguf(json) ? GgufVocabulary.read(file, new Settings(file, Gguf.loadMetadata(file))) : TokenizerSource.ofJson(json)));
+        of(
+            isGguf(json)
+                ? GgufVocabulary.read(file, new Settings(file, Gguf.loadMetadata(file)))
+                : TokenizerSource.ofJson(json)));
   }
 
   static String missingFrom(Path folder) {
@@ -100,7 +115,8 @@ public final class Tokenizer implements NativeResource {
 
   private static boolean isGguf(Path file) throws IOException {
     try (InputStream in = Files.newInputStream(file)) {
-      return file.toString().endsWith(".gguf") || Arrays.equals(in.readNBytes(4), "GGUF".getBytes(UTF_8));
+      return file.toString().endsWith(".gguf")
+          || Arrays.equals(in.readNBytes(4), "GGUF".getBytes(UTF_8));
     }
   }
 
@@ -111,7 +127,8 @@ public final class Tokenizer implements NativeResource {
     try (NativeResource room = TextBridge.reserve(ROOM_TO_PARSE * source.json().length)) {
       id = NativeText.load(source.json());
     } catch (NativeText.Failure refused) {
-      throw new FormatException(source.origin() + ": it holds no tokenizer that can be read: " + refused.getMessage());
+      throw new FormatException(
+          source.origin() + ": it holds no tokenizer that can be read: " + refused.getMessage());
     }
     try {
       return new Tokenizer(source, id);
@@ -122,8 +139,8 @@ public final class Tokenizer implements NativeResource {
   }
 
   /**
-   * Returns the tokens of {@code text}, with those that the model expects before and after it. Where
-   * the text spells a special token, that token is given, unless it is {@linkplain
+   * Returns the tokens of {@code text}, with those that the model expects before and after it.
+   * Where the text spells a special token, that token is given, unless it is {@linkplain
    * EncodeOptions#plainText plain}.
    */
   public long[] encode(String text) {
@@ -137,7 +154,8 @@ public final class Tokenizer implements NativeResource {
 
   /** Returns the tokens of two texts as one input, such as a question and a passage. */
   public Encoding encodePair(String first, String second, EncodeOptions options) {
-    return encoding(first, requireNonNull(second, "the second text is null"), options, NativeText.NO_MARK);
+    return encoding(
+        first, requireNonNull(second, "the second text is null"), options, NativeText.NO_MARK);
   }
 
   /** Returns a row for each text, padded to the longest. */
@@ -168,19 +186,22 @@ public final class Tokenizer implements NativeResource {
 
   /**
    * As {@link #encodeChat(List)}, with more variables for the template, such as {@code
-   * enable_thinking}, {@code tools} or {@code add_generation_prompt}. A value is made of maps, lists,
-   * strings, numbers and booleans.
+   * enable_thinking}, {@code tools} or {@code add_generation_prompt}. A value is made of maps,
+   * lists, strings, numbers and booleans.
    */
   public long[] encodeChat(List<Message> messages, Map<String, ?> variables) {
     checkOpen();
     if (template == null) {
-      throw new ArgumentException("encodeChat: " + origin + " has no chat template. Give this model plain text.");
+      throw new ArgumentException(
+          "encodeChat: " + origin + " has no chat template. Give this model plain text.");
     }
     if (messages.isEmpty()) {
       throw new ArgumentException("encodeChat: there are no messages");
     }
     ChatTemplate.Prompt prompt = template.render(messages, variables);
-    return encoding(prompt.text(), null, EncodeOptions.defaults().withoutSpecialTokens(), prompt.mark()).ids();
+    return encoding(
+            prompt.text(), null, EncodeOptions.defaults().withoutSpecialTokens(), prompt.mark())
+        .ids();
   }
 
   /** Returns whether it has a chat template, as a model that was tuned for instructions does. */
@@ -195,12 +216,14 @@ public final class Tokenizer implements NativeResource {
         call(
             "encode",
             first.length + (second == null ? 0L : second.length),
-            () -> NativeText.encode(id, first, second, options.addsSpecial, options.isPlain, options.most, mark)));
+            () ->
+                NativeText.encode(
+                    id, first, second, options.addsSpecial, options.isPlain, options.most, mark)));
   }
 
   /**
-   * Returns the text of some tokens, without the special ones. A character that they leave unfinished
-   * is U+FFFD.
+   * Returns the text of some tokens, without the special ones. A character that they leave
+   * unfinished is U+FFFD.
    *
    * @throws IndexException if a number is no token
    */
@@ -213,15 +236,19 @@ public final class Tokenizer implements NativeResource {
     return text(checked("decode", tokens), false);
   }
 
-  /** As {@link #decode}, but passes over numbers that are no tokens, as a model's spare ones are. */
+  /**
+   * As {@link #decode}, but passes over numbers that are no tokens, as a model's spare ones are.
+   */
   String text(int[] tokens, boolean skipsSpecial) {
-    return new String(call("decode", tokens.length, () -> NativeText.decode(id, tokens, skipsSpecial)), UTF_8);
+    return new String(
+        call("decode", tokens.length, () -> NativeText.decode(id, tokens, skipsSpecial)), UTF_8);
   }
 
   private int[] checked(String name, long... tokens) {
     for (long token : tokens) {
       if (token < 0 || token >= size) {
-        throw new IndexException("%s: %d is no token of the %d in the vocabulary".formatted(name, token, size));
+        throw new IndexException(
+            "%s: %d is no token of the %d in the vocabulary".formatted(name, token, size));
       }
     }
     return Arrays.stream(tokens).mapToInt(token -> (int) token).toArray();
@@ -242,14 +269,19 @@ public final class Tokenizer implements NativeResource {
   /** Returns how the vocabulary spells a token, which may differ from its text. */
   public String tokenOf(long token) {
     int number = checked("tokenOf", token)[0];
-    return new String(call("tokenOf", 0, () -> requireNonNullElse(NativeText.spelling(id, number), new byte[0])), UTF_8);
+    return new String(
+        call("tokenOf", 0, () -> requireNonNullElse(NativeText.spelling(id, number), new byte[0])),
+        UTF_8);
   }
 
   /** Returns the tokens that end a text or a turn. */
   LongStream ends() {
-    Stream<String> named = Stream.of("eos_token", "eot_token", "eom_token").map(roles::get).filter(Objects::nonNull);
+    Stream<String> named =
+        Stream.of("eos_token", "eot_token", "eom_token").map(roles::get).filter(Objects::nonNull);
     // Many converted files name only one of the ends that their model writes.
-    Stream<String> usual = Stream.of("<|im_end|>", "<|eot_id|>", "<|endoftext|>", "<|end_of_text|>").filter(special::contains);
+    Stream<String> usual =
+        Stream.of("<|im_end|>", "<|eot_id|>", "<|eom_id|>", "<|endoftext|>", "<|end_of_text|>")
+            .filter(special::contains);
     return Stream.concat(named, usual).flatMapToLong(token -> idOf(token).stream());
   }
 
@@ -268,10 +300,13 @@ public final class Tokenizer implements NativeResource {
   /** Makes a native call on so many {@code bytes} of text, and counts its working memory. */
   static <T> T withRoomFor(String name, long bytes, Supplier<T> call) {
     if (bytes > MOST_BYTES) {
-      throw new ArgumentException("%s: the input has a length of %d, and the limit is %d. Divide it.".formatted(name, bytes, MOST_BYTES));
+      throw new ArgumentException(
+          "%s: the input has a length of %d, and the limit is %d. Divide it."
+              .formatted(name, bytes, MOST_BYTES));
     }
     TextBridge.checkCancelled();
-    try (NativeResource room = bytes < COUNTED_FROM ? null : TextBridge.reserve(ROOM_PER_BYTE * bytes)) {
+    try (NativeResource room =
+        bytes < COUNTED_FROM ? null : TextBridge.reserve(ROOM_PER_BYTE * bytes)) {
       return call.get();
     } catch (NativeText.Failure refused) {
       throw new ArgumentException(name + ": " + refused.getMessage());

@@ -1,5 +1,7 @@
 package dev.tenure.text;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.tenure.FormatException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -8,7 +10,6 @@ import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import static java.nio.charset.StandardCharsets.UTF_8;
 
 /**
  * What a tokenizer is made from.
@@ -28,15 +29,19 @@ record TokenizerSource(Path origin, byte[] json, String template, Map<String, St
     int start = json.length >= 3 && json[0] == (byte) 0xEF ? 3 : 0; // A byte-order mark.
     Settings config = Settings.read(file.resolveSibling("tokenizer_config.json"));
     Map<String, String> roles = new HashMap<>();
-    for (Settings from : List.of(Settings.read(file.resolveSibling("special_tokens_map.json")), config)) {
+    for (Settings from :
+        List.of(Settings.read(file.resolveSibling("special_tokens_map.json")), config)) {
       for (String role : List.of("bos_token", "eos_token", "pad_token", "unk_token", "sep_token")) {
         if (from.has(role)) {
-          roles.put(role, from.raw(role) instanceof String text ? text : from.object(role).text("content", ""));
+          roles.put(
+              role,
+              from.raw(role) instanceof String text ? text : from.object(role).text("content", ""));
         }
       }
     }
     Path own = file.resolveSibling("chat_template.jinja");
-    String template = Files.exists(own) ? new String(Settings.bytesOf(own), UTF_8) : templateIn(config);
+    String template =
+        Files.exists(own) ? new String(Settings.bytesOf(own), UTF_8) : templateIn(config);
     // Python reads a template as text, with any line endings, and so they are no part of a prompt.
     template = template.replace("\r\n", "\n").replaceFirst("^\uFEFF", "");
     return new TokenizerSource(file, Arrays.copyOfRange(json, start, json.length), template, roles);

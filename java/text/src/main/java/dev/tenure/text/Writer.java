@@ -1,12 +1,13 @@
 package dev.tenure.text;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
-import static java.util.Objects.requireNonNull;
 
 /** One generation in progress. Several of them advance together, as a batch. */
 final class Writer {
@@ -15,20 +16,30 @@ final class Writer {
   private final long[] prompt;
   private final int maxTokens;
   private final Sampler sampler;
-  private final TextStream stream;
+  private final @Nullable TextStream stream;
   private final List<Long> tokens = new ArrayList<>();
   private final float[] logits;
   private @Nullable Generation result;
 
   /** The {@code position} in its batch is added to the seed. */
-  Writer(Sequence sequence, long[] prompt, GenerationOptions options, int position, Consumer<String> listener) {
+  Writer(
+      Sequence sequence,
+      long[] prompt,
+      GenerationOptions options,
+      int position,
+      Consumer<String> listener) {
     LanguageModel model = sequence.model();
     model.check("generate", 0, prompt);
     this.sequence = sequence;
     this.prompt = prompt;
     this.maxTokens = options.values.maxTokens;
     this.sampler = new Sampler(options, prompt, position);
-    this.stream = new TextStream(model.tokenizer(), prompt, options.values.stops, requireNonNull(listener, "the listener is null"));
+    requireNonNull(listener, "the listener is null");
+    List<String> stops = options.values.stops;
+    this.stream =
+        model.hasTokenizer() || !stops.isEmpty()
+            ? new TextStream(model.tokenizer(), prompt, stops, listener)
+            : null;
     this.logits = new float[model.vocabularySize()];
   }
 
@@ -46,7 +57,8 @@ final class Writer {
   /** Draws one more token for each of {@code writers}, none of which has finished. */
   static void advance(List<Writer> writers) {
     List<Sequence> sequences = writers.stream().map(writer -> writer.sequence).toList();
-    long[] last = writers.stream().mapToLong(writer -> writer.tokens.get(writer.tokens.size() - 1)).toArray();
+    long[] last =
+        writers.stream().mapToLong(writer -> writer.tokens.get(writer.tokens.size() - 1)).toArray();
     try (NDArray rows = ResourceScope.unscoped(() -> Sequence.step("generate", sequences, last))) {
       for (int row = 0; row < last.length; row++) {
         writers.get(row).draw(rows, row);
@@ -60,7 +72,7 @@ final class Writer {
     tokens.add((long) token);
     if (sequence.model().isEnd(token)) {
       finish(Generation.Finish.END);
-    } else if (stream.add(token)) {
+    } else if (stream != null && stream.add(token)) {
       finish(Generation.Finish.STOP_STRING);
     } else if (tokens.size() == maxTokens) {
       finish(Generation.Finish.MAX_TOKENS);
@@ -70,7 +82,7 @@ final class Writer {
   }
 
   private void finish(Generation.Finish why) {
-    result = new Generation(stream.finish(), List.copyOf(tokens), why);
+    result = new Generation(stream == null ? "" : stream.finish(), List.copyOf(tokens), why);
   }
 
   boolean isFinished() {

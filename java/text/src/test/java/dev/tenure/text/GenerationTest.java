@@ -1,5 +1,11 @@
 package dev.tenure.text;
 
+import static dev.tenure.Checks.assertFails;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertNotEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.tenure.ArgumentException;
 import dev.tenure.Cancellation;
 import dev.tenure.CancelledException;
@@ -17,11 +23,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.tenure.Checks.assertFails;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertNotEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 @ExtendWith(NoLeaks.class)
 class GenerationTest {
@@ -36,7 +37,8 @@ class GenerationTest {
     double[] shares = new double[probabilities.length];
     for (int n = 0; n < 20_000; n++) {
       float[] logits = new float[shares.length];
-      IntStream.range(0, logits.length).forEach(i -> logits[i] = (float) Math.log(probabilities[i]));
+      IntStream.range(0, logits.length)
+          .forEach(i -> logits[i] = (float) Math.log(probabilities[i]));
       shares[sampler.next(logits)] += 1 / 20_000.0;
     }
     return shares;
@@ -46,11 +48,16 @@ class GenerationTest {
   void drawsFollowTheTemperatureAndTheCuts() {
     double[] odds = {0.1, 0.4, 0, 0.3, 0.2};
     assertArrayEquals(odds, shares(RANDOM, odds), 0.01);
-    assertArrayEquals(new double[] {1 / 30.0, 16 / 30.0, 0, 0.3, 4 / 30.0}, shares(RANDOM.temperature(0.5), odds), 0.01);
+    assertArrayEquals(
+        new double[] {1 / 30.0, 16 / 30.0, 0, 0.3, 4 / 30.0},
+        shares(RANDOM.temperature(0.5), odds),
+        0.01);
     assertArrayEquals(new double[] {0, 4 / 7.0, 0, 3 / 7.0, 0}, shares(RANDOM.topK(2), odds), 0.01);
-    assertArrayEquals(new double[] {0, 4 / 9.0, 0, 3 / 9.0, 2 / 9.0}, shares(RANDOM.topP(0.75), odds), 0.01);
+    assertArrayEquals(
+        new double[] {0, 4 / 9.0, 0, 3 / 9.0, 2 / 9.0}, shares(RANDOM.topP(0.75), odds), 0.01);
     assertArrayEquals(new double[] {0, 1, 0, 0, 0}, shares(RANDOM.topK(2).topP(0.55), odds), 1e-9);
-    assertArrayEquals(new double[] {0, 0.98, 0.02}, shares(RANDOM.topK(2), 0.009, 0.97, 0.02), 0.005);
+    assertArrayEquals(
+        new double[] {0, 0.98, 0.02}, shares(RANDOM.topK(2), 0.009, 0.97, 0.02), 0.005);
   }
 
   @Test
@@ -66,8 +73,11 @@ class GenerationTest {
     Tokenizer tokenizer = Tokenizer.load(TinyModel.withTokenizer(folder, "smollm"));
     for (var entry : Map.of("a 日本👩 EN END x", "a 日本👩 EN ", "a 👩 EN", "a 👩 EN").entrySet()) {
       List<String> pieces = new ArrayList<>();
-      TextStream stream = new TextStream(tokenizer, new long[] {0}, List.of("D x", "END"), pieces::add);
-      boolean stopped = Arrays.stream(tokenizer.encode(entry.getKey())).anyMatch(token -> stream.add((int) token));
+      TextStream stream =
+          new TextStream(tokenizer, new long[] {0}, List.of("D x", "END"), pieces::add);
+      boolean stopped =
+          Arrays.stream(tokenizer.encode(entry.getKey()))
+              .anyMatch(token -> stream.add((int) token));
       assertEquals(entry.getKey().contains("END"), stopped);
       assertEquals(entry.getValue(), stream.finish());
       assertEquals(entry.getValue(), String.join("", pieces));
@@ -86,17 +96,26 @@ class GenerationTest {
       assertEquals(token, logits.argmax().toLong());
       logits = sequence.feed(token);
     }
-    assertEquals(List.of(30, Generation.Finish.MAX_TOKENS), List.of(generation.tokens().size(), generation.finish()));
+    assertEquals(
+        List.of(30, Generation.Finish.MAX_TOKENS),
+        List.of(generation.tokens().size(), generation.finish()));
     assertEquals(generation.text(), heard.toString());
 
-    Files.writeString(folder.resolve("generation_config.json"), "{\"eos_token_id\": [" + generation.tokens().get(0) + "]}");
-    assertEquals(new Generation("", generation.tokens().subList(0, 1), Generation.Finish.END), LanguageModel.load(folder).generate("the shapes", GREEDY));
+    Files.writeString(
+        folder.resolve("generation_config.json"),
+        "{\"eos_token_id\": [" + generation.tokens().get(0) + "]}");
+    assertEquals(
+        new Generation("", generation.tokens().subList(0, 1), Generation.Finish.END),
+        LanguageModel.load(folder).generate("the shapes", GREEDY));
   }
 
   @Test
   void aSeedRepeatsAloneInABatchAndAfterAnotherText() throws IOException {
     LanguageModel model = LanguageModel.load(TinyModel.talking(folder));
-    List<long[]> prompts = IntStream.range(0, 20).mapToObj(n -> model.tokenizer().encode("the dog ".repeat(n % 7))).toList();
+    List<long[]> prompts =
+        IntStream.range(0, 20)
+            .mapToObj(n -> model.tokenizer().encode("the dog ".repeat(n % 7)))
+            .toList();
     List<Generation> together = model.generateAll(prompts, RANDOM);
     Sequence reused = model.newSequence();
     for (int n = 0; n < prompts.size(); n++) {
@@ -115,8 +134,15 @@ class GenerationTest {
     assertEquals(Generation.Finish.CONTEXT, sequence.generate(new long[598], GREEDY).finish());
     assertFails(ArgumentException.class, () -> sequence.generate(new long[601], GREEDY), "context");
     Cancellation cancellation = Cancellation.create();
-    assertFails(CancelledException.class, () -> cancellation.within(() -> sequence.generate(prompt, GREEDY, piece -> cancellation.cancel())));
-    assertFails(ArgumentException.class, () -> sequence.generate(prompt, GREEDY, piece -> sequence.feed(1)), "in use");
+    assertFails(
+        CancelledException.class,
+        () ->
+            cancellation.within(
+                () -> sequence.generate(prompt, GREEDY, piece -> cancellation.cancel())));
+    assertFails(
+        ArgumentException.class,
+        () -> sequence.generate(prompt, GREEDY, piece -> sequence.feed(1)),
+        "in use");
     assertEquals(expected, sequence.generate(prompt, GREEDY));
   }
 }

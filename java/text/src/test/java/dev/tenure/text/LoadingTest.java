@@ -1,8 +1,13 @@
 package dev.tenure.text;
 
+import static dev.tenure.Checks.assertFails;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
+
 import dev.tenure.ArgumentException;
 import dev.tenure.ClosedResourceException;
 import dev.tenure.FormatException;
+import dev.tenure.GgufWriter;
 import dev.tenure.ND;
 import dev.tenure.NoLeaks;
 import dev.tenure.ResourceScope;
@@ -17,11 +22,6 @@ import java.util.function.Consumer;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.tenure.Checks.assertFails;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-
-import dev.tenure.GgufWriter;
 
 @ExtendWith(NoLeaks.class)
 class LoadingTest {
@@ -38,11 +38,17 @@ class LoadingTest {
 
   @Test
   void anUnknownArchitectureOrSettingIsNamed() throws IOException {
-    assertRefused(model -> model.config.put("model_type", "gemma"), "config.json", "'model_type' is \"gemma\"");
+    assertRefused(
+        model -> model.config.put("model_type", "gemma"),
+        "config.json",
+        "'model_type' is \"gemma\"");
     assertRefused(model -> model.config.put("hidden_act", "gelu"), "'hidden_act' is \"gelu\"");
-    assertRefused(model -> model.config.put("rope_scaling", Map.of("rope_type", "longrope")), "longrope");
-    assertRefused(model -> model.config.put("rope_scaling", Map.of("type", "yarn", "mscale", 1)), "mscale");
-    assertRefused(model -> model.config.put("quantization_config", Map.of()), "quantization_config");
+    assertRefused(
+        model -> model.config.put("rope_scaling", Map.of("rope_type", "longrope")), "longrope");
+    assertRefused(
+        model -> model.config.put("rope_scaling", Map.of("type", "yarn", "mscale", 1)), "mscale");
+    assertRefused(
+        model -> model.config.put("quantization_config", Map.of()), "quantization_config");
     assertRefused(model -> model.config.remove("hidden_size"), "'hidden_size' is missing");
     assertRefused(model -> model.config.put("num_key_value_heads", 3), "must divide the 4 heads");
   }
@@ -51,8 +57,10 @@ class LoadingTest {
   void aTensorThatIsMissingSpareOrMisshapenIsNamed() throws IOException {
     assertRefused(model -> model.tensors.remove("lm_head.weight"), "'lm_head.weight' is missing");
     assertRefused(model -> model.config.put("num_hidden_layers", Integer.MAX_VALUE), "layers.2.");
-    assertRefused(model -> model.config.put("num_hidden_layers", 1), "no place for tensor 'model.layers.1.");
-    assertRefused(model -> model.config.put("intermediate_size", 65), "gate_proj", "(64, 32)", "(65, 32)");
+    assertRefused(
+        model -> model.config.put("num_hidden_layers", 1), "no place for tensor 'model.layers.1.");
+    assertRefused(
+        model -> model.config.put("intermediate_size", 65), "gate_proj", "(64, 32)", "(65, 32)");
     assertRefused(model -> model.tensors.put("model.norm.weight", ND.arange(32)), "must be floats");
   }
 
@@ -61,6 +69,8 @@ class LoadingTest {
     assertFails(FormatException.class, () -> LanguageModel.load(folder), "no config.json");
     LanguageModel model = LanguageModel.load(new TinyModel("llama2").toFolder(folder));
     assertEquals(Shape.of(50), model.newSequence().feed(1).shape());
+    GenerationOptions few = GenerationOptions.defaults().maxTokens(3);
+    assertEquals(3, model.newSequence().generate(new long[] {1}, few).tokens().size());
     assertFails(ArgumentException.class, model::tokenizer, "no tokenizer.json");
   }
 
@@ -103,7 +113,8 @@ class LoadingTest {
       bytes[random.nextInt(1900)] ^= (byte) (1 << random.nextInt(8));
       Files.delete(file);
       try (ResourceScope scope = ResourceScope.open()) {
-        assertEquals(1, LanguageModel.load(Files.write(file, bytes)).newSequence().feed(0, 0).rank());
+        assertEquals(
+            1, LanguageModel.load(Files.write(file, bytes)).newSequence().feed(0, 0).rank());
       } catch (FormatException expected) {
         refused++;
       }

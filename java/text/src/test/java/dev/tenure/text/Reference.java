@@ -16,7 +16,8 @@ final class Reference {
 
   private static Map<String, Object> read() {
     try {
-      return JSON.std.mapFrom(Path.of(System.getProperty("tenure.root"), "tests/text/reference.json").toFile());
+      return JSON.std.mapFrom(
+          Path.of(System.getProperty("tenure.root"), "tests/text/reference.json").toFile());
     } catch (IOException cause) {
       throw new UncheckedIOException(cause);
     }
@@ -26,7 +27,10 @@ final class Reference {
   static Object at(Object... path) {
     Object found = ALL;
     for (Object step : path) {
-      found = step instanceof Integer position ? ((List<?>) found).get(position) : ((Map<?, ?>) found).get(step);
+      found =
+          step instanceof Integer position
+              ? ((List<?>) found).get(position)
+              : ((Map<?, ?>) found).get(step);
     }
     return found;
   }

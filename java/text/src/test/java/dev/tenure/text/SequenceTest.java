@@ -1,17 +1,22 @@
 package dev.tenure.text;
 
-import dev.tenure.Device;
+import static dev.tenure.Checks.assertFails;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
+import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tenure.ArgumentException;
 import dev.tenure.Cancellation;
 import dev.tenure.CancelledException;
-import dev.tenure.ClosedResourceException;
+import dev.tenure.Checks;
+import dev.tenure.Device;
 import dev.tenure.Index;
 import dev.tenure.IndexException;
 import dev.tenure.NDArray;
 import dev.tenure.NoLeaks;
 import dev.tenure.OutOfNativeMemoryException;
 import dev.tenure.ResourceScope;
+import dev.tenure.TraceException;
 import dev.tenure.graph.Deferred;
 import dev.tenure.memory.Memory;
 import dev.tenure.memory.Workspace;
@@ -29,12 +34,6 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
-import static dev.tenure.Checks.assertFails;
-import static org.junit.jupiter.api.Assertions.assertArrayEquals;
-import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-
-import dev.tenure.Checks;
 
 @ExtendWith(NoLeaks.class)
 class SequenceTest {
@@ -74,7 +73,8 @@ class SequenceTest {
   @Test
   void aBatchGivesWhatEachSequenceGivesAlone() throws IOException {
     LanguageModel model = load();
-    List<Sequence> sequences = Stream.generate(model::newSequence).limit(Decoder.BATCH + 2).toList();
+    List<Sequence> sequences =
+        Stream.generate(model::newSequence).limit(Decoder.BATCH + 2).toList();
     IntStream.range(1, sequences.size()).forEach(n -> sequences.get(n).feed(text(9 * n)));
     NDArray rows = model.feedEach(sequences, text(sequences.size()));
     for (int n = 0; n < sequences.size(); n++) {
@@ -106,7 +106,8 @@ class SequenceTest {
     // Each try gets a little further, through growing the cache and into the layers.
     for (long room = 0; sequence.length() == 100; room += 10_000) {
       Memory.trim();
-      Memory.setLimit(Device.cpu(), Memory.stats().reservedBytes() + Memory.stats().bookkeepingBytes() + room);
+      Memory.setLimit(
+          Device.cpu(), Memory.stats().reservedBytes() + room);
       try {
         sequence.feed(text(500));
       } catch (OutOfNativeMemoryException refused) {
@@ -115,19 +116,21 @@ class SequenceTest {
         Memory.setLimit(Device.cpu(), limit);
       }
     }
-    assertTrue(failures > 5);
+    assertTrue(failures > 5, failures + " failures");
     sequence.truncate(100);
     assertSame(expected, sequence.feed(text(101)[100]));
   }
 
   @Test
-  void itRunsAtOnceInARecordingAndKeepsItsCacheOutOfAWorkspace() throws IOException {
+  void itRefusesARecordingAndKeepsItsCacheOutOfAWorkspace() throws IOException {
     LanguageModel model = load();
     Sequence sequence = model.newSequence();
     try (Deferred deferred = Deferred.open()) {
-      sequence.feed(1, 2);
+      assertFails(TraceException.class, () -> sequence.feed(1), "Deferred.paused");
+      Deferred.paused(() -> sequence.feed(1, 2));
     }
-    try (Workspace workspace = WorkspaceManager.create(WorkspaceConfig.builder().initialSize(1 << 20).build())) {
+    try (Workspace workspace =
+        WorkspaceManager.create(WorkspaceConfig.builder().initialSize(1 << 20).build())) {
       try (ResourceScope cycle = workspace.enter()) {
         sequence.feed(text(200));
       }
@@ -146,18 +149,28 @@ class SequenceTest {
         () -> {
           try (ResourceScope scope = ResourceScope.open()) {
             Sequence sequence = model.newSequence();
-            NDArray last = Arrays.stream(text).mapToObj(sequence::feed).reduce((old, next) -> next).orElseThrow();
+            NDArray last =
+                Arrays.stream(text)
+                    .mapToObj(sequence::feed)
+                    .reduce((old, next) -> next)
+                    .orElseThrow();
             assertArrayEquals(expected, last.toFloatArray(), 1e-4f);
           }
         };
     Supplier<List<CompletableFuture<Void>>> readers =
-        () -> Stream.generate(() -> CompletableFuture.runAsync(reader, task -> new Thread(task).start())).limit(6).toList();
+        () ->
+            Stream.generate(
+                    () -> CompletableFuture.runAsync(reader, task -> new Thread(task).start()))
+                .limit(6)
+                .toList();
     readers.get().forEach(CompletableFuture::join);
     List<CompletableFuture<Void>> doomed = readers.get();
     model.close();
     for (CompletableFuture<Void> future : doomed) {
       Throwable failure = future.handle((none, thrown) -> thrown).join();
-      assertTrue(failure == null || failure.getCause() instanceof ClosedResourceException, String.valueOf(failure));
+      assertTrue(
+          failure == null || failure.getCause().getMessage().startsWith("the model from"),
+          String.valueOf(failure));
     }
   }
 }

@@ -23,10 +23,22 @@ final class NetworkRows {
 
   private static void decoding(Rows rows) {
     rows.on(SINGLE, at -> at.values(1, at.pick(1, 4, 12), at.pick(5, 77, 513), at.pick(8, 32, 64)))
-        .add("causalAttention", a -> ND.causalAttention(a, a, a), "", "xp.nn.scaled_dot_product_attention(a, a, a, is_causal=True)");
-    rows.on(SINGLE, at -> at.values(at.pick(1, 4, 12), at.pick(5, 77, 513), 64), at -> at.values(at.pick(5, 77, 513)), at -> at.values(32))
-        .add("rotary", (a, b, c) -> a.rotary(b, c), "",
-            "a * (t := (b[:, None] * c).repeat(1, 2)).cos() + a.roll(32, -1) * t.sin() * (xp.arange(64) // 32 * 2 - 1)");
+        .add(
+            "causalAttention",
+            a -> ND.causalAttention(a, a, a),
+            "",
+            "xp.nn.scaled_dot_product_attention(a, a, a, is_causal=True)");
+    rows.on(
+            SINGLE,
+            at -> at.values(at.pick(1, 4, 12), at.pick(5, 77, 513), 64),
+            at -> at.values(at.pick(5, 77, 513)),
+            at -> at.values(32))
+        .add(
+            "rotary",
+            (a, b, c) -> a.rotary(b, c),
+            "",
+            "a * (t := (b[:, None] * c).repeat(1, 2)).cos() + a.roll(32, -1) * t.sin() *"
+                + " (xp.arange(64) // 32 * 2 - 1)");
   }
 
   private static void layers(Rows rows) {

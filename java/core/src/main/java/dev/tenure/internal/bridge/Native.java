@@ -288,7 +288,9 @@ public final class Native extends NativeMethods {
 
   public static native void trim();
 
-  /** Makes an array of so many bytes, which are counted but never written. Nothing may read them. */
+  /**
+   * Makes an array of so many bytes, which are counted but never written. Nothing may read them.
+   */
   public static native long reserve(long bytes);
 
   public static native void resetPeak();

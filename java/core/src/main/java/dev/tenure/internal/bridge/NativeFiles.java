@@ -35,8 +35,8 @@ public final class NativeFiles extends NativeMethods {
    * Returns a {@code long[]} of ids and one of their formats, where -1 stands for none. The name of
    * each follows. The one element of {@code metadata} becomes the bytes of the keys and values.
    */
-  public static native Object[] loadGguf(long arena, String path, boolean tensors, boolean map, byte[][] metadata)
-      throws IOException;
+  public static native Object[] loadGguf(
+      long arena, String path, boolean tensors, boolean map, byte[][] metadata) throws IOException;
 
   public static native void save(String path, long id) throws IOException;
 

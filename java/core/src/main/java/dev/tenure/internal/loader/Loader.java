@@ -35,7 +35,10 @@ public final class Loader {
       try {
         checkNotRelocated();
         String override = System.getProperty(OVERRIDE);
-        linked = override == null ? linkBundled(Loader.class, "/dev/tenure/native/", "tenure", null) : linkOverride(override);
+        linked =
+            override == null
+                ? linkBundled(Loader.class, "/dev/tenure/native/", "tenure", null)
+                : linkOverride(override);
       } catch (UnsatisfiedLinkError error) {
         failure = error.getMessage();
         throw error;
@@ -82,9 +85,11 @@ public final class Loader {
 
   /**
    * Links the library with this {@code name}, from its platform's folder among the resources of
-   * {@code owner}. A library belongs to the class that links it, so any other class gives a {@code linker}.
+   * {@code owner}. A library belongs to the class that links it, so any other class gives a {@code
+   * linker}.
    */
-  public static String linkBundled(Class<?> owner, String root, String name, @Nullable Consumer<Path> linker) {
+  public static String linkBundled(
+      Class<?> owner, String root, String name, @Nullable Consumer<Path> linker) {
     String platform = Platform.name();
     String file = System.mapLibraryName(name);
     URL library = owner.getResource(root + platform + "/" + file);
@@ -116,7 +121,8 @@ public final class Loader {
             + (linker == null ? ", or -D" + OVERRIDE + " at a copy of " + library : ""));
   }
 
-  private static void linkCopy(URL library, Path folder, String file, @Nullable Consumer<Path> linker) throws IOException {
+  private static void linkCopy(
+      URL library, Path folder, String file, @Nullable Consumer<Path> linker) throws IOException {
     URLConnection connection = library.openConnection();
     // A cached connection would keep the jar open after its class loader has been closed.
     connection.setUseCaches(false);

@@ -41,7 +41,8 @@ record Arguments(List<String> words, Map<String, String> options) {
   double number(String option, double fallback) {
     String value = text(option, Double.toString(fallback));
     if (!value.matches("\\d{1,6}(\\.\\d*)?|\\.\\d+")) {
-      throw new IllegalArgumentException(option + " takes a number such as 0.7, not '" + value + "'");
+      throw new IllegalArgumentException(
+          option + " takes a number such as 0.7, not '" + value + "'");
     }
     return Double.parseDouble(value);
   }

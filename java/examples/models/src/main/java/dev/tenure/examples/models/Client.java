@@ -1,10 +1,8 @@
 package dev.tenure.examples.models;
 
+import java.net.URI;
 import java.time.Duration;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-
-import java.net.URI;
 import org.apache.hc.client5.http.auth.AuthScope;
 import org.apache.hc.client5.http.auth.UsernamePasswordCredentials;
 import org.apache.hc.client5.http.config.ConnectionConfig;
@@ -23,6 +21,7 @@ import org.apache.hc.core5.http.ProtocolException;
 import org.apache.hc.core5.http.protocol.HttpContext;
 import org.apache.hc.core5.util.TimeValue;
 import org.apache.hc.core5.util.Timeout;
+import org.jspecify.annotations.Nullable;
 
 /**
  * How the hub is reached.
@@ -41,16 +40,21 @@ record Client(Duration timeout, Duration pause, @Nullable URI proxy, List<String
     var connections =
         PoolingHttpClientConnectionManagerBuilder.create()
             .useSystemProperties()
-            .setDefaultConnectionConfig(ConnectionConfig.custom().setConnectTimeout(limit).setSocketTimeout(limit).build());
+            .setDefaultConnectionConfig(
+                ConnectionConfig.custom().setConnectTimeout(limit).setSocketTimeout(limit).build());
     var credentials = new BasicCredentialsProvider();
     if (proxy != null && proxy.getUserInfo() != null) {
-      String[] login = (proxy.getUserInfo() + (proxy.getUserInfo().contains(":") ? "" : ":")).split(":", 2);
-      credentials.setCredentials(new AuthScope(hostOf(proxy)), new UsernamePasswordCredentials(login[0], login[1].toCharArray()));
+      String[] login =
+          (proxy.getUserInfo() + (proxy.getUserInfo().contains(":") ? "" : ":")).split(":", 2);
+      credentials.setCredentials(
+          new AuthScope(hostOf(proxy)),
+          new UsernamePasswordCredentials(login[0], login[1].toCharArray()));
     }
     return HttpClients.custom()
         .setConnectionManager(connections.build())
         .setDefaultCredentialsProvider(credentials)
-        .setRoutePlanner(proxy == null ? new SystemDefaultRoutePlanner(null) : through(hostOf(proxy)))
+        .setRoutePlanner(
+            proxy == null ? new SystemDefaultRoutePlanner(null) : through(hostOf(proxy)))
         .disableContentCompression() // A range counts the bytes that are sent.
         .setRetryStrategy(
             new DefaultHttpRequestRetryStrategy(RETRIES, TimeValue.of(pause)) {
@@ -63,8 +67,11 @@ record Client(Duration timeout, Duration pause, @Nullable URI proxy, List<String
             new DefaultRedirectStrategy() {
               /** The hub describes a file in the very response that redirects to its content. */
               @Override
-              public boolean isRedirected(HttpRequest request, HttpResponse response, HttpContext context) throws ProtocolException {
-                boolean describes = request.getMethod().equals("HEAD") && response.containsHeader(Download.COMMIT);
+              public boolean isRedirected(
+                  HttpRequest request, HttpResponse response, HttpContext context)
+                  throws ProtocolException {
+                boolean describes =
+                    request.getMethod().equals("HEAD") && response.containsHeader(Download.COMMIT);
                 return !describes && super.isRedirected(request, response, context);
               }
             })
@@ -79,12 +86,18 @@ record Client(Duration timeout, Duration pause, @Nullable URI proxy, List<String
     return new DefaultRoutePlanner(null) {
       @Override
       protected @Nullable HttpHost determineProxy(HttpHost target, HttpContext context) {
-        return target.getSchemeName().equals("https") && !isDirect(target.getHostName()) ? host : null;
+        return target.getSchemeName().equals("https") && !isDirect(target.getHostName())
+            ? host
+            : null;
       }
     };
   }
 
   boolean isDirect(String host) {
-    return unproxied.stream().anyMatch(name -> name.equals("*") || ("." + host).endsWith(name.startsWith(".") ? name : "." + name));
+    return unproxied.stream()
+        .anyMatch(
+            name ->
+                name.equals("*")
+                    || ("." + host).endsWith(name.startsWith(".") ? name : "." + name));
   }
 }

@@ -3,12 +3,10 @@ package dev.tenure.examples.models;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.ByteBuffer;
-import java.util.HexFormat;
-
-import java.io.FileNotFoundException;
 import java.nio.channels.FileChannel;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
+import java.util.HexFormat;
 import org.apache.hc.client5.http.classic.methods.HttpGet;
 import org.apache.hc.client5.http.classic.methods.HttpHead;
 import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
@@ -30,8 +28,24 @@ record Download(String commit, String etag) {
     Broken(long received, long size, IOException cause) {
       super(
           "the download broke off after %s bytes (%s). Try again, and it goes on from there."
-              .formatted(size < 0 ? Long.toString(received) : received + " of " + size, cause.getMessage()),
+              .formatted(
+                  size < 0 ? Long.toString(received) : received + " of " + size,
+                  cause.getMessage()),
           cause);
+    }
+  }
+
+  /** The hub has no such file, or none that is public. */
+  static final class Refused extends IOException {
+    private static final long serialVersionUID = 1;
+
+    final int status;
+
+    Refused(int status) {
+      super(
+          "there is no such public file (HTTP %d). Check the name, or give a folder that exists."
+              .formatted(status));
+      this.status = status;
     }
   }
 
@@ -46,12 +60,17 @@ record Download(String commit, String etag) {
             throw new IOException("the answer names no commit");
           }
           String linked = header(response, "X-Linked-ETag");
-          return new Download(commit, (linked.isEmpty() ? header(response, "ETag") : linked).replace("\"", ""));
+          return new Download(
+              commit, (linked.isEmpty() ? header(response, "ETag") : linked).replace("\"", ""));
         });
   }
 
-  /** Completes {@code part}, which has the first bytes of the file, and writes it through to the disk. */
-  void complete(CloseableHttpClient client, String url, FileChannel part, Progress progress) throws IOException {
+  /**
+   * Completes {@code part}, which has the first bytes of the file, and writes it through to the
+   * disk.
+   */
+  void complete(CloseableHttpClient client, String url, FileChannel part, Progress progress)
+      throws IOException {
     try (progress) {
       for (long most = part.size(), fruitless = 0; ; ) {
         try {
@@ -73,7 +92,9 @@ record Download(String commit, String etag) {
     part.force(true);
   }
 
-  private static void resume(CloseableHttpClient client, String url, FileChannel part, Progress progress) throws IOException {
+  private static void resume(
+      CloseableHttpClient client, String url, FileChannel part, Progress progress)
+      throws IOException {
     // One byte is fetched again, so that the range is never empty.
     long start = Math.max(part.size() - 1, 0);
     HttpGet request = new HttpGet(url);
@@ -95,7 +116,8 @@ record Download(String commit, String etag) {
         });
   }
 
-  private static void copy(ClassicHttpResponse response, FileChannel part, Progress progress) throws IOException {
+  private static void copy(ClassicHttpResponse response, FileChannel part, Progress progress)
+      throws IOException {
     long rest = response.getEntity().getContentLength();
     long size = rest < 0 ? rest : part.size() + rest;
     InputStream in = response.getEntity().getContent();
@@ -125,7 +147,7 @@ record Download(String commit, String etag) {
     int status = response.getCode();
     // The hub does not tell a missing model from a private one.
     if (status == 401 || status == 403 || status == 404) {
-      throw new FileNotFoundException("there is no such public file (HTTP %d). Check the name, or give a folder that exists.".formatted(status));
+      throw new Refused(status);
     }
     if (status != 200 && status != 206 && !(status / 100 == 3 && response.containsHeader(COMMIT))) {
       throw new IOException("the server answered HTTP " + status);

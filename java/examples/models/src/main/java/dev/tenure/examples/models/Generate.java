@@ -1,8 +1,7 @@
 package dev.tenure.examples.models;
 
-import dev.tenure.text.Tokenizer;
-
 import dev.tenure.ResourceScope;
+import dev.tenure.text.Tokenizer;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.util.List;

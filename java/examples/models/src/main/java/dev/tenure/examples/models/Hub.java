@@ -1,28 +1,26 @@
 package dev.tenure.examples.models;
 
-import java.util.List;
-import java.util.Locale;
-
 import static java.nio.file.StandardCopyOption.ATOMIC_MOVE;
-
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
-import java.io.FileNotFoundException;
+
+import java.io.IOException;
+import java.io.PrintStream;
 import java.net.URI;
 import java.net.URISyntaxException;
 import java.nio.channels.FileChannel;
 import java.nio.channels.FileLock;
-import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
-import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.regex.Pattern;
+import org.apache.hc.client5.http.impl.classic.CloseableHttpClient;
 
 /**
  * Fetches files from the Hugging Face hub into a cache, which it shares with Python's {@code
@@ -72,10 +70,12 @@ record Hub(String endpoint, Path cache, boolean offline, Client client, PrintStr
 
   private static URI proxyAt(String address) {
     try {
-      return new URI(address.contains("://") ? address : "http://" + address).parseServerAuthority();
+      return new URI(address.contains("://") ? address : "http://" + address)
+          .parseServerAuthority();
     } catch (URISyntaxException cause) {
       // The value may hold a password.
-      throw new IllegalArgumentException("HTTPS_PROXY must be a URL such as http://host:port", cause);
+      throw new IllegalArgumentException(
+          "HTTPS_PROXY must be a URL such as http://host:port", cause);
     }
   }
 
@@ -119,11 +119,14 @@ record Hub(String endpoint, Path cache, boolean offline, Client client, PrintStr
       fetch(model, file);
       return true;
     } catch (IOException failure) {
-      if (!(failure.getCause() instanceof FileNotFoundException)) {
+      if (!(failure.getCause() instanceof Download.Refused refused)) {
         throw failure;
       }
-      Files.createDirectories(absence.getParent());
-      Files.writeString(absence, "");
+      // Some mirrors forbid what they lack. But so does the hub for a while, or without a token.
+      if (refused.status == 404) {
+        Files.createDirectories(absence.getParent());
+        Files.writeString(absence, "");
+      }
       return false;
     }
   }
@@ -139,7 +142,11 @@ record Hub(String endpoint, Path cache, boolean offline, Client client, PrintStr
           FileLock lock = channel.lock()) {
         try {
           if (!Files.exists(target)) {
-            download.complete(http, url(model, download.commit(), file), channel, new Progress(model + "/" + file, progress));
+            download.complete(
+                http,
+                url(model, download.commit(), file),
+                channel,
+                new Progress(model + "/" + file, progress));
             Files.move(part, target, ATOMIC_MOVE);
           }
         } finally {
@@ -149,7 +156,8 @@ record Hub(String endpoint, Path cache, boolean offline, Client client, PrintStr
         }
       }
       if (!Files.exists(ref(model))) {
-        Path draft = Files.createDirectories(ref(model).getParent()).resolve("." + UUID.randomUUID());
+        Path draft =
+            Files.createDirectories(ref(model).getParent()).resolve("." + UUID.randomUUID());
         Files.move(Files.writeString(draft, download.commit()), ref(model), ATOMIC_MOVE);
       }
       return target;

@@ -1,9 +1,8 @@
 package dev.tenure.examples.models;
 
-import dev.tenure.text.Tokenizer;
-
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
+import dev.tenure.text.Tokenizer;
 import java.io.IOException;
 import java.io.PrintStream;
 import java.nio.charset.CharacterCodingException;

@@ -1,32 +1,31 @@
 package dev.tenure.examples.models;
 
-import java.io.BufferedReader;
-import java.io.InputStreamReader;
-import java.util.Iterator;
-import static org.junit.jupiter.api.Assertions.assertFalse;
-import static org.junit.jupiter.api.Assertions.assertTrue;
-
 import static dev.tenure.Checks.assertFails;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertFalse;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpHandler;
 import com.sun.net.httpserver.HttpServer;
+import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.InputStreamReader;
 import java.io.PrintStream;
 import java.net.InetAddress;
+import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.net.Socket;
-import java.util.concurrent.FutureTask;
-import java.net.InetSocketAddress;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.concurrent.FutureTask;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -129,7 +128,10 @@ class HubTest {
   @Test
   void aBrokenDownloadGoesOnWhereItStopped() throws IOException {
     content = sending("ab");
-    assertFails(IOException.class, () -> hub.fetch("some/model", "weights"), "broke off after 2 of 3 bytes");
+    assertFails(
+        IOException.class,
+        () -> hub.fetch("some/model", "weights"),
+        "broke off after 2 of 3 bytes");
     List<String> ranges = new CopyOnWriteArrayList<>();
     content =
         exchange -> {
@@ -146,7 +148,8 @@ class HubTest {
 
   @Test
   void busyAndFailingServersAreAskedAgain() throws IOException {
-    Iterator<HttpHandler> answers = List.of(status(429), status(500), sending("ab"), status(503), sending("abc")).iterator();
+    Iterator<HttpHandler> answers =
+        List.of(status(429), status(500), sending("ab"), status(503), sending("abc")).iterator();
     content = exchange -> answers.next().handle(exchange);
     assertEquals("abc", Files.readString(hub.fetch("some/model", "weights")));
   }
@@ -168,7 +171,9 @@ class HubTest {
   }
 
   private Hub impatient(Hub patient, Duration timeout) {
-    Client client = new Client(timeout, Duration.ofMillis(1), patient.client().proxy(), patient.client().unproxied());
+    Client client =
+        new Client(
+            timeout, Duration.ofMillis(1), patient.client().proxy(), patient.client().unproxied());
     return new Hub(patient.endpoint(), patient.cache(), false, client, progress);
   }
 
@@ -177,7 +182,10 @@ class HubTest {
     server.createContext(
         "/old/name/",
         exchange -> {
-          exchange.getResponseHeaders().add("Location", exchange.getRequestURI().getPath().replace("old/name", "some/model"));
+          exchange
+              .getResponseHeaders()
+              .add(
+                  "Location", exchange.getRequestURI().getPath().replace("old/name", "some/model"));
           exchange.getResponseHeaders().add("Connection", "close");
           status(307).handle(exchange);
         });
@@ -187,23 +195,37 @@ class HubTest {
   @Test
   void httpsGoesThroughTheProxy() throws Exception {
     try (ServerSocket proxy = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      var asked = new FutureTask<>(
+      var asked =
+          new FutureTask<>(
               () -> {
                 try (Socket socket = proxy.accept()) {
-                  var lines = new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
+                  var lines =
+                      new BufferedReader(new InputStreamReader(socket.getInputStream(), UTF_8));
                   List<String> request = lines.lines().takeWhile(line -> !line.isEmpty()).toList();
-                  socket.getOutputStream().write("HTTP/1.1 418 No\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
+                  socket
+                      .getOutputStream()
+                      .write("HTTP/1.1 418 No\r\nContent-Length: 0\r\n\r\n".getBytes(UTF_8));
                   return request.get(0);
                 }
               });
       new Thread(asked).start();
       String host = "localhost:" + server.getAddress().getPort();
       Map<String, String> environment =
-          Map.of("HF_ENDPOINT", "https://" + host, "HF_HOME", home.toString(), "HTTPS_PROXY", "localhost:" + proxy.getLocalPort(), "NO_PROXY", "inner, .corp");
+          Map.of(
+              "HF_ENDPOINT",
+              "https://" + host,
+              "HF_HOME",
+              home.toString(),
+              "HTTPS_PROXY",
+              "localhost:" + proxy.getLocalPort(),
+              "NO_PROXY",
+              "inner, .corp");
       Hub behind = Hub.configuredBy(environment, progress);
       assertFailsAndKeepsNothing(behind, "some/model", "418");
       assertEquals("CONNECT " + host + " HTTP/1.1", asked.get());
-      assertEquals(List.of(true, true, false), Stream.of("inner", "a.corp", "winner").map(behind.client()::isDirect).toList());
+      assertEquals(
+          List.of(true, true, false),
+          Stream.of("inner", "a.corp", "winner").map(behind.client()::isDirect).toList());
     }
   }
 
@@ -216,7 +238,8 @@ class HubTest {
     assertFalse(hub.fetchIfThere("some/model", "extra"));
     assertTrue(hub.fetchIfThere("some/model", "weights"));
     assertEquals(List.of(), requests);
-    assertFails(IOException.class, () -> hub.fetch("some/model", "../outside"), "cannot be the name");
+    assertFails(
+        IOException.class, () -> hub.fetch("some/model", "../outside"), "cannot be the name");
   }
 
   @Test

@@ -1,13 +1,5 @@
 package dev.tenure.examples.models;
 
-import dev.tenure.Snippets;
-import dev.tenure.text.Generation;
-import dev.tenure.text.GenerationOptions;
-import dev.tenure.text.LanguageModel;
-import dev.tenure.text.Message;
-
-import dev.tenure.text.Tokenizer;
-
 import static java.util.Comparator.comparingDouble;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
@@ -15,8 +7,14 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.tenure.NoLeaks;
+import dev.tenure.Snippets;
 import dev.tenure.memory.Memory;
 import dev.tenure.memory.MemoryStats;
+import dev.tenure.text.Generation;
+import dev.tenure.text.GenerationOptions;
+import dev.tenure.text.LanguageModel;
+import dev.tenure.text.Message;
+import dev.tenure.text.Tokenizer;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -43,7 +41,11 @@ class PretrainedTest {
 
   record Continuation(String prompt, int count, List<Long> tokens, String text) {}
 
-  record Reference(String source, List<Sentence> embeddings, List<Continuation> continuations, List<Continuation> chats) {}
+  record Reference(
+      String source,
+      List<Sentence> embeddings,
+      List<Continuation> continuations,
+      List<Continuation> chats) {}
 
   private record State(MemoryStats memory, long traces) {}
 
@@ -126,17 +128,24 @@ class PretrainedTest {
   void smolLmWritesTheTokensOfTransformers() throws IOException {
     LanguageModel model = LanguageModel.load(LanguageModels.locate(Chat.SMOL_LM));
     for (Continuation expected : reference.chats()) {
-      Generation answer = model.chat(List.of(Message.user(expected.prompt())), GenerationOptions.defaults().maxTokens(expected.count()));
-      assertEquals(List.of(expected.tokens(), expected.text()), List.of(answer.tokens(), answer.text()));
+      Generation answer =
+          model.chat(
+              List.of(Message.user(expected.prompt())),
+              GenerationOptions.defaults().maxTokens(expected.count()));
+      assertEquals(
+          List.of(expected.tokens(), expected.text()), List.of(answer.tokens(), answer.text()));
     }
     Continuation first = reference.chats().get(0);
-    assertEquals(first.text(), ChatTest.chat(first.prompt(), "--temperature", "0", "--quantize", "q8_0").get(0).strip());
+    assertEquals(
+        first.text(),
+        ChatTest.chat(first.prompt(), "--temperature", "0", "--quantize", "q8_0").get(0).strip());
   }
 
   @Test
   void theGuideToTextPrintsWhatItClaims(@TempDir Path home) throws Exception {
     Path models = Files.createDirectory(home.resolve("models"));
-    Files.createSymbolicLink(models.resolve("SmolLM2-135M-Instruct"), LanguageModels.locate(Chat.SMOL_LM));
+    Files.createSymbolicLink(
+        models.resolve("SmolLM2-135M-Instruct"), LanguageModels.locate(Chat.SMOL_LM));
     Snippets.checkGuide("text.md", home, "-Duser.home=" + home);
   }
 

@@ -1,11 +1,9 @@
 package dev.tenure.examples.models;
 
-import dev.tenure.text.Tokenizer;
 
 import static dev.tenure.Checks.assertFails;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
-import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tenure.FormatException;
 import dev.tenure.ND;
