@@ -77,7 +77,9 @@ def chats() -> list[Case]:
     cases: list[Case] = []
     for prompt, count in QUESTIONS:
         messages = [{"role": "user", "content": prompt}]
-        inputs = tokenizer.apply_chat_template(messages, add_generation_prompt=True, return_tensors="pt")
+        inputs = tokenizer.apply_chat_template(
+            messages, add_generation_prompt=True, return_tensors="pt"
+        )
         output = model.generate(**inputs, max_new_tokens=count, do_sample=False)
         tokens = output[0, inputs["input_ids"].shape[1] :].tolist()
         text = tokenizer.decode(tokens, skip_special_tokens=True)

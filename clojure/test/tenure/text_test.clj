@@ -47,19 +47,19 @@
 
 (deftest a-model-writes-alone-in-a-batch-and-by-hand
   (is (zero? (resources-left-by
-              #(using
-                (let [model (text/load-model (tiny-model) {:quantize :q8-0})
-                      heard (atom "")
-                      options {:max-tokens 8}
-                      written (text/generate model "the" (assoc options :on-text (partial swap! heard str)))
-                      sequence (text/new-sequence model)]
-                  (is (= [:max-tokens @heard] ((juxt :finish :text) written)))
-                  (is (= [written] (text/generate-all model ["the"] options)))
-                  (is (= (first (:tokens written))
-                         (nd/->clj (nd/argmax (text/feed! sequence (text/encode model "the"))))))
-                  (is (= [0] (text/tokens (text/truncate! sequence 1))))
-                  (is (thrown-with-msg? ArgumentException #":top_k" (text/generate model "a" {:top_k 1})))
-                  nil))))))
+               #(using
+                  (let [model (text/load-model (tiny-model) {:quantize :q8-0})
+                        heard (atom "")
+                        options {:max-tokens 8}
+                        written (text/generate model "the" (assoc options :on-text (partial swap! heard str)))
+                        sequence (text/new-sequence model)]
+                    (is (= [:max-tokens @heard] ((juxt :finish :text) written)))
+                    (is (= [written] (text/generate-all model ["the"] options)))
+                    (is (= (first (:tokens written))
+                           (nd/->clj (nd/argmax (text/feed! sequence (text/encode model "the"))))))
+                    (is (= [0] (text/tokens (text/truncate! sequence 1))))
+                    (is (thrown-with-msg? ArgumentException #":top_k" (text/generate model "a" {:top_k 1})))
+                    nil))))))
 
 (deftest the-chat-example-prints-an-answer
   (with-redefs [text/generate (let [generate text/generate]

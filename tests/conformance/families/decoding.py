@@ -77,7 +77,10 @@ def quantised() -> Cases:
     yield linear(noise(FLOAT32, 2, 32), blocks, "Q4_0")
 
     # Weights that a format holds exactly have only one encoding. Property tests do the rest.
-    quantize = Op("quantize", lambda x, name: gguf.quants.quantize(x.astype(FLOAT32), gguf.GGMLQuantizationType[name]))
+    quantize = Op(
+        "quantize",
+        lambda x, name: gguf.quants.quantize(x.astype(FLOAT32), gguf.GGMLQuantizationType[name]),
+    )
     steps = np.tile(np.arange(-8, 8), (3, 4)) / 4
     yield from (quantize(steps.astype(dtype), "Q4_0") for dtype in FLOATS)
     yield quantize(steps, "Q4_1")
@@ -87,7 +90,13 @@ def quantised() -> Cases:
     yield Case("quantize", (steps, "Q3_K"), {}, Failure("Argument", "Q6_K"))
 
 
-def rotated(x: Array, positions: Array, frequencies: Array | None = None, interleaved: bool = False, base: float = 1e4) -> Array:
+def rotated(
+    x: Array,
+    positions: Array,
+    frequencies: Array | None = None,
+    interleaved: bool = False,
+    base: float = 1e4,
+) -> Array:
     """Each pair is a complex number, and is multiplied by one of magnitude 1."""
     n = x.shape[-1] // 2 if frequencies is None else len(frequencies)
     speeds = base ** (-np.arange(n) / n) if frequencies is None else frequencies.astype(FLOAT64)
@@ -110,10 +119,19 @@ def rotations() -> Cases:
     yield rotary(noise(FLOAT32, 0, 4), of(INT64, 1))
     yield rotary(noise(FLOAT32, 2, 4), positions)
     yield Case("rotary", (noise(FLOAT32, 3, 5), positions), {}, Failure("Shape", "whole pairs"))
-    yield Case("rotary", (noise(FLOAT32, 3, 2), positions, positions), {}, Failure("Shape", "up to 1"))
+    yield Case(
+        "rotary", (noise(FLOAT32, 3, 2), positions, positions), {}, Failure("Shape", "up to 1")
+    )
 
 
-def attended(query: Array, key: Array, value: Array, offset: Array | None = None, window: int = 0, scale: float | None = None) -> Array:
+def attended(
+    query: Array,
+    key: Array,
+    value: Array,
+    offset: Array | None = None,
+    window: int = 0,
+    scale: float | None = None,
+) -> Array:
     dtype = key.dtype if query.dtype == key.dtype == value.dtype else FLOAT32
     (heads, queries, features), (groups, keys, _) = query.shape[-3:], key.shape[-3:]
     q, k, v = (x.astype(FLOAT64) for x in (query, key, value))
@@ -123,7 +141,9 @@ def attended(query: Array, key: Array, value: Array, offset: Array | None = None
     scores = q @ k.swapaxes(-1, -2) * (features**-0.5 if scale is None else scale)
     scores = np.where((gaps >= 0) & (gaps < (window or INF)), scores, -INF)
     weights = np.exp(scores - scores.max(-1, keepdims=True, initial=-1e300))
-    return np.asarray(weights @ v / np.maximum(weights.sum(-1, keepdims=True), 1e-300)).astype(dtype)
+    return np.asarray(weights @ v / np.maximum(weights.sum(-1, keepdims=True), 1e-300)).astype(
+        dtype
+    )
 
 
 def attentions() -> Cases:

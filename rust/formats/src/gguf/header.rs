@@ -167,7 +167,7 @@ impl Input<'_> {
                 "the metadata has more than the limit of {MOST_VALUES} values"
             );
             match (kind, WIDTHS.get(kind as usize)) {
-                (TEXT, _) => drop(self.text(MOST_BYTES)?),
+                (TEXT, _) => _ = self.text(MOST_BYTES)?,
                 (LIST, _) => {
                     ensure!(
                         open.len() <= DEEPEST,

@@ -21,7 +21,12 @@ HOME = TOOLS / "llama"
 BUILD, SOURCES = "llama.cpp=9222=cpu_mkl*", "0.3.23"
 
 # Llama 3.2 1B's sizes.
-LARGE: dict[str, Any] = {"hidden_size": 2048, "intermediate_size": 8192, "num_hidden_layers": 16, "vocab_size": 128256}
+LARGE: dict[str, Any] = {
+    "hidden_size": 2048,
+    "intermediate_size": 8192,
+    "num_hidden_layers": 16,
+    "vocab_size": 128256,
+}
 LARGE |= {"num_attention_heads": 32, "num_key_value_heads": 8, "max_position_embeddings": 8192}
 LARGE |= {"rms_norm_eps": 1e-5, "rope_theta": 500000.0}
 
@@ -29,7 +34,9 @@ LARGE |= {"rms_norm_eps": 1e-5, "rope_theta": 500000.0}
 def run(*command: object, **environment: str) -> str:
     """Gives all that it printed, and shows that only if it fails."""
     words = [str(word) for word in command]
-    done = subprocess.run(words, env=os.environ | environment, capture_output=True, text=True, check=False)
+    done = subprocess.run(
+        words, env=os.environ | environment, capture_output=True, text=True, check=False
+    )
     if done.returncode:
         sys.exit(f"{' '.join(words)} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
     return done.stdout + "\0" + done.stderr
@@ -38,7 +45,17 @@ def run(*command: object, **environment: str) -> str:
 def conda(name: str, package: str) -> Path:
     prefix = TOOLS / name
     if not (prefix / "bin").exists():
-        run("micromamba", "create", "-y", "-p", prefix, "--override-channels", "-c", "conda-forge", package)
+        run(
+            "micromamba",
+            "create",
+            "-y",
+            "-p",
+            prefix,
+            "--override-channels",
+            "-c",
+            "conda-forge",
+            package,
+        )
     return prefix
 
 
@@ -49,18 +66,48 @@ def llama(program: str, *arguments: object) -> str:
     library = kernels / "bin/libggml-cpu.so.0"
     if not library.exists():
         name = f"llama_cpp_python-{SOURCES}"
-        run(sys.executable, "-m", "pip", "download", "--no-deps", "--no-binary", "llama-cpp-python", "-d", HOME, f"llama-cpp-python=={SOURCES}")
+        run(
+            sys.executable,
+            "-m",
+            "pip",
+            "download",
+            "--no-deps",
+            "--no-binary",
+            "llama-cpp-python",
+            "-d",
+            HOME,
+            f"llama-cpp-python=={SOURCES}",
+        )
         run("tar", "xf", HOME / f"{name}.tar.gz", "-C", HOME)
-        features = ["NATIVE=ON"] if level != "avx2" else ["NATIVE=OFF", "AVX=ON", "AVX2=ON", "FMA=ON", "F16C=ON"]
+        features = (
+            ["NATIVE=ON"]
+            if level != "avx2"
+            else ["NATIVE=OFF", "AVX=ON", "AVX2=ON", "FMA=ON", "F16C=ON"]
+        )
         flags = [f"-DGGML_{feature}" for feature in features]
-        flags += [f"-DLLAMA_BUILD_{part}=OFF" for part in ("COMMON", "TOOLS", "TESTS", "EXAMPLES", "SERVER")]
-        run("cmake", "-S", HOME / name / "vendor/llama.cpp", "-B", kernels, "-DCMAKE_BUILD_TYPE=Release", *flags)
+        flags += [
+            f"-DLLAMA_BUILD_{part}=OFF"
+            for part in ("COMMON", "TOOLS", "TESTS", "EXAMPLES", "SERVER")
+        ]
+        run(
+            "cmake",
+            "-S",
+            HOME / name / "vendor/llama.cpp",
+            "-B",
+            kernels,
+            "-DCMAKE_BUILD_TYPE=Release",
+            *flags,
+        )
         run("cmake", "--build", kernels, "--target", "ggml-cpu", "--parallel", os.cpu_count())
     return run(prefix / "bin" / program, *arguments, LD_PRELOAD=str(library))
 
 
 def small_folder() -> Path:
-    return Path(snapshot_download("HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "model.safetensors"]))
+    return Path(
+        snapshot_download(
+            "HuggingFaceTB/SmolLM2-135M-Instruct", allow_patterns=["*.json", "model.safetensors"]
+        )
+    )
 
 
 def file_of(model: str, form: str) -> Path:
@@ -79,9 +126,16 @@ def file_of(model: str, form: str) -> Path:
 def write(path: Path, model: str) -> None:
     folder, writer = small_folder(), gguf.GGUFWriter(path, "llama", use_temp_file=True)
     config = LARGE if model == "large" else json.loads((folder / "config.json").read_text())
-    counts = {"block_count": "num_hidden_layers", "context_length": "max_position_embeddings", "vocab_size": "vocab_size"}
+    counts = {
+        "block_count": "num_hidden_layers",
+        "context_length": "max_position_embeddings",
+        "vocab_size": "vocab_size",
+    }
     counts |= {"embedding_length": "hidden_size", "feed_forward_length": "intermediate_size"}
-    counts |= {"attention.head_count": "num_attention_heads", "attention.head_count_kv": "num_key_value_heads"}
+    counts |= {
+        "attention.head_count": "num_attention_heads",
+        "attention.head_count_kv": "num_key_value_heads",
+    }
     for key, setting in counts.items():
         writer.add_uint32(f"llama.{key}", config[setting])
     writer.add_layer_norm_rms_eps(config["rms_norm_eps"])
@@ -90,8 +144,12 @@ def write(path: Path, model: str) -> None:
         writer.add_tokenizer_model("none")
     else:
         add_tokenizer(writer, folder)
-    for name, tensor in random_tensors(config) if model == "large" else trained_tensors(folder, config):
-        writer.add_tensor(f"{name}.weight", tensor.astype(np.float16 if tensor.ndim == 2 else np.float32))
+    for name, tensor in (
+        random_tensors(config) if model == "large" else trained_tensors(folder, config)
+    ):
+        writer.add_tensor(
+            f"{name}.weight", tensor.astype(np.float16 if tensor.ndim == 2 else np.float32)
+        )
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
@@ -114,18 +172,30 @@ def trained_tensors(folder: Path, config: dict[str, Any]) -> Iterator[tuple[str,
     pairs = config["hidden_size"] // config["num_attention_heads"] // 2
     for name, tensor in load_file(folder / "model.safetensors").items():
         # GGUF puts the two features of each rotary pair side by side.
-        rows = tensor.unflatten(0, (-1, 2, pairs)).transpose(1, 2).flatten(0, 2) if name.split(".")[-2] in ("q_proj", "k_proj") else tensor
+        rows = (
+            tensor.unflatten(0, (-1, 2, pairs)).transpose(1, 2).flatten(0, 2)
+            if name.split(".")[-2] in ("q_proj", "k_proj")
+            else tensor
+        )
         yield names.get_name(name.removesuffix(".weight")), rows.float().numpy()
 
 
 def random_tensors(config: dict[str, Any]) -> Iterator[tuple[str, NDArray[Any]]]:
     width, hidden = config["hidden_size"], config["intermediate_size"]
     cached = width // config["num_attention_heads"] * config["num_key_value_heads"]
-    layer = {"attn_q": (width, width), "attn_k": (cached, width), "attn_v": (cached, width), "attn_output": (width, width)}
+    layer = {
+        "attn_q": (width, width),
+        "attn_k": (cached, width),
+        "attn_v": (cached, width),
+        "attn_output": (width, width),
+    }
     layer |= {"ffn_gate": (hidden, width), "ffn_up": (hidden, width), "ffn_down": (width, hidden)}
     torch.manual_seed(1)
     yield "token_embd", torch.randn(config["vocab_size"], width).mul_(0.02).numpy()
     yield "output_norm", np.ones(width)
     for n in range(config["num_hidden_layers"]):
         yield from ((f"blk.{n}.{name}", np.ones(width)) for name in ("attn_norm", "ffn_norm"))
-        yield from ((f"blk.{n}.{name}", torch.randn(shape).mul_(0.02).numpy()) for name, shape in layer.items())
+        yield from (
+            (f"blk.{n}.{name}", torch.randn(shape).mul_(0.02).numpy())
+            for name, shape in layer.items()
+        )

@@ -5,11 +5,13 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.math.BigInteger;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
+import java.util.AbstractList;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.RandomAccess;
 
 /** Decodes the keys and values of a GGUF file, whose lengths, types and depth have been checked. */
 final class GgufMetadata {
@@ -47,17 +49,55 @@ final class GgufMetadata {
   }
 
   private static String text(ByteBuffer in) {
-    int length = (int) in.getLong();
-    String text = new String(in.array(), in.arrayOffset() + in.position(), length, UTF_8);
-    in.position(in.position() + length);
-    return text;
+    return textAt(in, skipText(in));
+  }
+
+  /** Returns where it started. */
+  private static int skipText(ByteBuffer in) {
+    int start = in.position();
+    in.position(start + Long.BYTES + in.getInt(start));
+    return start;
+  }
+
+  /** The length has 64 bits, of which only the low ones can be set. */
+  private static String textAt(ByteBuffer in, int start) {
+    return new String(in.array(), in.arrayOffset() + start + Long.BYTES, in.getInt(start), UTF_8);
   }
 
   private static List<Object> list(ByteBuffer in, int type, int count) {
+    if (type == 8) {
+      return new Texts(in, count);
+    }
     List<Object> list = new ArrayList<>(count);
     while (list.size() < count) {
       list.add(value(in, type));
     }
     return Collections.unmodifiableList(list);
+  }
+
+  /**
+   * A vocabulary, which stays in its stored form. As strings it would take several times the room.
+   */
+  private static final class Texts extends AbstractList<Object> implements RandomAccess {
+    private final ByteBuffer stored;
+    private final int[] starts;
+
+    Texts(ByteBuffer in, int count) {
+      stored = in;
+      starts = new int[count];
+      for (int n = 0; n < count; n++) {
+        starts[n] = skipText(in);
+      }
+    }
+
+    @Override
+    public Object get(int index) {
+      return textAt(stored, starts[index]);
+    }
+
+    @Override
+    public int size() {
+      return starts.length;
+    }
   }
 }

@@ -2,12 +2,17 @@ package dev.tenure.text;
 
 import dev.tenure.FormatException;
 import java.nio.file.Path;
+import java.util.AbstractMap;
+import java.util.AbstractSet;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.IntStream;
 
 /** Writes the {@code tokenizer.json} that the metadata of a GGUF file was made from. */
@@ -45,7 +50,6 @@ final class GgufVocabulary {
   private final Settings settings;
   private final List<String> tokens;
   private final List<Number> types;
-  private final Map<String, Integer> numbers = new HashMap<>();
   private final Map<String, String> roles = new HashMap<>();
   private final Map<String, Object> model = new HashMap<>();
   private final Map<String, Object> json = new HashMap<>();
@@ -54,9 +58,6 @@ final class GgufVocabulary {
     settings = metadata.under("tokenizer.ggml.");
     tokens = settings.list("tokens", String.class);
     types = perToken("token_type", NORMAL);
-    for (int n = tokens.size() - 1; n >= 0; n--) {
-      numbers.put(tokens.get(n), n);
-    }
   }
 
   static boolean isIn(Settings metadata) throws FormatException {
@@ -85,12 +86,34 @@ final class GgufVocabulary {
           case "llama" -> sentencePiece();
           default -> throw settings.refusal("model", "Tenure reads \"gpt2\" and \"llama\"");
         };
-    model.putAll(Map.of("type", "BPE", "vocab", numbers));
+    model.putAll(Map.of("type", "BPE", "vocab", numbered()));
     json.put("model", model);
     json.put("added_tokens", addedTokens());
     json.put(
         "post_processor",
         ends(settings.flag("add_bos_token", addsBeginning), settings.flag("add_eos_token", false)));
+  }
+
+  /** Returns a view of each token's number, which is made as it is written. */
+  private Map<String, Integer> numbered() {
+    Set<Map.Entry<String, Integer>> entries =
+        new AbstractSet<>() {
+          @Override
+          public Iterator<Map.Entry<String, Integer>> iterator() {
+            return IntStream.range(0, size()).mapToObj(n -> Map.entry(tokens.get(n), n)).iterator();
+          }
+
+          @Override
+          public int size() {
+            return tokens.size();
+          }
+        };
+    return new AbstractMap<>() {
+      @Override
+      public Set<Map.Entry<String, Integer>> entrySet() {
+        return entries;
+      }
+    };
   }
 
   /** Says whether such a tokenizer usually begins a text with a token. */
@@ -133,7 +156,7 @@ final class GgufVocabulary {
     json.put("normalizer", step("Sequence", "normalizers", normalizers));
     json.put("decoder", step("Sequence", "decoders", decoders));
     model.putAll(Map.of("merges", mergesByScore(), "byte_fallback", true, "fuse_unk", true));
-    if (numbers.containsKey("<unk>")) {
+    if (tokens.contains("<unk>")) {
       model.put("unk_token", "<unk>");
     }
     return true;
@@ -142,6 +165,7 @@ final class GgufVocabulary {
   /** SentencePiece joins whichever neighbours make the token with the best score. */
   private List<List<String>> mergesByScore() throws FormatException {
     List<Number> scores = perToken("scores", 0);
+    Set<String> known = new HashSet<>(tokens);
     List<List<String>> merges = new ArrayList<>();
     Comparator<Integer> byScore = Comparator.comparingDouble(n -> 0 - scores.get(n).doubleValue());
     for (int n : IntStream.range(0, tokens.size()).boxed().sorted(byScore).toList()) {
@@ -149,7 +173,7 @@ final class GgufVocabulary {
       boolean merged = types.get(n).intValue() == NORMAL && token.length() <= LONGEST_MERGED;
       for (int cut = 1; merged && cut < token.length(); cut++) {
         List<String> halves = List.of(token.substring(0, cut), token.substring(cut));
-        if (numbers.keySet().containsAll(halves)) {
+        if (known.containsAll(halves)) {
           merges.add(halves);
         }
       }
@@ -197,13 +221,7 @@ final class GgufVocabulary {
           pair.add(Map.of("SpecialToken", Map.of("id", token, "type_id", type)));
           special.put(
               token,
-              Map.of(
-                  "id",
-                  token,
-                  "ids",
-                  List.of(numbers.getOrDefault(token, 0)),
-                  "tokens",
-                  List.of(token)));
+              Map.of("id", token, "ids", List.of(tokens.indexOf(token)), "tokens", List.of(token)));
         }
       }
     }

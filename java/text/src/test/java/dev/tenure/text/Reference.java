@@ -8,7 +8,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** What Python's libraries gave to tests/text/write_reference.py. */
+/** What Python's libraries gave to tests/text/write_expected.py. */
 final class Reference {
   private static final Map<String, Object> ALL = read();
 

@@ -40,7 +40,7 @@ class SequenceTest {
   @TempDir Path folder;
 
   private LanguageModel load() throws IOException {
-    return LanguageModel.load(new TinyModel("llama3").toFolder(folder));
+    return ResourceScope.using(() -> LanguageModel.load(new TinyModel("llama3").toFolder(folder)));
   }
 
   private static long[] text(int length) {
@@ -106,8 +106,7 @@ class SequenceTest {
     // Each try gets a little further, through growing the cache and into the layers.
     for (long room = 0; sequence.length() == 100; room += 10_000) {
       Memory.trim();
-      Memory.setLimit(
-          Device.cpu(), Memory.stats().reservedBytes() + room);
+      Memory.setLimit(Device.cpu(), Memory.stats().reservedBytes() + room);
       try {
         sequence.feed(text(500));
       } catch (OutOfNativeMemoryException refused) {

@@ -71,7 +71,7 @@ public final class TinyModel {
     return folder;
   }
 
-  /** As in write_reference.py. A 16-bit float holds each of them exactly. */
+  /** As in write_expected.py. A 16-bit float holds each of them exactly. */
   static NDArray weights(String name, long... shape) {
     CRC32 sum = new CRC32();
     sum.update(name.getBytes(UTF_8));

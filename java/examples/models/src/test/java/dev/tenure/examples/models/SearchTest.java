@@ -1,6 +1,5 @@
 package dev.tenure.examples.models;
 
-
 import static dev.tenure.Checks.assertFails;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
