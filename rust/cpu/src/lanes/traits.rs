@@ -67,6 +67,10 @@ widened! {
 
 /// Vectors of 32-bit words, each of which may be taken as four bytes.
 pub(crate) trait ByteLanes: Lanes {
+    /// Whether each step of [`dots`](Self::dots) waits long for the one before, so that several inputs
+    /// are best taken together.
+    const HAS_LATENCY: bool = true;
+
     type Words: Pod;
 
     fn word(self, value: u32) -> Self::Words;

@@ -105,6 +105,8 @@ impl FloatLanes for Avx2 {
 }
 
 impl ByteLanes for Avx2 {
+    const HAS_LATENCY: bool = false;
+
     type Words = __m256i;
 
     intrinsics! {

@@ -162,8 +162,10 @@ unsafe fn multiply<L: ByteLanes, const FORMAT: usize>(
                 |n, group| {
                     next.fetch();
                     let inputs = &inputs[n * count..][..count];
-                    // Several sums at a time hide the latency of a dot product.
-                    let (sums, inputs) = add_all::<L, 4>(lanes, format, &group, sums, inputs);
+                    let (sums, inputs) = match L::HAS_LATENCY {
+                        true => add_all::<L, 4>(lanes, format, &group, sums, inputs),
+                        false => (&mut *sums, inputs),
+                    };
                     add_all::<L, 1>(lanes, format, &group, sums, inputs);
                 },
             );
