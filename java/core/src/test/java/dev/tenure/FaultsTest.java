@@ -32,7 +32,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Tag;
@@ -67,14 +69,43 @@ class FaultsTest {
         }
       }
     }
-    List<String> catalogue =
-        Files.readAllLines(Path.of(System.getProperty("tenure.root"), "docs", "operations.md"))
-            .stream()
-            .filter(line -> line.startsWith("### "))
-            .map(line -> line.substring(4))
-            .toList();
+    covered.addAll(specialArguments().keySet());
+    List<String> catalogue = Catalogue.names();
     assertEquals(List.of(), catalogue.stream().filter(name -> !covered.contains(name)).toList());
     assertTrue(failures > 2 * catalogue.size(), "only " + failures + " failures were injected");
+  }
+
+  @Test
+  void operationsWithSpecialArgumentsFailCleanly() throws Exception {
+    for (var call : ResourceScope.using(FaultsTest::specialArguments).entrySet()) {
+      Object[] arguments = call.getValue().toArray();
+      failInTurn(call.getKey(), () -> Operations.call(call.getKey(), arguments));
+    }
+  }
+
+  /** The arguments of each operation that the random samples do not reach. */
+  private static Map<String, List<?>> specialArguments() {
+    NDArray rows = ND.ones(DType.FLOAT16, 32, 2).transpose();
+    NDArray blocks = ND.quantize(rows, "Q4_0");
+    Map<String, List<?>> calls = new TreeMap<>();
+    BiConsumer<String, List<?>> add =
+        (names, arguments) -> Stream.of(names.split(" ")).forEach(n -> calls.put(n, arguments));
+    add.accept("fft ifft rfft irfft hfft ihfft fftshift ifftshift", List.of(rows));
+    add.accept("fftn ifftn rfftn irfftn fft2 ifft2 rfft2 irfft2", List.of(rows));
+    add.accept("fftfreq rfftfreq hanning hamming blackman bartlett", List.of(5));
+    add.accept("kaiser", List.of(5, 2.0));
+    add.accept("stft", List.of(rows, 8));
+    add.accept("istft", List.of(FFT.stft(rows, 8), 8));
+    add.accept("viewAsReal", List.of(FFT.fft(rows)));
+    add.accept("cross", List.of(ND.ones(2, 3), ND.arange(3)));
+    add.accept("conv1d convTranspose1d", List.of(ND.ones(1, 2, 4), ND.ones(2, 2, 2)));
+    add.accept("convTranspose2d", List.of(ND.ones(1, 2, 3, 3), ND.ones(2, 2, 2, 2)));
+    add.accept("conv3d", List.of(ND.ones(1, 2, 3, 3, 3), ND.ones(2, 2, 2, 2, 2)));
+    add.accept("fold", List.of(ND.ones(1, 4, 4), 3, 2));
+    add.accept("quantize", List.of(rows, "Q4_0"));
+    add.accept("dequantize", List.of(blocks, "Q4_0"));
+    add.accept("quantizedLinear", List.of(rows, blocks, "Q4_0", ND.ones(2)));
+    return calls;
   }
 
   /** Returns how many failures were injected, or -1 if no sample arguments suit the method. */

@@ -43,7 +43,8 @@ public final class NoLeaks implements InvocationInterceptor {
 
   /**
    * Once a scope is heavy, the collector may free its unreachable arrays at any moment. Tests
-   * compare counters before and after a call, so theirs is made to seem light for good.
+   * compare counters before and after a call, so theirs is made to seem light for good. A test of
+   * that collection opens a scope of its own.
    */
   private static void keepGarbage(Scope scope) throws ReflectiveOperationException {
     for (String counter : List.of("young", "youngBytes")) {

@@ -39,6 +39,7 @@ final class Samples {
       case "NDArray" -> array(random);
       case "List" -> Collections.nCopies(2, array(random));
       case "Generator" -> Generator.of(1);
+      case "QuantizedMatrix" -> QuantizedMatrix.of(ND.ones(2, 32), Quantization.Q4_0);
       case "Scalar" -> Scalar.of(small);
       case "double" -> (Object) (small / 2.0);
       case "float" -> (Object) (small / 2f);

@@ -210,12 +210,14 @@ class WritesTest {
 
   @Test
   void aScopeLetsGoOfForgottenViewsThatWereCopiedOut() throws Exception {
-    NDArray y = ND.zeros(DType.INT8, 8 << 20);
-    for (int i = 0; i < 12; i++) {
-      y.set("-1", y.get(Index.until(6 << 20)).get("0").add(i));
+    try (ResourceScope scope = ResourceScope.open()) {
+      NDArray y = ND.zeros(DType.INT8, 8 << 20);
+      for (int i = 0; i < 12; i++) {
+        y.set("-1", y.get(Index.until(6 << 20)).get("0").add(i));
+      }
+      collectUntil(() -> Memory.stats().liveBytes() < 48 << 20);
+      assertEquals(11, y.get("-1").toLong());
     }
-    collectUntil(() -> Memory.stats().liveBytes() < 48 << 20);
-    assertEquals(11, y.get("-1").toLong());
   }
 
   /** The model is Java's arrays, where making a view copies at once. */

@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 
 import dev.tenure.ArgumentException;
+import dev.tenure.Catalogue;
 import dev.tenure.ClosedResourceException;
 import dev.tenure.DType;
 import dev.tenure.DTypeException;
@@ -25,8 +26,6 @@ import dev.tenure.TenureException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -305,12 +304,7 @@ class ArrayIntegersTest {
 
   @Test
   void noArgumentsGiveAnyOperationAnInternalError() throws IOException {
-    Path reference = Path.of(System.getProperty("tenure.root"), "docs", "operations.md");
-    List<String> names =
-        Files.readAllLines(reference).stream()
-            .filter(line -> line.startsWith("### "))
-            .map(line -> line.substring(4))
-            .toList();
+    List<String> names = Catalogue.names();
     NDArray x = x(1);
     List<Object> samples =
         List.of(

@@ -69,10 +69,12 @@ class BackstopTest {
 
   @Test
   void aLongScopeLetsGoOfOldTemporariesAndKeepsTheRest() throws Exception {
-    NDArray first = ND.arange(2);
-    IntStream.range(0, 50_000).forEach(first::add);
-    collectUntil(() -> Memory.stats().liveResources() < 2_000);
-    assertValues(first, 0, 1);
+    try (ResourceScope scope = ResourceScope.open()) {
+      NDArray first = ND.arange(2);
+      IntStream.range(0, 50_000).forEach(first::add);
+      collectUntil(() -> Memory.stats().liveResources() < 2_000);
+      assertValues(first, 0, 1);
+    }
   }
 
   @Test
