@@ -41,10 +41,12 @@ class ConcurrentWritesTest {
   private static final int LONG = 1_100_000;
 
   private final ExecutorService pool = Executors.newCachedThreadPool();
+  private final int usualThreads = Tenure.threads();
 
   @AfterEach
-  void stopThePool() {
+  void stopThePoolAndRestoreThreads() {
     pool.shutdownNow();
+    Tenure.setThreads(usualThreads);
   }
 
   /** Runs each task on a thread of its own, once for each round, and each time in a new scope. */
@@ -164,6 +166,8 @@ class ConcurrentWritesTest {
     private final Future<?> call;
 
     Held(Runnable write) throws Exception {
+      // Other threads might do all the work before the calling one could ask.
+      Tenure.setThreads(1);
       Body<Boolean, RuntimeException> body =
           () -> {
             write.run();
@@ -255,6 +259,8 @@ class ConcurrentWritesTest {
     CompiledFunction f =
         Transforms.compile(
             in -> List.of(work.mul(y.set("0", 7).set(at, -1).get(":4").sum()).tanh().sort()));
+    // A call with other threads than its plan's would be held while it planned again.
+    Tenure.setThreads(1);
     f.plan();
     try (Held call = new Held(() -> f.call())) {
       assertWaitsUntilCancelled(y::sum);

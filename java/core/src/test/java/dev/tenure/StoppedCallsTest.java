@@ -25,20 +25,33 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.Parameter;
+import org.junit.jupiter.params.ParameterizedClass;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /**
  * Each family of long calls can be stopped from inside, and has then changed and leaked nothing.
  * The shapes leave no way to stop but in the middle of one row, plane or product.
  */
 @ExtendWith(NoLeaks.class)
+@ParameterizedClass
+@ValueSource(ints = {1, 3})
 class StoppedCallsTest {
   /** Several polls' worth, and no multiple of any tile. */
   private static final int LONG = 70_001;
 
   private final int usualThreads = Tenure.threads();
+
+  @Parameter int threads;
+
+  @BeforeEach
+  void setThreads() {
+    Tenure.setThreads(threads);
+  }
 
   @AfterEach
   void restoreThreads() {
@@ -86,7 +99,8 @@ class StoppedCallsTest {
       try {
         Countdown countdown = new Countdown(n);
         T result = ResourceScope.using(() -> Watch.within(countdown, call::get));
-        assertTrue(n > 1, name + " could not be stopped");
+        // Only the calling thread asks, and other threads may do all the work before it can.
+        assertTrue(n > 1 || Tenure.threads() > 1, name + " could not be stopped");
         return result;
       } catch (CancelledException stopped) {
         long[] after = held();
@@ -120,7 +134,6 @@ class StoppedCallsTest {
 
   @Test
   void passesOverOneRow() {
-    Tenure.setThreads(1);
     NDArray x = noise(LONG);
     NDArray longer = x.tile(4);
     NDArray labels = x.mul(1000).astype(DType.INT64);
@@ -152,12 +165,6 @@ class StoppedCallsTest {
 
   @Test
   void sorts() {
-    stopSorts(1);
-    stopSorts(3);
-  }
-
-  private static void stopSorts(int threads) {
-    Tenure.setThreads(threads);
     NDArray x = noise(LONG);
     NDArray ties = x.mul(3).floor();
     Map<String, Supplier<NDArray>> calls = new LinkedHashMap<>();
@@ -171,7 +178,6 @@ class StoppedCallsTest {
 
   @Test
   void productsAndLayers() {
-    Tenure.setThreads(1);
     NDArray square = noise(130, 130);
     NDArray row = noise(1, LONG);
     NDArray column = row.transpose();
@@ -223,12 +229,6 @@ class StoppedCallsTest {
 
   @Test
   void aStoppedDrawDoesNotCount() {
-    stopDraws(1);
-    stopDraws(3);
-  }
-
-  private static void stopDraws(int threads) {
-    Tenure.setThreads(threads);
     Generator generator = Generator.of(7);
     Generator twin = Generator.of(7);
     Runnable unchanged = () -> assertEquals(twin.draws(), generator.draws());
