@@ -4,8 +4,8 @@ use std::slice;
 
 use smallvec::SmallVec;
 use tenure_ir::{
-    DType, Device, Extremum, Layout, MapOp, Measurement, Primitive, Program, ReduceOp, Result,
-    Spec, Stream,
+    DType, Device, Extremum, Layer, Layout, MapOp, Measurement, Primitive, Program, ReduceOp,
+    Result, Spec, Stream,
 };
 use tenure_memory::{Allocator, Array, Pool};
 
@@ -166,13 +166,15 @@ pub trait Backend: Sync {
         false
     }
 
-    /// Whether its products read a right operand faster once that has been [packed](Self::pack).
+    /// Whether its products read a right operand faster once that has been [packed](Self::pack), and
+    /// it runs [layers](Primitive::Layer).
     fn packs(&self) -> bool {
         false
     }
 
-    /// The matrix `b`, which is not empty, in the order that products like best.
-    fn pack(&self, allocator: Allocator, b: &Array) -> Result<Array> {
+    /// The matrix `b`, which is not empty, in the order that products like best. With a layer, `b` is
+    /// the weights of that.
+    fn pack(&self, allocator: Allocator, b: &Array, _layer: Option<&Layer>) -> Result<Array> {
         self.map(allocator, MapOp::Copy, b.dtype(), &[b.into()], b.layout().dense()?)
     }
 
@@ -207,16 +209,16 @@ pub trait Kernel: Send + Sync {
 pub struct Launch<'a> {
     /// What the program is fused with.
     pub head: Head,
-    /// The two operands of any product, and then the program's inputs.
+    /// The inputs of any product or layer, and then the program's inputs.
     pub inputs: &'a [Array],
     /// Its first result. Any others have the same size.
     pub result: &'a Spec,
-    /// The packed form of a product's right operand.
+    /// The packed form of the second input.
     pub panels: Option<&'a Array>,
 }
 
 /// The part of a kernel that is not elementwise.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Head {
     /// It has none.
     None,
@@ -227,6 +229,13 @@ pub enum Head {
     Product {
         /// Whether zero times anything is zero.
         is_chain: bool,
+        /// Whether it is given panels.
+        is_packed: bool,
+    },
+    /// The program works in place on the result of a layer.
+    Layer {
+        /// What that does.
+        layer: Layer,
         /// Whether it is given panels.
         is_packed: bool,
     },

@@ -2,8 +2,8 @@
 
 use tenure_backend::{Backend, Kernel, Masks, Operand, Outputs, Scratch};
 use tenure_ir::{
-    DType, Device, Extremum, Layout, MapOp, Measurement, Primitive, Program, ReduceOp, Result,
-    Spec, Stream,
+    DType, Device, Extremum, Layer, Layout, MapOp, Measurement, Primitive, Program, ReduceOp,
+    Result, Spec, Stream,
 };
 use tenure_memory::{Allocator, Array, Pool};
 
@@ -14,6 +14,7 @@ use crate::elementwise::functions::{self, binary, compare, unary};
 use crate::fourier::tables;
 use crate::gemm::{packed, widening};
 use crate::index::{bincount, gather, mask};
+use crate::layers::panels;
 use crate::primitives::dispatch;
 use crate::reduce::arg_reduce::arg_reduce;
 use crate::reduce::axes::reduce;
@@ -198,8 +199,11 @@ impl Backend for Cpu {
         true
     }
 
-    fn pack(&self, allocator: Allocator, b: &Array) -> Result<Array> {
-        packed::pack(allocator, b)
+    fn pack(&self, allocator: Allocator, b: &Array, layer: Option<&Layer>) -> Result<Array> {
+        match layer {
+            Some(layer) => panels::pack(allocator, layer, b),
+            None => packed::pack(allocator, b),
+        }
     }
 
     fn kernels_cannot_fail(&self) -> bool {

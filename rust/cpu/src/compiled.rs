@@ -1,4 +1,4 @@
-//! A fused program as a plan's kernel: alone, ahead of a reduction, or after a product.
+//! A fused program as a plan's kernel: alone, ahead of a reduction, or after a product or a layer.
 
 use smallvec::SmallVec;
 use tenure_backend::{Head, Kernel, Launch, Outputs, Scratch};
@@ -10,6 +10,7 @@ use crate::gemm::chain::{is_surely_finite, mend};
 use crate::gemm::epilogue::Epilogue;
 use crate::gemm::matmul::matmul;
 use crate::gemm::packed;
+use crate::layers::apply::apply;
 use crate::reduce::axes::reduce_pipeline;
 use crate::runtime::mode::{Declaration, Mode, Outcome};
 
@@ -66,6 +67,12 @@ impl Compiled {
                 reduce_pipeline(mode, op, (pipeline, launch.inputs), block, launch.result.1.clone())
             }
             (Head::Product { is_chain: true, .. }, _) => self.chain_product(mode, launch),
+            (Head::Layer { ref layer, is_packed }, pipeline) => {
+                let (own, rest) = launch.inputs.split_at(layer.inputs());
+                let panels = is_packed.then(|| launch.panels.map_or(&[][..], |x| x.storage()));
+                let epilogue = Epilogue(pipeline.as_ref().map(|pipeline| (pipeline, rest)));
+                apply(mode, layer, own, panels, epilogue, launch.result.clone())
+            }
             _ => product(mode, launch, self.epilogue(launch)),
         }
     }

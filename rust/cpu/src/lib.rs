@@ -6,7 +6,7 @@
 //!
 //! `primitives` says which kernel runs each primitive. The folders depend on each other in one
 //! direction: `runtime`, then `access`, `elementwise`, `reduce` and `gemm`, and then `complex`, `fourier`,
-//! `nn`, `index` and `sort`. A kernel that needs scratch takes a `Mode`, and so is its own declaration.
+//! `layers`, `nn`, `index` and `sort`. A kernel that needs scratch takes a `Mode`, and so is its own declaration.
 //!
 //! Any kernel may unwind, since each [polls](tenure_ir::cancel) as it works.
 //!
@@ -34,12 +34,14 @@ mod fourier;
 mod gemm;
 mod index;
 mod lanes;
+mod layers;
 mod nn;
 mod primitives;
 mod quantized;
 mod reduce;
 mod runtime;
 mod sort;
+mod trees;
 
 pub use backend::register;
 pub use runtime::{simd, threads};

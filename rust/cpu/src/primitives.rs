@@ -9,7 +9,8 @@ use crate::access::source::elements;
 use crate::gemm::epilogue::Epilogue;
 use crate::runtime::mode::{Mode, Outcome};
 use crate::{
-    access, complex, elementwise, factorize, fourier, gemm, index, nn, quantized, reduce, sort,
+    access, complex, elementwise, factorize, fourier, gemm, index, layers, nn, quantized, reduce,
+    sort, trees,
 };
 
 /// Declares or runs any primitive but a write. A kernel that takes no scratch needs no mode, and
@@ -84,6 +85,10 @@ pub(crate) fn dispatch<M: Mode>(
         Convolve { windows, groups } => {
             nn::convolution::convolve(mode, [&x[0], &x[1]], x.get(2), windows, groups, layout)
         }
+        Layer(ref layer) => {
+            layers::apply::apply(mode, layer, x, None, Epilogue::default(), (dtype, layout))
+        }
+        Trees(join) => mode.run(|to| trees::predict(to, join, x, layout)),
         Pool { pooling, windows } => nn::pooling::pool(mode, pooling, &x[0], windows, layout),
         Unpool { windows } => nn::pooling::unpool(mode, [&x[0], &x[1]], windows, layout),
         Unfold { windows, outside } => {

@@ -110,6 +110,7 @@ pub(crate) fn fused(
             reduce::reduce_program(queue, op, (program, inputs), block, layout)
                 .map(|result| outputs.push(result))
         }
+        Head::Layer { .. } => Err(no_kernel("layer")),
         Head::Product { is_chain, .. } => {
             let ([a, b], rest) = inputs.split_first_chunk().expect("two operands");
             let multiply = if is_chain { matmul::chain_matmul } else { matmul::matmul };

@@ -42,6 +42,23 @@ pub fn detect(mut reader: impl Read) -> Result<(Format, Vec<u8>)> {
     Ok((format, start))
 }
 
+/// An error that says what a file is, if its first bytes show that.
+pub fn identify(start: &[u8]) -> Option<Error> {
+    match detect(start) {
+        Ok((Format::Index, _)) => Some(error!(Format, "this is JSON")),
+        Ok((Format::Npy, _)) => Some(error!(Format, "this is a .npy file. Use ND.load.")),
+        Ok((Format::Safetensors, _)) => {
+            Some(error!(Format, "this is a safetensors file. Use ND.loadAll, or Symbol.load."))
+        }
+        Ok((Format::Npz, _)) => Some(error!(
+            Format,
+            "this is a zip archive, as a .npz file and a PyTorch checkpoint are. Export a PyTorch \
+             model with torch.onnx.export."
+        )),
+        Err(error) => Some(error).filter(|error| !error.to_string().starts_with("not a .npy")),
+    }
+}
+
 fn detect_rest(start: &[u8]) -> Result<Format> {
     let (text, ..) = encoding_rs::UTF_8.decode(start);
     let is_text = !text.contains(|c: char| c.is_ascii_control() && !c.is_ascii_whitespace())

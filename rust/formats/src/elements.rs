@@ -14,7 +14,9 @@ const _: () = assert!(cfg!(target_endian = "little"), "arrays are written as the
 /// The bytes moved at a time: few enough to be still in the cache for a checksum or a swap.
 pub const PIECE: usize = 1 << 19;
 
+/// Which end of an element a file has first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "the names say it all")]
 pub enum ByteOrder {
     Little,
     Big,

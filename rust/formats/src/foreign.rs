@@ -58,7 +58,7 @@ pub fn by_signature(start: &[u8]) -> Option<Error> {
         // ONNX has no signature. Its protocol buffer starts with a small version number as field 1,
         // and goes on with the tag of one of the fields 2 to 8.
         [0x08, 1..=31, 0x12 | 0x1a | 0x22 | 0x28 | 0x32 | 0x3a | 0x42, ..] => {
-            ("an ONNX model", CONVERT)
+            ("an ONNX model", "Use Onnx.load.")
         }
         _ if start.len() >= 16 && start.iter().all(|&byte| byte == 0) => (
             "a file that starts with zeros, as one does whose writing never finished",

@@ -25,8 +25,8 @@
 
 mod descr;
 mod detect;
-mod elements;
-mod failure;
+pub mod elements;
+pub mod failure;
 mod folder;
 mod foreign;
 pub mod gguf;
@@ -36,7 +36,7 @@ mod npy;
 mod npy_header;
 mod npz;
 mod opened;
-mod replace;
+pub mod replace;
 mod safetensors;
 mod shards;
 mod source;
@@ -51,6 +51,7 @@ use std::path::Path;
 use tenure_ir::Result;
 use tenure_memory::{Allocator, Array};
 
+pub use crate::detect::identify;
 use crate::detect::stem;
 use crate::member::{Choice, check_names};
 pub use crate::member::{Member, Metadata, Named};

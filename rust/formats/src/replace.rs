@@ -36,6 +36,7 @@ pub struct Draft {
 }
 
 impl Draft {
+    /// Has `write` fill a draft that is to replace `path`.
     pub fn write(
         path: &Path,
         write: impl FnOnce(&mut BufWriter<&File>) -> Result<()>,

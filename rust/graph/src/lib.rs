@@ -55,6 +55,8 @@ mod functions {
 
     pub(crate) mod compiled;
     pub(crate) mod function;
+    pub(crate) mod imported;
+    pub(crate) mod rebinding;
     pub(crate) mod scales;
     pub(crate) mod symbol;
     pub(crate) mod targets;
@@ -63,8 +65,11 @@ mod functions {
 
 mod file;
 
-pub use flat::graph::Guard;
+pub use file::Decoder;
+pub use flat::graph::{Call, Graph, Guard, Model, Step};
+pub use flat::invocation::{Integers, Invocation};
 pub use functions::compiled::{Compiled, Observation, ObservedStep};
+pub use functions::imported::Declared;
 pub use functions::scales::{Scales, Weight};
 pub use functions::symbol::Symbol;
 pub use record::bodies::Construct;

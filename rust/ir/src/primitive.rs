@@ -5,8 +5,8 @@
 use std::ops::RangeInclusive;
 
 use crate::{
-    ComplexOp, DType, Device, Dims, Distribution, Error, Extremum, Factorization, Layout, Number,
-    Pooling, Quantization, ReduceOp, Result, Window,
+    ComplexOp, DType, Device, Dims, Distribution, Error, Extremum, Factorization, Layer, Layout,
+    Number, Pooling, Quantization, ReduceOp, Result, Window,
 };
 
 /// The dtype and the row-major layout of a result.
@@ -96,6 +96,9 @@ pub enum Primitive {
         windows: [Window; 2],
         groups: usize,
     },
+    Layer(Layer),
+    /// Joins in this way the leaves that each row of its first input reaches in some decision trees.
+    Trees(ReduceOp),
     Pool {
         pooling: Pooling,
         windows: [Window; 2],
@@ -178,9 +181,14 @@ impl Primitive {
         matches!(self, Random(_) | Integers { .. } | Permutation | Categorical { .. })
     }
 
-    /// Whether it is a matrix product, which can have packed weights and an epilogue.
+    /// Whether it is a matrix product.
     pub fn is_product(&self) -> bool {
         matches!(self, Self::Matmul | Self::ChainMatmul)
+    }
+
+    /// Whether elementwise work can run on each part of its result as soon as that is complete.
+    pub fn takes_epilogue(&self) -> bool {
+        self.is_product() || matches!(self, Self::Layer(_))
     }
 
     /// Whether its result is its first input with some elements changed.

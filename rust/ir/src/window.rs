@@ -24,6 +24,18 @@ impl Window {
     pub const UNIT: Self =
         Self { input: 1, taps: 1, stride: 1, padding: 0, dilation: 1, output: 1 };
 
+    /// One that takes each of so many elements by itself.
+    pub const fn each(len: usize) -> Self {
+        Self { input: len, output: len, ..Self::UNIT }
+    }
+
+    /// The length that so many windows span, of which there is one at least.
+    #[inline]
+    pub fn reach(&self, count: usize) -> usize {
+        let last = (count - 1).saturating_mul(self.stride);
+        last.saturating_add((self.taps - 1).saturating_mul(self.dilation)).saturating_add(1)
+    }
+
     /// Where a tap of the `n`th window lies along the axis. In the padding before it, that wraps.
     #[inline]
     pub fn position(&self, n: usize, tap: usize) -> usize {

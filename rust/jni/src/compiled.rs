@@ -27,6 +27,10 @@ natives!(
         compiled(function).map(|function| function.set_capacity(count.max(1) as usize))
     }
 
+    fn relaxRounding<'l>(_: &mut Jvm, function: i64) -> Result<()> {
+        compiled(function).map(|function| function.relax())
+    }
+
     fn traceInputs<'l>(
         jvm: &mut Jvm,
         trace: i64,

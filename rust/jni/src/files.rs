@@ -225,7 +225,7 @@ pub(crate) fn handles_and_strings<'l>(
 }
 
 /// Each key, followed by its value.
-fn flatten<'l>(jvm: &mut Jvm<'l>, metadata: Metadata) -> Result<JObjectArray<'l>> {
+pub(crate) fn flatten<'l>(jvm: &mut Jvm<'l>, metadata: Metadata) -> Result<JObjectArray<'l>> {
     let pairs = supply().collect(metadata.into_iter().map(|pair| Ok(<[String; 2]>::from(pair))))?;
     longs_and_strings(jvm, &[], pairs.as_flattened())
 }

@@ -18,6 +18,7 @@ mod files;
 mod generators;
 mod lineage;
 mod memory;
+mod onnx;
 mod pipe;
 mod pool;
 mod primitives;

@@ -4,13 +4,16 @@ use std::sync::Arc;
 
 use jni::objects::{JLongArray, JObject, JObjectArray, JString};
 use tenure_formats::{self as formats, stream};
-use tenure_graph::{Cell, Lineage, Symbol};
+use tenure_graph::{Cell, Declared, Lineage, Symbol};
 use tenure_ir::Result;
 use tenure_memory::Allocator;
+use tenure_onnx::decode;
+use tenure_ops::Context;
 
 use crate::boundary::{Jvm, natives};
 use crate::calls::settle_all;
-use crate::files::{self, Strings, longs_and_strings, strings};
+use crate::devices;
+use crate::files::{self, Strings, handles_and_strings, longs_and_strings, strings};
 use crate::lineage::{descendants, stray};
 use crate::pipe::{beside, through};
 use crate::pool::POOL;
@@ -35,6 +38,44 @@ natives!(
     fn symbolNames<'l>(jvm: &mut Jvm, handle: i64, outputs: bool) -> Result<JObjectArray<'l>> {
         let symbol = symbol(handle)?;
         longs_and_strings(jvm, &[], if outputs { symbol.outputs() } else { symbol.inputs() })
+    }
+
+    fn symbolInputs<'l>(jvm: &mut Jvm, handle: i64) -> Result<JLongArray<'l>> {
+        let symbol = symbol(handle)?;
+        let mut numbers = vec![symbol.is_random().into()];
+        for Declared { dtype, sizes, .. } in symbol.declared_inputs() {
+            numbers.extend([dtype as i64, sizes.as_ref().map_or(-1, |sizes| sizes.len() as i64)]);
+            numbers.extend(sizes.iter().flatten().map(|size| size.map_or(-1, |size| size as i64)));
+        }
+        jvm.new_longs(&numbers)
+    }
+
+    fn symbolConstants<'l>(jvm: &mut Jvm, handle: i64) -> Result<JObjectArray<'l>> {
+        let (symbol, cx) = (symbol(handle)?, Context::new(Allocator::Pool(&POOL)));
+        let constants = settle_all(cx, symbol.constants().cloned().collect())?;
+        handles_and_strings(jvm, constants, None, symbol.constant_names())
+    }
+
+    fn symbolWithInputs<'l>(jvm: &mut Jvm, handle: i64, names: Strings<'l>) -> Result<i64> {
+        let made = symbol(handle)?.with_inputs(&POOL, &strings(jvm, &names)?);
+        publish(Resource::Symbol(made.map_err(|error| error.about("withInputs"))?.into()))
+    }
+
+    fn symbolWithConstants<'l>(
+        jvm: &mut Jvm,
+        handle: i64,
+        names: Strings<'l>,
+        values: JLongArray<'l>,
+    ) -> Result<i64> {
+        let values =
+            named(jvm, &names, &values)?.into_iter().map(|(name, x)| Ok((name, x.read()?)));
+        let made = symbol(handle)?.with_constants(&POOL, &values.collect::<Result<Vec<_>>>()?);
+        publish(Resource::Symbol(made.map_err(|error| error.about("withConstants"))?.into()))
+    }
+
+    fn symbolTo<'l>(_: &mut Jvm, handle: i64, device: i32) -> Result<i64> {
+        let moved = symbol(handle)?.to(&POOL, devices::decode(device.into())?)?;
+        publish(Resource::Symbol(moved.into()))
     }
 
     fn symbolText<'l>(jvm: &mut Jvm, handle: i64, dot: bool) -> Result<JString<'l>> {
@@ -76,20 +117,22 @@ natives!(
 
     fn saveSymbol<'l>(jvm: &mut Jvm, handle: i64, path: JString<'l>) -> Result<()> {
         let (path, allocator) = (files::path(jvm, &path)?, Allocator::Pool(&POOL));
-        let (arrays, metadata) = symbol(handle)?.to_contents(allocator)?;
+        let (arrays, metadata) = symbol(handle)?.to_contents(allocator, decode)?;
         formats::save_safetensors(allocator, &path, &arrays, &metadata)
     }
 
     fn loadSymbol<'l>(jvm: &mut Jvm, path: JString<'l>) -> Result<i64> {
         let (path, allocator) = (files::path(jvm, &path)?, Allocator::Pool(&POOL));
-        let symbol = Symbol::from_contents(allocator, formats::load_safetensors(allocator, &path)?);
+        let symbol =
+            Symbol::from_contents(allocator, formats::load_safetensors(allocator, &path)?, decode);
         publish(Resource::Symbol(symbol.map_err(|error| error.about(path.display()))?.into()))
     }
 
     fn writeSymbol<'l>(jvm: &mut Jvm, handle: i64, target: JObject<'l>) -> Result<()> {
         let symbol = symbol(handle)?;
         through(jvm, &target, 0, |supply, mut pipe| {
-            let (arrays, metadata) = supply.retrying(|allocator| symbol.to_contents(allocator))?;
+            let (arrays, metadata) =
+                supply.retrying(|allocator| symbol.to_contents(allocator, decode))?;
             stream::save_safetensors(supply, &mut pipe, &arrays, &metadata)
         })
     }
@@ -98,14 +141,14 @@ natives!(
         let name = jvm.string(&name)?;
         let symbol = through(jvm, &source, 0, |supply, mut pipe| {
             let contents = stream::load_safetensors(supply, &mut pipe)?;
-            supply.retrying(|allocator| Symbol::from_contents(allocator, contents.clone()))
+            supply.retrying(|allocator| Symbol::from_contents(allocator, contents.clone(), decode))
         });
         let symbol = Resource::Symbol(symbol.map_err(|error| error.about(name))?.into());
         beside(jvm, &source, |_| publish(symbol.clone()))
     }
 );
 
-fn symbol(handle: i64) -> Result<Arc<Symbol>> {
+pub(crate) fn symbol(handle: i64) -> Result<Arc<Symbol>> {
     resources::with(handle, |resource| match resource {
         Resource::Symbol(symbol) => Ok(symbol.clone()),
         _ => Err(wrong_kind()),

@@ -53,6 +53,8 @@ pub const FAMILIES: &[Family] = families![
     network: "Neural networks",
     decoding: "Decoding with a cache",
     quantized: "Quantised weights",
+    integers: "Integer products",
+    trees: "Decision trees",
     activations: "Activations",
     channels: "Normalising channels",
     losses: "Losses",

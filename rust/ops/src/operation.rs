@@ -134,7 +134,8 @@ impl Operation {
 
     /// Whether its float results have any gradient but zero.
     pub fn passes_gradients(&self) -> bool {
-        let is_step = ["floor", "ceil", "trunc", "round", "floor_divide", "spacing"];
+        let is_step =
+            ["floor", "ceil", "trunc", "round", "floor_divide", "spacing", "tree_ensemble"];
         let name = self.name();
         name != "stop_gradient" && !name.ends_with("_like") && !is_step.contains(&name)
     }

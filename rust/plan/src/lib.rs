@@ -31,6 +31,19 @@ mod emit {
     pub(crate) mod control;
     pub(crate) mod list;
     pub(crate) mod scalar;
+    pub(crate) mod simplify;
+}
+
+mod rewrite {
+    //! Replacing instructions by faster ones, before a plan for many runs is made of them.
+
+    pub(crate) mod activations;
+    pub(crate) mod attention;
+    pub(crate) mod channels;
+    pub(crate) mod editor;
+    pub(crate) mod layers;
+    pub(crate) mod norms;
+    pub(crate) mod passes;
 }
 
 mod optimise {
@@ -46,7 +59,6 @@ mod optimise {
     pub(crate) mod resources;
     pub(crate) mod reuse;
     pub(crate) mod schedule;
-    pub(crate) mod simplify;
     pub(crate) mod slots;
     pub(crate) mod writes;
 }

@@ -4234,6 +4234,148 @@
      [format :text]
      [bias :array :optional])))
 
+;;; Integer products
+
+(defn ^NDArray matmul-integer
+  "Gives `matmul(x - zero_point, other - other_zero_point)` for arrays of `int8`
+  or `uint8`, summed in `int32`. A zero point has the dtype of its array,
+  broadcasts to it, and is zero by default.
+
+  It is fastest where `other` is a matrix, `x` has one zero point, and `other`
+  has one or has one for each column.
+
+  Options: `:zero-point`, `:other-zero-point`."
+  {:arglists '([x other options?] [x other zero-point options?] [x other zero-point other-zero-point options?])}
+  ([x other]
+   (matmul-integer x other nil nil nil))
+  ([x other zero-point]
+   (if (core/map? zero-point)
+     (matmul-integer x other nil nil zero-point)
+     (matmul-integer x other zero-point nil nil)))
+  ([x other zero-point other-zero-point]
+   (if (core/map? other-zero-point)
+     (matmul-integer x other zero-point nil other-zero-point)
+     (matmul-integer x other zero-point other-zero-point nil)))
+  ([x other zero-point other-zero-point options]
+   (call/operation "matmul-integer" ND/matmulInteger :array options
+     [x :array]
+     [other :array]
+     [zero-point :array :optional]
+     [other-zero-point :array :optional])))
+
+(defn ^NDArray conv2d-integer
+  "Gives `conv2d` of `x - zero_point` with `weight - weight_zero_point`, for
+  arrays of `int8` or `uint8`, summed in `int32`. A zero point has the dtype of
+  its array, and is zero by default. The images have one, and the weight has one
+  or has one for each filter.
+
+  Options: `:zero-point`, `:weight-zero-point`, `:stride` (default 1),
+  `:padding` (default 0), `:dilation` (default 1), `:groups` (default 1)."
+  {:arglists '([x weight options?] [x weight zero-point options?] [x weight zero-point weight-zero-point options?] [x weight zero-point weight-zero-point stride options?] [x weight zero-point weight-zero-point stride padding options?] [x weight zero-point weight-zero-point stride padding dilation options?] [x weight zero-point weight-zero-point stride padding dilation groups options?])}
+  ([x weight]
+   (conv2d-integer x weight nil nil nil nil nil nil nil))
+  ([x weight zero-point]
+   (if (core/map? zero-point)
+     (conv2d-integer x weight nil nil nil nil nil nil zero-point)
+     (conv2d-integer x weight zero-point nil nil nil nil nil nil)))
+  ([x weight zero-point weight-zero-point]
+   (if (core/map? weight-zero-point)
+     (conv2d-integer x weight zero-point nil nil nil nil nil weight-zero-point)
+     (conv2d-integer x weight zero-point weight-zero-point nil nil nil nil nil)))
+  ([x weight zero-point weight-zero-point stride]
+   (if (core/map? stride)
+     (conv2d-integer x weight zero-point weight-zero-point nil nil nil nil stride)
+     (conv2d-integer x weight zero-point weight-zero-point stride nil nil nil nil)))
+  ([x weight zero-point weight-zero-point stride padding]
+   (if (core/map? padding)
+     (conv2d-integer x weight zero-point weight-zero-point stride nil nil nil padding)
+     (conv2d-integer x weight zero-point weight-zero-point stride padding nil nil nil)))
+  ([x weight zero-point weight-zero-point stride padding dilation]
+   (if (core/map? dilation)
+     (conv2d-integer x weight zero-point weight-zero-point stride padding nil nil dilation)
+     (conv2d-integer x weight zero-point weight-zero-point stride padding dilation nil nil)))
+  ([x weight zero-point weight-zero-point stride padding dilation groups]
+   (if (core/map? groups)
+     (conv2d-integer x weight zero-point weight-zero-point stride padding dilation nil groups)
+     (conv2d-integer x weight zero-point weight-zero-point stride padding dilation groups nil)))
+  ([x weight zero-point weight-zero-point stride padding dilation groups options]
+   (call/operation "conv2d-integer" ND/conv2dInteger :array options
+     [x :array]
+     [weight :array]
+     [zero-point :array :optional]
+     [weight-zero-point :array :optional]
+     [stride :pair :optional 1]
+     [padding :pair :optional 0]
+     [dilation :pair :optional 1]
+     [groups :int :optional 1])))
+
+(defn ^NDArray block-linear
+  "As `linear`, with weights that are stored as in ONNX Runtime's `MatMulNBits`.
+  A weight is a code of 2, 4 or 8 `bits`, less the zero point of its block,
+  times the scale of its block.
+
+  `codes` is `uint8`, shaped `(outputs, blocks, bytes)`, with a byte's first
+  code in its lowest bits. Codes of 8 bits may also be `int8`. The last block
+  may have more codes than `x` has inputs. `scales` and `zero-points` broadcast
+  to `(outputs, blocks)`. By default, a zero point is the middle of the codes'
+  range. The inputs are not rounded.
+
+  Options: `:zero-points`, `:bits` (default 4)."
+  {:arglists '([x codes scales options?] [x codes scales zero-points options?] [x codes scales zero-points bits options?])}
+  ([x codes scales]
+   (block-linear x codes scales nil nil nil))
+  ([x codes scales zero-points]
+   (if (core/map? zero-points)
+     (block-linear x codes scales nil nil zero-points)
+     (block-linear x codes scales zero-points nil nil)))
+  ([x codes scales zero-points bits]
+   (if (core/map? bits)
+     (block-linear x codes scales zero-points nil bits)
+     (block-linear x codes scales zero-points bits nil)))
+  ([x codes scales zero-points bits options]
+   (call/operation "block-linear" ND/blockLinear :array options
+     [x :array]
+     [codes :array]
+     [scales :array]
+     [zero-points :array :optional]
+     [bits :int :optional 4])))
+
+;;; Decision trees
+
+(defn ^NDArray tree-ensemble
+  "Sends each row of `x` down some decision trees, and joins the leaves that it
+  reaches into so many `outputs`. `aggregate` is `\"sum\"`, `\"min\"` or `\"max\"`.
+
+  A row of `nodes` has four integers. The first is a column of `x`. The others
+  say where to go if that element is at most the node's threshold, if it is
+  greater, and if it is NaN. Each is a later node, or `-1 - n` for row `n` of
+  `leaves`.
+
+  A row of `trees` has two integers: where the tree starts, and the output that
+  takes the first value of its leaf. Any further values go to the outputs that
+  follow.
+
+  It computes in `float64` if any operand has that dtype, and otherwise in
+  `float32`. It runs on the CPU, and has no gradient.
+
+  Options: `:aggregate` (default \"sum\")."
+  {:arglists '([x nodes thresholds leaves trees outputs options?] [x nodes thresholds leaves trees outputs aggregate options?])}
+  ([x nodes thresholds leaves trees outputs]
+   (tree-ensemble x nodes thresholds leaves trees outputs nil nil))
+  ([x nodes thresholds leaves trees outputs aggregate]
+   (if (core/map? aggregate)
+     (tree-ensemble x nodes thresholds leaves trees outputs nil aggregate)
+     (tree-ensemble x nodes thresholds leaves trees outputs aggregate nil)))
+  ([x nodes thresholds leaves trees outputs aggregate options]
+   (call/operation "tree-ensemble" ND/treeEnsemble :array options
+     [x :array]
+     [nodes :array]
+     [thresholds :array]
+     [leaves :array]
+     [trees :array]
+     [outputs :int]
+     [aggregate :text :optional "sum"])))
+
 ;;; Activations
 
 (defn ^NDArray sigmoid

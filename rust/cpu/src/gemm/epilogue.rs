@@ -13,17 +13,17 @@ use crate::elementwise::fused::pipeline::{Bound, Pipeline};
 #[derive(Clone, Copy, Default)]
 pub struct Epilogue<'a>(pub Option<(&'a Pipeline, &'a [Array])>);
 
-pub(super) struct BoundEpilogue<'a>(Option<Bound<'a>>);
+pub(crate) struct BoundEpilogue<'a>(Option<Bound<'a>>);
 
 impl<'a> Epilogue<'a> {
     /// The scratch that it needs for up to `len` elements at once.
     #[inline]
-    pub(super) fn scratch(self, len: usize) -> usize {
+    pub(crate) fn scratch(self, len: usize) -> usize {
         self.0.map_or(0, |(pipeline, _)| pipeline.scratch_for(len))
     }
 
     #[inline(always)]
-    pub(super) fn bind(self) -> BoundEpilogue<'a> {
+    pub(crate) fn bind(self) -> BoundEpilogue<'a> {
         let Some((pipeline, inputs)) = self.0 else { return BoundEpilogue(None) };
         BoundEpilogue(Some(pipeline.bind(inputs)))
     }
@@ -35,7 +35,7 @@ impl BoundEpilogue<'_> {
     /// # Safety
     ///
     /// No other thread may use those elements of `out` meanwhile.
-    pub(super) unsafe fn apply<T: Pod>(
+    pub(crate) unsafe fn apply<T: Pod>(
         &self,
         out: &SharedOutput<T>,
         breadth: usize,

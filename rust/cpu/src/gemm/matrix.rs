@@ -81,7 +81,12 @@ pub(crate) struct Matrix<'a, T> {
 }
 
 impl<'a, T: Pod> Matrix<'a, T> {
-    fn new(elements: &'a [T], first: usize, shape: [usize; 2], strides: [isize; 2]) -> Self {
+    pub(crate) fn new(
+        elements: &'a [T],
+        first: usize,
+        shape: [usize; 2],
+        strides: [isize; 2],
+    ) -> Self {
         assert!(shape[0] > 0 && shape[1] > 0);
         let [down, across] = [0, 1].map(|axis| (shape[axis] - 1) as i128 * strides[axis] as i128);
         let lowest = first as i128 + down.min(0) + across.min(0);
@@ -199,6 +204,13 @@ impl<'a, T: Pod> SharedOutput<'a, T> {
             tasks::before_scattering(out);
         }
         Self::new(out)
+    }
+
+    /// The same memory, which must be aligned for them, as other elements.
+    pub(crate) fn cast<U: Pod>(&self) -> SharedOutput<'a, U> {
+        assert!(self.start.cast::<U>().is_aligned());
+        let len = self.len * size_of::<T>() / size_of::<U>();
+        SharedOutput { start: self.start.cast(), len, borrow: PhantomData }
     }
 
     pub(crate) fn at(&self, index: usize) -> *mut T {

@@ -13,4 +13,5 @@ pub(crate) mod stored;
 #[cfg(test)]
 mod tests;
 mod thin;
+pub(crate) mod vector;
 pub(crate) mod widening;

@@ -4,6 +4,7 @@ use tenure_ir::{Device, Error, ErrorKind, Result, cancel, ensure, error};
 use tenure_memory::{Allocator, Array};
 use tenure_ops::Context;
 
+use super::read::Decoder;
 use super::schema::{self, VERSION, malformed, parse};
 use super::{read, write};
 use crate::functions::symbol::Symbol;
@@ -19,9 +20,10 @@ type Contents = (Vec<(String, Array)>, Vec<(String, String)>);
 
 impl Symbol {
     /// What its file holds.
-    pub fn to_contents(&self, allocator: Allocator) -> Result<Contents> {
+    pub fn to_contents(&self, allocator: Allocator, decode: Decoder) -> Result<Contents> {
         let pool = allocator.pool();
         pool.admit(self.function.graph.steps_written_out().saturating_mul(BYTES_PER_STEP))?;
+        pool.admit(4 * self.graph().bookkeeping())?;
         let document = write::document(self);
         let on_host = |x| Context::new(allocator).transfer(x, Device::Cpu);
         let arrays = self.constants().map(on_host).collect::<Result<Vec<_>>>()?;
@@ -31,7 +33,7 @@ impl Symbol {
         drop(graph);
         let constants: Vec<_> = constants.into_iter().zip(arrays).collect();
         // Reading it back is the one way to be sure that no file is written which cannot be read.
-        read::symbol(pool, parse(pool, &text)?, constants.clone()).map_err(|error| {
+        read::symbol((pool, decode), parse(pool, &text)?, constants.clone()).map_err(|error| {
             recast(error, |cause| {
                 error!(Argument, "this symbol could not be loaded again: {cause}")
             })
@@ -40,7 +42,11 @@ impl Symbol {
     }
 
     /// Undoes [`Self::to_contents`]. Nothing in them is trusted.
-    pub fn from_contents(allocator: Allocator, (arrays, metadata): Contents) -> Result<Self> {
+    pub fn from_contents(
+        allocator: Allocator,
+        (arrays, metadata): Contents,
+        decode: Decoder,
+    ) -> Result<Self> {
         let entry =
             |key: &str| metadata.iter().find(|entry| entry.0 == key).map(|entry| entry.1.as_str());
         let text = entry(GRAPH_KEY)
@@ -52,7 +58,7 @@ impl Symbol {
             "the graph has format version {version}, and this Tenure reads 1 to {VERSION}. Use a newer one."
         );
         let pool = allocator.pool();
-        let symbol = read::symbol(pool, parse(pool, text)?, arrays).map_err(|error| {
+        let symbol = read::symbol((pool, decode), parse(pool, text)?, arrays).map_err(|error| {
             recast(error, |cause| error!(Format, "the graph is invalid: {cause}"))
         })?;
         if let Some(stored) = entry(CHECKSUM_KEY) {

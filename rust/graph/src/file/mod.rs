@@ -5,3 +5,5 @@ mod contents;
 mod read;
 mod schema;
 mod write;
+
+pub use read::Decoder;

@@ -13,19 +13,23 @@ use tenure_ops::{Generator, ParamKind, Selector, Value, catalogue};
 use tenure_plan::Draw;
 
 use super::schema::{self, Argument, Document, Item, parse};
-use crate::flat::graph::{Call, Graph, Guard, Step, check_depth, deeper};
+use crate::flat::graph::{Call, Graph, Guard, Model, Step, check_depth, deeper};
 use crate::flat::invocation::{Integers, Invocation};
-use crate::functions::symbol::Symbol;
+use crate::functions::symbol::{Interface, Symbol};
+
+/// Undoes [`Model::to_text`]. Nothing in the text is trusted.
+pub type Decoder = fn(&'static Pool, &str) -> Result<Arc<dyn Model>>;
 
 pub(super) fn symbol(
-    pool: &'static Pool,
+    (pool, decode): (&'static Pool, Decoder),
     document: Document,
     arrays: Vec<(String, Array)>,
 ) -> Result<Symbol> {
-    let Document { inputs, constants, outputs, graph: body, .. } = document;
-    let graph = graph(pool, body, 0)?;
+    let Document { inputs, constants, outputs, random, graph: body, .. } = document;
+    let graph = graph((pool, decode), body, 0)?;
+    let first_constant = inputs.len() + usize::from(random);
     ensure!(
-        inputs.len() + constants.len() == graph.leaves,
+        first_constant + constants.len() == graph.leaves,
         Format,
         "its inputs and constants do not match its leaves"
     );
@@ -44,9 +48,16 @@ pub(super) fn symbol(
         ensure!(alike(&array, spec), Format, "array '{name}' is {array:?}, and should be {spec:?}");
         Ok(array)
     };
-    let constants =
-        constants.iter().zip(&graph.values[inputs.len()..]).map(constant).collect::<Result<_>>()?;
-    Ok(Symbol::new(graph, constants, inputs, outputs))
+    let values = constants
+        .iter()
+        .zip(&graph.values[first_constant..])
+        .map(constant)
+        .collect::<Result<_>>()?;
+    Ok(Symbol::new(
+        graph,
+        values,
+        Interface { inputs, constants, outputs, is_random: random, device: None },
+    ))
 }
 
 fn alike(a: &Array, b: &Array) -> bool {
@@ -83,7 +94,7 @@ fn is_well_formed(call: &Call, operands: &[Array], results: &[Array]) -> bool {
             taken == given && stacked == results && results.starts_with(&given[..state])
         }
         Call::Scan { .. } => false,
-        Call::Watch | Call::Gradient { .. } | Call::Custom { .. } => true,
+        Call::Model(_) | Call::Watch | Call::Gradient { .. } | Call::Custom { .. } => true,
     }
 }
 
@@ -108,7 +119,11 @@ fn specs(specs: &[schema::Spec]) -> Result<Vec<Array>> {
         .collect()
 }
 
-fn graph(pool: &'static Pool, given: schema::Graph, depth: usize) -> Result<Graph> {
+fn graph(
+    (pool, decode): (&'static Pool, Decoder),
+    given: schema::Graph,
+    depth: usize,
+) -> Result<Graph> {
     pool.admit(given.leaves.len() * HEADER_BYTES)?;
     let mut graph = Graph::default();
     (graph.values, graph.leaves) = (specs(&given.leaves)?, given.leaves.len());
@@ -118,6 +133,7 @@ fn graph(pool: &'static Pool, given: schema::Graph, depth: usize) -> Result<Grap
         cancel::poll(2000);
         let reader = StepReader {
             pool,
+            decode,
             depth,
             values: &graph.values,
             watched: &watched,
@@ -145,6 +161,15 @@ fn graph(pool: &'static Pool, given: schema::Graph, depth: usize) -> Result<Grap
         guards.entry(guard.value).or_default().join(Guard { axes, size: guard.size });
     }
     graph.guards.extend(guards);
+    // Only a model checks for itself what it takes and gives.
+    let is_one_model = matches!(&graph.steps[..], [step] if matches!(*step.call, Call::Model(_)));
+    ensure!(
+        given.open.is_empty() || (is_one_model && depth == 0 && given.open.is_sorted()),
+        Format,
+        "values {:?} cannot be open",
+        given.open
+    );
+    graph.open = given.open;
     Ok(graph)
 }
 
@@ -163,6 +188,7 @@ type Operands = SmallVec<[usize; 2]>;
 
 struct StepReader<'a> {
     pool: &'static Pool,
+    decode: Decoder,
     depth: usize,
     /// Those before the step.
     values: &'a [Array],
@@ -188,8 +214,10 @@ impl StepReader<'_> {
             Format,
             "the operands, the graphs and the results of {op} do not match each other"
         );
-        // Shapes that depend on elements can only be checked when it runs.
-        if let Some(inferred) = call.infer(self.pool, &operands)? {
+        // Shapes that depend on elements can only be checked when it runs, and so can a model's.
+        if !matches!(call, Call::Model(_))
+            && let Some(inferred) = call.infer(self.pool, &operands)?
+        {
             let agree = inferred.results.len() == results.len()
                 && inferred.results.iter().zip(&results).all(|(a, b)| alike(a, b));
             ensure!(agree, Format, "{op} does not give {results:?}");
@@ -213,6 +241,10 @@ impl StepReader<'_> {
             _ => Err(missing(op, name)),
         };
         match op {
+            "onnx" => match (arrays("inputs")?, arguments.remove("model")) {
+                (_, Some(Argument::Text(text))) => (self.decode)(self.pool, &text).map(Call::Model),
+                _ => Err(missing(op, "model")),
+            },
             "watch" => arrays("x").map(|_| Call::Watch),
             "gradient" if !takes_differences => {
                 let (outputs, cotangents, inputs) =
@@ -265,7 +297,8 @@ impl StepReader<'_> {
             return Err(missing(op, name));
         };
         check_depth(self.depth + 1)?;
-        deeper(|| graph(self.pool, parse(self.pool, text.get())?, self.depth + 1))?.into_nested()
+        deeper(|| graph((self.pool, self.decode), parse(self.pool, text.get())?, self.depth + 1))?
+            .into_nested()
     }
 
     fn invocation(

@@ -8,8 +8,8 @@ use serde_json::value::RawValue;
 use tenure_ir::{Error, Result, error};
 use tenure_memory::Pool;
 
-/// The newest version. A graph that needs nothing of it is written as the first.
-pub(super) const VERSION: u64 = 2;
+/// The newest version. A graph is written as the oldest that has what it needs.
+pub(super) const VERSION: u64 = 3;
 
 /// Roughly the most that one character of JSON becomes in memory.
 const BYTES_PER_CHARACTER: usize = 12;
@@ -36,6 +36,8 @@ pub(super) struct Document {
     pub(super) inputs: Vec<String>,
     pub(super) constants: Vec<String>,
     pub(super) outputs: Vec<String>,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub(super) random: bool,
     pub(super) graph: Graph,
 }
 
@@ -46,6 +48,8 @@ pub(super) struct Graph {
     pub(super) steps: Vec<Step>,
     pub(super) outputs: Vec<usize>,
     pub(super) guards: Vec<Guard>,
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) open: Vec<usize>,
 }
 
 #[derive(Deserialize, Serialize)]

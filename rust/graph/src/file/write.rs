@@ -8,17 +8,18 @@ use tenure_ir::{Index, Number, cancel};
 use tenure_memory::Array;
 use tenure_ops::{Selector, Value};
 
-use super::schema::{self, Argument, Document, Item, VERSION};
+use super::schema::{self, Argument, Document, Item};
 use crate::flat::graph::{Call, Graph, Guard, Step, deeper};
 use crate::flat::invocation::Invocation;
 use crate::functions::symbol::Symbol;
 
 pub(super) fn document(symbol: &Symbol) -> Document {
     Document {
-        version: if is_modern(&symbol.function.graph) { VERSION } else { 1 },
-        inputs: symbol.inputs.clone(),
-        constants: (0..symbol.constants().count()).map(|n| format!("constant.{n}")).collect(),
-        outputs: symbol.outputs.clone(),
+        version: version(symbol.graph()),
+        inputs: symbol.inputs().into(),
+        constants: symbol.constant_names().into(),
+        outputs: symbol.outputs().into(),
+        random: symbol.is_random(),
         graph: graph(&symbol.function.graph),
     }
 }
@@ -41,16 +42,23 @@ fn graph(graph: &Graph) -> schema::Graph {
         steps: graph.steps.iter().map(step).collect(),
         outputs: graph.outputs.clone(),
         guards: graph.guards.iter().map(guard).collect(),
+        open: graph.open.clone(),
     }
 }
 
-/// Whether it has what the first version of the format has not.
-fn is_modern(graph: &Graph) -> bool {
-    let is_new = |step: &Step| match &*step.call {
-        Call::Operation(x) => !x.integers.is_empty() || x.draw.is_some_and(|draw| draw.is_counted),
-        call => call.is_control(),
+/// The oldest version of the format that has all its steps.
+fn version(graph: &Graph) -> u64 {
+    let of_step = |step: &Step| match &*step.call {
+        Call::Model(_) => 3,
+        Call::Operation(x)
+            if !x.integers.is_empty() || x.draw.is_some_and(|draw| draw.is_counted) =>
+        {
+            2
+        }
+        call => 1 + u64::from(call.is_control()),
     };
-    graph.steps.iter().any(is_new) || graph.nested().any(|inner| deeper(|| is_modern(inner)))
+    let nested = graph.nested().map(|inner| deeper(|| version(inner)));
+    graph.steps.iter().map(of_step).chain(nested).max().unwrap_or(1)
 }
 
 fn nested(inner: &Graph) -> Argument {
@@ -74,6 +82,9 @@ fn arguments(step: &Step) -> BTreeMap<String, Argument> {
     let mut take = |count: usize| Argument::Arrays(operands.by_ref().take(count).collect());
     let named = match *step.call {
         Call::Operation(ref invocation) => return of_operation(invocation, &step.operands),
+        Call::Model(ref model) => {
+            vec![("inputs", take(usize::MAX)), ("model", Argument::Text(model.to_text()))]
+        }
         Call::Watch => vec![("x", Argument::Array(step.operands[0]))],
         Call::Gradient { outputs } => {
             vec![

@@ -1,5 +1,6 @@
 //! A graph, and the graphs inside it: the bodies of loops and branches, and the rules of gradients.
 
+use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -9,6 +10,8 @@ use tenure_backend::with_stack;
 use tenure_ir::{Device, Result, Tuple, ensure};
 use tenure_memory::{Array, HEADER_BYTES};
 
+use tenure_plan::Routine;
+
 use super::invocation::Invocation;
 
 /// Roughly the bytes of a step, besides the headers of its results.
@@ -17,27 +20,50 @@ pub(crate) const STEP_BYTES: usize = 256;
 /// Calls in an order in which they can run. Its *values* are numbered: first the leaves, and then
 /// the results of each step.
 #[derive(Default)]
-pub(crate) struct Graph {
+pub struct Graph {
     /// A placeholder for each value, as it was when recorded.
-    pub(crate) values: Vec<Array>,
-    pub(crate) leaves: usize,
-    pub(crate) steps: Vec<Step>,
-    pub(crate) outputs: Vec<usize>,
+    pub values: Vec<Array>,
+    /// How many of the values it is given.
+    pub leaves: usize,
+    /// Its calls.
+    pub steps: Vec<Step>,
+    /// The values that it gives.
+    pub outputs: Vec<usize>,
+    /// The values whose ranks are known only when it runs, in order. They are a model's.
+    pub open: Vec<usize>,
     /// In the order of their values.
     pub(crate) guards: Vec<(usize, Guard)>,
     /// Set if it is part of a step of another.
     pub(crate) nesting: Nesting,
 }
 
-pub(crate) struct Step {
-    pub(crate) call: Arc<Call>,
-    pub(crate) operands: SmallVec<[usize; 2]>,
-    pub(crate) results: Range<usize>,
+/// One call of a graph.
+pub struct Step {
+    /// What it does.
+    pub call: Arc<Call>,
+    /// The values that it takes.
+    pub operands: SmallVec<[usize; 2]>,
+    /// Those that it gives.
+    pub results: Range<usize>,
+}
+
+/// A model from another format, which calls the catalogue's operations once it knows its sizes.
+pub trait Model: Routine + Any {
+    /// It as text, without its weights, for a symbol's file.
+    fn to_text(&self) -> String;
+
+    /// What it is made of, in a line.
+    fn summary(&self) -> String;
+
+    /// Roughly the bytes that it takes.
+    fn bytes(&self) -> usize;
 }
 
 /// What one step of a graph does.
-pub(crate) enum Call {
+#[expect(missing_docs, reason = "each variant describes its fields")]
+pub enum Call {
     Operation(Invocation),
+    Model(Arc<dyn Model>),
     /// Passes on its one operand, as something that a gradient can be taken with respect to.
     Watch,
     /// Its operands are so many outputs, a cotangent for each, and then the watched arrays, whose
@@ -71,6 +97,7 @@ impl Call {
     pub(crate) fn name(&self) -> &'static str {
         match self {
             Self::Operation(invocation) => invocation.operation.name(),
+            Self::Model(_) => "onnx",
             Self::Watch => "watch",
             Self::Gradient { .. } => "gradient",
             Self::Custom { .. } => "custom_gradient",
@@ -81,7 +108,7 @@ impl Call {
     }
 
     /// Its name, as Java spells it.
-    pub(crate) fn java_name(&self) -> String {
+    pub fn java_name(&self) -> String {
         self.name().to_lower_camel_case()
     }
 
@@ -101,7 +128,7 @@ impl Call {
     /// The graphs that are part of it.
     pub(crate) fn graphs(&self) -> &[Arc<Graph>] {
         match self {
-            Self::Operation(_) | Self::Watch | Self::Gradient { .. } => &[],
+            Self::Operation(_) | Self::Model(_) | Self::Watch | Self::Gradient { .. } => &[],
             Self::Custom { backward: graph, .. } | Self::Scan { step: graph, .. } => {
                 std::slice::from_ref(graph)
             }
@@ -120,6 +147,9 @@ pub struct Guard {
 }
 
 impl Guard {
+    /// That of a caller that knows a whole shape.
+    pub(crate) const ALL: Self = Self { axes: u64::MAX, size: false };
+
     pub(crate) fn join(&mut self, other: Self) {
         *self = Self { axes: self.axes | other.axes, size: self.size || other.size };
     }
@@ -140,7 +170,7 @@ impl Graph {
             actual.len(),
             expected.len()
         );
-        for (value, now) in expected.zip(actual) {
+        for (value, now) in expected.zip(actual).filter(|(value, _)| !self.is_open(*value)) {
             let then = &self.values[value];
             ensure!(
                 now.dtype() == then.dtype(),
@@ -163,6 +193,20 @@ impl Graph {
             );
         }
         Ok(())
+    }
+
+    pub(crate) fn is_open(&self, value: usize) -> bool {
+        self.open.binary_search(&value).is_ok()
+    }
+
+    /// Each size of a value, if a guard fixes that. `None` if it may have any rank.
+    pub fn fixed_sizes(&self, value: usize) -> Option<Vec<Option<usize>>> {
+        let found = self.guards.binary_search_by_key(&value, |guard| guard.0);
+        let (guard, x) = (found.map(|n| self.guards[n].1).unwrap_or_default(), &self.values[value]);
+        let is_fixed = |axis: usize| guard.axes >> axis & 1 == 1 || (guard.size && x.rank() == 1);
+        let sizes =
+            x.shape().iter().enumerate().map(|(axis, &size)| is_fixed(axis).then_some(size));
+        (!self.is_open(value)).then(|| sizes.collect())
     }
 
     /// Whether `now`, which has the rank of a value, has any sizes that were read of that.
@@ -208,7 +252,10 @@ impl Graph {
 
     /// Roughly its own bytes, without those of nested graphs.
     pub(crate) fn bookkeeping(&self) -> usize {
-        self.steps.len() * STEP_BYTES + self.values.len() * HEADER_BYTES
+        let own =
+            |step: &Step| if let Call::Model(model) = &*step.call { model.bytes() } else { 0 };
+        self.steps.iter().map(|step| STEP_BYTES + own(step)).sum::<usize>()
+            + self.values.len() * HEADER_BYTES
     }
 
     /// Makes it fit to be part of a step.

@@ -11,22 +11,25 @@ use tenure_plan::{Builder, Draw, Scalar};
 /// Its operands are the arrays among its arguments, then one for each of its `integers`, and then the
 /// count of a counted draw.
 #[derive(Clone)]
-pub(crate) struct Invocation {
-    pub(crate) operation: &'static Operation,
+pub struct Invocation {
+    /// What it calls.
+    pub operation: &'static Operation,
     /// Each array in them is a placeholder for the next operand. A generator is a stand-in.
-    pub(crate) arguments: Vec<Value>,
+    pub arguments: Vec<Value>,
     /// In a trace, the positions of the numbers that came from scalars.
     pub(crate) scalars: Vec<(usize, Scalar)>,
-    pub(crate) integers: Vec<Integers>,
+    /// The arguments that are the elements of arrays.
+    pub integers: Vec<Integers>,
     pub(crate) draw: Option<Draw>,
 }
 
 /// An argument, or a part of one, that is the elements of an array.
 #[derive(Clone, Copy)]
-pub(crate) struct Integers {
-    pub(crate) position: usize,
+pub struct Integers {
+    /// That of the argument.
+    pub position: usize,
     /// See [`Value::set_integers`].
-    pub(crate) part: Option<usize>,
+    pub part: Option<usize>,
 }
 
 /// What a call would give.
@@ -39,10 +42,15 @@ pub(crate) struct Inferred {
 
 impl Invocation {
     /// The operands that are arrays among the arguments, those for the integers, and any count.
-    pub(crate) fn split<'a, T>(&self, operands: &'a [T]) -> (&'a [T], &'a [T], Option<&'a T>) {
+    pub fn split<'a, T>(&self, operands: &'a [T]) -> (&'a [T], &'a [T], Option<&'a T>) {
         let counts = usize::from(self.draw.is_some_and(|draw| draw.is_counted));
         let (arrays, rest) = operands.split_at(operands.len() - counts - self.integers.len());
         (arrays, &rest[..self.integers.len()], rest.get(self.integers.len()))
+    }
+
+    /// Gives its results for these `operands` at once.
+    pub fn evaluate(&self, cx: Context, operands: &[Array]) -> Result<Outputs> {
+        self.run(cx, &self.bind(cx, operands)?)
     }
 
     /// The arguments, with these operands. `cx` reads those that stand for integers.

@@ -83,6 +83,11 @@ impl Call {
             |graph: &Graph| graph.outputs.iter().map(|&n| graph.values[n].clone()).collect();
         let like: Vec<_> = match self {
             Self::Operation(invocation) => return invoke(builder, invocation, operands),
+            Self::Model(model) => {
+                return builder
+                    .relaxed(|| model.emit(builder, operands.to_vec()))
+                    .map(Outputs::from_vec);
+            }
             Self::Cond([graph, _])
             | Self::While([_, graph], _)
             | Self::Scan { step: graph, .. } => gives(graph),

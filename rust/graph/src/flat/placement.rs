@@ -25,6 +25,7 @@ impl Graph {
             leaves: self.leaves,
             steps: self.steps.iter().map(step).collect::<Result<_>>()?,
             outputs: self.outputs.clone(),
+            open: self.open.clone(),
             guards: self.guards.clone(),
             nesting: Default::default(),
         })
@@ -51,6 +52,6 @@ fn call_on(call: &Arc<Call>, device: Device) -> Result<Arc<Call>> {
         Call::Scan { ref step, state, sequences } => {
             Call::Scan { step: moved(step)?, state, sequences }.into()
         }
-        Call::Watch | Call::Gradient { .. } => call.clone(),
+        Call::Model(_) | Call::Watch | Call::Gradient { .. } => call.clone(),
     })
 }

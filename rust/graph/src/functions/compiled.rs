@@ -1,8 +1,8 @@
 //! Compiled functions: one trace for each signature, with the effects that tracing put off.
 
 use std::collections::{HashMap, HashSet};
-use std::sync::atomic::AtomicUsize;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
@@ -27,6 +27,7 @@ pub struct Compiled {
     capacity: AtomicUsize,
     /// Whether a trace serves for any sizes but those that its code read.
     is_shapeless: bool,
+    is_relaxed: AtomicBool,
 }
 
 /// Its graph gives what is returned, then any counts of draws, and then the value of each target.
@@ -62,7 +63,15 @@ pub struct ObservedStep {
 impl Compiled {
     /// A function with no traces yet.
     pub fn new(is_shapeless: bool) -> Self {
-        Self { traces: Mutex::default(), capacity: Executable::CAPACITY.into(), is_shapeless }
+        let (traces, is_relaxed) = Default::default();
+        Self { traces, capacity: Executable::CAPACITY.into(), is_shapeless, is_relaxed }
+    }
+
+    /// Lets its plans round differently from its operations. It drops the traces that were made before.
+    pub fn relax(&self) {
+        if !self.is_relaxed.swap(true, Relaxed) {
+            locked(&self.traces).clear();
+        }
     }
 
     /// Has it keep so many traces, which is positive, and each of them plans for so many sizes.
@@ -76,7 +85,8 @@ impl Compiled {
     /// Keeps a finished trace. By now the caller has dropped whatever the function made: a captured
     /// cell that nothing else holds was one of its own, and so is a constant.
     pub fn install(&self, recording: &Recording) -> Result<()> {
-        let (trace, capacity) = (Trace::new(recording)?, self.capacity.load(Relaxed));
+        let (trace, capacity) =
+            (Trace::new(recording, self.is_relaxed.load(Relaxed))?, self.capacity.load(Relaxed));
         trace.function.plans.set_capacity(capacity);
         let traces = &mut *locked(&self.traces);
         traces.retain(|other| !other.was_traced_for(trace.signature()));
@@ -221,7 +231,7 @@ fn reserve(
 
 impl Trace {
     /// The recording's notes stay as they are, since a call that runs short of memory is repeated.
-    fn new(recording: &Recording) -> Result<Self> {
+    fn new(recording: &Recording, is_relaxed: bool) -> Result<Self> {
         let (mut counts, mut generators) = (Vec::new(), Vec::new());
         let drawn = locked(&recording.notes).generators.clone();
         for drawn in drawn {
@@ -273,7 +283,13 @@ impl Trace {
             None => x.value().cloned().map(Leaf::Constant).ok_or_else(escaped),
         });
         Ok(Self {
-            function: Function::new(graph, others.collect::<Result<_>>()?, roles, handed_over),
+            function: Function::new(
+                graph,
+                others.collect::<Result<_>>()?,
+                roles,
+                handed_over,
+                is_relaxed,
+            ),
             inputs: inputs.len(),
             returned: notes.returned.len(),
             targets: targets.into_iter().map(|(target, _)| target).collect(),

@@ -26,11 +26,20 @@ pub(crate) enum Leaf {
 
 impl Function {
     /// The first of the graph's outputs are `returned`. The `roles` are those of its plans' leaves.
-    pub(crate) fn new(graph: Graph, others: Vec<Leaf>, roles: Vec<Role>, returned: usize) -> Self {
+    /// If it `is_relaxed`, its plans may round differently from its steps.
+    pub(crate) fn new(
+        graph: Graph,
+        others: Vec<Leaf>,
+        roles: Vec<Role>,
+        returned: usize,
+        is_relaxed: bool,
+    ) -> Self {
         let (graph, constants) = (Arc::new(graph), constants(&others));
         let emitted = graph.clone();
         let routine = move |builder: &Builder, given| {
-            emitted.emit(builder, with_constants(builder, &emitted, &constants, given))
+            let emit =
+                || emitted.emit(builder, with_constants(builder, &emitted, &constants, given));
+            if is_relaxed { builder.relaxed(emit) } else { emit() }
         };
         Self { graph, others, plans: Executable::new(Arc::new(routine), roles, returned) }
     }

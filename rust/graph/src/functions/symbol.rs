@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex};
 use tenure_backend::common_device;
 use tenure_ir::{Device, Result, Tuple, cancel, ensure, error, locked};
 use tenure_memory::{Allocator, Array, HEADER_BYTES, Pool};
-use tenure_ops::Context;
+use tenure_ops::{Context, Value, catalogue};
 use tenure_plan::Callable;
 
 use super::function::{Function, Leaf};
@@ -23,20 +23,31 @@ pub struct Symbol {
     pub(crate) function: Arc<Function>,
     /// What it is on each device on which it has run.
     pub(crate) placed: Mutex<Vec<(Device, Arc<Function>)>>,
+    pub(crate) interface: Interface,
+}
+
+/// How the names of a recorded symbol's constants start.
+pub(crate) const UNNAMED: &str = "constant.";
+
+/// What callers see of a symbol.
+#[derive(Clone, Default)]
+pub(crate) struct Interface {
     pub(crate) inputs: Vec<String>,
+    pub(crate) constants: Vec<String>,
     pub(crate) outputs: Vec<String>,
+    /// Whether a key follows its inputs: a random `int64`, from which all its draws follow.
+    pub(crate) is_random: bool,
+    /// Where it runs, if that is not wherever its inputs are.
+    pub(crate) device: Option<Device>,
 }
 
 impl Symbol {
-    pub(crate) fn new(
-        graph: Graph,
-        constants: Vec<Array>,
-        inputs: Vec<String>,
-        outputs: Vec<String>,
-    ) -> Self {
-        let others = constants.into_iter().map(Leaf::Constant).collect();
-        let function = Function::new(graph, others, Vec::new(), outputs.len()).into();
-        Self { function, placed: Mutex::default(), inputs, outputs }
+    pub(crate) fn new(graph: Graph, constants: Vec<Array>, interface: Interface) -> Self {
+        Self::of(function(graph, constants), interface)
+    }
+
+    pub(crate) fn of(function: Arc<Function>, interface: Interface) -> Self {
+        Self { function, placed: Mutex::default(), interface }
     }
 
     /// The part of `recording` between `inputs` and `outputs`. Any other array in it is a constant.
@@ -73,20 +84,42 @@ impl Symbol {
         let names = |named: &[(String, Cell)]| named.iter().map(|(name, _)| name.clone()).collect();
         let unknown = || error!(Trace, "a symbol cannot be made inside a custom gradient");
         let constants = others.iter().map(|leaf| leaf.value().cloned().ok_or_else(unknown));
-        Ok(Self::new(graph, constants.collect::<Result<_>>()?, names(inputs), names(outputs)))
+        let interface = Interface {
+            inputs: names(inputs),
+            constants: (0..others.len()).map(|n| format!("{UNNAMED}{n}")).collect(),
+            outputs: names(outputs),
+            ..Interface::default()
+        };
+        Ok(Self::new(graph, constants.collect::<Result<_>>()?, interface))
     }
 
     /// The names of its inputs, in the order in which it takes them.
     pub fn inputs(&self) -> &[String] {
-        &self.inputs
+        &self.interface.inputs
     }
 
     /// The names of its outputs, in the order in which it gives them.
     pub fn outputs(&self) -> &[String] {
-        &self.outputs
+        &self.interface.outputs
     }
 
-    pub(crate) fn constants(&self) -> impl Iterator<Item = &Array> {
+    /// The names of its constants.
+    pub fn constant_names(&self) -> &[String] {
+        &self.interface.constants
+    }
+
+    /// Whether it takes a random `int64` of rank 0 after its inputs, from which its draws follow.
+    pub fn is_random(&self) -> bool {
+        self.interface.is_random
+    }
+
+    /// Its graph, whose leaves are the inputs, any key and the constants.
+    pub fn graph(&self) -> &Graph {
+        &self.function.graph
+    }
+
+    /// The values of its constants.
+    pub fn constants(&self) -> impl Iterator<Item = &Array> {
         constants(&self.function)
     }
 
@@ -111,9 +144,13 @@ impl Symbol {
         self.function.graph.inherit(leaves)
     }
 
-    /// Gives its outputs, on the device of the inputs.
-    pub fn run(&self, allocator: Allocator, inputs: Vec<Array>) -> Result<Vec<Array>> {
+    /// Gives its outputs, on the device of the inputs. The key follows those if it [is random](Self::is_random).
+    pub fn run(&self, allocator: Allocator, mut inputs: Vec<Array>) -> Result<Vec<Array>> {
         self.check(&inputs)?;
+        if let Some(device) = self.interface.device {
+            let cx = Context::new(Allocator::Pool(allocator.pool()));
+            inputs = inputs.iter().map(|x| cx.transfer(x, device)).collect::<Result<_>>()?;
+        }
         self.beside(allocator.pool(), &inputs)?.plans.call(allocator, inputs, &[])
     }
 
@@ -121,34 +158,38 @@ impl Symbol {
     ///
     /// The first call for a device copies the constants there, for as long as the symbol lasts.
     fn beside(&self, pool: &'static Pool, inputs: &[Array]) -> Result<Arc<Function>> {
-        let graph = &self.function.graph;
+        let graph = self.graph();
         let recorded = || graph.outputs.first().map_or(Device::Cpu, |&n| graph.values[n].device());
         let device = common_device(inputs.iter().map(Array::device))?.unwrap_or_else(recorded);
         let mut placed = cancel::lock(&self.placed);
         if let Some((_, function)) = placed.iter().find(|known| known.0 == device) {
             return Ok(function.clone());
         }
-        let function = if graph.lies_on(device) {
-            self.function.clone()
-        } else {
-            pool.admit(graph.steps_written_out().saturating_mul(STEP_BYTES + HEADER_BYTES))?;
-            let cx = Context::new(Allocator::Pool(pool));
-            let constants = self.constants().map(|x| cx.transfer(x, device).map(Leaf::Constant));
-            Function::new(
-                graph.on(device)?,
-                constants.collect::<Result<_>>()?,
-                Vec::new(),
-                self.outputs.len(),
-            )
-            .into()
-        };
+        let function = self.moved(pool, device)?;
         placed.push((device, function.clone()));
         Ok(function)
     }
 
+    pub(crate) fn moved(&self, pool: &'static Pool, device: Device) -> Result<Arc<Function>> {
+        let graph = self.graph();
+        if graph.lies_on(device) {
+            return Ok(self.function.clone());
+        }
+        pool.admit(graph.steps_written_out().saturating_mul(STEP_BYTES + HEADER_BYTES))?;
+        let cx = Context::new(Allocator::Pool(pool)).on(device)?;
+        let constants = self.constants().map(|x| cx.transfer(x, device)).collect::<Result<_>>()?;
+        Ok(function(graph.on(device)?, constants))
+    }
+
     /// Adds its steps to a recording, and gives its outputs there.
     pub fn replay(&self, recording: &Recording, inputs: &[Cell]) -> Result<Vec<Cell>> {
-        let mut values = recording.tensors(inputs)?;
+        let mut values = match self.interface.device {
+            Some(device) => {
+                let moved = inputs.iter().map(|x| record_move(recording, x, device));
+                recording.tensors(&moved.collect::<Result<Vec<_>>>()?)?
+            }
+            None => recording.tensors(inputs)?,
+        };
         let specs: Vec<_> = values.iter().map(|tensor| tensor.spec().clone()).collect();
         self.check(&specs)?;
         let function = self.beside(recording.origin.pool, &specs)?;
@@ -174,18 +215,53 @@ impl Symbol {
     }
 
     fn check(&self, inputs: &[Array]) -> Result<()> {
+        let count = self.inputs().len();
         ensure!(
-            inputs.len() == self.inputs.len(),
+            inputs.len() == count + usize::from(self.is_random()),
             Argument,
             "it takes inputs {}",
-            Tuple(&self.inputs)
+            Tuple(self.inputs())
         );
-        let check = |(n, x)| {
-            let admitted = self.function.graph.admits(n..n + 1, std::slice::from_ref(x));
-            admitted.map_err(|error| error.about(format_args!("input '{}'", self.inputs[n])))
-        };
-        inputs.iter().enumerate().try_for_each(check)
+        inputs[..count].iter().enumerate().try_for_each(|(n, x)| self.check_input(n, x))
     }
+
+    pub(crate) fn check_input(&self, n: usize, x: &Array) -> Result<()> {
+        let (graph, name) = (self.graph(), &self.inputs()[n]);
+        let (dtype, admitted) =
+            (graph.values[n].dtype(), graph.admits(n..n + 1, std::slice::from_ref(x)));
+        if graph.open.is_empty() {
+            return admitted.map_err(|error| error.about(format_args!("input '{name}'")));
+        }
+        // A model's inputs were declared, and not recorded.
+        ensure!(
+            x.dtype() == dtype,
+            DType,
+            "input '{name}' must be {dtype}, not {x:?}. Use astype."
+        );
+        admitted.map_err(|_| {
+            let sizes = graph.fixed_sizes(n).into_iter().flatten();
+            let sizes =
+                Vec::from_iter(sizes.map(|size| size.map_or("?".into(), |size| size.to_string())));
+            error!(
+                Shape,
+                "input '{name}' must have shape {}, not {}",
+                Tuple(&sizes),
+                Tuple(x.shape())
+            )
+        })
+    }
+}
+
+fn function(graph: Graph, constants: Vec<Array>) -> Arc<Function> {
+    let (others, returned) =
+        (constants.into_iter().map(Leaf::Constant).collect(), graph.outputs.len());
+    Function::new(graph, others, Vec::new(), returned, false).into()
+}
+
+fn record_move(recording: &Recording, x: &Cell, device: Device) -> Result<Cell> {
+    let mut call = recording.call(catalogue::find("to").expect("it is in the catalogue"));
+    let arguments = vec![Value::Array(call.array(x)?), Value::Device(device)];
+    Ok(call.record(arguments)?.remove(0))
 }
 
 fn constants(function: &Function) -> impl Iterator<Item = &Array> {

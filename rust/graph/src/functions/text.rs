@@ -6,18 +6,23 @@ use heck::ToLowerCamelCase;
 use tenure_ir::{Index, Tuple};
 use tenure_ops::{Selector, Value};
 
-use super::symbol::Symbol;
+use super::symbol::{Symbol, UNNAMED};
 use crate::flat::graph::{Call, Graph, Step, deeper};
 
 impl fmt::Display for Symbol {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let graph = &self.function.graph;
         for (value, spec) in graph.values[..graph.leaves].iter().enumerate() {
-            let role = if value < self.inputs.len() { "input" } else { "constant" };
-            writeln!(f, "{role} {}: {spec:?}", self.name(value))?;
+            let is_input = value < graph.leaves - self.constant_names().len();
+            writeln!(
+                f,
+                "{} {}: {spec:?}",
+                if is_input { "input" } else { "constant" },
+                self.name(value)
+            )?;
         }
         write_steps(f, graph, &|value| self.name(value), 0)?;
-        let outputs = self.outputs.iter().zip(&graph.outputs);
+        let outputs = self.outputs().iter().zip(&graph.outputs);
         let lines: Vec<_> =
             outputs.map(|(name, &value)| format!("output {name} = {}", self.name(value))).collect();
         f.write_str(&lines.join("\n"))
@@ -70,7 +75,8 @@ impl Symbol {
     /// Roughly the most bytes that it takes as either kind of text.
     pub fn text_bytes(&self) -> usize {
         let graph = &self.function.graph;
-        let name = |&value: &usize| self.inputs.get(value).map_or(32, |name| name.len() + 32);
+        let name =
+            |&value: &usize| if value < graph.leaves { self.name(value).len() + 32 } else { 32 };
         let uses = graph.steps.iter().flat_map(|step| &step.operands);
         let nested = graph.steps_written_out() - graph.steps.len();
         (uses.map(name).sum::<usize>() + graph.values.len() * 128)
@@ -91,7 +97,7 @@ impl Symbol {
         let mut nodes: Vec<usize> = (0..graph.leaves).collect();
         for (value, spec) in graph.values[..graph.leaves].iter().enumerate() {
             let (name, style) = self
-                .inputs
+                .inputs()
                 .get(value)
                 .map_or(("constant", "style=dashed"), |name| (name, "shape=ellipse"));
             writeln!(out, "  v{value} [label={}, {style}];", quoted(&format!("{name}\n{spec:?}")))?;
@@ -108,7 +114,7 @@ impl Symbol {
                 .try_for_each(|&value| writeln!(out, "  v{} -> v{node};", nodes[value]))?;
             nodes.resize(step.results.end, node);
         }
-        for (n, (name, &value)) in self.outputs.iter().zip(&graph.outputs).enumerate() {
+        for (n, (name, &value)) in self.outputs().iter().zip(&graph.outputs).enumerate() {
             writeln!(out, "  out{n} [label={}, shape=ellipse, style=bold];", quoted(name))?;
             writeln!(out, "  v{} -> out{n};", nodes[value])?;
         }
@@ -116,7 +122,11 @@ impl Symbol {
     }
 
     fn name(&self, value: usize) -> String {
-        self.inputs.get(value).cloned().unwrap_or_else(|| format!("%{value}"))
+        let constant = || {
+            let n = (value + self.constant_names().len()).checked_sub(self.graph().leaves)?;
+            self.constant_names().get(n).filter(|name| !name.starts_with(UNNAMED))
+        };
+        self.inputs().get(value).or_else(constant).cloned().unwrap_or_else(|| format!("%{value}"))
     }
 }
 
@@ -128,7 +138,12 @@ fn quoted(label: &str) -> String {
 fn call_text(step: &Step, name: impl Fn(usize) -> String) -> String {
     let Call::Operation(invocation) = &*step.call else {
         let operands: Vec<_> = step.operands.iter().map(|&value| name(value)).collect();
-        return format!("{}({})", step.call.java_name(), operands.join(", "));
+        let summary = if let Call::Model(model) = &*step.call {
+            format!("[{}]", model.summary())
+        } else {
+            String::new()
+        };
+        return format!("{}{summary}({})", step.call.java_name(), operands.join(", "));
     };
     let (arrays, sources, _) = invocation.split(&step.operands);
     let (mut arrays, mut texts) = (arrays.iter().map(|&value| name(value)), Vec::new());

@@ -92,6 +92,7 @@ pub(crate) fn flatten(
         Step { call: history.call.clone(), operands, results: next - node.specs.len()..next }
     };
     let mut graph = Graph {
+        open: Vec::new(),
         leaves: inputs.len() + others.len(),
         steps: nodes.iter().map(step).collect(),
         outputs: outputs.iter().map(number).collect(),

@@ -359,7 +359,7 @@ impl Recording {
         let allocator = Allocator::Pool(self.origin.pool);
         if let Call::Operation(invocation) = call {
             let cx = Context::new(allocator);
-            return invocation.run(cx, &invocation.bind(cx, &operands)?);
+            return invocation.evaluate(cx, &operands);
         }
         let routine = |builder: &Builder, x: Vec<Array>| Ok(call.emit(builder, &x)?.into_vec());
         run_once(allocator, &routine, operands, &[]).map(Outputs::from_vec)
@@ -400,6 +400,7 @@ impl Recording {
                 self.run(call, guesses.chain(count.map(guess)).collect::<Result<_>>()?)
                     .or_else(|_| real())
             }
+            Call::Model(_) => self.run(call, evaluate(operands)?),
             _ => unreachable!("the others can always be inferred"),
         }
     }

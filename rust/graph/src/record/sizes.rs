@@ -13,11 +13,6 @@ use super::recording::Recording;
 use crate::flat::graph::{Call, Guard};
 use crate::flat::invocation::Inferred;
 
-impl Guard {
-    /// That of a caller that knows a whole shape.
-    pub(crate) const ALL: Self = Self { axes: u64::MAX, size: false };
-}
-
 impl Recording {
     /// The results of a call that takes sizes from an array, or goes on computing with them.
     ///

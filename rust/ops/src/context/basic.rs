@@ -48,7 +48,7 @@ impl<'a> Context<'a> {
     }
 
     /// Whether a gradient may be taken of what it computes.
-    pub(crate) fn is_watched(self) -> bool {
+    pub fn is_watched(self) -> bool {
         matches!(self.mode, Planning(builder) if builder.is_watched())
     }
 

@@ -18,7 +18,7 @@ impl Context<'_> {
     }
 
     /// An array of `dtype`, whose elements are all the `values`. They are computed on the host.
-    pub(crate) fn table<T: bytemuck::Pod>(
+    pub fn table<T: bytemuck::Pod>(
         self,
         dtype: DType,
         shape: &[usize],

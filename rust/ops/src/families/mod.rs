@@ -17,6 +17,7 @@ pub mod factorization;
 pub mod fourier;
 mod geometry;
 pub mod indexing;
+pub mod integers;
 pub mod linalg;
 pub mod logic;
 pub mod losses;
@@ -45,5 +46,8 @@ pub mod stacking;
 pub mod statistics;
 mod subscripts;
 mod taps;
+pub mod trees;
 mod variance;
-mod views;
+pub mod views;
+
+pub use taps::cubic;

@@ -9,7 +9,8 @@ use crate::{Axes, Context, Operand};
 
 macro_rules! binary {
     ($($name:ident: $operation:path),+) => {$(
-        pub(crate) fn $name<'a>(
+        #[doc = concat!("The operation `", stringify!($name), "`.")]
+        pub fn $name<'a>(
             self,
             a: impl Into<Operand<'a>>,
             b: impl Into<Operand<'a>>,
@@ -28,7 +29,7 @@ impl Context<'_> {
     );
 
     /// `a` where `condition` holds, and `b` elsewhere.
-    pub(crate) fn pick<'a>(
+    pub fn pick<'a>(
         self,
         condition: &Array,
         a: impl Into<Operand<'a>>,
@@ -38,17 +39,17 @@ impl Context<'_> {
     }
 
     /// The sum along one axis, which is dropped.
-    pub(crate) fn sum_along(self, x: &Array, axis: i64) -> Result<Array> {
+    pub fn sum_along(self, x: &Array, axis: i64) -> Result<Array> {
         reduction::sum(self, x, Some(Axes(&[axis])), false, None)
     }
 
     /// Joins `parts` along one axis.
-    pub(crate) fn join(self, parts: &[Array], axis: usize) -> Result<Array> {
+    pub fn join(self, parts: &[Array], axis: usize) -> Result<Array> {
         manipulation::concat(self, parts, axis as i32)
     }
 
     /// The `int64` numbers from 0 up to `len`.
-    pub(crate) fn count_to(self, len: usize) -> Result<Array> {
+    pub fn count_to(self, len: usize) -> Result<Array> {
         self.ramp(DType::Int64, len, Number::Int(0), Number::Int(1))
     }
 

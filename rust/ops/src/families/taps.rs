@@ -52,7 +52,7 @@ pub(super) fn evenly(len: usize, count: usize) -> Taps<impl Fn(usize, usize) -> 
 }
 
 /// The weight of a sample at `distance` in Keys' cubic convolution, whose slope at 1 is `a`.
-pub(super) fn cubic(distance: f64, a: f64) -> f64 {
+pub fn cubic(distance: f64, a: f64) -> f64 {
     match distance.abs() {
         x @ ..1.0 => ((a + 2.0) * x - (a + 3.0)) * x * x + 1.0,
         x @ ..2.0 => (((x - 5.0) * x + 8.0) * x - 4.0) * a,

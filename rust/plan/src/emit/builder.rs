@@ -56,6 +56,7 @@ pub struct Builder {
     last_cut: Cell<(usize, usize)>,
     is_costly: Cell<bool>,
     is_watched: Cell<bool>,
+    is_relaxed: Cell<bool>,
     lacked_elements: Cell<bool>,
 }
 
@@ -85,6 +86,7 @@ impl Builder {
             last_cut: Cell::default(),
             is_costly: Cell::new(false),
             is_watched: Cell::new(false),
+            is_relaxed: Cell::new(false),
             lacked_elements: Cell::new(false),
         }
     }
@@ -101,7 +103,16 @@ impl Builder {
 
     /// One for the body of a loop or a branch in this one's list.
     pub(crate) fn for_body(&self) -> Self {
-        Self { assumed: self.assumed.clone(), ..Self::without_values(self.pool) }
+        let (assumed, is_relaxed) = (self.assumed.clone(), self.is_relaxed.clone());
+        Self { assumed, is_relaxed, ..Self::without_values(self.pool) }
+    }
+
+    /// Lets the optimiser replace what `emit` adds by work that rounds differently.
+    pub fn relaxed<T>(&self, emit: impl FnOnce() -> T) -> T {
+        let before = self.is_relaxed.replace(true);
+        let result = emit();
+        self.is_relaxed.set(before);
+        result
     }
 
     /// The pool that counts what it makes.
@@ -196,6 +207,12 @@ impl Builder {
     pub(crate) fn constant_leaf(&self, value: Array) -> Array {
         self.leaves.set(self.leaves.get() + 1);
         self.constant(value)
+    }
+
+    /// The value of `x`, if it is a view of a [constant](Self::constant).
+    pub fn value_of(&self, x: &Array) -> Option<Array> {
+        let buffer = &self.list().buffers[x.buffer()];
+        buffer.pick(x).filter(|_| buffer.producer.is_none() && !x.dtype().is_complex())
     }
 
     /// The value of `x` if it is a constant, or is fixed and may well be a size.
@@ -330,6 +347,7 @@ impl Builder {
             inputs,
             results: first..first + results.len(),
             origin: operation.name,
+            is_relaxed: self.is_relaxed.get(),
         };
         let is_fixed =
             matches!(instruction.kind, Kind::Map(..) | Kind::Mark(_) | Kind::Launch(_, None))

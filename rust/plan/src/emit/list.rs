@@ -70,6 +70,8 @@ pub struct Instruction {
     pub origin: &'static str,
     /// Whether it runs even if nothing needs its results, since it may refuse its inputs.
     pub(crate) essential: bool,
+    /// Whether it may be replaced by work that rounds differently.
+    pub(crate) is_relaxed: bool,
 }
 
 /// What an instruction does.

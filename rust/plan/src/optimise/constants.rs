@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::sync::Arc;
 
-use tenure_ir::{Primitive, Result, cancel};
+use tenure_ir::{Device, Primitive, Result, cancel};
 use tenure_memory::{Array, Pool};
 
 use super::reuse::Reusable;
@@ -77,6 +77,12 @@ fn fingerprints(list: &InstructionList, buffers: &[usize]) -> (HashMap<usize, u1
             };
             (x.dtype(), x.layout(), known.get(&x.buffer())).hash(&mut hasher);
             if let Some(value) = list.buffers[x.buffer()].pick(x) {
+                // Each plan may have made a few numbers afresh, and they must not keep it from sharing.
+                let distinct = value.view(value.layout().distinct());
+                if let Some(bytes) = few_bytes(&distinct) {
+                    bytes.hash(&mut hasher);
+                    continue;
+                }
                 (value.storage().address(), value.layout(), value.device()).hash(&mut hasher);
                 sources.push(value);
             }
@@ -90,6 +96,10 @@ fn fingerprints(list: &InstructionList, buffers: &[usize]) -> (HashMap<usize, u1
         }
     }
     (known, sources.into())
+}
+
+fn few_bytes(x: &Array) -> Option<&[u8]> {
+    (x.device() == Device::Cpu && x.size() <= 64).then(|| x.contiguous_bytes()).flatten()
 }
 
 /// The buffers at which what is fixed meets what varies.
@@ -108,7 +118,7 @@ fn worth_folding(list: &InstructionList, outputs: &[Array]) -> Vec<usize> {
 
     let (mut needed, mut packed) = (vec![false; origins.len()], vec![false; origins.len()]);
     outputs.iter().for_each(|x| needed[x.buffer()] = true);
-    let mut folded = Vec::new();
+    let (mut folded, mut is_layers) = (Vec::new(), vec![false; origins.len()]);
     for instruction in list.instructions.iter().rev() {
         cancel::poll(50);
         let wanted = instruction
@@ -117,7 +127,7 @@ fn worth_folding(list: &InstructionList, outputs: &[Array]) -> Vec<usize> {
             .filter(|&buffer| needed[buffer] && list.buffers[buffer].is_computed());
         let pays = |buffer: usize| {
             let fits = |largest: usize| list.buffers[buffer].whole.size() <= largest.max(SMALL);
-            origins[buffer].is_some_and(fits)
+            origins[buffer].is_some_and(|largest| is_layers[buffer] || fits(largest))
                 && !is_free(instruction, packed[buffer])
                 && !is_widening(instruction)
         };
@@ -130,6 +140,9 @@ fn worth_folding(list: &InstructionList, outputs: &[Array]) -> Vec<usize> {
             (instruction.primitive().is_some_and(Primitive::is_product), instruction.reads().nth(1))
         {
             packed[weights.buffer()] = true;
+        }
+        if let Some(Primitive::Layer(_)) = instruction.primitive() {
+            instruction.reads().skip(1).for_each(|x| is_layers[x.buffer()] = true);
         }
     }
     folded

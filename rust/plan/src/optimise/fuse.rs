@@ -189,10 +189,10 @@ impl Fusion<'_> {
             && !self.instructions[n].reads().any(|x| self.writes[x.buffer()].is_some_and(blocks))
     }
 
-    /// The position of the one group that reads a matrix product, if it can work on that in place.
+    /// The position of the one group that reads a product or a layer, if it can work on that in place.
     fn epilogue_of(&self, n: usize) -> Option<usize> {
         let instruction = &self.instructions[n];
-        instruction.primitive().filter(|primitive| primitive.is_product())?;
+        instruction.primitive().filter(|primitive| primitive.takes_epilogue())?;
         let product = &self.buffers[instruction.results.start].whole;
         let reading = self.readings[product.buffer()].as_ref().filter(|reading| !reading.later)?;
         let group = self.groups[reading.position].as_ref().filter(|group| group.head.is_none())?;

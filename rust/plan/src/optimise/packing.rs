@@ -1,7 +1,7 @@
 //! Choosing how products read their operands: as narrow as they are stored, or packed once.
 
 use tenure_backend::backend;
-use tenure_ir::Layout;
+use tenure_ir::{Layout, Primitive};
 use tenure_memory::Array;
 
 use crate::emit::list::{Buffer, Input, Instruction};
@@ -39,11 +39,17 @@ pub(super) fn skip_casts(buffers: &[Buffer], instructions: &mut [Instruction]) {
     }
 }
 
-/// The products whose right operand is worth packing, in order. An array is packed in one way only.
+/// The products and layers whose weights are worth packing, in order. A matrix is packed in one way only.
 pub(super) fn choose_packed(buffers: &[Buffer], instructions: &[Instruction]) -> Vec<usize> {
     let mut ways = vec![None::<&Layout>; buffers.len()];
     let mut packed = Vec::new();
     for (n, instruction) in instructions.iter().enumerate() {
+        if let (Some(Primitive::Layer(_)), Some(weights)) =
+            (instruction.primitive(), instruction.reads().nth(1))
+        {
+            packed.extend(buffers[weights.buffer()].is_steady().then_some(n));
+            continue;
+        }
         let ([Input::View(a), Input::View(b)], Some(primitive)) =
             (&instruction.inputs[..], instruction.primitive())
         else {

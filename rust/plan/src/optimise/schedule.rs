@@ -15,10 +15,11 @@ use super::packing::{choose_packed, skip_casts};
 use super::program::program;
 use super::resources::attach;
 use super::reuse::Reusable;
-use super::simplify::simplify;
 use super::slots::{Draft, END};
 use super::writes::copy_out_views;
 use crate::emit::list::{Body, Control, Form, Instruction, InstructionList, Kind, Role};
+use crate::emit::simplify::simplify;
+use crate::rewrite::passes::rewrite;
 use crate::run::plan::{self, Action, Fused, Leaf, Nested, NestedPlan, Plan, View, Write};
 
 /// The bytes that making a plan takes for each instruction, and for each array that one reads.
@@ -129,7 +130,7 @@ impl<'a> Scheduler<'a> {
         cancel::poll(1000 * (1 + group.members.len()));
         let instructions = self.instructions;
         match (group.head.map(|head| &instructions[head]), &group.members[..]) {
-            (Some(head), _) if head.primitive().is_some_and(Primitive::is_product) => {
+            (Some(head), _) if head.primitive().is_some_and(Primitive::takes_epilogue) => {
                 self.product(group, head);
             }
             (Some(head), []) if head.written().is_some() => self.write(head)?,
@@ -201,7 +202,11 @@ impl<'a> Scheduler<'a> {
             Some(reusable) => reusable.kernel(device, program),
             None => Arc::from(backend(device).compile(&program)),
         };
-        let weights = matches!(head, Head::Product { is_packed: true, .. }).then(Default::default);
+        let weights = matches!(
+            head,
+            Head::Product { is_packed: true, .. } | Head::Layer { is_packed: true, .. }
+        )
+        .then(Default::default);
         let operations = group.members.iter().rev().map(operation).collect();
         Action::Fused(Fused { kernel, head, weights, operations }.into())
     }
@@ -209,9 +214,10 @@ impl<'a> Scheduler<'a> {
     fn product(&mut self, group: &Group, product: &Instruction) {
         let (program, rest) = program(self.instructions, group, &[Some(product.results.start)]);
         let inputs: Vec<_> = product.reads().cloned().chain(rest).collect();
-        let head = Head::Product {
-            is_chain: product.primitive() == Some(&Primitive::ChainMatmul),
-            is_packed: group.head.is_some_and(|head| self.packed.binary_search(&head).is_ok()),
+        let is_packed = group.head.is_some_and(|head| self.packed.binary_search(&head).is_ok());
+        let head = match product.primitive() {
+            Some(&Primitive::Layer(layer)) => Head::Layer { layer, is_packed },
+            other => Head::Product { is_chain: other == Some(&Primitive::ChainMatmul), is_packed },
         };
         let result = group.stored(self.instructions).next().unwrap_or(product.results.start);
         let action = self.fused(group, head, inputs[0].device(), program);
@@ -389,7 +395,10 @@ impl<'a> Scheduler<'a> {
             .for_each(|&(n, slot, _)| self.draft.bind(instruction.results.start + n, slot));
 
         let nested = |body: &Body| {
-            let (list, outputs, contract) = delivery.prepare(body, results);
+            let (mut list, mut outputs, contract) = delivery.prepare(body, results);
+            if self.planner.reusable.is_some() {
+                rewrite(self.planner.pool, &mut list, &mut outputs)?;
+            }
             let plan = with_stack(STACK, || self.planner.plan(list, &outputs, &contract))?;
             Ok(NestedPlan { plan, scalars: body.scalars.clone() })
         };

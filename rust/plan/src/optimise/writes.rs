@@ -42,6 +42,7 @@ pub(super) fn copy_out_views(list: &mut InstructionList, outputs: &mut [Array]) 
     for_each_late(&mut instructions, outputs, &writes, |x, write, _| {
         let copy = list.add_buffer(&x.view(x.layout().dense()?), Source::Computed);
         copies.entry(write).or_default().push(Instruction {
+            is_relaxed: false,
             kind: Kind::Map(MapOp::Copy, x.dtype()),
             results: copy.buffer()..copy.buffer() + 1,
             inputs: smallvec![Input::View(std::mem::replace(x, copy))],

@@ -4,7 +4,7 @@ use std::sync::Mutex;
 
 use heck::ToLowerCamelCase;
 use smallvec::SmallVec;
-use tenure_backend::{Inputs, Launch, Outputs, allocator_on, backend, read, with_stack};
+use tenure_backend::{Head, Inputs, Launch, Outputs, allocator_on, backend, read, with_stack};
 use tenure_ir::{DType, Device, Number, Primitive, Result, Stream, Tuple, cancel, ensure};
 use tenure_memory::{Allocator, Array, Frame, Place, Region, Usage};
 
@@ -286,7 +286,7 @@ fn run_fused(
     inputs: &[Array],
     results: &mut Results,
 ) -> Result<()> {
-    if fused.head == tenure_backend::Head::None {
+    if matches!(fused.head, Head::None) {
         for ((&slot, &home), (dtype, layout)) in
             step.results.iter().zip(&step.homes).zip(&step.specs)
         {
@@ -296,7 +296,8 @@ fn run_fused(
             });
         }
     }
-    let weights = fused.weights.as_ref().map(|last| last.get(&inputs[1])).transpose()?;
+    let layer = if let Head::Layer { layer, .. } = &fused.head { Some(layer) } else { None };
+    let weights = fused.weights.as_ref().map(|last| last.get(&inputs[1], layer)).transpose()?;
     let panels = weights.as_ref().map(|weights| &weights.panels);
     let launch = Launch { head: fused.head, inputs, result: &step.specs[0], panels };
     fused.kernel.run(allocator, &launch, &mut results.arrays)

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use tenure_backend::Head;
-use tenure_ir::{Primitive, Tuple};
+use tenure_ir::{Layer, Primitive, Tuple, Weights, Window};
 use tenure_memory::Usage;
 
 use super::plan::{Action, Home, Plan, Step};
@@ -63,6 +63,19 @@ fn does_work(step: &&Step) -> bool {
     !matches!(step.action, Action::Allocate)
 }
 
+fn describe_layer(layer: &Layer) -> String {
+    let is_product = layer.windows.iter().all(|window| *window == Window::each(window.input));
+    let work = if is_product && layer.groups == 1 { "matmul" } else { "convolve" };
+    let kind = match layer.weights {
+        Weights::Floats => "packed".into(),
+        Weights::Integers => "integer".into(),
+        Weights::Codes { bits, .. } => format!("{bits}-bit"),
+    };
+    let steps = ["scale", "bias", "residual"].into_iter().zip(layer.steps);
+    let steps = steps.chain([("clip", layer.bounds != Layer::UNBOUNDED)]).filter(|step| step.1);
+    steps.fold(format!("{kind} {work}"), |text, (name, _)| format!("{text}, {name}"))
+}
+
 fn describe(step: &Step) -> String {
     let work = match &step.action {
         Action::Primitive(primitive, _) => primitive.name(),
@@ -76,6 +89,7 @@ fn describe(step: &Step) -> String {
                 }
                 Head::Product { is_packed: true, .. } => names.insert(0, "packed matmul".into()),
                 Head::Product { .. } => names.insert(0, "matmul".into()),
+                Head::Layer { ref layer, .. } => names.insert(0, describe_layer(layer)),
             }
             names.join(", ")
         }

@@ -19,6 +19,7 @@ use crate::emit::list::InstructionList;
 use crate::emit::scalar::Scalar;
 use crate::optimise::reuse::Reusable;
 use crate::optimise::{constants, schedule};
+use crate::rewrite::passes::rewrite;
 
 /// What a shape needs to know of an array.
 #[derive(Clone, Copy)]
@@ -234,13 +235,14 @@ impl Progress {
     /// Plans the next stage, of whose outputs the first are `returned`, and gets ready to run it.
     pub(crate) fn add(
         &mut self,
-        Request { mut list, outputs, scalars, assumed }: Request,
+        Request { mut list, mut outputs, scalars, assumed }: Request,
         query: Option<(Query, &'static str)>,
         returned: usize,
     ) -> Result<Arc<Stage>> {
         let (cache, threads) = (self.cache.as_deref(), backend(Device::Cpu).threads());
         let reusable = cache.map(|cache| &cache.reusable);
         if let Some(reusable) = reusable {
+            rewrite(self.pool, &mut list, &mut outputs)?;
             constants::fold(self.pool, &mut list, &outputs, reusable)?;
         }
         if query.is_some() {

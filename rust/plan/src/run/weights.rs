@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, LazyLock, Mutex, Weak};
 
 use tenure_backend::backend;
-use tenure_ir::{Layout, Result, cancel, locked};
+use tenure_ir::{Layer, Layout, Result, cancel, locked};
 use tenure_memory::{Allocator, Array};
 
 /// The packed form of a matrix.
@@ -14,8 +14,8 @@ pub(super) struct Weights {
     pub(super) panels: Array,
 }
 
-/// The address of a matrix's storage, and where it lies there.
-type Key = (usize, Layout);
+/// The address of a matrix's storage, where it lies there, and how any layer reads it.
+type Key = (usize, Layout, Option<(usize, tenure_ir::Weights)>);
 
 static ALL: LazyLock<Mutex<HashMap<Key, Weak<Weights>>>> = LazyLock::new(Mutex::default);
 
@@ -31,21 +31,22 @@ impl LastWeights {
         Some([last.source.clone(), last.panels.clone()])
     }
 
-    /// The packed form of `matrix`.
-    pub(super) fn get(&self, matrix: &Array) -> Result<Arc<Weights>> {
+    /// The packed form of `matrix`, which may be the weights of a `layer`.
+    pub(super) fn get(&self, matrix: &Array, layer: Option<&Layer>) -> Result<Arc<Weights>> {
         let place = |x: &Array| (x.storage().address(), x.layout().offset());
         let mut last = cancel::lock(&self.0);
         if let Some(weights) = last.as_ref().filter(|old| place(&old.source) == place(matrix)) {
             return Ok(weights.clone());
         }
         *last = None;
-        let key = (matrix.storage().address(), matrix.layout().clone());
+        let way = layer.map(|layer| (layer.groups, layer.weights));
+        let key = (matrix.storage().address(), matrix.layout().clone(), way);
         let shared = locked(&ALL).get(&key).and_then(Weak::upgrade);
         let weights = match shared.filter(|other| other.source.device() == matrix.device()) {
             Some(weights) => weights,
             None => {
                 let allocator = Allocator::Pool(matrix.storage().pool());
-                let panels = backend(matrix.device()).pack(allocator, matrix)?;
+                let panels = backend(matrix.device()).pack(allocator, matrix, layer)?;
                 matrix.storage().page_out();
                 let weights = Arc::new(Weights { source: matrix.clone(), panels });
                 let all = &mut *locked(&ALL);

@@ -17,6 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["ops"],
     &["transforms"],
     &["graph"],
+    &["onnx"],
     &[BOUNDARY, "text"],
 ];
 
@@ -27,7 +28,8 @@ const BOUNDARY: &str = "jni";
 /// What is not shipped. These may depend on anything.
 const TOOLS: &[&str] = &["ceilings", "codegen", "conformance", "structure"];
 
-const FORBID_UNSAFE: &[&str] = &["ir", "fft", "formats", "plan", "ops", "transforms", "graph"];
+const FORBID_UNSAFE: &[&str] =
+    &["ir", "fft", "formats", "plan", "ops", "transforms", "graph", "onnx"];
 
 /// A member of the workspace, as `cargo metadata` describes it.
 #[derive(Deserialize)]

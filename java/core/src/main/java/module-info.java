@@ -9,6 +9,7 @@ module dev.tenure {
   exports dev.tenure;
   exports dev.tenure.graph;
   exports dev.tenure.memory;
+  exports dev.tenure.onnx;
   exports dev.tenure.train;
   exports dev.tenure.internal to
       dev.tenure.interop.arrow,

@@ -52,11 +52,12 @@ impl Route {
                 };
                 let (constants, metadata) =
                     Symbol::extract(&recording, &named(&inputs), &named(&outputs))?
-                        .to_contents(allocator)?;
+                        .to_contents(allocator, tenure_onnx::decode)?;
                 let mut file = Vec::new();
                 stream::save_safetensors(allocator.into(), &mut file, &constants, &metadata)?;
                 let contents = stream::load_safetensors(allocator.into(), &mut &file[..])?;
-                Symbol::from_contents(allocator, contents)?.run(allocator, arrays)
+                Symbol::from_contents(allocator, contents, tenure_onnx::decode)?
+                    .run(allocator, arrays)
             }
         }
     }

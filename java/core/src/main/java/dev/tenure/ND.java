@@ -3142,4 +3142,489 @@ public final class ND {
       NDArray x, NDArray blocks, String format, @Nullable NDArray bias) {
     return new Call(284).put(x).put(blocks).text(format).nullable(bias).run();
   }
+
+  /**
+   * Gives {@code matmul(x - zero_point, other - other_zero_point)} for arrays of {@code int8} or
+   * {@code uint8}, summed in {@code int32}. A zero point has the dtype of its array, broadcasts to
+   * it, and is zero by default.
+   *
+   * <p>It is fastest where {@code other} is a matrix, {@code x} has one zero point, and {@code
+   * other} has one or has one for each column.
+   */
+  public static NDArray matmulInteger(NDArray x, NDArray other) {
+    return new Call(285).put(x).put(other).absent().absent().run();
+  }
+
+  /**
+   * Gives {@code matmul(x - zero_point, other - other_zero_point)} for arrays of {@code int8} or
+   * {@code uint8}, summed in {@code int32}. A zero point has the dtype of its array, broadcasts to
+   * it, and is zero by default.
+   *
+   * <p>It is fastest where {@code other} is a matrix, {@code x} has one zero point, and {@code
+   * other} has one or has one for each column.
+   *
+   * <p>Take care: a null {@code zeroPoint} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public static NDArray matmulInteger(NDArray x, NDArray other, @Nullable NDArray zeroPoint) {
+    return new Call(285).put(x).put(other).nullable(zeroPoint).absent().run();
+  }
+
+  /**
+   * Gives {@code matmul(x - zero_point, other - other_zero_point)} for arrays of {@code int8} or
+   * {@code uint8}, summed in {@code int32}. A zero point has the dtype of its array, broadcasts to
+   * it, and is zero by default.
+   *
+   * <p>It is fastest where {@code other} is a matrix, {@code x} has one zero point, and {@code
+   * other} has one or has one for each column.
+   *
+   * <p>Take care: a null {@code zeroPoint} or {@code otherZeroPoint} is left out, and is no error.
+   * {@code Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
+   */
+  public static NDArray matmulInteger(
+      NDArray x, NDArray other, @Nullable NDArray zeroPoint, @Nullable NDArray otherZeroPoint) {
+    return new Call(285).put(x).put(other).nullable(zeroPoint).nullable(otherZeroPoint).run();
+  }
+
+  /**
+   * Gives {@code conv2d} of {@code x - zero_point} with {@code weight - weight_zero_point}, for
+   * arrays of {@code int8} or {@code uint8}, summed in {@code int32}. A zero point has the dtype of
+   * its array, and is zero by default. The images have one, and the weight has one or has one for
+   * each filter.
+   *
+   * <p>Here {@code stride} is 1 and {@code padding} is 0 and {@code dilation} is 1 and {@code
+   * groups} is 1.
+   */
+  public static NDArray conv2dInteger(NDArray x, NDArray weight) {
+    return new Call(286)
+        .put(x)
+        .put(weight)
+        .absent()
+        .absent()
+        .put(new int[] {1})
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Gives {@code conv2d} of {@code x - zero_point} with {@code weight - weight_zero_point}, for
+   * arrays of {@code int8} or {@code uint8}, summed in {@code int32}. A zero point has the dtype of
+   * its array, and is zero by default. The images have one, and the weight has one or has one for
+   * each filter.
+   *
+   * <p>Here {@code stride} is 1 and {@code padding} is 0 and {@code dilation} is 1 and {@code
+   * groups} is 1.
+   *
+   * <p>Take care: a null {@code zeroPoint} is left out, and is no error. {@code Map.get} gives null
+   * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public static NDArray conv2dInteger(NDArray x, NDArray weight, @Nullable NDArray zeroPoint) {
+    return new Call(286)
+        .put(x)
+        .put(weight)
+        .nullable(zeroPoint)
+        .absent()
+        .put(new int[] {1})
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Gives {@code conv2d} of {@code x - zero_point} with {@code weight - weight_zero_point}, for
+   * arrays of {@code int8} or {@code uint8}, summed in {@code int32}. A zero point has the dtype of
+   * its array, and is zero by default. The images have one, and the weight has one or has one for
+   * each filter.
+   *
+   * <p>Here {@code stride} is 1 and {@code padding} is 0 and {@code dilation} is 1 and {@code
+   * groups} is 1.
+   *
+   * <p>Take care: a null {@code zeroPoint} or {@code weightZeroPoint} is left out, and is no error.
+   * {@code Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
+   */
+  public static NDArray conv2dInteger(
+      NDArray x, NDArray weight, @Nullable NDArray zeroPoint, @Nullable NDArray weightZeroPoint) {
+    return new Call(286)
+        .put(x)
+        .put(weight)
+        .nullable(zeroPoint)
+        .nullable(weightZeroPoint)
+        .put(new int[] {1})
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Gives {@code conv2d} of {@code x - zero_point} with {@code weight - weight_zero_point}, for
+   * arrays of {@code int8} or {@code uint8}, summed in {@code int32}. A zero point has the dtype of
+   * its array, and is zero by default. The images have one, and the weight has one or has one for
+   * each filter.
+   *
+   * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code zeroPoint} or {@code weightZeroPoint} is left out, and is no error.
+   * {@code Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
+   */
+  public static NDArray conv2dInteger(
+      NDArray x,
+      NDArray weight,
+      @Nullable NDArray zeroPoint,
+      @Nullable NDArray weightZeroPoint,
+      int stride) {
+    return new Call(286)
+        .put(x)
+        .put(weight)
+        .nullable(zeroPoint)
+        .nullable(weightZeroPoint)
+        .put(new int[] {stride})
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Gives {@code conv2d} of {@code x - zero_point} with {@code weight - weight_zero_point}, for
+   * arrays of {@code int8} or {@code uint8}, summed in {@code int32}. A zero point has the dtype of
+   * its array, and is zero by default. The images have one, and the weight has one or has one for
+   * each filter.
+   *
+   * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code zeroPoint} or {@code weightZeroPoint} is left out, and is no error.
+   * {@code Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
+   */
+  public static NDArray conv2dInteger(
+      NDArray x,
+      NDArray weight,
+      @Nullable NDArray zeroPoint,
+      @Nullable NDArray weightZeroPoint,
+      int[] stride) {
+    return new Call(286)
+        .put(x)
+        .put(weight)
+        .nullable(zeroPoint)
+        .nullable(weightZeroPoint)
+        .put(stride)
+        .put(new int[] {0})
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Gives {@code conv2d} of {@code x - zero_point} with {@code weight - weight_zero_point}, for
+   * arrays of {@code int8} or {@code uint8}, summed in {@code int32}. A zero point has the dtype of
+   * its array, and is zero by default. The images have one, and the weight has one or has one for
+   * each filter.
+   *
+   * <p>Here {@code dilation} is 1 and {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code zeroPoint} or {@code weightZeroPoint} is left out, and is no error.
+   * {@code Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
+   */
+  public static NDArray conv2dInteger(
+      NDArray x,
+      NDArray weight,
+      @Nullable NDArray zeroPoint,
+      @Nullable NDArray weightZeroPoint,
+      int stride,
+      int padding) {
+    return new Call(286)
+        .put(x)
+        .put(weight)
+        .nullable(zeroPoint)
+        .nullable(weightZeroPoint)
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Gives {@code conv2d} of {@code x - zero_point} with {@code weight - weight_zero_point}, for
+   * arrays of {@code int8} or {@code uint8}, summed in {@code int32}. A zero point has the dtype of
+   * its array, and is zero by default. The images have one, and the weight has one or has one for
+   * each filter.
+   *
+   * <p>Here {@code dilation} is 1 and {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code zeroPoint} or {@code weightZeroPoint} is left out, and is no error.
+   * {@code Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
+   */
+  public static NDArray conv2dInteger(
+      NDArray x,
+      NDArray weight,
+      @Nullable NDArray zeroPoint,
+      @Nullable NDArray weightZeroPoint,
+      int[] stride,
+      int[] padding) {
+    return new Call(286)
+        .put(x)
+        .put(weight)
+        .nullable(zeroPoint)
+        .nullable(weightZeroPoint)
+        .put(stride)
+        .put(padding)
+        .put(new int[] {1})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Gives {@code conv2d} of {@code x - zero_point} with {@code weight - weight_zero_point}, for
+   * arrays of {@code int8} or {@code uint8}, summed in {@code int32}. A zero point has the dtype of
+   * its array, and is zero by default. The images have one, and the weight has one or has one for
+   * each filter.
+   *
+   * <p>Here {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code zeroPoint} or {@code weightZeroPoint} is left out, and is no error.
+   * {@code Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
+   */
+  public static NDArray conv2dInteger(
+      NDArray x,
+      NDArray weight,
+      @Nullable NDArray zeroPoint,
+      @Nullable NDArray weightZeroPoint,
+      int stride,
+      int padding,
+      int dilation) {
+    return new Call(286)
+        .put(x)
+        .put(weight)
+        .nullable(zeroPoint)
+        .nullable(weightZeroPoint)
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(new int[] {dilation})
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Gives {@code conv2d} of {@code x - zero_point} with {@code weight - weight_zero_point}, for
+   * arrays of {@code int8} or {@code uint8}, summed in {@code int32}. A zero point has the dtype of
+   * its array, and is zero by default. The images have one, and the weight has one or has one for
+   * each filter.
+   *
+   * <p>Here {@code groups} is 1.
+   *
+   * <p>Take care: a null {@code zeroPoint} or {@code weightZeroPoint} is left out, and is no error.
+   * {@code Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
+   */
+  public static NDArray conv2dInteger(
+      NDArray x,
+      NDArray weight,
+      @Nullable NDArray zeroPoint,
+      @Nullable NDArray weightZeroPoint,
+      int[] stride,
+      int[] padding,
+      int[] dilation) {
+    return new Call(286)
+        .put(x)
+        .put(weight)
+        .nullable(zeroPoint)
+        .nullable(weightZeroPoint)
+        .put(stride)
+        .put(padding)
+        .put(dilation)
+        .put(1)
+        .run();
+  }
+
+  /**
+   * Gives {@code conv2d} of {@code x - zero_point} with {@code weight - weight_zero_point}, for
+   * arrays of {@code int8} or {@code uint8}, summed in {@code int32}. A zero point has the dtype of
+   * its array, and is zero by default. The images have one, and the weight has one or has one for
+   * each filter.
+   *
+   * <p>Take care: a null {@code zeroPoint} or {@code weightZeroPoint} is left out, and is no error.
+   * {@code Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
+   */
+  public static NDArray conv2dInteger(
+      NDArray x,
+      NDArray weight,
+      @Nullable NDArray zeroPoint,
+      @Nullable NDArray weightZeroPoint,
+      int stride,
+      int padding,
+      int dilation,
+      int groups) {
+    return new Call(286)
+        .put(x)
+        .put(weight)
+        .nullable(zeroPoint)
+        .nullable(weightZeroPoint)
+        .put(new int[] {stride})
+        .put(new int[] {padding})
+        .put(new int[] {dilation})
+        .put(groups)
+        .run();
+  }
+
+  /**
+   * Gives {@code conv2d} of {@code x - zero_point} with {@code weight - weight_zero_point}, for
+   * arrays of {@code int8} or {@code uint8}, summed in {@code int32}. A zero point has the dtype of
+   * its array, and is zero by default. The images have one, and the weight has one or has one for
+   * each filter.
+   *
+   * <p>Take care: a null {@code zeroPoint} or {@code weightZeroPoint} is left out, and is no error.
+   * {@code Map.get} gives null for a misspelt name, so pass such a result through {@code
+   * Objects.requireNonNull}.
+   */
+  public static NDArray conv2dInteger(
+      NDArray x,
+      NDArray weight,
+      @Nullable NDArray zeroPoint,
+      @Nullable NDArray weightZeroPoint,
+      int[] stride,
+      int[] padding,
+      int[] dilation,
+      int groups) {
+    return new Call(286)
+        .put(x)
+        .put(weight)
+        .nullable(zeroPoint)
+        .nullable(weightZeroPoint)
+        .put(stride)
+        .put(padding)
+        .put(dilation)
+        .put(groups)
+        .run();
+  }
+
+  /**
+   * As {@code linear}, with weights that are stored as in ONNX Runtime's {@code MatMulNBits}. A
+   * weight is a code of 2, 4 or 8 {@code bits}, less the zero point of its block, times the scale
+   * of its block.
+   *
+   * <p>{@code codes} is {@code uint8}, shaped {@code (outputs, blocks, bytes)}, with a byte's first
+   * code in its lowest bits. Codes of 8 bits may also be {@code int8}. The last block may have more
+   * codes than {@code x} has inputs. {@code scales} and {@code zeroPoints} broadcast to {@code
+   * (outputs, blocks)}. By default, a zero point is the middle of the codes' range. The inputs are
+   * not rounded.
+   *
+   * <p>Here {@code bits} is 4.
+   */
+  public static NDArray blockLinear(NDArray x, NDArray codes, NDArray scales) {
+    return new Call(287).put(x).put(codes).put(scales).absent().put(4).run();
+  }
+
+  /**
+   * As {@code linear}, with weights that are stored as in ONNX Runtime's {@code MatMulNBits}. A
+   * weight is a code of 2, 4 or 8 {@code bits}, less the zero point of its block, times the scale
+   * of its block.
+   *
+   * <p>{@code codes} is {@code uint8}, shaped {@code (outputs, blocks, bytes)}, with a byte's first
+   * code in its lowest bits. Codes of 8 bits may also be {@code int8}. The last block may have more
+   * codes than {@code x} has inputs. {@code scales} and {@code zeroPoints} broadcast to {@code
+   * (outputs, blocks)}. By default, a zero point is the middle of the codes' range. The inputs are
+   * not rounded.
+   *
+   * <p>Here {@code bits} is 4.
+   *
+   * <p>Take care: a null {@code zeroPoints} is left out, and is no error. {@code Map.get} gives
+   * null for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public static NDArray blockLinear(
+      NDArray x, NDArray codes, NDArray scales, @Nullable NDArray zeroPoints) {
+    return new Call(287).put(x).put(codes).put(scales).nullable(zeroPoints).put(4).run();
+  }
+
+  /**
+   * As {@code linear}, with weights that are stored as in ONNX Runtime's {@code MatMulNBits}. A
+   * weight is a code of 2, 4 or 8 {@code bits}, less the zero point of its block, times the scale
+   * of its block.
+   *
+   * <p>{@code codes} is {@code uint8}, shaped {@code (outputs, blocks, bytes)}, with a byte's first
+   * code in its lowest bits. Codes of 8 bits may also be {@code int8}. The last block may have more
+   * codes than {@code x} has inputs. {@code scales} and {@code zeroPoints} broadcast to {@code
+   * (outputs, blocks)}. By default, a zero point is the middle of the codes' range. The inputs are
+   * not rounded.
+   *
+   * <p>Take care: a null {@code zeroPoints} is left out, and is no error. {@code Map.get} gives
+   * null for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
+   */
+  public static NDArray blockLinear(
+      NDArray x, NDArray codes, NDArray scales, @Nullable NDArray zeroPoints, int bits) {
+    return new Call(287).put(x).put(codes).put(scales).nullable(zeroPoints).put(bits).run();
+  }
+
+  /**
+   * Sends each row of {@code x} down some decision trees, and joins the leaves that it reaches into
+   * so many {@code outputs}. {@code aggregate} is {@code "sum"}, {@code "min"} or {@code "max"}.
+   *
+   * <p>A row of {@code nodes} has four integers. The first is a column of {@code x}. The others say
+   * where to go if that element is at most the node's threshold, if it is greater, and if it is
+   * NaN. Each is a later node, or {@code -1 - n} for row {@code n} of {@code leaves}.
+   *
+   * <p>A row of {@code trees} has two integers: where the tree starts, and the output that takes
+   * the first value of its leaf. Any further values go to the outputs that follow.
+   *
+   * <p>It computes in {@code float64} if any operand has that dtype, and otherwise in {@code
+   * float32}. It runs on the CPU, and has no gradient.
+   *
+   * <p>Here {@code aggregate} is "sum".
+   */
+  public static NDArray treeEnsemble(
+      NDArray x, NDArray nodes, NDArray thresholds, NDArray leaves, NDArray trees, int outputs) {
+    return new Call(288)
+        .put(x)
+        .put(nodes)
+        .put(thresholds)
+        .put(leaves)
+        .put(trees)
+        .put(outputs)
+        .text("sum")
+        .run();
+  }
+
+  /**
+   * Sends each row of {@code x} down some decision trees, and joins the leaves that it reaches into
+   * so many {@code outputs}. {@code aggregate} is {@code "sum"}, {@code "min"} or {@code "max"}.
+   *
+   * <p>A row of {@code nodes} has four integers. The first is a column of {@code x}. The others say
+   * where to go if that element is at most the node's threshold, if it is greater, and if it is
+   * NaN. Each is a later node, or {@code -1 - n} for row {@code n} of {@code leaves}.
+   *
+   * <p>A row of {@code trees} has two integers: where the tree starts, and the output that takes
+   * the first value of its leaf. Any further values go to the outputs that follow.
+   *
+   * <p>It computes in {@code float64} if any operand has that dtype, and otherwise in {@code
+   * float32}. It runs on the CPU, and has no gradient.
+   */
+  public static NDArray treeEnsemble(
+      NDArray x,
+      NDArray nodes,
+      NDArray thresholds,
+      NDArray leaves,
+      NDArray trees,
+      int outputs,
+      String aggregate) {
+    return new Call(288)
+        .put(x)
+        .put(nodes)
+        .put(thresholds)
+        .put(leaves)
+        .put(trees)
+        .put(outputs)
+        .text(aggregate)
+        .run();
+  }
 }

@@ -7484,17 +7484,17 @@ public final class NDArray extends Resource implements NativeResource, Serializa
 
   /** Gives {@code 1 / (1 + exp(-x))} for each element, within 3 ULP. */
   public NDArray sigmoid() {
-    return new Call(285).put(this).run();
+    return new Call(289).put(this).run();
   }
 
   /** Replaces negative elements with zero. NaN stays. */
   public NDArray relu() {
-    return new Call(286).put(this).run();
+    return new Call(290).put(this).run();
   }
 
   /** Gives {@code x * sigmoid(x)} for each element, within 4 ULP. */
   public NDArray silu() {
-    return new Call(287).put(this).run();
+    return new Call(291).put(this).run();
   }
 
   /**
@@ -7507,7 +7507,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code approximate} is "none".
    */
   public NDArray gelu() {
-    return new Call(288).put(this).text("none").run();
+    return new Call(292).put(this).text("none").run();
   }
 
   /**
@@ -7518,12 +7518,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code erf}. That is faster and off by less than 0.0005.
    */
   public NDArray gelu(String approximate) {
-    return new Call(288).put(this).text(approximate).run();
+    return new Call(292).put(this).text(approximate).run();
   }
 
   /** Gives the error function of each element, within 2 ULP. */
   public NDArray erf() {
-    return new Call(289).put(this).run();
+    return new Call(293).put(this).run();
   }
 
   /**
@@ -7532,12 +7532,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code negativeSlope} is 0.01.
    */
   public NDArray leakyRelu() {
-    return new Call(290).put(this).put(0.01).run();
+    return new Call(294).put(this).put(0.01).run();
   }
 
   /** Gives {@code x} where it is positive, and {@code x * negative_slope} elsewhere. */
   public NDArray leakyRelu(double negativeSlope) {
-    return new Call(290).put(this).put(negativeSlope).run();
+    return new Call(294).put(this).put(negativeSlope).run();
   }
 
   /**
@@ -7546,12 +7546,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code alpha} is 1.0.
    */
   public NDArray elu() {
-    return new Call(291).put(this).put(1.0).run();
+    return new Call(295).put(this).put(1.0).run();
   }
 
   /** Gives {@code x} where it is positive, and {@code alpha * (exp(x) - 1)} elsewhere. */
   public NDArray elu(double alpha) {
-    return new Call(291).put(this).put(alpha).run();
+    return new Call(295).put(this).put(alpha).run();
   }
 
   /**
@@ -7561,7 +7561,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code beta} is 1.0 and {@code threshold} is 20.0.
    */
   public NDArray softplus() {
-    return new Call(292).put(this).put(1.0).put(20.0).run();
+    return new Call(296).put(this).put(1.0).put(20.0).run();
   }
 
   /**
@@ -7571,7 +7571,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code threshold} is 20.0.
    */
   public NDArray softplus(double beta) {
-    return new Call(292).put(this).put(beta).put(20.0).run();
+    return new Call(296).put(this).put(beta).put(20.0).run();
   }
 
   /**
@@ -7579,24 +7579,24 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * beta * x} is above {@code threshold}.
    */
   public NDArray softplus(double beta, double threshold) {
-    return new Call(292).put(this).put(beta).put(threshold).run();
+    return new Call(296).put(this).put(beta).put(threshold).run();
   }
 
   /**
    * Gives the logarithm of the sigmoid of each element, which stays finite for very negative ones.
    */
   public NDArray logsigmoid() {
-    return new Call(293).put(this).run();
+    return new Call(297).put(this).run();
   }
 
   /** Gives {@code (x + 3) / 6} for each element, limited to the range from 0 to 1. */
   public NDArray hardsigmoid() {
-    return new Call(294).put(this).run();
+    return new Call(298).put(this).run();
   }
 
   /** Gives {@code x * hardsigmoid(x)} for each element. */
   public NDArray hardswish() {
-    return new Call(295).put(this).run();
+    return new Call(299).put(this).run();
   }
 
   /**
@@ -7605,12 +7605,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code axis} is -1.
    */
   public NDArray glu() {
-    return new Call(296).put(this).put(-1).run();
+    return new Call(300).put(this).put(-1).run();
   }
 
   /** Cuts {@code axis} in two, and gives the first half times the sigmoid of the second. */
   public NDArray glu(int axis) {
-    return new Call(296).put(this).put(axis).run();
+    return new Call(300).put(this).put(axis).run();
   }
 
   /**
@@ -7624,7 +7624,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code eps} is 1e-5.
    */
   public NDArray batchNorm() {
-    return new Call(297).put(this).absent().absent().absent().absent().put(1e-5).run();
+    return new Call(301).put(this).absent().absent().absent().absent().put(1e-5).run();
   }
 
   /**
@@ -7641,7 +7641,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * null for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray batchNorm(@Nullable NDArray runningMean) {
-    return new Call(297).put(this).nullable(runningMean).absent().absent().absent().put(1e-5).run();
+    return new Call(301).put(this).nullable(runningMean).absent().absent().absent().put(1e-5).run();
   }
 
   /**
@@ -7659,7 +7659,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray batchNorm(@Nullable NDArray runningMean, @Nullable NDArray runningVar) {
-    return new Call(297)
+    return new Call(301)
         .put(this)
         .nullable(runningMean)
         .nullable(runningVar)
@@ -7685,7 +7685,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray batchNorm(
       @Nullable NDArray runningMean, @Nullable NDArray runningVar, @Nullable NDArray weight) {
-    return new Call(297)
+    return new Call(301)
         .put(this)
         .nullable(runningMean)
         .nullable(runningVar)
@@ -7714,7 +7714,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       @Nullable NDArray runningVar,
       @Nullable NDArray weight,
       @Nullable NDArray bias) {
-    return new Call(297)
+    return new Call(301)
         .put(this)
         .nullable(runningMean)
         .nullable(runningVar)
@@ -7742,7 +7742,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       @Nullable NDArray weight,
       @Nullable NDArray bias,
       double eps) {
-    return new Call(297)
+    return new Call(301)
         .put(this)
         .nullable(runningMean)
         .nullable(runningVar)
@@ -7760,7 +7760,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code eps} is 1e-5.
    */
   public NDArray groupNorm(int groups) {
-    return new Call(298).put(this).put(groups).absent().absent().put(1e-5).run();
+    return new Call(302).put(this).put(groups).absent().absent().put(1e-5).run();
   }
 
   /**
@@ -7774,7 +7774,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray groupNorm(int groups, @Nullable NDArray weight) {
-    return new Call(298).put(this).put(groups).nullable(weight).absent().put(1e-5).run();
+    return new Call(302).put(this).put(groups).nullable(weight).absent().put(1e-5).run();
   }
 
   /**
@@ -7789,7 +7789,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray groupNorm(int groups, @Nullable NDArray weight, @Nullable NDArray bias) {
-    return new Call(298).put(this).put(groups).nullable(weight).nullable(bias).put(1e-5).run();
+    return new Call(302).put(this).put(groups).nullable(weight).nullable(bias).put(1e-5).run();
   }
 
   /**
@@ -7803,7 +7803,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray groupNorm(
       int groups, @Nullable NDArray weight, @Nullable NDArray bias, double eps) {
-    return new Call(298).put(this).put(groups).nullable(weight).nullable(bias).put(eps).run();
+    return new Call(302).put(this).put(groups).nullable(weight).nullable(bias).put(eps).run();
   }
 
   /**
@@ -7812,7 +7812,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code eps} is 1e-5.
    */
   public NDArray instanceNorm() {
-    return new Call(299).put(this).absent().absent().put(1e-5).run();
+    return new Call(303).put(this).absent().absent().put(1e-5).run();
   }
 
   /**
@@ -7824,7 +7824,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * for a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray instanceNorm(@Nullable NDArray weight) {
-    return new Call(299).put(this).nullable(weight).absent().put(1e-5).run();
+    return new Call(303).put(this).nullable(weight).absent().put(1e-5).run();
   }
 
   /**
@@ -7837,7 +7837,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray instanceNorm(@Nullable NDArray weight, @Nullable NDArray bias) {
-    return new Call(299).put(this).nullable(weight).nullable(bias).put(1e-5).run();
+    return new Call(303).put(this).nullable(weight).nullable(bias).put(1e-5).run();
   }
 
   /**
@@ -7848,7 +7848,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * Objects.requireNonNull}.
    */
   public NDArray instanceNorm(@Nullable NDArray weight, @Nullable NDArray bias, double eps) {
-    return new Call(299).put(this).nullable(weight).nullable(bias).put(eps).run();
+    return new Call(303).put(this).nullable(weight).nullable(bias).put(eps).run();
   }
 
   /**
@@ -7865,7 +7865,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean" and {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels) {
-    return new Call(300).put(this).put(labels).text("mean").put(-100).absent().absent().run();
+    return new Call(304).put(this).put(labels).text("mean").put(-100).absent().absent().run();
   }
 
   /**
@@ -7882,7 +7882,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean" and {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels, double labelSmoothing) {
-    return new Call(300)
+    return new Call(304)
         .put(this)
         .put(labels)
         .text("mean")
@@ -7907,7 +7907,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels, String reduction) {
-    return new Call(300).put(this).put(labels).text(reduction).put(-100).absent().absent().run();
+    return new Call(304).put(this).put(labels).text(reduction).put(-100).absent().absent().run();
   }
 
   /**
@@ -7924,7 +7924,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ignoreIndex} is -100.
    */
   public NDArray crossEntropy(NDArray labels, String reduction, double labelSmoothing) {
-    return new Call(300)
+    return new Call(304)
         .put(this)
         .put(labels)
         .text(reduction)
@@ -7947,7 +7947,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * classes.
    */
   public NDArray crossEntropy(NDArray labels, String reduction, long ignoreIndex) {
-    return new Call(300)
+    return new Call(304)
         .put(this)
         .put(labels)
         .text(reduction)
@@ -7970,7 +7970,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray crossEntropy(
       NDArray labels, String reduction, long ignoreIndex, double labelSmoothing) {
-    return new Call(300)
+    return new Call(304)
         .put(this)
         .put(labels)
         .text(reduction)
@@ -7997,7 +7997,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray crossEntropy(
       NDArray labels, String reduction, long ignoreIndex, @Nullable NDArray weight) {
-    return new Call(300)
+    return new Call(304)
         .put(this)
         .put(labels)
         .text(reduction)
@@ -8027,7 +8027,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       long ignoreIndex,
       @Nullable NDArray weight,
       double labelSmoothing) {
-    return new Call(300)
+    return new Call(304)
         .put(this)
         .put(labels)
         .text(reduction)
@@ -8049,7 +8049,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean".
    */
   public NDArray binaryCrossEntropyWithLogits(NDArray target) {
-    return new Call(301).put(this).put(target).text("mean").absent().absent().run();
+    return new Call(305).put(this).put(target).text("mean").absent().absent().run();
   }
 
   /**
@@ -8061,7 +8061,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * target of 1. Both are broadcast.
    */
   public NDArray binaryCrossEntropyWithLogits(NDArray target, String reduction) {
-    return new Call(301).put(this).put(target).text(reduction).absent().absent().run();
+    return new Call(305).put(this).put(target).text(reduction).absent().absent().run();
   }
 
   /**
@@ -8077,7 +8077,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray binaryCrossEntropyWithLogits(
       NDArray target, String reduction, @Nullable NDArray weight) {
-    return new Call(301).put(this).put(target).text(reduction).nullable(weight).absent().run();
+    return new Call(305).put(this).put(target).text(reduction).nullable(weight).absent().run();
   }
 
   /**
@@ -8094,7 +8094,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray binaryCrossEntropyWithLogits(
       NDArray target, String reduction, @Nullable NDArray weight, @Nullable NDArray posWeight) {
-    return new Call(301)
+    return new Call(305)
         .put(this)
         .put(target)
         .text(reduction)
@@ -8110,7 +8110,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean".
    */
   public NDArray mseLoss(NDArray target) {
-    return new Call(302).put(this).put(target).text("mean").run();
+    return new Call(306).put(this).put(target).text("mean").run();
   }
 
   /**
@@ -8118,7 +8118,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * is as in {@code crossEntropy}.
    */
   public NDArray mseLoss(NDArray target, String reduction) {
-    return new Call(302).put(this).put(target).text(reduction).run();
+    return new Call(306).put(this).put(target).text(reduction).run();
   }
 
   /**
@@ -8127,12 +8127,12 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean".
    */
   public NDArray l1Loss(NDArray target) {
-    return new Call(303).put(this).put(target).text("mean").run();
+    return new Call(307).put(this).put(target).text("mean").run();
   }
 
   /** As {@code mseLoss}, for the absolute differences. */
   public NDArray l1Loss(NDArray target, String reduction) {
-    return new Call(303).put(this).put(target).text(reduction).run();
+    return new Call(307).put(this).put(target).text(reduction).run();
   }
 
   /**
@@ -8142,7 +8142,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean" and {@code beta} is 1.0.
    */
   public NDArray smoothL1Loss(NDArray target) {
-    return new Call(304).put(this).put(target).text("mean").put(1.0).run();
+    return new Call(308).put(this).put(target).text("mean").put(1.0).run();
   }
 
   /**
@@ -8152,7 +8152,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code beta} is 1.0.
    */
   public NDArray smoothL1Loss(NDArray target, String reduction) {
-    return new Call(304).put(this).put(target).text(reduction).put(1.0).run();
+    return new Call(308).put(this).put(target).text(reduction).put(1.0).run();
   }
 
   /**
@@ -8160,7 +8160,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * {@code d * d / (2 * beta)} instead.
    */
   public NDArray smoothL1Loss(NDArray target, String reduction, double beta) {
-    return new Call(304).put(this).put(target).text(reduction).put(beta).run();
+    return new Call(308).put(this).put(target).text(reduction).put(beta).run();
   }
 
   /**
@@ -8174,7 +8174,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code reduction} is "mean" and {@code logTarget} is false.
    */
   public NDArray klDiv(NDArray target) {
-    return new Call(305).put(this).put(target).text("mean").put(false).run();
+    return new Call(309).put(this).put(target).text("mean").put(false).run();
   }
 
   /**
@@ -8188,7 +8188,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code logTarget} is false.
    */
   public NDArray klDiv(NDArray target, String reduction) {
-    return new Call(305).put(this).put(target).text(reduction).put(false).run();
+    return new Call(309).put(this).put(target).text(reduction).put(false).run();
   }
 
   /**
@@ -8200,7 +8200,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * sum by the size of the first axis, and so gives the mean divergence of the samples.
    */
   public NDArray klDiv(NDArray target, String reduction, boolean logTarget) {
-    return new Call(305).put(this).put(target).text(reduction).put(logTarget).run();
+    return new Call(309).put(this).put(target).text(reduction).put(logTarget).run();
   }
 
   /**
@@ -8216,7 +8216,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1.
    */
   public NDArray conv2d(NDArray weight) {
-    return new Call(306)
+    return new Call(310)
         .put(this)
         .put(weight)
         .absent()
@@ -8243,7 +8243,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(306)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8269,7 +8269,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(306)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8295,7 +8295,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(306)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8321,7 +8321,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(306)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8347,7 +8347,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv2d(NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(306)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8374,7 +8374,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation) {
-    return new Call(306)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8401,7 +8401,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] dilation) {
-    return new Call(306)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8426,7 +8426,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation, int groups) {
-    return new Call(306)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8456,7 +8456,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] dilation,
       int groups) {
-    return new Call(306)
+    return new Call(310)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8475,7 +8475,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1.
    */
   public NDArray conv1d(NDArray weight) {
-    return new Call(307)
+    return new Call(311)
         .put(this)
         .put(weight)
         .absent()
@@ -8497,7 +8497,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv1d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(307)
+    return new Call(311)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8518,7 +8518,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv1d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(307)
+    return new Call(311)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8539,7 +8539,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv1d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(307)
+    return new Call(311)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8560,7 +8560,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv1d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(307)
+    return new Call(311)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8581,7 +8581,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv1d(NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(307)
+    return new Call(311)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8603,7 +8603,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv1d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation) {
-    return new Call(307)
+    return new Call(311)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8625,7 +8625,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv1d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] dilation) {
-    return new Call(307)
+    return new Call(311)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8645,7 +8645,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv1d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation, int groups) {
-    return new Call(307)
+    return new Call(311)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8670,7 +8670,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] dilation,
       int groups) {
-    return new Call(307)
+    return new Call(311)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8689,7 +8689,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1.
    */
   public NDArray conv3d(NDArray weight) {
-    return new Call(308)
+    return new Call(312)
         .put(this)
         .put(weight)
         .absent()
@@ -8711,7 +8711,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv3d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(308)
+    return new Call(312)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8732,7 +8732,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv3d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(308)
+    return new Call(312)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8753,7 +8753,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv3d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(308)
+    return new Call(312)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8774,7 +8774,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv3d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(308)
+    return new Call(312)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8795,7 +8795,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray conv3d(NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(308)
+    return new Call(312)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8817,7 +8817,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv3d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation) {
-    return new Call(308)
+    return new Call(312)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8839,7 +8839,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv3d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] dilation) {
-    return new Call(308)
+    return new Call(312)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8859,7 +8859,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray conv3d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int dilation, int groups) {
-    return new Call(308)
+    return new Call(312)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8884,7 +8884,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] dilation,
       int groups) {
-    return new Call(308)
+    return new Call(312)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8907,7 +8907,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1 and {@code dilation} is 1.
    */
   public NDArray convTranspose2d(NDArray weight) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .absent()
@@ -8934,7 +8934,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose2d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8961,7 +8961,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose2d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -8988,7 +8988,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose2d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9014,7 +9014,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose2d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9041,7 +9041,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose2d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9068,7 +9068,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose2d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int outputPadding) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9095,7 +9095,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose2d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] outputPadding) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9127,7 +9127,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int padding,
       int outputPadding,
       int groups) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9159,7 +9159,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] outputPadding,
       int groups) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9190,7 +9190,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int outputPadding,
       int groups,
       int dilation) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9221,7 +9221,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] outputPadding,
       int groups,
       int[] dilation) {
-    return new Call(309)
+    return new Call(313)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9240,7 +9240,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * groups} is 1 and {@code dilation} is 1.
    */
   public NDArray convTranspose1d(NDArray weight) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .absent()
@@ -9262,7 +9262,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose1d(NDArray weight, @Nullable NDArray bias) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9284,7 +9284,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose1d(NDArray weight, @Nullable NDArray bias, int stride) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9306,7 +9306,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose1d(NDArray weight, @Nullable NDArray bias, int[] stride) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9327,7 +9327,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * a misspelt name, so pass such a result through {@code Objects.requireNonNull}.
    */
   public NDArray convTranspose1d(NDArray weight, @Nullable NDArray bias, int stride, int padding) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9349,7 +9349,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose1d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9371,7 +9371,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose1d(
       NDArray weight, @Nullable NDArray bias, int stride, int padding, int outputPadding) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9393,7 +9393,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray convTranspose1d(
       NDArray weight, @Nullable NDArray bias, int[] stride, int[] padding, int[] outputPadding) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9420,7 +9420,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int padding,
       int outputPadding,
       int groups) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9447,7 +9447,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] padding,
       int[] outputPadding,
       int groups) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9473,7 +9473,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int outputPadding,
       int groups,
       int dilation) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9499,7 +9499,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
       int[] outputPadding,
       int groups,
       int[] dilation) {
-    return new Call(310)
+    return new Call(314)
         .put(this)
         .put(weight)
         .nullable(bias)
@@ -9519,7 +9519,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray unfold(int kernelSize) {
-    return new Call(311)
+    return new Call(315)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {1})
@@ -9536,7 +9536,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray unfold(int[] kernelSize) {
-    return new Call(311)
+    return new Call(315)
         .put(this)
         .put(kernelSize)
         .put(new int[] {1})
@@ -9553,7 +9553,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray unfold(int kernelSize, int dilation) {
-    return new Call(311)
+    return new Call(315)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {dilation})
@@ -9570,7 +9570,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray unfold(int[] kernelSize, int[] dilation) {
-    return new Call(311)
+    return new Call(315)
         .put(this)
         .put(kernelSize)
         .put(dilation)
@@ -9587,7 +9587,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code stride} is 1.
    */
   public NDArray unfold(int kernelSize, int dilation, int padding) {
-    return new Call(311)
+    return new Call(315)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {dilation})
@@ -9604,7 +9604,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code stride} is 1.
    */
   public NDArray unfold(int[] kernelSize, int[] dilation, int[] padding) {
-    return new Call(311)
+    return new Call(315)
         .put(this)
         .put(kernelSize)
         .put(dilation)
@@ -9619,7 +9619,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * the settings are as in {@code conv2d}.
    */
   public NDArray unfold(int kernelSize, int dilation, int padding, int stride) {
-    return new Call(311)
+    return new Call(315)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {dilation})
@@ -9634,7 +9634,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * the settings are as in {@code conv2d}.
    */
   public NDArray unfold(int[] kernelSize, int[] dilation, int[] padding, int[] stride) {
-    return new Call(311).put(this).put(kernelSize).put(dilation).put(padding).put(stride).run();
+    return new Call(315).put(this).put(kernelSize).put(dilation).put(padding).put(stride).run();
   }
 
   /**
@@ -9644,7 +9644,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray fold(int outputSize, int kernelSize) {
-    return new Call(312)
+    return new Call(316)
         .put(this)
         .put(new int[] {outputSize})
         .put(new int[] {kernelSize})
@@ -9661,7 +9661,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray fold(int[] outputSize, int[] kernelSize) {
-    return new Call(312)
+    return new Call(316)
         .put(this)
         .put(outputSize)
         .put(kernelSize)
@@ -9678,7 +9678,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray fold(int outputSize, int kernelSize, int dilation) {
-    return new Call(312)
+    return new Call(316)
         .put(this)
         .put(new int[] {outputSize})
         .put(new int[] {kernelSize})
@@ -9695,7 +9695,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code stride} is 1.
    */
   public NDArray fold(int[] outputSize, int[] kernelSize, int[] dilation) {
-    return new Call(312)
+    return new Call(316)
         .put(this)
         .put(outputSize)
         .put(kernelSize)
@@ -9712,7 +9712,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code stride} is 1.
    */
   public NDArray fold(int outputSize, int kernelSize, int dilation, int padding) {
-    return new Call(312)
+    return new Call(316)
         .put(this)
         .put(new int[] {outputSize})
         .put(new int[] {kernelSize})
@@ -9729,7 +9729,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code stride} is 1.
    */
   public NDArray fold(int[] outputSize, int[] kernelSize, int[] dilation, int[] padding) {
-    return new Call(312)
+    return new Call(316)
         .put(this)
         .put(outputSize)
         .put(kernelSize)
@@ -9744,7 +9744,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * overlap, their elements are summed.
    */
   public NDArray fold(int outputSize, int kernelSize, int dilation, int padding, int stride) {
-    return new Call(312)
+    return new Call(316)
         .put(this)
         .put(new int[] {outputSize})
         .put(new int[] {kernelSize})
@@ -9760,7 +9760,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray fold(
       int[] outputSize, int[] kernelSize, int[] dilation, int[] padding, int[] stride) {
-    return new Call(312)
+    return new Call(316)
         .put(this)
         .put(outputSize)
         .put(kernelSize)
@@ -9782,7 +9782,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize) {
-    return new Call(313)
+    return new Call(317)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -9804,7 +9804,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize) {
-    return new Call(313)
+    return new Call(317)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -9825,7 +9825,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride) {
-    return new Call(313)
+    return new Call(317)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -9846,7 +9846,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride) {
-    return new Call(313)
+    return new Call(317)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -9867,7 +9867,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride, int padding) {
-    return new Call(313)
+    return new Call(317)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -9888,7 +9888,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(313)
+    return new Call(317)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -9909,7 +9909,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int kernelSize, int stride, int padding, int dilation) {
-    return new Call(313)
+    return new Call(317)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -9930,7 +9930,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool2d(int[] kernelSize, int[] stride, int[] padding, int[] dilation) {
-    return new Call(313)
+    return new Call(317)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -9950,7 +9950,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray maxPool2d(
       int kernelSize, int stride, int padding, int dilation, boolean ceilMode) {
-    return new Call(313)
+    return new Call(317)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -9970,7 +9970,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray maxPool2d(
       int[] kernelSize, int[] stride, int[] padding, int[] dilation, boolean ceilMode) {
-    return new Call(313)
+    return new Call(317)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -9993,7 +9993,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize) {
-    return new Call(314)
+    return new Call(318)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -10016,7 +10016,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize) {
-    return new Call(314)
+    return new Call(318)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -10038,7 +10038,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride) {
-    return new Call(314)
+    return new Call(318)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10060,7 +10060,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride) {
-    return new Call(314)
+    return new Call(318)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10082,7 +10082,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride, int padding) {
-    return new Call(314)
+    return new Call(318)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10104,7 +10104,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(314)
+    return new Call(318)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10126,7 +10126,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int kernelSize, int stride, int padding, boolean ceilMode) {
-    return new Call(314)
+    return new Call(318)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10148,7 +10148,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool2d(int[] kernelSize, int[] stride, int[] padding, boolean ceilMode) {
-    return new Call(314)
+    return new Call(318)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10169,7 +10169,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray avgPool2d(
       int kernelSize, int stride, int padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(314)
+    return new Call(318)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10190,7 +10190,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    */
   public NDArray avgPool2d(
       int[] kernelSize, int[] stride, int[] padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(314)
+    return new Call(318)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10207,7 +10207,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool1d(int kernelSize) {
-    return new Call(315)
+    return new Call(319)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -10224,7 +10224,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool1d(int[] kernelSize) {
-    return new Call(315)
+    return new Call(319)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -10240,7 +10240,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int kernelSize, int stride) {
-    return new Call(315)
+    return new Call(319)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10256,7 +10256,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int[] kernelSize, int[] stride) {
-    return new Call(315)
+    return new Call(319)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10272,7 +10272,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int kernelSize, int stride, int padding) {
-    return new Call(315)
+    return new Call(319)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10288,7 +10288,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(315)
+    return new Call(319)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10304,7 +10304,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int kernelSize, int stride, int padding, int dilation) {
-    return new Call(315)
+    return new Call(319)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10320,7 +10320,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool1d(int[] kernelSize, int[] stride, int[] padding, int[] dilation) {
-    return new Call(315)
+    return new Call(319)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10333,7 +10333,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code maxPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray maxPool1d(
       int kernelSize, int stride, int padding, int dilation, boolean ceilMode) {
-    return new Call(315)
+    return new Call(319)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10346,7 +10346,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code maxPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray maxPool1d(
       int[] kernelSize, int[] stride, int[] padding, int[] dilation, boolean ceilMode) {
-    return new Call(315)
+    return new Call(319)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10363,7 +10363,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool1d(int kernelSize) {
-    return new Call(316)
+    return new Call(320)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -10380,7 +10380,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool1d(int[] kernelSize) {
-    return new Call(316)
+    return new Call(320)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -10396,7 +10396,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int kernelSize, int stride) {
-    return new Call(316)
+    return new Call(320)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10412,7 +10412,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int[] kernelSize, int[] stride) {
-    return new Call(316)
+    return new Call(320)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10428,7 +10428,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int kernelSize, int stride, int padding) {
-    return new Call(316)
+    return new Call(320)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10444,7 +10444,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(316)
+    return new Call(320)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10460,7 +10460,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int kernelSize, int stride, int padding, boolean ceilMode) {
-    return new Call(316)
+    return new Call(320)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10476,7 +10476,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool1d(int[] kernelSize, int[] stride, int[] padding, boolean ceilMode) {
-    return new Call(316)
+    return new Call(320)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10489,7 +10489,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code avgPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray avgPool1d(
       int kernelSize, int stride, int padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(316)
+    return new Call(320)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10502,7 +10502,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code avgPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray avgPool1d(
       int[] kernelSize, int[] stride, int[] padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(316)
+    return new Call(320)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10519,7 +10519,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool3d(int kernelSize) {
-    return new Call(317)
+    return new Call(321)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -10536,7 +10536,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * ceilMode} is false.
    */
   public NDArray maxPool3d(int[] kernelSize) {
-    return new Call(317)
+    return new Call(321)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -10552,7 +10552,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int kernelSize, int stride) {
-    return new Call(317)
+    return new Call(321)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10568,7 +10568,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int[] kernelSize, int[] stride) {
-    return new Call(317)
+    return new Call(321)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10584,7 +10584,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int kernelSize, int stride, int padding) {
-    return new Call(317)
+    return new Call(321)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10600,7 +10600,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code dilation} is 1 and {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(317)
+    return new Call(321)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10616,7 +10616,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int kernelSize, int stride, int padding, int dilation) {
-    return new Call(317)
+    return new Call(321)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10632,7 +10632,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false.
    */
   public NDArray maxPool3d(int[] kernelSize, int[] stride, int[] padding, int[] dilation) {
-    return new Call(317)
+    return new Call(321)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10645,7 +10645,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code maxPool2d}, for volumes shaped {@code (batch, channels, depth, height, width)}. */
   public NDArray maxPool3d(
       int kernelSize, int stride, int padding, int dilation, boolean ceilMode) {
-    return new Call(317)
+    return new Call(321)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10658,7 +10658,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code maxPool2d}, for volumes shaped {@code (batch, channels, depth, height, width)}. */
   public NDArray maxPool3d(
       int[] kernelSize, int[] stride, int[] padding, int[] dilation, boolean ceilMode) {
-    return new Call(317)
+    return new Call(321)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10675,7 +10675,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool3d(int kernelSize) {
-    return new Call(318)
+    return new Call(322)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {0})
@@ -10692,7 +10692,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * countIncludePad} is true.
    */
   public NDArray avgPool3d(int[] kernelSize) {
-    return new Call(318)
+    return new Call(322)
         .put(this)
         .put(kernelSize)
         .put(new int[] {0})
@@ -10708,7 +10708,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int kernelSize, int stride) {
-    return new Call(318)
+    return new Call(322)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10724,7 +10724,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code padding} is 0 and {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int[] kernelSize, int[] stride) {
-    return new Call(318)
+    return new Call(322)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10740,7 +10740,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int kernelSize, int stride, int padding) {
-    return new Call(318)
+    return new Call(322)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10756,7 +10756,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code ceilMode} is false and {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int[] kernelSize, int[] stride, int[] padding) {
-    return new Call(318)
+    return new Call(322)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10772,7 +10772,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int kernelSize, int stride, int padding, boolean ceilMode) {
-    return new Call(318)
+    return new Call(322)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10788,7 +10788,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code countIncludePad} is true.
    */
   public NDArray avgPool3d(int[] kernelSize, int[] stride, int[] padding, boolean ceilMode) {
-    return new Call(318)
+    return new Call(322)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10801,7 +10801,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code avgPool2d}, for volumes shaped {@code (batch, channels, depth, height, width)}. */
   public NDArray avgPool3d(
       int kernelSize, int stride, int padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(318)
+    return new Call(322)
         .put(this)
         .put(new int[] {kernelSize})
         .put(new int[] {stride})
@@ -10814,7 +10814,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
   /** As {@code avgPool2d}, for volumes shaped {@code (batch, channels, depth, height, width)}. */
   public NDArray avgPool3d(
       int[] kernelSize, int[] stride, int[] padding, boolean ceilMode, boolean countIncludePad) {
-    return new Call(318)
+    return new Call(322)
         .put(this)
         .put(kernelSize)
         .put(stride)
@@ -10830,7 +10830,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * height and the width. The batch axis may be absent.
    */
   public NDArray adaptiveAvgPool2d(int outputSize) {
-    return new Call(319).put(this).put(new int[] {outputSize}).run();
+    return new Call(323).put(this).put(new int[] {outputSize}).run();
   }
 
   /**
@@ -10839,17 +10839,17 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * height and the width. The batch axis may be absent.
    */
   public NDArray adaptiveAvgPool2d(int[] outputSize) {
-    return new Call(319).put(this).put(outputSize).run();
+    return new Call(323).put(this).put(outputSize).run();
   }
 
   /** As {@code adaptiveAvgPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray adaptiveAvgPool1d(int outputSize) {
-    return new Call(320).put(this).put(new int[] {outputSize}).run();
+    return new Call(324).put(this).put(new int[] {outputSize}).run();
   }
 
   /** As {@code adaptiveAvgPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray adaptiveAvgPool1d(int[] outputSize) {
-    return new Call(320).put(this).put(outputSize).run();
+    return new Call(324).put(this).put(outputSize).run();
   }
 
   /**
@@ -10857,7 +10857,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * width)}.
    */
   public NDArray adaptiveAvgPool3d(int outputSize) {
-    return new Call(321).put(this).put(new int[] {outputSize}).run();
+    return new Call(325).put(this).put(new int[] {outputSize}).run();
   }
 
   /**
@@ -10865,27 +10865,27 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * width)}.
    */
   public NDArray adaptiveAvgPool3d(int[] outputSize) {
-    return new Call(321).put(this).put(outputSize).run();
+    return new Call(325).put(this).put(outputSize).run();
   }
 
   /** As {@code adaptiveAvgPool2d}, for the largest element of each window. */
   public NDArray adaptiveMaxPool2d(int outputSize) {
-    return new Call(322).put(this).put(new int[] {outputSize}).run();
+    return new Call(326).put(this).put(new int[] {outputSize}).run();
   }
 
   /** As {@code adaptiveAvgPool2d}, for the largest element of each window. */
   public NDArray adaptiveMaxPool2d(int[] outputSize) {
-    return new Call(322).put(this).put(outputSize).run();
+    return new Call(326).put(this).put(outputSize).run();
   }
 
   /** As {@code adaptiveMaxPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray adaptiveMaxPool1d(int outputSize) {
-    return new Call(323).put(this).put(new int[] {outputSize}).run();
+    return new Call(327).put(this).put(new int[] {outputSize}).run();
   }
 
   /** As {@code adaptiveMaxPool2d}, for signals shaped {@code (batch, channels, length)}. */
   public NDArray adaptiveMaxPool1d(int[] outputSize) {
-    return new Call(323).put(this).put(outputSize).run();
+    return new Call(327).put(this).put(outputSize).run();
   }
 
   /**
@@ -10893,7 +10893,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * width)}.
    */
   public NDArray adaptiveMaxPool3d(int outputSize) {
-    return new Call(324).put(this).put(new int[] {outputSize}).run();
+    return new Call(328).put(this).put(new int[] {outputSize}).run();
   }
 
   /**
@@ -10901,7 +10901,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * width)}.
    */
   public NDArray adaptiveMaxPool3d(int[] outputSize) {
-    return new Call(324).put(this).put(outputSize).run();
+    return new Call(328).put(this).put(outputSize).run();
   }
 
   /**
@@ -10920,7 +10920,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * false.
    */
   public NDArray interpolate(int size) {
-    return new Call(325)
+    return new Call(329)
         .put(this)
         .put(new int[] {size})
         .text("nearest")
@@ -10945,7 +10945,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * false.
    */
   public NDArray interpolate(int[] size) {
-    return new Call(325).put(this).put(size).text("nearest").put(false).put(false).run();
+    return new Call(329).put(this).put(size).text("nearest").put(false).put(false).run();
   }
 
   /**
@@ -10963,7 +10963,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code alignCorners} is false and {@code antialias} is false.
    */
   public NDArray interpolate(int size, String mode) {
-    return new Call(325).put(this).put(new int[] {size}).text(mode).put(false).put(false).run();
+    return new Call(329).put(this).put(new int[] {size}).text(mode).put(false).put(false).run();
   }
 
   /**
@@ -10981,7 +10981,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code alignCorners} is false and {@code antialias} is false.
    */
   public NDArray interpolate(int[] size, String mode) {
-    return new Call(325).put(this).put(size).text(mode).put(false).put(false).run();
+    return new Call(329).put(this).put(size).text(mode).put(false).put(false).run();
   }
 
   /**
@@ -10999,7 +10999,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code antialias} is false.
    */
   public NDArray interpolate(int size, String mode, boolean alignCorners) {
-    return new Call(325)
+    return new Call(329)
         .put(this)
         .put(new int[] {size})
         .text(mode)
@@ -11023,7 +11023,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code antialias} is false.
    */
   public NDArray interpolate(int[] size, String mode, boolean alignCorners) {
-    return new Call(325).put(this).put(size).text(mode).put(alignCorners).put(false).run();
+    return new Call(329).put(this).put(size).text(mode).put(alignCorners).put(false).run();
   }
 
   /**
@@ -11039,7 +11039,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * nearest is picked.
    */
   public NDArray interpolate(int size, String mode, boolean alignCorners, boolean antialias) {
-    return new Call(325)
+    return new Call(329)
         .put(this)
         .put(new int[] {size})
         .text(mode)
@@ -11061,7 +11061,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * nearest is picked.
    */
   public NDArray interpolate(int[] size, String mode, boolean alignCorners, boolean antialias) {
-    return new Call(325).put(this).put(size).text(mode).put(alignCorners).put(antialias).run();
+    return new Call(329).put(this).put(size).text(mode).put(alignCorners).put(antialias).run();
   }
 
   /**
@@ -11072,7 +11072,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * false.
    */
   public NDArray interpolateBy(double scale) {
-    return new Call(326).put(this).put(scale).text("nearest").put(false).put(false).run();
+    return new Call(330).put(this).put(scale).text("nearest").put(false).put(false).run();
   }
 
   /**
@@ -11082,7 +11082,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code alignCorners} is false and {@code antialias} is false.
    */
   public NDArray interpolateBy(double scale, String mode) {
-    return new Call(326).put(this).put(scale).text(mode).put(false).put(false).run();
+    return new Call(330).put(this).put(scale).text(mode).put(false).put(false).run();
   }
 
   /**
@@ -11092,7 +11092,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code antialias} is false.
    */
   public NDArray interpolateBy(double scale, String mode, boolean alignCorners) {
-    return new Call(326).put(this).put(scale).text(mode).put(alignCorners).put(false).run();
+    return new Call(330).put(this).put(scale).text(mode).put(alignCorners).put(false).run();
   }
 
   /**
@@ -11100,7 +11100,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * scale_factor}.
    */
   public NDArray interpolateBy(double scale, String mode, boolean alignCorners, boolean antialias) {
-    return new Call(326).put(this).put(scale).text(mode).put(alignCorners).put(antialias).run();
+    return new Call(330).put(this).put(scale).text(mode).put(alignCorners).put(antialias).run();
   }
 
   /**
@@ -11117,7 +11117,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * is false.
    */
   public NDArray gridSample(NDArray grid) {
-    return new Call(327).put(this).put(grid).text("bilinear").text("zeros").put(false).run();
+    return new Call(331).put(this).put(grid).text("bilinear").text("zeros").put(false).run();
   }
 
   /**
@@ -11133,7 +11133,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code paddingMode} is "zeros" and {@code alignCorners} is false.
    */
   public NDArray gridSample(NDArray grid, String mode) {
-    return new Call(327).put(this).put(grid).text(mode).text("zeros").put(false).run();
+    return new Call(331).put(this).put(grid).text(mode).text("zeros").put(false).run();
   }
 
   /**
@@ -11149,7 +11149,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * <p>Here {@code alignCorners} is false.
    */
   public NDArray gridSample(NDArray grid, String mode, String paddingMode) {
-    return new Call(327).put(this).put(grid).text(mode).text(paddingMode).put(false).run();
+    return new Call(331).put(this).put(grid).text(mode).text(paddingMode).put(false).run();
   }
 
   /**
@@ -11163,7 +11163,7 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * otherwise their edges.
    */
   public NDArray gridSample(NDArray grid, String mode, String paddingMode, boolean alignCorners) {
-    return new Call(327).put(this).put(grid).text(mode).text(paddingMode).put(alignCorners).run();
+    return new Call(331).put(this).put(grid).text(mode).text(paddingMode).put(alignCorners).run();
   }
 
   /**
@@ -11171,11 +11171,11 @@ public final class NDArray extends Resource implements NativeResource, Serializa
    * width)} into a square of so many pixels.
    */
   public NDArray pixelShuffle(int factor) {
-    return new Call(328).put(this).put(factor).run();
+    return new Call(332).put(this).put(factor).run();
   }
 
   /** Undoes {@code pixelShuffle}. */
   public NDArray pixelUnshuffle(int factor) {
-    return new Call(329).put(this).put(factor).run();
+    return new Call(333).put(this).put(factor).run();
   }
 }

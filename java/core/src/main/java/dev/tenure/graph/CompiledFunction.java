@@ -86,6 +86,21 @@ public final class CompiledFunction extends Owned implements ArrayFunction, Nati
   }
 
   /**
+   * Lets its plans round differently from the same calls made eagerly, and returns this function.
+   * It then fuses layer norm, GELU and attention where they are written out, and folds batch norm
+   * into convolutions. Results differ in their last few bits. An imported model is always planned
+   * so.
+   */
+  public CompiledFunction relaxRounding() {
+    try {
+      Native.relaxRounding(handle.id());
+      return this;
+    } finally {
+      Reference.reachabilityFence(this);
+    }
+  }
+
+  /**
    * Returns how many traces it has made, whether or not it still keeps them. A trace that threw
    * does not count, and nor does a call inside a recording.
    */

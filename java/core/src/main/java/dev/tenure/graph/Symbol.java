@@ -1,10 +1,20 @@
 package dev.tenure.graph;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.tenure.ArgumentException;
 import dev.tenure.ClosedResourceException;
+import dev.tenure.DType;
 import dev.tenure.DTypeException;
+import dev.tenure.Device;
+import dev.tenure.Generator;
+import dev.tenure.Shape;
+import dev.tenure.internal.SymbolAccess;
+import java.nio.LongBuffer;
+import java.util.Collection;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 import dev.tenure.FormatException;
 import dev.tenure.NDArray;
 import dev.tenure.NativeResource;
@@ -34,10 +44,11 @@ import java.util.Map;
 
 /**
  * A recorded computation, with named inputs and outputs, that can run on other arrays and be saved.
- * {@link Deferred#symbol} makes one.
+ * {@link Deferred#symbol} makes one, and {@link dev.tenure.onnx.Onnx#load} imports one.
  *
- * <p>It is a pure function: it owns its constants, and a random operation in it gives the numbers
- * that it gave when recorded. Any number of threads may run it at once.
+ * <p>It owns its constants, and never changes. A random operation that was recorded gives the
+ * numbers that it gave then. Those of an imported model draw from a generator at each run. Any
+ * number of threads may run it at once.
  *
  * <p>It is serialised by value. One that is deserialised has been checked as a file is, and joins
  * no scope.
@@ -45,13 +56,41 @@ import java.util.Map;
 @SuppressWarnings("serial") // It is written as a SerialSymbol, and cannot be read as itself.
 public sealed class Symbol extends Owned implements NativeResource, Serializable
     permits SymbolView {
+  static {
+    SymbolAccess.grant(Symbol::adopt);
+  }
+
   private final List<String> inputNames;
   private final List<String> outputNames;
+  private final List<Input> inputs;
+  private final boolean isRandom;
+
+  /**
+   * What an input must be.
+   *
+   * @param sizes the size of each axis, or -1 where that is free. It is null if the input may have
+   *     any rank, which only an imported model can allow.
+   */
+  public record Input(String name, DType dtype, @Nullable List<Long> sizes) {
+    /** Returns it as in {@code tokens: int64 (?, 128)}. */
+    @Override
+    public String toString() {
+      if (sizes == null) {
+        return name + ": " + dtype;
+      }
+      return sizes.stream()
+          .map(size -> size < 0 ? "?" : size.toString())
+          .collect(joining(", ", name + ": " + dtype + " (", ")"));
+    }
+  }
 
   private Symbol(long id) {
     super(Handle.Kind.SYMBOL, id);
     this.inputNames = names(id, false);
     this.outputNames = names(id, true);
+    LongBuffer numbers = LongBuffer.wrap(Native.symbolInputs(id));
+    this.isRandom = numbers.get() != 0;
+    this.inputs = inputNames.stream().map(name -> nextInput(name, numbers)).toList();
   }
 
   /** For the Clojure layer alone, whose symbols are also functions. */
@@ -59,6 +98,15 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
     super(original);
     this.inputNames = original.inputNames;
     this.outputNames = original.outputNames;
+    this.inputs = original.inputs;
+    this.isRandom = original.isRandom;
+  }
+
+  private static Input nextInput(String name, LongBuffer numbers) {
+    DType dtype = DType.values()[(int) numbers.get()];
+    long rank = numbers.get();
+    return new Input(
+        name, dtype, rank < 0 ? null : Stream.generate(numbers::get).limit(rank).toList());
   }
 
   private static List<String> names(long id, boolean outputs) {
@@ -73,6 +121,12 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
   public List<String> inputNames() {
     handle().checkOpen();
     return inputNames;
+  }
+
+  /** Returns what each input must be. */
+  public List<Input> inputs() {
+    handle().checkOpen();
+    return inputs;
   }
 
   /** Returns the names of its outputs. */
@@ -92,7 +146,28 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
    *     a size that was read during the recording has changed
    */
   public Map<String, NDArray> run(Map<String, NDArray> inputs) {
+    return run(inputs, Generator.getDefault());
+  }
+
+  /**
+   * As {@link #run(Map)}, where the random operators of an imported model draw from {@code
+   * generator} in place of the default one. A run counts as one draw, or as none if there are no
+   * such operators.
+   */
+  public Map<String, NDArray> run(Map<String, NDArray> inputs, Generator generator) {
     List<NDArray> given = inOrder(inputs);
+    requireNonNull(generator, "the generator is null");
+    if (!isRandom) {
+      return runOn(given);
+    }
+    Device device = given.isEmpty() ? Device.cpu() : given.get(0).device();
+    try (NDArray key = generator.integers(device, DType.INT64, Shape.of(), 0, Long.MAX_VALUE)) {
+      given.add(key);
+      return runOn(given);
+    }
+  }
+
+  private Map<String, NDArray> runOn(List<NDArray> given) {
     Recording recording = Recording.current();
     long arena = Scope.arenaOf(Scope.current());
     List<NDArray> results =
@@ -104,6 +179,54 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
     Map<String, NDArray> outputs = new LinkedHashMap<>();
     outputNames.forEach(name -> outputs.put(name, results.get(outputs.size())));
     return outputs;
+  }
+
+  /**
+   * Returns its constants, as arrays in the current scope. Nothing is copied, and writing to one
+   * does not change the symbol. An imported model's weights have the names that its file gives them.
+   */
+  public Map<String, NDArray> constants() {
+    Object[] found = Batch.fenced(() -> Native.symbolConstants(handle().id()));
+    Map<String, NDArray> constants = new LinkedHashMap<>();
+    Batch.adopt((long[]) found[0])
+        .forEach(array -> constants.put((String) found[1 + constants.size()], array));
+    return constants;
+  }
+
+  /**
+   * Returns a symbol in the current scope that takes these constants as further inputs, so that they
+   * can be trained. The two symbols share the other constants.
+   *
+   * @throws ArgumentException if a name is not that of a constant
+   */
+  public Symbol withInputs(Collection<String> constantNames) {
+    String[] names = List.copyOf(constantNames).toArray(String[]::new);
+    return adopt(Batch.fenced(() -> Native.symbolWithInputs(handle().id(), names)));
+  }
+
+  /**
+   * Returns a symbol in the current scope in which these inputs or constants are constants with
+   * these values. So it undoes {@link #withInputs} after training.
+   *
+   * @throws ArgumentException if a name is neither that of an input nor that of a constant
+   * @throws DTypeException if a value has another dtype than what it replaces
+   * @throws ShapeException if a value does not have a shape that fits
+   */
+  public Symbol withConstants(Map<String, NDArray> values) {
+    Map<String, NDArray> given = new LinkedHashMap<>(values);
+    String[] names = List.copyOf(given.keySet()).toArray(String[]::new);
+    List<NDArray> arrays = Batch.snapshot(new ArrayList<>(given.values()), "values");
+    return adopt(
+        Batch.fenced(() -> Native.symbolWithConstants(handle().id(), names, Batch.ids(arrays))));
+  }
+
+  /**
+   * Returns a symbol in the current scope whose constants are on {@code device}. It moves its inputs
+   * there, and leaves its outputs there.
+   */
+  public Symbol to(Device device) {
+    int index = device.index();
+    return adopt(Batch.fenced(() -> Native.symbolTo(handle().id(), index)));
   }
 
   private List<NDArray> inOrder(Map<String, NDArray> inputs) {

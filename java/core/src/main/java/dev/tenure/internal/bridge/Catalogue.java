@@ -3,7 +3,7 @@ package dev.tenure.internal.bridge;
 
 /** Identifies the catalogue whose operation numbers the generated methods use. */
 final class Catalogue {
-  static final long FINGERPRINT = 0x7e278b1b9e479073L;
+  static final long FINGERPRINT = 0x5ca57ee3d9900e86L;
 
   private Catalogue() {}
 }

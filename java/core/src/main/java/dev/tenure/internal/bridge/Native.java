@@ -190,6 +190,21 @@ public final class Native extends NativeMethods {
 
   public static native Object[] symbolNames(long symbol, boolean outputs);
 
+  /**
+   * Returns 1 if it takes a key after its inputs, and otherwise 0. The dtype, the rank and the sizes
+   * of each input follow, where -1 stands for any.
+   */
+  public static native long[] symbolInputs(long symbol);
+
+  /** Returns a {@code long[]} of ids, followed by the name of each. */
+  public static native Object[] symbolConstants(long symbol);
+
+  public static native long symbolWithInputs(long symbol, String[] names);
+
+  public static native long symbolWithConstants(long symbol, String[] names, long[] values);
+
+  public static native long symbolTo(long symbol, int device);
+
   public static native String symbolText(long symbol, boolean dot);
 
   public static native long[] runSymbol(long symbol, long arena, long[] inputs);
@@ -217,6 +232,8 @@ public final class Native extends NativeMethods {
   public static native long newCompiled(boolean shapeless);
 
   public static native void keepSignatures(long function, int count);
+
+  public static native void relaxRounding(long function);
 
   /** Returns what stands for each input in a trace. */
   public static native long[] traceInputs(long trace, long[] inputs);

@@ -38,6 +38,20 @@ public final class NativeFiles extends NativeMethods {
   public static native Object[] loadGguf(
       long arena, String path, boolean tensors, boolean map, byte[][] metadata) throws IOException;
 
+  /** Returns the id of a symbol. */
+  public static native long loadOnnx(String path) throws IOException;
+
+  public static native long readOnnx(String name, Pipe source) throws IOException;
+
+  public static native void saveOnnx(String path, long symbol) throws IOException;
+
+  public static native void writeOnnx(Pipe target, long symbol) throws IOException;
+
+  public static native Object[] onnxLabels(long symbol);
+
+  /** As {@link #loadMetadata}. */
+  public static native Object[] onnxMetadata(long symbol);
+
   public static native void save(String path, long id) throws IOException;
 
   /** Writes safetensors, or {@code .npz} if the metadata is null. */

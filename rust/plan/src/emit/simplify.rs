@@ -5,13 +5,13 @@ use smallvec::{SmallVec, smallvec};
 use tenure_ir::{MapOp, Primitive, cancel};
 use tenure_memory::Array;
 
-use crate::emit::list::{Buffer, Input, Instruction, Kind};
+use super::list::{Buffer, Input, Instruction, Kind};
 
 /// How many earlier instructions with the same hash are compared with a new one.
 const CANDIDATES: usize = 8;
 
 /// The instructions that give `outputs`, without markers, and the outputs as they then are.
-pub(super) fn simplify(
+pub(crate) fn simplify(
     buffers: &[Buffer],
     instructions: Vec<Instruction>,
     outputs: &[Array],

@@ -1,0 +1,45 @@
+//! Loading and saving ONNX models.
+
+use jni::objects::{JObject, JObjectArray, JString};
+use tenure_memory::Allocator;
+use tenure_onnx as onnx;
+
+use crate::boundary::natives;
+use crate::files::{self, longs_and_strings};
+use crate::pipe::{beside, through};
+use crate::pool::POOL;
+use crate::resources::{Resource, publish};
+use crate::symbols::symbol;
+
+natives!(
+    in bridge.NativeFiles:
+
+    fn loadOnnx<'l>(jvm: &mut Jvm, path: JString<'l>) -> Result<i64> {
+        let symbol = onnx::load(Allocator::Pool(&POOL), &files::path(jvm, &path)?)?;
+        publish(Resource::Symbol(symbol.into()))
+    }
+
+    fn readOnnx<'l>(jvm: &mut Jvm, name: JString<'l>, source: JObject<'l>) -> Result<i64> {
+        let name = jvm.string(&name)?;
+        let symbol = through(jvm, &source, 0, |supply, mut pipe| onnx::read(supply, &mut pipe));
+        let symbol = Resource::Symbol(symbol.map_err(|error| error.about(name))?.into());
+        beside(jvm, &source, |_| publish(symbol.clone()))
+    }
+
+    fn saveOnnx<'l>(jvm: &mut Jvm, path: JString<'l>, handle: i64) -> Result<()> {
+        onnx::save(Allocator::Pool(&POOL), &files::path(jvm, &path)?, &*symbol(handle)?)
+    }
+
+    fn writeOnnx<'l>(jvm: &mut Jvm, target: JObject<'l>, handle: i64) -> Result<()> {
+        let symbol = symbol(handle)?;
+        through(jvm, &target, 0, |supply, mut pipe| onnx::write(supply, &mut pipe, &symbol))
+    }
+
+    fn onnxLabels<'l>(jvm: &mut Jvm, handle: i64) -> Result<JObjectArray<'l>> {
+        longs_and_strings(jvm, &[], &onnx::labels(&*symbol(handle)?))
+    }
+
+    fn onnxMetadata<'l>(jvm: &mut Jvm, handle: i64) -> Result<JObjectArray<'l>> {
+        files::flatten(jvm, onnx::metadata(&*symbol(handle)?))
+    }
+);
