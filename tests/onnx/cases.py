@@ -18,6 +18,9 @@ Arrays = dict[str, Any]
 DTYPES = {
     "BOOL": np.bool_,
     "U8": np.uint8,
+    "U16": np.uint16,
+    "U32": np.uint32,
+    "U64": np.uint64,
     "I8": np.int8,
     "I16": np.int16,
     "I32": np.int32,
@@ -41,12 +44,12 @@ def load(file: Path) -> Arrays:
     }
 
 
-def in_runtime(model: Path | bytes, batches: Sequence[Arrays], optimise: bool = False) -> list[Arrays]:
-    """What ONNX Runtime gives. Unless it optimises, it does just what each node says."""
+def in_runtime(model: Path | bytes, batches: Sequence[Arrays]) -> list[Arrays]:
+    """What ONNX Runtime gives. It does not optimise, and so does just what each node says."""
     options = onnxruntime.SessionOptions()
     options.log_severity_level = 4
-    if not optimise:
-        options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
+    options.intra_op_num_threads = 1  # With more, it sums a forest's trees in another order.
+    options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     session = onnxruntime.InferenceSession(model, options)
     names = [output.name for output in session.get_outputs()]
     return [dict(zip(names, session.run(None, inputs), strict=True)) for inputs in batches]
@@ -63,7 +66,10 @@ class Case:
         expected: Sequence[Arrays],
         **tolerance: float,
     ) -> None:
-        """The tolerance is `rtol` and `atol` for each element, or `norm` for each output as a whole."""
+        """The tolerance is `rtol` and `atol`, a `share` of the greatest element, or one of the `norm`.
+
+        Integers must be equal, unless it has `units`.
+        """
         self.folder.mkdir(parents=True, exist_ok=True)
         if isinstance(model, Path):
             for file in model.parent.glob(f"{model.name}*"):
@@ -105,11 +111,14 @@ def difference(given: Any, right: Any, tolerance: dict[str, float]) -> str | Non
     elif "norm" in tolerance:
         error = np.linalg.norm(given.astype("f8") - right) / np.linalg.norm(right.astype("f8"))
         return None if error <= tolerance["norm"] else f"is off by {error:.2g} of its norm"
+    elif "share" in tolerance:
+        share = 0.02 if right.dtype.itemsize == 2 else tolerance["share"]
+        greatest = np.abs(right.astype("f8")).max(initial=0.01, where=np.isfinite(right))
+        wrong = ~np.isclose(given.astype("f8"), right.astype("f8"), 0, share * greatest, equal_nan=True)
     else:
         # As ONNX's own runner does, this allows bfloat16 two units in the last place.
         rtol = 2**-6 if right.dtype == ml_dtypes.bfloat16 else tolerance["rtol"]
-        atol = tolerance.get("units", 0) if right.dtype.kind in "iu" else tolerance["atol"]
-        wrong = ~np.isclose(given.astype("f8"), right.astype("f8"), rtol, atol, equal_nan=True)
+        wrong = ~np.isclose(given.astype("f8"), right.astype("f8"), rtol, tolerance["atol"], equal_nan=True)
     if not wrong.any():
         return None
     return f"has {given[wrong][:3]}, not {right[wrong][:3]}, in {wrong.sum()} of {wrong.size} places"

@@ -15,7 +15,9 @@ import onnx
 from cases import Case, in_runtime
 from node_cases import write_nodes, write_older
 from real_cases import write_models
-from runtime_cases import write_classical, write_contributed, write_layers
+from classical_cases import write_classical
+from contributed_cases import write_contributed
+from layer_cases import write_layers
 
 PARTS: dict[str, Callable[[Path], None]] = {
     "nodes": write_nodes,
@@ -30,15 +32,29 @@ EXPORTED = {"older", "layers", "contributed", "classical", "models"}
 HERE = Path(__file__).parent
 
 
-def export_fault(case: Case) -> str | None:
+def export_fault(case: Case, name: str) -> str | None:
     try:
-        onnx.checker.check_model(case.folder / "exported.onnx")
-        return case.fault(in_runtime(case.folder / "exported.onnx", case.batches("inputs")))
+        onnx.checker.check_model(case.folder / name, full_check=True)
+        return case.fault(in_runtime(case.folder / name, case.batches("inputs")))
     except Exception as error:  # The checker and the runtime have no common kind of error.
         return " ".join(str(error).split())[:300]
 
 
+def check_catalogue(folder: Path) -> bool:
+    """ONNX Runtime runs what the conformance suite has exported."""
+    cases, failed = [Case(each) for each in sorted(folder.iterdir())], 0
+    for case in cases:
+        (case.folder / "tolerance.json").write_text('{"share": 2e-4}')
+        if fault := export_fault(case, "model.onnx"):
+            failed += 1
+            print(f"{case.folder.name}: {fault}")
+    print(f"catalogue: {len(cases) - failed} pass, and {failed} fail.")
+    return bool(cases) and not failed
+
+
 def check(home: Path, part: str, pattern: str, java: list[str]) -> bool:
+    if part == "catalogue":
+        return check_catalogue(home / part)
     folder, listing = home / part, home / f"{part}.txt"
     if not listing.exists():
         PARTS[part](folder)
@@ -58,7 +74,7 @@ def check(home: Path, part: str, pattern: str, java: list[str]) -> bool:
             refused += 1
             continue
         fault = refusal or case.fault(case.batches("outputs"))
-        if not fault and exports and (fault := export_fault(case)):
+        if not fault and exports and (fault := export_fault(case, "exported.onnx")):
             fault = f"once exported, {fault}"
         if fault:
             failed += 1

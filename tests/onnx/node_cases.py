@@ -1,5 +1,6 @@
 """ONNX's own tests of each operator, as they are and converted to older opsets."""
 
+import re
 import warnings
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,6 +13,8 @@ from cases import DTYPES, Arrays, Case, in_runtime
 from onnx.backend.test.loader import load_model_tests
 
 CODES = {onnx.helper.np_dtype_to_tensor_dtype(np.dtype(dtype)) for dtype in DTYPES.values()}
+# Functions that are written out, and what ONNX Runtime or the checker gets wrong.
+NOT_OLDER = "_expanded|scatter.*_mean|_mvn"
 OLDER_OPSETS = (7, 9, 10, 11, 12, 13, 17)
 
 
@@ -49,7 +52,7 @@ def write_older(folder: Path) -> None:
     So ONNX Runtime says what is right.
     """
     for test, inputs, _ in plain_tests():
-        if "_expanded" in test.name or any(x.domain for x in test.model.opset_import):
+        if re.search(NOT_OLDER, test.name) or any(x.domain for x in test.model.opset_import):
             continue
         seen = set()
         for opset in OLDER_OPSETS:
@@ -62,7 +65,7 @@ def write_older(folder: Path) -> None:
             except Exception:  # The opset, the converter or the runtime lacks what the test uses.
                 continue
             seen.add(versions)
-            Case(folder / f"{test.name}_opset{opset}").write(model, inputs, outputs, rtol=2e-3, atol=1e-5)
+            Case(folder / f"{test.name}_opset{opset}").write(model, inputs, outputs, share=1e-4)
 
 
 def older(model: onnx.ModelProto, opset: int) -> onnx.ModelProto:

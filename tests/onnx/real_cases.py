@@ -3,17 +3,40 @@
 from pathlib import Path
 
 import numpy as np
-from cases import Case, in_runtime
+import onnx
+from cases import Arrays, Case, in_runtime
 
 # A difference in the last bit of a float can change the code that it is rounded to, and so grows.
-TOLERANCES = {"minilm-int8": 0.05, "minilm-half": 0.005, "resnet50-qdq": 0.05, "piper": 0.002, "kokoro": 0.1}
+# ONNX Runtime differs as much from itself, with and without its optimisations.
+TOLERANCES = {"minilm-int8": 0.15, "minilm-half": 0.005, "resnet50-qdq": 0.05, "piper": 0.002}
+
+
+def write_kokoro(case: Case, file: Path, batches: list[Arrays]) -> None:
+    """It takes the phases of bins that hold only rounding errors, so no two runtimes give the same wave.
+
+    So it is cut there: the signal is a further output, and the spectrum a further input.
+    """
+    model = onnx.load(file)
+    (transform,) = (node for node in model.graph.node if node.op_type == "STFT")
+    signal, spectrum = (
+        onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None] * rank)
+        for name, rank in [(transform.input[0], 2), (transform.output[0], 4)]
+    )
+    model.graph.output.extend([signal, spectrum])
+    outputs = in_runtime(model.SerializeToString(), batches)
+    model.graph.node.remove(transform)
+    model.graph.input.append(model.graph.output.pop())
+    inputs = [given | {spectrum.name: made.pop(spectrum.name)} for given, made in zip(batches, outputs, strict=True)]
+    case.write(model, inputs, outputs, norm=0.15)
 
 
 def write_models(folder: Path) -> None:
     from onnx_models import HOME, MODELS, prepare
 
     for name in MODELS:
-        home = prepare(HOME, name)
-        inputs = [dict(np.load(file)) for file in sorted(home.glob("inputs-*.npz"))]
-        outputs = in_runtime(home / "model.onnx", inputs)
-        Case(folder / name).write(home / "model.onnx", inputs, outputs, norm=TOLERANCES.get(name, 1e-4))
+        case, file = Case(folder / name), prepare(HOME, name) / "model.onnx"
+        inputs = [dict(np.load(each)) for each in sorted(file.parent.glob("inputs-*.npz"))]
+        if name == "kokoro":
+            write_kokoro(case, file, inputs)
+        else:
+            case.write(file, inputs, in_runtime(file, inputs), norm=TOLERANCES.get(name, 1e-4))

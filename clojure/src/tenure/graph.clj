@@ -10,11 +10,13 @@
    [tenure.impl.callable :as callable]
    [tenure.impl.check :as check]
    [tenure.impl.compiled :as compiled]
+   [tenure.impl.device :as device]
+   [tenure.impl.dtype :as dtype]
    [tenure.impl.files :as files]
    [tenure.impl.gradient :as gradient])
   (:import
-   (dev.tenure Body)
-   (dev.tenure.graph Deferred OperationHook Plan$Kernel Symbol)
+   (dev.tenure Body Generator)
+   (dev.tenure.graph Deferred OperationHook Plan$Kernel Symbol Symbol$Input)
    (dev.tenure.internal.lang TreeCompiler)
    (java.io InputStream OutputStream)
    (java.lang AutoCloseable)
@@ -46,11 +48,22 @@
 (defn- ->symbol ^Symbol [op x]
   (check/instance op Symbol "a Symbol" x))
 
+(defn- by-keyword [arrays]
+  (update-keys (into {} arrays) keyword))
+
 (defn run
   "Runs a `Symbol` on a map of its inputs, and returns its outputs by keyword. Calling
-  a symbol from [[symbol]] or [[load-symbol]] does the same."
-  [sym inputs]
-  (update-keys (into {} (.run (->symbol "run" sym) (files/by-name "run" inputs))) keyword))
+  a symbol from [[symbol]] or [[load-symbol]] does the same.
+
+  The random operators of an imported model draw from the option `:generator`, or from
+  the default one."
+  {:arglists '([sym inputs options?])}
+  ([sym inputs]
+   (by-keyword (.run (->symbol "run" sym) (files/by-name "run" inputs))))
+  ([sym inputs options]
+   (check/options "run" [:generator] options)
+   (let [generator (check/instance "run" Generator "a Generator" (or (:generator options) (Generator/getDefault)))]
+     (by-keyword (.run (->symbol "run" sym) (files/by-name "run" inputs) generator)))))
 
 (defn symbol
   "Inside [[deferred]], returns the computation from `inputs` to `outputs`, which
@@ -71,6 +84,36 @@
   "Returns the names of a symbol's outputs, as keywords."
   [sym]
   (mapv keyword (.outputNames (->symbol "output-names" sym))))
+
+(defn inputs
+  "Returns the `:name`, the `:dtype` and the `:shape` that each input of a symbol must have.
+  A size that is free is nil, and so is the shape of an input that may have any rank."
+  [sym]
+  (mapv (fn [^Symbol$Input input]
+          {:name (keyword (.name input))
+           :dtype (dtype/->keyword (.dtype input))
+           :shape (some->> (.sizes input) (mapv #(when-not (neg? (long %)) %)))})
+        (.inputs (->symbol "inputs" sym))))
+
+(defn constants
+  "Returns a symbol's constants by keyword, as arrays in the current scope. Nothing is copied."
+  [sym]
+  (by-keyword (.constants (->symbol "constants" sym))))
+
+(defn with-inputs
+  "Returns a symbol that takes the constants with these `names` as further inputs."
+  ^Symbol [sym names]
+  (callable/symbol-of run (.withInputs (->symbol "with-inputs" sym) (or (files/->names "with-inputs" names) []))))
+
+(defn with-constants
+  "Returns a symbol in which the inputs or constants that `arrays` names are those arrays."
+  ^Symbol [sym arrays]
+  (callable/symbol-of run (.withConstants (->symbol "with-constants" sym) (files/by-name "with-constants" arrays))))
+
+(defn to
+  "Returns a symbol whose constants are on `device`. It moves its inputs there."
+  ^Symbol [sym device]
+  (callable/symbol-of run (.to (->symbol "to" sym) (device/coerce "to" device))))
 
 (defn ->dot
   "Returns a symbol as a diagram in Graphviz's language. `str` lists its operations."
@@ -107,18 +150,20 @@
 
   Options: `:shapeless` (default false), with which one trace serves all sizes but
   those that `f` reads, and `:keep-signatures` (default 32), the number of traces
-  that it keeps."
+  that it keeps. With `:relax-rounding`, its results may differ from those of `f` in
+  their last bits, and it fuses more."
   {:arglists '([f options?])}
   ([f]
    (compile f nil))
   ([f options]
-   (check/options "compile" [:shapeless :keep-signatures] options)
-   (let [{:keys [shapeless keep-signatures]} options
+   (check/options "compile" [:shapeless :keep-signatures :relax-rounding] options)
+   (let [{:keys [shapeless keep-signatures relax-rounding]} options
          kept (if (nil? keep-signatures) 32 (argument/->int "compile" keep-signatures))]
      (when-not (pos? kept)
        (check/expected "compile" "at least 1 for :keep-signatures" kept))
      (compiled/function (check/function "compile" f)
                         (and (some? shapeless) (argument/->flag "compile" shapeless))
+                        (and (some? relax-rounding) (argument/->flag "compile" relax-rounding))
                         kept))))
 
 (defn- compiled-state [op f]

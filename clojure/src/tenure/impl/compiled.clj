@@ -57,7 +57,7 @@
 
 (defn function
   "Returns a function of any arguments, which joins the current scope."
-  [f shapeless? kept]
+  [f shapeless? relaxed? kept]
   (let [trees (reify TreeCompiler$Trees
                 (takeApart [_ tree parts] (tree/take-apart parts tree))
                 (rebuild [_ model leaves] (tree/rebuild model leaves)))
@@ -65,6 +65,8 @@
                  (apply [_ args] (apply f args)))
         compiler (TreeCompiler. trees source (boolean shapeless?) (int kept) (advice kept))
         compiled (face {:f f :compiler compiler :followed (volatile! (definitions-of f))} nil nil)]
+    (when relaxed?
+      (.relaxRounding compiler))
     (when-let [scope (current-scope)]
       (.add scope ^NativeResource compiled))
     compiled))

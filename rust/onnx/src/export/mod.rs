@@ -1,13 +1,17 @@
-pub(crate) mod graph {
-    use crate::file::writing::Exported;
-    pub(crate) fn export(
-        _: &'static tenure_memory::Pool,
-        _: &tenure_graph::Symbol,
-    ) -> tenure_ir::Result<Exported> {
-        todo!()
-    }
-}
-pub(crate) mod operations {
-    /** x */
-    pub fn exported_operations() {}
-}
+//! From a symbol to a model.
+//!
+//! `graph` goes through the steps. Each operation has a rule in one of the families, which gives a
+//! `formula` of ONNX's operators. A rule sees ranks and never sizes, so free sizes stay free.
+
+mod arguments;
+mod elementwise;
+mod formula;
+pub(crate) mod graph;
+mod indexing;
+mod layers;
+mod models;
+mod nodes;
+mod numbers;
+pub(crate) mod operations;
+mod rule;
+mod shapes;

@@ -26,7 +26,8 @@ impl<'a> Compiler<'a> {
         Self { supply, opset, numbers: FxHashMap::default(), values: 0, is_random: false }
     }
 
-    pub(super) fn body(&mut self, graph: Graph) -> Result<Body> {
+    pub(super) fn body(&mut self, mut graph: Graph) -> Result<Body> {
+        join_logsumexp(&mut graph.nodes);
         let (first, mut own) = (self.values, Vec::new());
         let inputs = graph
             .inputs
@@ -139,5 +140,26 @@ impl<'a> Compiler<'a> {
             bodies,
             releases: Vec::new(),
         })
+    }
+}
+
+/// Has the logarithm of a sum of powers taken as one step, which neither overflows nor loses small terms.
+fn join_logsumexp(nodes: &mut [proto::Node]) {
+    let mut sources = FxHashMap::default();
+    for n in 0..nodes.len() {
+        let source = |node: &proto::Node, kind: &str| {
+            let &found: &usize = sources.get(node.inputs.first()?)?;
+            (nodes[found].op_type == kind).then(|| &nodes[found])
+        };
+        if nodes[n].op_type == "Log"
+            && let Some(sum) = source(&nodes[n], "ReduceSum")
+            && let Some(powers) = source(sum, "Exp")
+        {
+            let inputs = powers.inputs.iter().chain(&sum.inputs[1..]).cloned().collect();
+            let attributes = sum.attributes.clone();
+            nodes[n] = proto::Node { op_type: "ReduceLogSumExp".into(), inputs, attributes, ..take(&mut nodes[n]) };
+        } else if matches!(&nodes[n].op_type[..], "Exp" | "ReduceSum") {
+            sources.extend(nodes[n].outputs.first().map(|name| (name.clone(), n)));
+        }
     }
 }

@@ -5,6 +5,7 @@ use tenure_memory::Array;
 use tenure_ops::views::with_axis;
 use tenure_ops::{Axes, Context, Operand, activations, arithmetic, maths, network, reduction};
 
+use super::reduction::{log_of_powers, peak};
 use crate::lower::op::{Op, Term, shaped};
 use crate::lower::operator::{Operator, one};
 
@@ -59,14 +60,31 @@ pub(super) const OPERATORS: &[Operator] = &[
         })
     }),
     one("Clip", "x??", "", clip),
-    one("Softmax", "x", "axis", |op| {
-        network::softmax(op.cx, &op.x(0)?, op.axis(-1, op.peek(0)?.rank())? as i32)
-    }),
+    one("Softmax", "x", "axis", |op| softmax(op.cx, &op.x(0)?, op.axis(-1, op.peek(0)?.rank())?)),
     one("LogSoftmax", "x", "axis", |op| {
-        network::log_softmax(op.cx, &op.x(0)?, op.axis(-1, op.peek(0)?.rank())? as i32)
+        op.widely(&|cx, x| log_softmax(cx, x, op.axis(-1, x.rank())?))
     }),
     one("Hardmax", "x", "axis", hardmax),
 ];
+
+/// In 16 bits, each step rounds as the specification's does.
+pub(super) fn softmax(cx: Context, x: &Array, axis: usize) -> Result<Array> {
+    if x.dtype() == x.dtype().widened() || x.size() == 0 {
+        return network::softmax(cx, x, axis as i32);
+    }
+    let axes = Axes(&[axis as i64]);
+    let powers = maths::exp(cx, &cx.sub(x, &peak(cx, x, axes)?)?)?;
+    cx.div(&powers, &reduction::sum(cx, &powers, Some(axes), true, None)?)
+}
+
+pub(super) fn log_softmax(cx: Context, x: &Array, axis: usize) -> Result<Array> {
+    if x.size() == 0 {
+        return Ok(x.clone());
+    }
+    let axes = Axes(&[axis as i64]);
+    let shifted = cx.sub(x, &peak(cx, x, axes)?)?;
+    cx.sub(&shifted, &log_of_powers(cx, &shifted, axes)?)
+}
 
 fn named(op: &Op) -> Result<Array> {
     op.widely(&|cx, x| {

@@ -8,7 +8,7 @@ use tenure_ops::views::{at, moved, narrow, permuted, spread, with_axis, with_cop
 use tenure_ops::{Axes, Context, indexing, linalg, manipulation, maths, network, reduction};
 use tenure_plan::{Builder, scan};
 
-use super::activations::along;
+use super::activations::{along, softmax};
 use super::windows::padded_last;
 use crate::file::tensors::dtype;
 use crate::lower::op::{Op, REST, dims, shaped};
@@ -149,7 +149,7 @@ pub(super) fn attend(
     let biased = bias.iter().try_fold(capped.clone(), |scores, bias| cx.add(&scores, bias))?;
     let precise =
         cx.cast(&biased, op.maybe_int("softmax_precision").map_or(Ok(dtype), self::dtype)?)?;
-    let mut weights = network::softmax(cx, &precise, -1)?;
+    let mut weights = softmax(cx, &precise, precise.rank() - 1)?;
     if let Some(bias) = bias.filter(|_| keys > 0) {
         let is_blind =
             cx.equal(&reduction::max(cx, &bias, Some(Axes(&[-1])), true)?, f64::NEG_INFINITY)?;

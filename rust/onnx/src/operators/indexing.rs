@@ -9,7 +9,7 @@ use super::activations::along;
 use crate::lower::op::{Op, REST, shaped};
 use crate::lower::operator::{Operator, one};
 
-const REDUCTIONS: &str = "axis reduction=none|add|mul|max|min";
+const REDUCTIONS: &str = "axis reduction=none|add|mul|max|min|mean";
 
 pub(super) const OPERATORS: &[Operator] = &[
     one("Gather", "xx", "axis", gather),
@@ -101,6 +101,7 @@ fn scatter(op: &Op, index: &[Selector]) -> Result<Array> {
     let extreme = match &*reduction {
         "none" => return indexing::set_at(cx, &x, index, (&updates).into()),
         "add" => return indexing::add_at(cx, &x, index, (&updates).into()),
+        "mean" => return means(cx, &x, index, &updates),
         "max" => indexing::scatter_max,
         _ => indexing::scatter_min,
     };
@@ -116,6 +117,16 @@ fn scatter(op: &Op, index: &[Selector]) -> Result<Array> {
         extreme(cx, &flat, &places, (&updates).into(), 0)?
     };
     cx.reshape(&joined, x.shape())
+}
+
+/// The mean of each element and its updates, which for integers is rounded down.
+fn means(cx: Context, x: &Array, index: &[Selector], updates: &Array) -> Result<Array> {
+    let is_float = x.dtype().is_float();
+    let dtype = if is_float { DType::Float64 } else { DType::Int64 };
+    let sums = indexing::add_at(cx, &cx.cast(x, dtype)?, index, (&cx.cast(updates, dtype)?).into())?;
+    let counts = indexing::add_at(cx, &cx.fill(dtype, x.shape(), 1.into())?, index, 1.into())?;
+    let divide = if is_float { arithmetic::div } else { arithmetic::floor_divide };
+    cx.cast(&divide(cx, (&sums).into(), (&counts).into())?, x.dtype())
 }
 
 /// Multiplies in rounds, each of which takes one factor for each place.

@@ -3,8 +3,9 @@
 use tenure_ir::Result;
 use tenure_memory::Array;
 use tenure_ops::views::{at, with_axis};
-use tenure_ops::{arithmetic, indexing, network, reduction};
+use tenure_ops::{arithmetic, indexing, reduction};
 
+use super::activations::log_softmax;
 use crate::lower::op::Op;
 use crate::lower::operator::{Operator, many, one};
 
@@ -14,7 +15,7 @@ pub(super) const OPERATORS: &[Operator] = &[
     one("NegativeLogLikelihoodLoss", "xx?", SETTINGS, |op| op.widely(&|_, x| loss(op, x))),
     many("SoftmaxCrossEntropyLoss", "xx?>??", SETTINGS, |op| {
         let (cx, x) = (op.cx, op.x(0)?);
-        let logs = network::log_softmax(cx, &cx.cast(&x, x.dtype().widened())?, 1)?;
+        let logs = log_softmax(cx, &cx.cast(&x, x.dtype().widened())?, 1)?;
         Ok(vec![cx.cast(&loss(op, &logs)?, x.dtype())?, cx.cast(&logs, x.dtype())?])
     }),
 ];

@@ -135,8 +135,9 @@ pub(super) fn gemm(op: &Op) -> Result<Array> {
         1.0 => Ok(x),
         factor => cx.mul(&x, factor),
     };
-    let _: [[usize; 2]; 2] = [dims(op.peek(0)?)?, dims(op.peek(1)?)?];
-    let mut y = scaled(product(op, [op.flag("transA"), op.flag("transB")])?, "alpha")?;
+    let _: [usize; 2] = dims(op.peek(1)?)?;
+    let transposed = [op.flag("transA") && op.peek(0)?.rank() > 1, op.flag("transB")];
+    let mut y = scaled(product(op, transposed)?, "alpha")?;
     if op.has(2) && op.float("beta", 1.0) != 0.0 {
         y = cx.add(&y, &scaled(op.x(2)?, "beta")?)?;
     }

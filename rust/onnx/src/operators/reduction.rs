@@ -38,9 +38,7 @@ pub(super) const OPERATORS: &[Operator] = &[
     one("ReduceLogSum", "x?", OVER_AXES, |op| {
         reduce(op, &|cx, x, axes, keep| maths::log(cx, &sum(cx, x, axes, keep)?))
     }),
-    one("ReduceLogSumExp", "x?", OVER_AXES, |op| {
-        reduce(op, &|cx, x, axes, keep| statistics::logsumexp(cx, x, Some(axes), keep))
-    }),
+    one("ReduceLogSumExp", "x?", OVER_AXES, |op| reduce(op, &logsumexp)),
     one("ArgMax", "x", "axis keepdims select_last_index", |op| position(op, reduction::argmax)),
     one("ArgMin", "x", "axis keepdims select_last_index", |op| position(op, reduction::argmin)),
     one("CumSum", "xx", "exclusive reverse", |op| running(op, statistics::cumulative_sum)),
@@ -55,6 +53,29 @@ pub(super) const OPERATORS: &[Operator] = &[
 
 fn sum(cx: Context, x: &Array, axes: Axes, keep: bool) -> Result<Array> {
     reduction::sum(cx, x, Some(axes), keep, None)
+}
+
+/// The greatest elements, by which a softmax shifts. Its result does not depend on them.
+pub(super) fn peak(cx: Context, x: &Array, axes: Axes) -> Result<Array> {
+    tenure_ops::network::stop_gradient(cx, &reduction::max(cx, x, Some(axes), true)?)
+}
+
+/// `log(sum(exp(x)))`, where the greatest element is 0. It is precise even if the rest are far less.
+pub(super) fn log_of_powers(cx: Context, x: &Array, axes: Axes) -> Result<Array> {
+    let is_top = cx.cast(&cx.equal(x, 0)?, x.dtype())?;
+    let rest = sum(cx, &cx.sub(&maths::exp(cx, x)?, &is_top)?, axes, true)?;
+    maths::log1p(cx, &cx.add(&rest, &cx.sub(&sum(cx, &is_top, axes, true)?, 1)?)?)
+}
+
+fn logsumexp(cx: Context, x: &Array, axes: Axes, keep: bool) -> Result<Array> {
+    if x.size() == 0 {
+        return statistics::logsumexp(cx, x, Some(axes), keep);
+    }
+    let x = cx.cast(x, x.dtype().to_float())?;
+    let top = peak(cx, &x, axes)?;
+    let is_finite = cx.less(&arithmetic::abs(cx, &top)?, f64::INFINITY)?;
+    let logs = cx.add(&top, &log_of_powers(cx, &cx.sub(&x, &top)?, axes)?)?;
+    sum(cx, &cx.pick(&is_finite, &logs, &top)?, axes, keep)
 }
 
 fn reduce(

@@ -210,7 +210,14 @@ fn cropped(x: &Array, widths: &[[i64; 2]]) -> Result<Array> {
 
 /// `x` with so many of `value` before and after each axis. A negative width takes elements away.
 pub(super) fn padded(cx: Context, x: &Array, widths: &[[i64; 2]], value: Operand) -> Result<Array> {
-    let x = cropped(x, widths)?;
+    // What is taken past the far end of an axis comes from the padding there.
+    let within = |(&[before, after], &size): (&[i64; 2], &usize)| {
+        let excess = |width: i64, other: i64| width.saturating_add(size as i64).clamp(-other.max(0), 0);
+        let moved = excess(before, after) - excess(after, before);
+        [before - moved, after + moved]
+    };
+    let widths = Vec::from_iter(widths.iter().zip(x.shape()).map(within));
+    let x = cropped(x, &widths)?;
     if widths.as_flattened().iter().all(|&width| width <= 0) {
         return Ok(x);
     }

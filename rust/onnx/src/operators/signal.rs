@@ -15,7 +15,7 @@ const WINDOW: &str = "output_datatype periodic";
 
 pub(super) const OPERATORS: &[Operator] = &[
     one("DFT", "x??", "inverse onesided", |op| {
-        op.widely(&|cx, x| {
+        precisely(op, &|cx, x| {
             let axis = shape::axis(op.integer(2)?.unwrap_or(-2), x.rank())?;
             transform(cx, x, (op.integer(1)?, axis), [op.flag("inverse"), op.flag("onesided")])
         })
@@ -29,6 +29,14 @@ pub(super) const OPERATORS: &[Operator] = &[
     }),
     one("MelWeightMatrix", "xxxxx", "output_datatype", mel_filters),
 ];
+
+/// Computes a forward transform in `float64`. Models take the phase of a faint bin as `atan(imag / real)`, and in `float32`
+/// both parts can cancel to nothing.
+fn precisely(op: &Op, steps: &dyn Fn(Context, &Array) -> Result<Array>) -> Result<Array> {
+    let (cx, x) = (op.cx, op.x(0)?);
+    let dtype = if op.flag("inverse") { x.dtype().widened() } else { DType::Float64 };
+    cx.cast(&steps(cx, &cx.cast(&x, dtype)?)?, x.dtype())
+}
 
 fn transform(
     cx: Context,
@@ -58,7 +66,7 @@ fn transform(
 fn short_time(op: &Op) -> Result<Array> {
     let (step, window) = (op.integer(1)?.unwrap_or(0), op.maybe(2)?);
     let len = op.integer(3)?.or(window.as_ref().map(|window| window.size() as i64)).unwrap_or(0);
-    op.widely(&|cx, x| {
+    precisely(op, &|cx, x| {
         let x = if x.rank() == 2 {
             manipulation::stack(cx, std::slice::from_ref(x), -1)?
         } else {

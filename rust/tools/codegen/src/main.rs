@@ -6,6 +6,7 @@
 mod clojure;
 mod dtypes;
 mod java;
+mod onnx;
 mod overloads;
 mod reference;
 
@@ -50,6 +51,7 @@ fn generate(root: &Path, out: &Path) -> io::Result<()> {
     complete("DType", &dtypes::complete)?;
     write(&format!("{JAVA}/internal/bridge/Catalogue.java"), java::catalogue())?;
     write("clojure/src/tenure/array/operations.clj", clojure::source())?;
+    write("docs/onnx-operators.md", onnx::page())?;
     write("docs/operations.md", reference::index())?;
     FAMILIES.iter().try_for_each(|family| {
         write(&format!("docs/operations/{}.md", family.name), reference::page(family)?)

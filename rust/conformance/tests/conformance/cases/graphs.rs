@@ -35,24 +35,8 @@ impl Route {
                 Ok(call_compiled(cx, &function, &cells())?.expect("it was traced for these"))
             }
             Self::SavedSymbol => {
-                let recording = Recording::new(pool, Mode::Deferred);
-                let (inputs, copies) = (cells(), cells());
-                // An assignment changes what its target stands for, so it gets arrays of its own.
-                for (copy, input) in copies.iter().zip(&inputs) {
-                    recording.assign(copy, input)?;
-                }
-                let outputs = record_case(&recording, case, &copies)?;
-                if outputs.is_empty() {
-                    return Ok(Vec::new());
-                }
-                let named = |cells: &[Cell]| {
-                    Vec::from_iter(
-                        cells.iter().enumerate().map(|(n, x)| (n.to_string(), x.clone())),
-                    )
-                };
-                let (constants, metadata) =
-                    Symbol::extract(&recording, &named(&inputs), &named(&outputs))?
-                        .to_contents(allocator, tenure_onnx::decode)?;
+                let Some(symbol) = symbol_of(cx, case, &arrays)? else { return Ok(Vec::new()) };
+                let (constants, metadata) = symbol.to_contents(allocator, tenure_onnx::decode)?;
                 let mut file = Vec::new();
                 stream::save_safetensors(allocator.into(), &mut file, &constants, &metadata)?;
                 let contents = stream::load_safetensors(allocator.into(), &mut &file[..])?;
@@ -61,6 +45,22 @@ impl Route {
             }
         }
     }
+}
+
+/// A case as a symbol, unless it gives no arrays. Its inputs are `x0` and so on, and its outputs `y0`.
+pub fn symbol_of(cx: Context, case: &Case, arrays: &[Array]) -> Result<Option<Symbol>> {
+    let recording = Recording::new(cx.allocator().pool(), Mode::Deferred);
+    let [inputs, copies] = [(); 2].map(|()| Vec::from_iter(arrays.iter().cloned().map(Cell::new)));
+    // An assignment changes what its target stands for, so it gets arrays of its own.
+    for (copy, input) in copies.iter().zip(&inputs) {
+        recording.assign(copy, input)?;
+    }
+    let outputs = record_case(&recording, case, &copies)?;
+    let named = |letter: char, cells: &[Cell]| {
+        Vec::from_iter(cells.iter().enumerate().map(|(n, x)| (format!("{letter}{n}"), x.clone())))
+    };
+    let extract = || Symbol::extract(&recording, &named('x', &inputs), &named('y', &outputs));
+    (!outputs.is_empty()).then(extract).transpose()
 }
 
 /// A function that has been traced for a case on arrays like these.

@@ -1,6 +1,7 @@
 //! Replaying the committed cases, each with its arrays laid out in every way.
 
 mod decode;
+mod exports;
 mod gradients;
 mod graphs;
 mod resources;

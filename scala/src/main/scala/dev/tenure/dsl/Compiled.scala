@@ -23,6 +23,7 @@ sealed abstract class Compiled[-Arguments] private[dsl] (source: Arguments => An
       " one Scalar that you set. Make an array of other data with array(), and pass no fresh function. If more than" +
       s" ${settings.keepSignatures} signatures recur, raise keepSignatures."
   )
+  if (settings.isRelaxed) compiler.relaxRounding()
   ResourceScope.current().ifPresent { scope =>
     val _ = scope.add(this)
   }
@@ -54,6 +55,13 @@ sealed abstract class Compiled[-Arguments] private[dsl] (source: Arguments => An
   */
 sealed class Compiler private[dsl] (val shapeless: Boolean, val keepSignatures: Int) {
   if (keepSignatures < 1) throw new ArgumentException(s"compile: keepSignatures must be at least 1, not $keepSignatures")
+
+  private[dsl] def isRelaxed: Boolean = false
+
+  /** Returns one whose functions may round differently from their code, and so fuse more. */
+  def relaxRounding: Compiler = new Compiler(shapeless, keepSignatures) {
+    override private[dsl] def isRelaxed = true
+  }
 
   def apply[R](f: () => R): (() => R) with Compiled[Unit] =
     new Compiled[Unit](_ => f(), this) with (() => R) {

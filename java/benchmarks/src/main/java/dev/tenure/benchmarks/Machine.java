@@ -46,4 +46,14 @@ final class Machine {
         .map(line -> line.substring(line.indexOf(':') + 1).strip())
         .findFirst();
   }
+
+  /** Returns the most memory that this process has had resident, on Linux. */
+  static double peakBytes() throws IOException {
+    String line =
+        Files.readAllLines(Path.of("/proc/self/status")).stream()
+            .filter(text -> text.startsWith("VmHWM"))
+            .findFirst()
+            .orElseThrow();
+    return 1024 * Double.parseDouble(line.replaceAll("\\D", ""));
+  }
 }

@@ -54,7 +54,7 @@ public final class TextSpeed {
           case "short" -> speed.atDepth(0);
           case "deep" -> speed.atDepth(2000);
           case "batch" -> speed.batch();
-          case "memory" -> report("memory", peakBytes());
+          case "memory" -> report("memory", Machine.peakBytes());
           case "bandwidth" -> report("bandwidth", Ceilings.readBandwidth());
           default -> report("perplexity", speed.perplexity(Files.readString(Path.of(task))));
         }
@@ -128,15 +128,6 @@ public final class TextSpeed {
 
   private long[] tokens(int count) {
     return random.longs(count, 0, model.vocabularySize()).toArray();
-  }
-
-  private static double peakBytes() throws IOException {
-    String line =
-        Files.readAllLines(Path.of("/proc/self/status")).stream()
-            .filter(text -> text.startsWith("VmHWM"))
-            .findFirst()
-            .orElseThrow();
-    return 1024 * Double.parseDouble(line.replaceAll("\\D", ""));
   }
 
   private static void report(String name, double figure) {

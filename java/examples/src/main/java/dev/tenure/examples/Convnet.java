@@ -6,6 +6,8 @@ import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
 import dev.tenure.Shape;
 import dev.tenure.graph.CompiledFunction;
+import dev.tenure.graph.Deferred;
+import dev.tenure.graph.Symbol;
 import dev.tenure.graph.Transforms;
 import dev.tenure.train.Optimizer;
 import java.io.IOException;
@@ -49,8 +51,9 @@ public final class Convnet {
             .conv2d(parts.weight, parts.bias, /* stride= */ 1, /* padding= */ 1)
             .relu()
             .maxPool2d(2)
-            .reshape(images.dim(0), -1);
-    return random.dropout(features, dropout).matmul(output.weight.transpose()).add(output.bias);
+            .reshape(-1, 32 * 4 * 4);
+    return (dropout > 0 ? random.dropout(features, dropout) : features)
+        .linear(output.weight, output.bias);
   }
 
   private NDArray loss(DigitsData batch) {
@@ -70,6 +73,16 @@ public final class Convnet {
         out.printf(
             Locale.ROOT, "step %3d  rate %.5f  loss %.4f%n", step, optimizer.learningRate(), loss);
       }
+    }
+  }
+
+  /** Trains the network, and returns it as a symbol from {@code images} to {@code scores}. */
+  static Symbol trained(DigitsData data, PrintStream out) {
+    Convnet model = new Convnet();
+    model.train(data, out);
+    try (Deferred recording = Deferred.open()) {
+      NDArray scores = model.scores(data.images(), 0);
+      return recording.symbol(Map.of("images", data.images()), Map.of("scores", scores));
     }
   }
 

@@ -95,6 +95,7 @@ public final class TreeCompiler {
   /** In the order of their use. It guards itself and the fields below. */
   private final Map<Signature, Entry> entries = new LinkedHashMap<>(16, 0.75f, true);
 
+  private volatile boolean relaxed;
   private volatile boolean closed;
   private int excess;
   private boolean hasWarned;
@@ -106,6 +107,11 @@ public final class TreeCompiler {
     this.shapeless = shapeless;
     this.kept = kept;
     this.advice = advice;
+  }
+
+  /** As {@link CompiledFunction#relaxRounding}. It must come before the first call. */
+  public void relaxRounding() {
+    relaxed = true;
   }
 
   /**
@@ -275,6 +281,9 @@ public final class TreeCompiler {
                           ? Transforms.compileShapeless(this::trace)
                           : Transforms.compile(this::trace))
               .keepSignatures(kept);
+      if (relaxed) {
+        function.relaxRounding();
+      }
       // It is closed with the function that the user has, which may be older than a check for
       // leaks.
       AllocationSites.excuse(Access.get().handleOf(function));
