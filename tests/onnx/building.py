@@ -41,7 +41,9 @@ class Model:
     def several(self, count: int, kind: str, *operands: Any, **attributes: Any) -> list[str]:
         domain, _, kind = kind.replace("ms.", "com.microsoft.").rpartition(".")
         outputs = [f"v{len(self.nodes)}_{n}" for n in range(count)]
-        self.nodes.append(helper.make_node(kind, map(self.name, operands), outputs, domain=domain, **attributes))  # type: ignore[arg-type]
+        self.nodes.append(
+            helper.make_node(kind, map(self.name, operands), outputs, domain=domain, **attributes)
+        )
         return outputs
 
     def __call__(self, kind: str, *operands: Any, **attributes: Any) -> str:
@@ -50,7 +52,10 @@ class Model:
     def write(self, folder: Path, *outputs: str, **tolerance: float) -> None:
         def described(arrays: Arrays) -> list[Any]:
             code = helper.np_dtype_to_tensor_dtype
-            return [helper.make_tensor_value_info(name, code(x.dtype), [None] * x.ndim) for name, x in arrays.items()]
+            return [
+                helper.make_tensor_value_info(name, code(x.dtype), [None] * x.ndim)
+                for name, x in arrays.items()
+            ]
 
         untyped = [helper.make_empty_tensor_value_info(name) for name in outputs]
         graph = helper.make_graph(self.nodes, "case", described(self.inputs), untyped, self.weights)

@@ -40,7 +40,7 @@ def save(file: Path, arrays: Arrays) -> None:
 def load(file: Path) -> Arrays:
     return {
         name: np.frombuffer(x["data"], DTYPES[x["dtype"]]).reshape(x["shape"])
-        for name, x in safetensors.deserialize(file.read_bytes())
+        for name, x in safetensors.deserialize(file.read_bytes())  # type: ignore[no-untyped-call]
     }
 
 
@@ -114,11 +114,17 @@ def difference(given: Any, right: Any, tolerance: dict[str, float]) -> str | Non
     elif "share" in tolerance:
         share = 0.02 if right.dtype.itemsize == 2 else tolerance["share"]
         greatest = np.abs(right.astype("f8")).max(initial=0.01, where=np.isfinite(right))
-        wrong = ~np.isclose(given.astype("f8"), right.astype("f8"), 0, share * greatest, equal_nan=True)
+        wrong = ~np.isclose(
+            given.astype("f8"), right.astype("f8"), 0, share * greatest, equal_nan=True
+        )
     else:
         # As ONNX's own runner does, this allows bfloat16 two units in the last place.
         rtol = 2**-6 if right.dtype == ml_dtypes.bfloat16 else tolerance["rtol"]
-        wrong = ~np.isclose(given.astype("f8"), right.astype("f8"), rtol, tolerance["atol"], equal_nan=True)
+        wrong = ~np.isclose(
+            given.astype("f8"), right.astype("f8"), rtol, tolerance["atol"], equal_nan=True
+        )
     if not wrong.any():
         return None
-    return f"has {given[wrong][:3]}, not {right[wrong][:3]}, in {wrong.sum()} of {wrong.size} places"
+    return (
+        f"has {given[wrong][:3]}, not {right[wrong][:3]}, in {wrong.sum()} of {wrong.size} places"
+    )

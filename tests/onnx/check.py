@@ -13,11 +13,11 @@ from pathlib import Path
 
 import onnx
 from cases import Case, in_runtime
-from node_cases import write_nodes, write_older
-from real_cases import write_models
 from classical_cases import write_classical
 from contributed_cases import write_contributed
 from layer_cases import write_layers
+from node_cases import write_nodes, write_older
+from real_cases import write_models
 
 PARTS: dict[str, Callable[[Path], None]] = {
     "nodes": write_nodes,
@@ -36,13 +36,23 @@ def export_fault(case: Case, name: str) -> str | None:
     try:
         onnx.checker.check_model(case.folder / name, full_check=True)
         return case.fault(in_runtime(case.folder / name, case.batches("inputs")))
-    except Exception as error:  # The checker and the runtime have no common kind of error.
+    except Exception as error:  # noqa: BLE001 The checker and the runtime have no common kind of error.
         return " ".join(str(error).split())[:300]
 
 
 def check_catalogue(folder: Path) -> bool:
     """ONNX Runtime runs what the conformance suite has exported."""
-    cases, failed = [Case(each) for each in sorted(folder.iterdir())], 0
+
+    def suits(case: Case) -> bool:
+        """Its Python API takes no bfloat16, and its powers of integers do not wrap."""
+        (inputs,), (outputs,) = case.batches("inputs"), case.batches("expected")
+        dtypes = {x.dtype.name for x in [*inputs.values(), *outputs.values()]}
+        may_wrap = case.folder.name.startswith("pow-") and bool(
+            dtypes & {"uint8", "uint16", "uint32"}
+        )
+        return "bfloat16" not in dtypes and not may_wrap
+
+    cases, failed = list(filter(suits, map(Case, sorted(folder.iterdir())))), 0
     for case in cases:
         (case.folder / "tolerance.json").write_text('{"share": 2e-4}')
         if fault := export_fault(case, "model.onnx"):
@@ -52,7 +62,23 @@ def check_catalogue(folder: Path) -> bool:
     return bool(cases) and not failed
 
 
+def check_damaged(home: Path, pattern: str, java: list[str]) -> bool:
+    """Damages the smaller models among all the cases that have been written."""
+    files = [file for part in PARTS for file in sorted(home.glob(f"{part}/*/model.onnx"))]
+    folders = [
+        file.parent
+        for file in files
+        if file.stat().st_size < 5e6 and re.search(pattern, file.parent.name)
+    ]
+    (home / "damaged.txt").write_text("".join(f"{folder}\n" for folder in folders))
+    return not subprocess.run(
+        [*java, HERE / "DamageModels.java", home / "damaged.txt", "60"], check=False
+    ).returncode
+
+
 def check(home: Path, part: str, pattern: str, java: list[str]) -> bool:
+    if part == "damaged":
+        return check_damaged(home, pattern, java)
     if part == "catalogue":
         return check_catalogue(home / part)
     folder, listing = home / part, home / f"{part}.txt"
@@ -79,12 +105,17 @@ def check(home: Path, part: str, pattern: str, java: list[str]) -> bool:
         if fault:
             failed += 1
             print(f"{case.folder.name}: {fault}")
-    print(f"{part}: {len(cases) - refused - failed} pass, {refused} are refused, and {failed} fail.")
+    print(
+        f"{part}: {len(cases) - refused - failed} pass, {refused} are refused, and {failed} fail."
+    )
     return bool(cases) and not failed
 
 
 if __name__ == "__main__":
     split = sys.argv.index("--")
     chosen = [part.partition(":") for part in sys.argv[2:split]]
-    passed = [check(Path(sys.argv[1]), part, pattern, sys.argv[split + 1 :]) for part, _, pattern in chosen]
+    passed = [
+        check(Path(sys.argv[1]), part, pattern, sys.argv[split + 1 :])
+        for part, _, pattern in chosen
+    ]
     sys.exit(not all(passed))

@@ -12,7 +12,16 @@ from cases import Arrays, Case, in_runtime
 def pipelines() -> Iterator[tuple[Any, int]]:
     """Each with its number of classes, or 0 for a regression."""
     from lightgbm import LGBMClassifier, LGBMRegressor
-    from sklearn import decomposition, ensemble, impute, linear_model, naive_bayes, neural_network, svm, tree
+    from sklearn import (
+        decomposition,
+        ensemble,
+        impute,
+        linear_model,
+        naive_bayes,
+        neural_network,
+        svm,
+        tree,
+    )
     from sklearn import preprocessing as scaling
     from sklearn.pipeline import make_pipeline
     from xgboost import XGBClassifier, XGBRegressor
@@ -20,7 +29,11 @@ def pipelines() -> Iterator[tuple[Any, int]]:
     for classes in (2, 4):
         for model in [
             make_pipeline(scaling.StandardScaler(), linear_model.LogisticRegression()),
-            make_pipeline(impute.SimpleImputer(), scaling.Normalizer(), linear_model.SGDClassifier(loss="log_loss")),
+            make_pipeline(
+                impute.SimpleImputer(),
+                scaling.Normalizer(),
+                linear_model.SGDClassifier(loss="log_loss"),
+            ),
             make_pipeline(scaling.MinMaxScaler(), decomposition.PCA(4), naive_bayes.GaussianNB()),
             svm.LinearSVC(),
             neural_network.MLPClassifier(max_iter=20),
@@ -35,7 +48,9 @@ def pipelines() -> Iterator[tuple[Any, int]]:
             yield model, classes
     for model in [
         make_pipeline(scaling.RobustScaler(), scaling.PolynomialFeatures(), linear_model.Ridge()),
-        make_pipeline(scaling.KBinsDiscretizer(encode="onehot-dense"), linear_model.LinearRegression()),
+        make_pipeline(
+            scaling.KBinsDiscretizer(encode="onehot-dense"), linear_model.LinearRegression()
+        ),
         ensemble.RandomForestRegressor(15),
         ensemble.GradientBoostingRegressor(n_estimators=20),
         ensemble.IsolationForest(n_estimators=5),
@@ -61,7 +76,7 @@ def as_tensors(outputs: Arrays, names: list[str]) -> Arrays:
 
     def tensor(value: Any) -> Any:
         if isinstance(value, list):
-            return np.float32([[row[key] for key in sorted(row)] for row in value])
+            return np.array([[row[key] for key in sorted(row)] for row in value], np.float32)
         return np.searchsorted(names, value.astype(str)) if value.dtype == object else value
 
     return {name: tensor(value) for name, value in outputs.items()}
@@ -73,7 +88,7 @@ def write_classical(folder: Path) -> None:
     score = x @ random.standard_normal(8) + np.sin(3 * x[:, 0])
     for number, (model, classes) in enumerate(pipelines()):
         name, rows = type(getattr(model, "_final_estimator", model)).__name__, x.copy()
-        y = np.argsort(np.argsort(score)) * classes // len(x) if classes else score
+        y: Any = np.argsort(np.argsort(score)) * classes // len(x) if classes else score
         if name.startswith(("XGB", "LGBM", "SGD")):
             rows[random.random(x.shape) < 0.1] = np.nan
         elif classes and number % 2:
@@ -81,5 +96,7 @@ def write_classical(folder: Path) -> None:
         with warnings.catch_warnings(action="ignore"):
             proto = exported(model.fit(rows[:400], y[:400]), rows)
         inputs = [{"X": rows[400:]}, {"X": rows[:1]}]
-        outputs = [as_tensors(each, names) for each in in_runtime(proto.SerializeToString(), inputs)]
+        outputs = [
+            as_tensors(each, names) for each in in_runtime(proto.SerializeToString(), inputs)
+        ]
         Case(folder / f"{name}-{number}").write(proto, inputs, outputs, rtol=1e-4, atol=1e-5)

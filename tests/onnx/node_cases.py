@@ -28,7 +28,9 @@ def plain_tests() -> Iterator[tuple[Any, list[Arrays], list[Arrays]]]:
     """Those whose inputs and outputs are tensors of Tenure's dtypes."""
 
     def named(infos: Any, values: Any) -> Arrays:
-        arrays = [onnx.numpy_helper.to_array(x) if isinstance(x, onnx.TensorProto) else x for x in values]
+        arrays = [
+            onnx.numpy_helper.to_array(x) if isinstance(x, onnx.TensorProto) else x for x in values
+        ]
         return {info.name: np.asarray(x) for info, x in zip(infos, arrays, strict=False)}
 
     with warnings.catch_warnings(action="ignore"):
@@ -57,12 +59,16 @@ def write_older(folder: Path) -> None:
         seen = set()
         for opset in OLDER_OPSETS:
             try:
-                versions = tuple(onnx.defs.get_schema(x.op_type, opset).since_version for x in test.model.graph.node)
+                versions = tuple(
+                    onnx.defs.get_schema(x.op_type, opset).since_version
+                    for x in test.model.graph.node
+                )
                 if versions in seen:
                     continue
                 model = older(test.model, opset)
                 outputs = in_runtime(model.SerializeToString(), inputs)
-            except Exception:  # The opset, the converter or the runtime lacks what the test uses.
+            except Exception:  # noqa: BLE001, S112
+                # The opset, the converter or the runtime lacks what the test uses.
                 continue
             seen.add(versions)
             Case(folder / f"{test.name}_opset{opset}").write(model, inputs, outputs, share=1e-4)

@@ -26,7 +26,10 @@ def write_kokoro(case: Case, file: Path, batches: list[Arrays]) -> None:
     outputs = in_runtime(model.SerializeToString(), batches)
     model.graph.node.remove(transform)
     model.graph.input.append(model.graph.output.pop())
-    inputs = [given | {spectrum.name: made.pop(spectrum.name)} for given, made in zip(batches, outputs, strict=True)]
+    inputs = [
+        given | {spectrum.name: made.pop(spectrum.name)}
+        for given, made in zip(batches, outputs, strict=True)
+    ]
     case.write(model, inputs, outputs, norm=0.15)
 
 

@@ -1,6 +1,9 @@
 //! A convolution or a product with weights, together with the steps that usually follow it.
 
-use crate::{Window, optional};
+use crate::{Layout, Window, optional};
+
+/// The `float32` in a cache line.
+const LINE: usize = 16;
 
 /// Applies filters to images whose channels come last. A matrix is an image of one row.
 ///
@@ -25,6 +28,9 @@ pub struct Layer {
     pub bounds: [f32; 2],
     /// What a result is multiplied by before it is rounded, and the whole number that is then added.
     pub rounding: [f32; 2],
+    /// Whether it may take subnormal numbers for zero. GELU leaves many in real models, and each costs some
+    /// processors as much as a hundred products.
+    pub flushes: bool,
 }
 
 /// What the weights of a [`Layer`] stand for.
@@ -53,7 +59,7 @@ impl Layer {
     /// One with no further steps.
     pub fn new(windows: [Window; 2], groups: usize, weights: Weights) -> Self {
         let (steps, bounds, rounding) = ([false; 3], Self::UNBOUNDED, [1.0, 0.0]);
-        Self { windows, groups, weights, steps, bounds, rounding }
+        Self { windows, groups, weights, steps, bounds, rounding, flushes: false }
     }
 
     /// The windows with which it multiplies a matrix of so many `rows`.
@@ -64,6 +70,25 @@ impl Layer {
     /// Whether a padded copy of an image would be little larger than the image.
     pub fn suits(windows: [Window; 2]) -> bool {
         windows.iter().all(|window| window.reach(window.output) <= 4 * window.input + 256)
+    }
+
+    /// The length of a row that holds one weight of each of so many `filters`. It is an odd number of cache
+    /// lines, so that the rows do not all fall into a few sets of a cache.
+    pub fn row_length(filters: usize) -> usize {
+        (filters.div_ceil(LINE) | 1) * LINE
+    }
+
+    /// That length, if the weights lie in such rows: for each tap, one for each channel. Floats that
+    /// lie so need no packed copy.
+    pub fn row_stride(weights: &Layout) -> Option<usize> {
+        let &[filters, channels, _, width] = weights.shape() else { return None };
+        let row = Self::row_length(filters);
+        let wanted = [1, row, row.saturating_mul(channels * width), row.saturating_mul(channels)];
+        let fits = weights
+            .axes()
+            .zip(wanted)
+            .all(|((size, stride), wanted)| size == 1 || stride == wanted as isize);
+        (fits && weights.offset().is_multiple_of(LINE)).then_some(row)
     }
 
     /// How many of its inputs come before those of its steps.

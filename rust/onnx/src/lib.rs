@@ -55,6 +55,7 @@ mod operators;
 mod import {
     //! From a file's messages to a symbol.
 
+    pub(crate) mod arrange;
     pub(crate) mod compile;
     pub(crate) mod flatten;
     pub(crate) mod model;

@@ -13,20 +13,24 @@ use super::form::Form;
 use super::panels::{Narrow, pack_into};
 use super::patches::{PIXELS, Patch, Tasks};
 use super::staging::{Images, sum_of_bytes};
-use super::tile::{HEIGHT, Kind, Run, Tile, WIDTH};
-use crate::access::source::elements;
+use super::tile::{Ahead, HEIGHT, Kind, Run, Tile, WIDTH};
+use crate::access::source::{elements, stored};
 use crate::gemm::epilogue::Epilogue;
 use crate::gemm::matrix::SharedOutput;
+use crate::runtime::float_mode::flushing;
 use crate::runtime::mode::{Mode, Outcome};
-use crate::runtime::tasks::{Cost, Division, parts};
+use crate::runtime::tasks::{Cost, Division};
 
 /// The most steps in a block. Its inputs and a panel of its weights stay in the L2 cache.
 const BLOCK: usize = 576;
 
+/// A tile with fewer steps is over before its results could be fetched.
+const FETCHING: usize = 48;
+
 /// The most runs in a block.
 const RUNS: usize = 64;
 
-/// Gives the result of a layer. Without `panels`, it packs its weights itself. A declaration needs
+/// Gives the result of a layer. Without `panels`, it packs any weights that need it. A declaration needs
 /// only to know that there will be some.
 pub(crate) fn apply<M: Mode>(
     mode: M,
@@ -38,6 +42,7 @@ pub(crate) fn apply<M: Mode>(
 ) -> Outcome<M> {
     let (x, weight, [down, across]) = (&inputs[0], &inputs[1], layer.windows);
     let form = Form::new(layer, weight);
+    let form = if panels.is_some() { form } else { form.in_place(weight) };
     let images = Images::new(x, layer.windows, &form);
     let (taps, breadth) = (down.taps * across.taps, weight.shape()[0]);
     let (depth, pixels) = (taps * images.steps, x.shape()[0] * down.output * across.output);
@@ -78,11 +83,12 @@ pub(crate) fn apply<M: Mode>(
     let division =
         Division::new(parallelism, tasks.count, scratch.max(epilogue.scratch(layout.size())));
 
-    let packing = if panels.is_some() { 0 } else { form.bytes() };
+    let packing = if panels.is_some() { 0 } else { form.packed_bytes() };
     let declare = || Scratch::of([packing]).with(division.scratch());
     mode.build(dtype, layout, declare, |allocator, out| {
         let mut packed;
         let panels = match panels {
+            _ if form.stride.is_some() => &stored(weight)[4 * weight.layout().offset()..],
             Some(panels) => panels,
             None => {
                 packed = allocator.scratch(packing)?;
@@ -90,7 +96,7 @@ pub(crate) fn apply<M: Mode>(
                 &packed
             }
         };
-        assert!(panels.len() >= form.bytes());
+        assert!(panels.len() >= form.packed_bytes());
         let out = SharedOutput::of_rows(out, breadth * dtype.size());
         let (finish, epilogue) = (Finish::new(layer, inputs, dtype, &out), epilogue.bind());
         let zero = if form.kind == Kind::Bytes { elements::<i32>(&inputs[2])[0] as u8 } else { 0 };
@@ -111,7 +117,8 @@ pub(crate) fn apply<M: Mode>(
         division.run(allocator, 0..tasks.count, |task, scratch| {
             // SAFETY: the tasks divide the result between them.
             unsafe {
-                let (pixels, filters) = work.run(task, scratch);
+                let mut run = || work.run(task, scratch);
+                let (pixels, filters) = if layer.flushes { flushing(run) } else { run() };
                 if dtype == DType::Float32 {
                     epilogue.apply(&out.cast::<f32>(), breadth, pixels, filters, scratch);
                 }
@@ -146,6 +153,7 @@ struct Block<'a> {
     runs: &'a [Run],
     patch: &'a Patch,
     pixels: &'a [*const u8],
+    masks: &'a [u32],
     totals: &'a [i32],
     /// The weights that will be needed next.
     next: *const u8,
@@ -157,6 +165,7 @@ impl Work<'_> {
     /// # Safety
     ///
     /// No other thread may use those results meanwhile.
+    #[inline(never)]
     unsafe fn run(&self, task: usize, scratch: &mut [u8]) -> (Range<usize>, Range<usize>) {
         let Self { form, tasks, depth, .. } = self;
         let [patch, group, start] = tasks.place(task);
@@ -168,6 +177,11 @@ impl Work<'_> {
         let (mut pixels, mut totals) = ([ptr::null(); PIXELS], [0i32; PIXELS]);
         source.pixels(&patch, &mut pixels);
         let pixels = &pixels[..patch.pixels.len()];
+        let mut masks = [0; PIXELS];
+        let masks = &mut masks[..if self.images.is_masked() { pixels.len() } else { 0 }];
+        if !masks.is_empty() {
+            self.images.mask(&patch, masks);
+        }
         let totals =
             &mut totals[..if self.finish.needs_totals(filters.clone()) { pixels.len() } else { 0 }];
 
@@ -192,7 +206,7 @@ impl Work<'_> {
                     _ => self.weights(next_group, next_start, 0),
                 };
                 let (steps, patch) = (steps.clone(), &patch);
-                let block = Block { group, first, steps, runs, patch, pixels, totals, next };
+                let block = Block { group, first, steps, runs, patch, pixels, masks, totals, next };
                 let skipped =
                     if self.is_one_block { 0 } else { (first - own.start) * pixels.len() };
                 // SAFETY: the caller vouches for the results.
@@ -209,7 +223,10 @@ impl Work<'_> {
     #[inline]
     fn weights(&self, group: usize, first: usize, step: usize) -> *const u8 {
         let (start, width) = self.form.panel(group, first);
-        self.panels.as_ptr().wrapping_add(start + step * width * self.bits() / 8)
+        self.panels.as_ptr().wrapping_add(match self.form.stride {
+            Some(stride) => 4 * (group * self.form.filters + first) + step * stride,
+            None => start + step * width * self.bits() / 8,
+        })
     }
 
     /// Those that a filter has for a step.
@@ -226,28 +243,27 @@ impl Work<'_> {
     ///
     /// No other thread may use the results of the block meanwhile.
     unsafe fn multiply(&self, block: Block, sums: &mut [u32], wide: &mut [f32]) {
-        let (Block { group, first, steps, runs, patch, pixels, totals, next }, form) =
+        let (Block { group, first, steps, runs, patch, pixels, masks, totals, next }, form) =
             (block, &self.form);
         let (start, width) = form.panel(group, first);
-        let whole = &self.panels[start..][..width * form.rows * form.element];
+        let whole = || &self.panels[start..][..width * form.rows * form.element];
         let filters =
             group * form.filters + first..group * form.filters + form.filters.min(first + width);
         let mut panel = self.weights(group, first, steps.start);
         if form.is_narrow() {
-            let narrow = Narrow { panel: whole, width, filters: filters.clone() };
+            let narrow = Narrow { panel: whole(), width, filters: filters.clone() };
             narrow.widen(wide, self.layer, self.inputs, steps.clone());
             panel = wide.as_ptr().cast();
         }
-        let columns = (steps.end == self.depth).then(|| {
-            let sums = if form.kind == Kind::Bytes {
-                &whole[4 * width * self.depth..]
-            } else {
-                &whole[..0]
-            };
+        let is_last = steps.end == self.depth;
+        let ends = is_last && self.finish.is_plain() && filters.len() == width;
+        let columns = (is_last && !ends).then(|| {
+            let sums =
+                if form.kind == Kind::Bytes { &whole()[4 * width * self.depth..] } else { &[] };
             let zero = self.zero ^ self.images.flip;
             let zero = if form.kernel.is_signed { (zero as i8).into() } else { zero.into() };
             self.finish.columns(
-                filters,
+                filters.clone(),
                 width,
                 (if sums.is_empty() { &[] } else { cast_slice(sums) }, zero),
             )
@@ -256,34 +272,63 @@ impl Work<'_> {
             (form.kernel.height, if form.kind == Kind::Depthwise { 4 * first } else { 0 });
         let tiles = pixels.len().div_ceil(most);
         let advance = (width * self.bits() / 8).div_ceil(tiles).min(32);
-        // The last two tiles share what is left, since one that is very low would be slow.
-        let even = if tiles > 2 { (tiles - 2) * most } else { 0 };
-        let last = parts(pixels.len() - even, (pixels.len() - even).div_ceil(tiles.min(2)));
-        let rows = parts(even, most).chain(last.map(|rows| even + rows.start..even + rows.end));
+        // Together the tiles fetch the next block: as one run, or two lines of a row at a time.
+        let ahead = |n: usize| match (form.stride, width.div_ceil(32)) {
+            (None, _) => Ahead {
+                first: next.wrapping_add(n * steps.len() * advance),
+                gap: 2 * advance,
+                advance: 4 * advance,
+            },
+            (Some(stride), pairs) if n < 4 * pairs => {
+                let first =
+                    next.wrapping_add(n / pairs * (steps.len() / 4) * stride + n % pairs * 128);
+                Ahead { first, gap: 64, advance: stride }
+            }
+            _ => Ahead { first: panel, gap: 0, advance: 0 },
+        };
         cancel::poll(pixels.len() * steps.len());
-        for (n, rows) in rows.enumerate() {
+        let mut tile = Tile {
+            pixels: [ptr::null(); HEIGHT],
+            height: 0,
+            outside: [0; HEIGHT],
+            runs,
+            panel,
+            width,
+            stride: form.stride.unwrap_or(4 * width),
+            sums: ptr::null_mut(),
+            continues: steps.start > 0,
+            ahead: ahead(0),
+            ending: None,
+        };
+        let mut rows = 0..0;
+        for n in 0..tiles {
+            // The last two tiles share what is left, since one that is very low would be slow.
+            let left = pixels.len() - rows.end;
+            rows =
+                rows.end..rows.end + if n + 2 == tiles { left.div_ceil(2) } else { left.min(most) };
             let sums = &mut sums[if self.is_one_block { 0 } else { rows.start * width }..]
                 [..rows.len() * width];
             let results = patch.pixels.start + rows.start..patch.pixels.start + rows.end;
-            columns.iter().for_each(|columns| self.finish.fetch(columns, results.clone()));
-            let tile = Tile {
-                pixels: std::array::from_fn(|i| {
-                    pixels[(rows.start + i).min(rows.end - 1)].wrapping_add(shift)
-                }),
-                height: rows.len(),
-                runs,
-                panel,
-                width,
-                sums: sums.as_mut_ptr(),
-                continues: steps.start > 0,
-                ahead: (next.wrapping_add(n * steps.len() * advance), advance),
-            };
+            if is_last && steps.len() >= FETCHING {
+                self.finish.fetch(&filters, results.clone());
+            }
+            for (i, row) in (0..HEIGHT).map(|i| (i, (rows.start + i).min(rows.end - 1))) {
+                tile.pixels[i] = pixels[row].wrapping_add(shift);
+                tile.outside[i] = masks.get(row).copied().unwrap_or(0);
+            }
+            (tile.height, tile.sums, tile.ahead) = (rows.len(), sums.as_mut_ptr(), ahead(n));
+            tile.ending = ends.then(|| self.finish.ending(results.start, filters.start));
             // SAFETY: the runs of a pixel lie in the image or in the copy, the panel has a row for each
             // of their steps, and the caller vouches for the results.
             unsafe {
                 (form.kernel.run)(&tile);
                 if let Some(columns) = &columns {
-                    self.finish.store(columns, results, sums, totals.get(rows).unwrap_or_default());
+                    self.finish.store(
+                        columns,
+                        results,
+                        sums,
+                        totals.get(rows.clone()).unwrap_or_default(),
+                    );
                 }
             }
         }

@@ -6,7 +6,7 @@ use bytemuck::{Pod, cast_slice, cast_slice_mut};
 use tenure_ir::{DType, Layer, Weights};
 use tenure_memory::{Array, prefetch};
 
-use super::tile::{UNIT, WIDTH};
+use super::tile::{Ending, UNIT, WIDTH, within};
 use crate::access::source::elements;
 use crate::gemm::matrix::SharedOutput;
 use crate::runtime::simd::vectorize;
@@ -81,12 +81,27 @@ impl<'a> Finish<'a> {
         Columns { scales, biases, excess, zeros, filters, width }
     }
 
-    /// Starts to fetch what [`Self::store`] will read and write for some `pixels`.
+    /// Whether a kernel can make the results of its sums itself.
+    pub(super) fn is_plain(&self) -> bool {
+        self.zeros.is_none() && self.dtype == DType::Float32
+    }
+
+    /// What a kernel needs for that, for a tile that starts at this `pixel` and this `filter`.
     #[inline]
-    pub(super) fn fetch(&self, columns: &Columns, pixels: Range<usize>) {
+    pub(super) fn ending(&self, pixel: usize, filter: usize) -> Ending {
+        let (&Self { bounds, breadth, .. }, first) = (self, pixel * self.breadth + filter);
+        let from = |all: Option<&[f32]>, first: usize| all.map(|all| all[first..].as_ptr());
+        let (scales, biases, residual) =
+            (from(self.scales, filter), from(self.biases, filter), from(self.residual, first));
+        Ending { scales, biases, residual, bounds, out: self.out.at(4 * first).cast(), breadth }
+    }
+
+    /// Starts to fetch what will be read and written for some `filters` of some `pixels`.
+    #[inline]
+    pub(super) fn fetch(&self, filters: &Range<usize>, pixels: Range<usize>) {
         let size = self.dtype.size();
-        for first in pixels.map(|pixel| pixel * self.breadth + columns.filters.start) {
-            for at in (first..first + columns.width).step_by(UNIT) {
+        for first in pixels.map(|pixel| pixel * self.breadth + filters.start) {
+            for at in (first..first + filters.len()).step_by(UNIT) {
                 prefetch(self.out.at(at * size));
                 self.residual.iter().for_each(|all| prefetch(all.as_ptr().wrapping_add(at).cast()));
             }
@@ -236,11 +251,9 @@ impl Stored for i32 {
 }
 
 impl Stored for f32 {
-    /// NaN stays.
     #[inline(always)]
     fn of(_: i32, value: f32, Last { low, high, .. }: Last) -> Self {
-        let value = if low > value { low } else { value };
-        if high < value { high } else { value }
+        within(value, low, high)
     }
 }
 

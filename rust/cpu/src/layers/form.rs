@@ -1,6 +1,6 @@
 //! What the weights of a layer say about its work, whatever images it is given.
 
-use tenure_ir::{Layer, Weights};
+use tenure_ir::{DType, Layer, Weights};
 use tenure_memory::Array;
 
 use super::tile::{Kernel, Kind, UNIT};
@@ -17,6 +17,8 @@ pub(super) struct Form {
     /// The rows of a panel, and the bytes that each filter has in a row.
     pub(super) rows: usize,
     pub(super) element: usize,
+    /// The bytes from row to row, if the weights are [read where they lie](Layer::row_stride).
+    pub(super) stride: Option<usize>,
 }
 
 impl Form {
@@ -36,7 +38,21 @@ impl Form {
         };
         let (kernel, filters) = (Kernel::of(kind), filters / groups);
         let padded = filters.next_multiple_of(UNIT);
-        Self { kind, kernel, groups, filters, padded, rows, element }
+        Self { kind, kernel, groups, filters, padded, rows, element, stride: None }
+    }
+
+    /// The same, but it reads the weights where they lie if it can.
+    pub(super) fn in_place(self, weight: &Array) -> Self {
+        let is_plain = self.kind == Kind::Floats
+            && weight.dtype() == DType::Float32
+            && self.filters == self.padded;
+        let stride = Layer::row_stride(weight.layout()).filter(|_| is_plain);
+        Self { stride: stride.map(|stride| 4 * stride), ..self }
+    }
+
+    /// The bytes of the panels that have to be made.
+    pub(super) fn packed_bytes(&self) -> usize {
+        if self.stride.is_some() { 0 } else { self.bytes() }
     }
 
     /// The bytes of all the panels.

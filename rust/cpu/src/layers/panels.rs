@@ -145,26 +145,25 @@ impl Narrow<'_> {
             row[..self.filters.len()].copy_from_slice(&all[self.filters.clone()]);
             bytemuck::cast::<_, [[f32; UNIT]; WIDTH / UNIT]>(row)
         };
-        let mut rows = out.chunks_exact_mut(units);
         for n in steps.start / block..steps.end.div_ceil(block) {
             let (scales, mut zeros) = (row_of(&inputs[2], n), row_of(&inputs[3], n));
             zeros.as_flattened_mut().iter_mut().for_each(|zero| *zero += flip as f32);
             let own = steps.start.max(n * block)..steps.end.min((n + 1) * block);
+            let rows = &mut out[(own.start - steps.start) * units..][..own.len() * units];
             vectorize(
                 #[inline(always)]
                 |_| {
-                    for (step, row) in own.zip(&mut rows) {
+                    for (step, row) in own.zip(rows.chunks_exact_mut(units)) {
                         let shift = (step * bits % 8) as u32;
-                        let codes = &codes[(step >> log_per_byte) * units..];
-                        for (((out, &codes), scales), zeros) in
-                            row.iter_mut().zip(codes).zip(&scales).zip(&zeros)
-                        {
-                            let mut wide = [0.0; UNIT];
+                        let codes = &codes[(step >> log_per_byte) * units..][..units];
+                        // With a constant count, each unit becomes a few instructions on whole vectors.
+                        for unit in (0..WIDTH / UNIT).take_while(|&unit| unit < units) {
+                            let (codes, mut wide) = (codes[unit].map(u32::from), [0.0; UNIT]);
                             for i in 0..UNIT {
-                                let code = (u32::from(codes[i]) ^ flip) >> shift & mask;
-                                wide[i] = (code as i32 as f32 - zeros[i]) * scales[i];
+                                let code = (codes[i] ^ flip) >> shift & mask;
+                                wide[i] = (code as i32 as f32 - zeros[unit][i]) * scales[unit][i];
                             }
-                            *out = wide;
+                            row[unit] = wide;
                         }
                     }
                 },

@@ -46,9 +46,12 @@ impl Tasks {
         threads: usize,
     ) -> Self {
         let plane @ [height, width] = windows.map(|window| window.output);
-        let (wanted, panels) =
-            (if threads == 1 { 1 } else { 6 * threads }, form.padded.div_ceil(form.kernel.width));
-        let shares_filters = form.bytes() > bytes;
+        // The step of a recurrent layer is fastest if each thread keeps its own weights in its cache.
+        let is_row = images * height * width <= HEIGHT;
+        let each = if threads == 1 || is_row { 1 } else { 6 };
+        let (wanted, panels) = (each * threads, form.padded.div_ceil(form.kernel.width));
+        // A thread that keeps to its pixels finds them in its own cache, from the layer before.
+        let shares_filters = form.bytes() > 2 * bytes;
         let evenly = |len: usize, most: usize| len.div_ceil(len.div_ceil(most.max(1)));
         let cut = |most: usize| {
             let patch = match width <= most {

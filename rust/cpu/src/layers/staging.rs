@@ -55,11 +55,39 @@ impl<'a> Images<'a> {
         Self { x, windows, is_depthwise, channels, pixel, steps, flip, is_ready }
     }
 
+    /// Whether the kernel itself takes what is outside the image for zeros, so that no copy is needed.
+    pub(super) fn is_masked(&self) -> bool {
+        self.is_depthwise
+            && self.is_ready
+            && self.windows[0].taps * self.windows[1].taps <= u32::BITS as usize
+    }
+
+    /// Notes for each pixel of a `patch` which of its taps are outside the image.
+    pub(super) fn mask(&self, patch: &Patch, out: &mut [u32]) {
+        let [down, across] = self.windows;
+        let outside = |window: Window, n: usize, bits: usize| {
+            let taps = (0..window.taps).filter(|&tap| window.position(n, tap) >= window.input);
+            taps.fold(0u64, |mask, tap| mask | ((1 << bits) - 1) << (tap * bits))
+        };
+        let every_row = (0..down.taps).fold(0, |mask, tap| mask | 1 << (tap * across.taps));
+        let (first, rest) = out.split_at_mut(patch.columns.len());
+        for (out, x) in first.iter_mut().zip(patch.columns.clone()) {
+            *out = (outside(across, x, 1) * every_row) as u32;
+        }
+        for (row, y) in rest.chunks_mut(first.len()).zip(patch.rows.clone().skip(1)) {
+            let own = outside(down, y, across.taps) as u32;
+            row.iter_mut().zip(&*first).for_each(|(out, column)| *out = own | column);
+        }
+        let own = outside(down, patch.rows.start, across.taps) as u32;
+        first.iter_mut().for_each(|out| *out |= own);
+    }
+
     fn lies_inside(&self, ranges: [&Range<usize>; 2]) -> bool {
-        self.windows.iter().zip(ranges).all(|(window, range)| {
-            let first = window.position(range.start, 0);
-            first < window.input && window.reach(range.len()) <= window.input - first
-        })
+        self.is_masked()
+            || self.windows.iter().zip(ranges).all(|(window, range)| {
+                let first = window.position(range.start, 0);
+                first < window.input && window.reach(range.len()) <= window.input - first
+            })
     }
 
     /// The bytes of a copy for a patch of this height and width.
@@ -86,7 +114,7 @@ impl<'a> Images<'a> {
                 (down.position(patch.rows.start, 0), across.position(patch.columns.start, 0));
             let first = self.position([patch.image, y, x, group * self.channels]);
             let strides = [1, 2].map(|axis| self.x.layout().strides()[axis] * width as isize);
-            (stored(self.x).as_ptr().wrapping_add(first * width), strides)
+            (stored(self.x).as_ptr().wrapping_add(first.wrapping_mul(width)), strides)
         } else {
             let row = across.reach(patch.columns.len()) * self.pixel;
             let copy = &mut scratch[..down.reach(patch.rows.len()) * row];
@@ -110,7 +138,7 @@ impl<'a> Images<'a> {
     fn position(&self, index: [usize; 4]) -> usize {
         let terms = index.iter().zip(self.x.layout().strides());
         terms.fold(self.x.layout().offset(), |sum, (&n, stride)| {
-            sum.wrapping_add_signed(n as isize * stride)
+            sum.wrapping_add_signed((n as isize).wrapping_mul(*stride))
         })
     }
 

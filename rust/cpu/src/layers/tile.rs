@@ -1,5 +1,7 @@
 //! The innermost loop of a layer: a few pixels by one panel of filters, summed in registers.
 
+use std::hint::select_unpredictable;
+
 use tenure_memory::prefetch;
 
 use crate::gemm::vector::{Dots, Vector, arch, inlined};
@@ -13,6 +15,8 @@ pub(super) const UNIT: usize = 16;
 
 /// The most filters in a panel.
 pub(super) const WIDTH: usize = 4 * UNIT;
+
+static ZEROS: [f32; WIDTH] = [0.0; WIDTH];
 
 /// What a kernel multiplies. It takes a *step* of four bytes at a time from each pixel.
 #[derive(Clone, Copy, PartialEq)]
@@ -35,16 +39,119 @@ pub(super) struct Tile<'a> {
     /// Where the inputs of each pixel start. The first `height` count.
     pub(super) pixels: [*const u8; HEIGHT],
     pub(super) height: usize,
+    /// In a depthwise layer, a bit for each run that lies outside a pixel's image, and so counts as zeros.
+    pub(super) outside: [u32; HEIGHT],
     pub(super) runs: &'a [Run],
     /// It has a row of `width` words for each step.
     pub(super) panel: *const u8,
     pub(super) width: usize,
+    /// The bytes from one of those rows to the next.
+    pub(super) stride: usize,
     /// It has such a row for each pixel.
     pub(super) sums: *mut u32,
     /// Whether the sums go on from what is there.
     pub(super) continues: bool,
-    /// What is fetched into the cache meanwhile, and how far that moves with each step: 32 bytes at most.
-    pub(super) ahead: (*const u8, usize),
+    pub(super) ahead: Ahead,
+    /// If it is there, the sums become results at once.
+    pub(super) ending: Option<Ending>,
+}
+
+/// With every four steps, two lines are fetched into the cache.
+#[derive(Clone, Copy)]
+pub(super) struct Ahead {
+    pub(super) first: *const u8,
+    /// The bytes to the second, and to the next first.
+    pub(super) gap: usize,
+    pub(super) advance: usize,
+}
+
+/// The steps of a layer whose sums and results are floats, and where the tile's first ones lie.
+#[derive(Clone, Copy)]
+pub(super) struct Ending {
+    pub(super) scales: Option<*const f32>,
+    pub(super) biases: Option<*const f32>,
+    pub(super) residual: Option<*const f32>,
+    pub(super) bounds: [f32; 2],
+    pub(super) out: *mut f32,
+    /// The elements from one pixel's results to the next.
+    pub(super) breadth: usize,
+}
+
+/// A register of sums. Only those of floats have an [`Ending`].
+trait Sums: Vector {
+    #[inline(always)]
+    unsafe fn end<const VECTORS: usize, const ROWS: usize>(_: [[Self; VECTORS]; ROWS], _: &Ending) {
+    }
+}
+
+impl<R> Sums for Dots<R> where Self: Vector {}
+
+/// Each comes with what keeps its first argument within the other two, and leaves NaN.
+macro_rules! float_sums {
+    ($($type:ty: $within:expr;)+) => {$(
+        impl Sums for $type {
+            #[inline(always)]
+            #[allow(clippy::redundant_closure_call, reason = "the macro is given a closure")]
+            unsafe fn end<const VECTORS: usize, const ROWS: usize>(mut sums: [[Self; VECTORS]; ROWS], ending: &Ending) {
+                // SAFETY: the caller vouches for the ending, and has the instructions.
+                unsafe {
+                    if let Some(all) = ending.scales {
+                        join(&mut sums, all, 0, #[inline(always)] |sum: Self, scale| sum.times_plus(scale, Self::splat(-0.0)));
+                    }
+                    if let Some(all) = ending.biases {
+                        join(&mut sums, all, 0, #[inline(always)] |sum: Self, bias| sum.plus(bias));
+                    }
+                    if let Some(all) = ending.residual {
+                        join(&mut sums, all, ending.breadth, #[inline(always)] |sum: Self, other| sum.plus(other));
+                    }
+                    let (low, high) = (Self::splat(ending.bounds[0]), Self::splat(ending.bounds[1]));
+                    for (n, row) in sums.iter().enumerate() {
+                        for (i, &sum) in row.iter().enumerate() {
+                            ending.out.add(n * ending.breadth).cast::<Self>().add(i).write_unaligned($within(sum, low, high));
+                        }
+                    }
+                }
+            }
+        }
+    )+};
+}
+
+#[cfg(target_arch = "x86_64")]
+float_sums! {
+    arch::__m512: |x, low, high| arch::_mm512_min_ps(high, arch::_mm512_max_ps(low, x));
+    arch::__m256: |x, low, high| arch::_mm256_min_ps(high, arch::_mm256_max_ps(low, x));
+    [f32; 4]: |x: [f32; 4], [low, ..]: [f32; 4], [high, ..]: [f32; 4]| x.map(|x| within(x, low, high));
+}
+
+#[cfg(target_arch = "aarch64")]
+float_sums! {
+    arch::float32x4_t: |x, low, high| {
+        let raised = arch::vbslq_f32(arch::vcgtq_f32(low, x), low, x);
+        arch::vbslq_f32(arch::vcltq_f32(high, raised), high, raised)
+    };
+}
+
+/// NaN stays.
+#[inline(always)]
+pub(super) fn within(value: f32, low: f32, high: f32) -> f32 {
+    let value = if low > value { low } else { value };
+    if high < value { high } else { value }
+}
+
+/// Joins each sum with its element of some rows, which are `stride` elements apart.
+#[inline(always)]
+unsafe fn join<V: Vector, const VECTORS: usize, const ROWS: usize>(
+    sums: &mut [[V; VECTORS]; ROWS],
+    rows: *const f32,
+    stride: usize,
+    with: impl Fn(V, V) -> V,
+) {
+    for (n, row) in sums.iter_mut().enumerate() {
+        for (i, sum) in row.iter_mut().enumerate() {
+            // SAFETY: the caller vouches for the rows.
+            *sum = with(*sum, unsafe { rows.add(n * stride).cast::<V>().add(i).read_unaligned() });
+        }
+    }
 }
 
 /// The kernel of one kind for this processor.
@@ -109,7 +216,7 @@ impl Kernel {
 }
 
 #[inline(always)]
-unsafe fn any_height<V: Vector, const VECTORS: usize, const MOST: usize, const DEPTHWISE: bool>(
+unsafe fn any_height<V: Sums, const VECTORS: usize, const MOST: usize, const DEPTHWISE: bool>(
     tile: &Tile,
 ) {
     // SAFETY: the caller vouches for so many pixels.
@@ -126,7 +233,7 @@ unsafe fn any_height<V: Vector, const VECTORS: usize, const MOST: usize, const D
 }
 
 #[inline(always)]
-unsafe fn sum<V: Vector, const VECTORS: usize, const ROWS: usize, const DEPTHWISE: bool>(
+unsafe fn sum<V: Sums, const VECTORS: usize, const ROWS: usize, const DEPTHWISE: bool>(
     tile: &Tile,
 ) {
     // SAFETY: every access is to what the tile describes, and zeros are valid numbers.
@@ -141,13 +248,18 @@ unsafe fn sum<V: Vector, const VECTORS: usize, const ROWS: usize, const DEPTHWIS
             }
         }
         let (pixels, mut panel) = (tile.pixels, tile.panel.cast::<[V; VECTORS]>());
-        let (mut ahead, advance) = tile.ahead;
+        let (Ahead { first: mut ahead, gap, advance }, stride) = (tile.ahead, tile.stride);
         let mut step = inlined(
             #[inline(always)]
-            |at: isize| {
+            |at: isize, tap: u32| {
                 let weights = panel.read_unaligned();
                 for n in 0..ROWS {
-                    let input = pixels[n].offset(at);
+                    let is_outside = DEPTHWISE && tile.outside[n] & tap != 0;
+                    let input = select_unpredictable(
+                        is_outside,
+                        ZEROS.as_ptr().cast(),
+                        pixels[n].wrapping_offset(at),
+                    );
                     for i in 0..VECTORS {
                         let factor = match DEPTHWISE {
                             true => input.cast::<V>().add(i).read_unaligned(),
@@ -156,29 +268,31 @@ unsafe fn sum<V: Vector, const VECTORS: usize, const ROWS: usize, const DEPTHWIS
                         sums[n][i] = weights[i].times_plus(factor, sums[n][i]);
                     }
                 }
-                panel = panel.add(1);
+                panel = panel.wrapping_byte_add(stride);
             },
         );
-        for &Run { offset, steps } in tile.runs {
+        for (n, &Run { offset, steps }) in (0..).zip(tile.runs) {
             if DEPTHWISE {
-                step(offset);
+                step(offset, 1u32.unbounded_shl(n));
                 continue;
             }
             let (mut at, end) = (offset, offset + 4 * steps as isize);
             while ROWS * VECTORS >= 8 && at + 16 <= end {
                 prefetch(ahead);
-                prefetch(ahead.wrapping_add(2 * advance));
-                step(at);
-                step(at + 4);
-                step(at + 8);
-                step(at + 12);
-                (at, ahead) = (at + 16, ahead.wrapping_add(4 * advance));
+                prefetch(ahead.wrapping_add(gap));
+                step(at, 0);
+                step(at + 4, 0);
+                step(at + 8, 0);
+                step(at + 12, 0);
+                (at, ahead) = (at + 16, ahead.wrapping_add(advance));
             }
             while at < end {
-                prefetch(ahead);
-                step(at);
-                (at, ahead) = (at + 4, ahead.wrapping_add(advance));
+                step(at, 0);
+                at += 4;
             }
+        }
+        if let Some(ending) = &tile.ending {
+            return V::end(sums, ending);
         }
         for (n, row) in sums.iter().enumerate() {
             for (i, &sum) in row.iter().enumerate() {

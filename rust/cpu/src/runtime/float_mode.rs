@@ -23,6 +23,15 @@ impl StandardFloats {
     }
 }
 
+/// Does `work` with subnormal operands and results taken for zero.
+#[inline(always)]
+pub(crate) fn flushing<T>(work: impl FnOnce() -> T) -> T {
+    let found = arch::read();
+    let _restorer = StandardFloats(Some(found));
+    arch::write(found | arch::FLUSHING);
+    work()
+}
+
 impl Drop for StandardFloats {
     #[inline(always)]
     fn drop(&mut self) {
@@ -46,6 +55,8 @@ mod arch {
     /// Rounding to nearest, with subnormals kept and every exception masked.
     pub(super) const STANDARD: Control = 0x1f80;
 
+    pub(super) const FLUSHING: Control = 0x8040;
+
     /// Flushing results and operands to zero, and rounding towards it.
     #[cfg(test)]
     pub(super) const HASTY: Control = STANDARD | 0xe040;
@@ -63,7 +74,7 @@ mod arch {
     #[cold]
     #[inline(never)]
     pub(super) fn write(control: Control) {
-        // SAFETY: no reserved bit is set. The settings become the standard ones, or are put back.
+        // SAFETY: no reserved bit is set. Only the rounding and the treatment of subnormals change.
         unsafe { asm!("ldmxcsr [{}]", in(reg) &control, options(nostack)) };
     }
 }
@@ -78,6 +89,7 @@ mod arch {
     /// All of it: the flags that record exceptions lie in another register.
     pub(super) const SETTINGS: Control = !0;
     pub(super) const STANDARD: Control = 0;
+    pub(super) const FLUSHING: Control = 1 << 24;
 
     /// Flushing to zero, and rounding towards it.
     #[cfg(test)]
@@ -94,7 +106,7 @@ mod arch {
     #[cold]
     #[inline(never)]
     pub(super) fn write(control: Control) {
-        // SAFETY: no reserved bit is set. The settings become the standard ones, or are put back.
+        // SAFETY: no reserved bit is set. Only the rounding and the treatment of subnormals change.
         unsafe { asm!("msr fpcr, {}", in(reg) control, options(nostack)) };
     }
 }

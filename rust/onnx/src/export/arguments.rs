@@ -36,30 +36,52 @@ pub(super) fn refusal(words: impl std::fmt::Display) -> tenure_ir::Error {
 }
 
 impl Arguments {
-    pub(super) fn of(out: &mut Writer, call: &Invocation, operands: &[Named], results: usize) -> Result<Self> {
-        let ((arrays, sources, _), mut made) = (call.split(operands), Self { results, ..Self::default() });
+    pub(super) fn of(
+        out: &mut Writer,
+        call: &Invocation,
+        operands: &[Named],
+        results: usize,
+    ) -> Result<Self> {
+        let ((arrays, sources, _), mut made) =
+            (call.split(operands), Self { results, ..Self::default() });
         let mut arrays = arrays.iter().cloned();
-        for (position, (param, value)) in call.operation.params.iter().zip(&call.arguments).enumerate() {
+        for (position, (param, value)) in
+            call.operation.params.iter().zip(&call.arguments).enumerate()
+        {
             let argument = match value {
                 Value::Array(_) => Argument::Arrays(arrays.by_ref().take(1).collect()),
                 Value::Arrays(list) => Argument::Arrays(arrays.by_ref().take(list.len()).collect()),
-                &Value::Number(Number::Int(n)) if matches!(param.kind, ParamKind::Int | ParamKind::Long) => Argument::Integers(vec![n]),
-                &Value::Number(Number::Bool(flag)) if param.kind == ParamKind::Flag => Argument::Integers(vec![flag.into()]),
+                &Value::Number(Number::Int(n))
+                    if matches!(param.kind, ParamKind::Int | ParamKind::Long) =>
+                {
+                    Argument::Integers(vec![n])
+                }
+                &Value::Number(Number::Bool(flag)) if param.kind == ParamKind::Flag => {
+                    Argument::Integers(vec![flag.into()])
+                }
                 &Value::Number(number) => Argument::Number(number),
                 Value::List(list) => Argument::Integers(list.to_vec()),
                 Value::Text(text) => Argument::Text(text.clone()),
                 Value::Indices(items) => {
                     for (n, item) in items.iter().enumerate() {
-                        made.index.push(if let &Selector::Basic(index) = item { Some(index) } else { None });
+                        made.index.push(if let &Selector::Basic(index) = item {
+                            Some(index)
+                        } else {
+                            None
+                        });
                         if made.index[n].is_none() {
-                            made.add(format!("item_{n}"), Argument::Arrays(arrays.by_ref().take(1).collect()));
+                            made.add(
+                                format!("item_{n}"),
+                                Argument::Arrays(arrays.by_ref().take(1).collect()),
+                            );
                         }
                     }
                     Argument::Absent
                 }
                 _ => Argument::Absent,
             };
-            let computed = call.integers.iter().zip(sources).filter(|(place, _)| place.position == position);
+            let computed =
+                call.integers.iter().zip(sources).filter(|(place, _)| place.position == position);
             let argument = made.with_computed(out, argument, computed.collect())?;
             made.add(param.name, argument);
         }
@@ -67,27 +89,40 @@ impl Arguments {
     }
 
     /// An argument, of which some parts or the whole come from these arrays.
-    fn with_computed(&mut self, out: &mut Writer, known: Argument, sources: Vec<(&Integers, &Named)>) -> Result<Argument> {
+    fn with_computed(
+        &mut self,
+        out: &mut Writer,
+        known: Argument,
+        sources: Vec<(&Integers, &Named)>,
+    ) -> Result<Argument> {
         if sources.is_empty() {
             return Ok(known);
         }
         let mut parts = match &known {
-            Argument::Integers(all) => all.iter().map(|&n| out.vector(&[n])).collect::<Result<_>>()?,
+            Argument::Integers(all) => {
+                all.iter().map(|&n| out.vector(&[n])).collect::<Result<_>>()?
+            }
             _ => Vec::new(),
         };
         for (place, x) in sources {
-            let inputs = vec![out.cast(x.name.clone(), Some(x.dtype), DType::Int64)?, out.vector(&[-1])?];
+            let inputs =
+                vec![out.cast(x.name.clone(), Some(x.dtype), DType::Int64)?, out.vector(&[-1])?];
             let vector = out.node("Reshape", inputs, Vec::new(), 1)?.remove(0);
             match (place.part, &known) {
                 (None, _) => return Ok(Argument::Computed(vector)),
                 (Some(n), Argument::Integers(_)) => parts[n] = vector,
-                (Some(n), _) => self.add(format!("{}_{}", ["start", "stop", "step"][n % 3], n / 3), Argument::Computed(vector)),
+                (Some(n), _) => self.add(
+                    format!("{}_{}", ["start", "stop", "step"][n % 3], n / 3),
+                    Argument::Computed(vector),
+                ),
             }
         }
         if parts.is_empty() {
             return Ok(known);
         }
-        Ok(Argument::Computed(out.node("Concat", parts, vec![Attribute::of_int("axis", 0)], 1)?.remove(0)))
+        Ok(Argument::Computed(
+            out.node("Concat", parts, vec![Attribute::of_int("axis", 0)], 1)?.remove(0),
+        ))
     }
 
     pub(super) fn add(&mut self, name: impl Into<String>, argument: Argument) {

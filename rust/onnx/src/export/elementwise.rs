@@ -14,24 +14,45 @@ use super::nodes::{Named, Writer};
 use super::rule::wide;
 
 pub(super) fn is_elementwise(name: &str) -> bool {
-    let families = FAMILIES.iter().filter(|of| ["activations", "arithmetic", "bitwise", "logic", "maths"].contains(&of.name));
-    let others = ["glu", "allclose", "array_equal", "nextafter", "spacing", "bitwise_left_shift", "bitwise_right_shift"];
-    !others.contains(&name) && families.flat_map(|of| of.operations).any(|operation| operation.name() == name)
+    let families = FAMILIES
+        .iter()
+        .filter(|of| ["activations", "arithmetic", "bitwise", "logic", "maths"].contains(&of.name));
+    let others = [
+        "glu",
+        "allclose",
+        "array_equal",
+        "nextafter",
+        "spacing",
+        "bitwise_left_shift",
+        "bitwise_right_shift",
+    ];
+    !others.contains(&name)
+        && families.flat_map(|of| of.operations).any(|operation| operation.name() == name)
 }
 
 pub(super) fn write(out: &mut Writer, call: &Invocation, operands: &[Named]) -> Result<String> {
     if !call.integers.is_empty() {
         return Err(refusal("with a computed setting"));
     }
-    let (builder, single) = (Builder::without_values(out.allocator.pool()), Layout::contiguous(&[])?);
-    let leaf = |x: &Named| builder.leaf(&Array::placeholder(0, x.dtype, Device::Cpu, single.clone()), Role::Plain);
+    let (builder, single) =
+        (Builder::without_values(out.allocator.pool()), Layout::contiguous(&[])?);
+    let leaf = |x: &Named| {
+        builder.leaf(&Array::placeholder(0, x.dtype, Device::Cpu, single.clone()), Role::Plain)
+    };
     let leaves = Vec::from_iter(operands.iter().map(leaf));
     let result = call.evaluate(Context::planning(&builder), &leaves)?.remove(0);
     // Each buffer's name, with a bit for each operand whose shape it has taken on.
     let mut known = FxHashMap::default();
-    known.extend(leaves.iter().zip(operands).enumerate().map(|(n, (leaf, x))| (leaf.buffer(), (x.name.clone(), 1u32 << n))));
+    known.extend(
+        leaves
+            .iter()
+            .zip(operands)
+            .enumerate()
+            .map(|(n, (leaf, x))| (leaf.buffer(), (x.name.clone(), 1u32 << n))),
+    );
     let mut find = |out: &mut Writer, x: &Array, made: Option<(String, u32)>| {
-        let constant = || (out.weight("literal", builder.value_of(x).expect("it has no producer")), 0);
+        let constant =
+            || (out.weight("literal", builder.value_of(x).expect("it has no producer")), 0);
         known.entry(x.buffer()).or_insert_with(|| made.unwrap_or_else(constant)).clone()
     };
     let instructions = builder.list().instructions().to_vec();
@@ -44,7 +65,8 @@ pub(super) fn write(out: &mut Writer, call: &Invocation, operands: &[Named]) -> 
             _ => return Err(refusal("in this form")),
         };
         let (text, working) = formula_of(op, dtype)?;
-        for (n, (letter, input)) in ["a", "b", "c"].into_iter().zip(&instruction.inputs).enumerate() {
+        for (n, (letter, input)) in ["a", "b", "c"].into_iter().zip(&instruction.inputs).enumerate()
+        {
             let dtype = op.reads(n, dtype).0;
             let name = match input {
                 &Input::Number(number) => out.scalar(dtype, number)?,
@@ -74,12 +96,18 @@ pub(super) fn write(out: &mut Writer, call: &Invocation, operands: &[Named]) -> 
 fn formula_of(op: MapOp, dtype: DType) -> Result<(String, DType)> {
     let text = match op {
         MapOp::Copy => return Ok(("a".into(), dtype)),
-        MapOp::Unary(UnaryOp::Invert) if dtype == DType::Bool => return Ok(("Not(a)".into(), dtype)),
-        MapOp::Binary(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor)) if dtype == DType::Bool => {
+        MapOp::Unary(UnaryOp::Invert) if dtype == DType::Bool => {
+            return Ok(("Not(a)".into(), dtype));
+        }
+        MapOp::Binary(op @ (BinaryOp::And | BinaryOp::Or | BinaryOp::Xor))
+            if dtype == DType::Bool =>
+        {
             return Ok((format!("{op:?}(a, b)"), dtype));
         }
         MapOp::Unary(op) => unary(op, dtype.is_float()),
-        MapOp::Binary(op) => binary(op, dtype.is_float()).ok_or_else(|| refusal("in this form"))?.into(),
+        MapOp::Binary(op) => {
+            binary(op, dtype.is_float()).ok_or_else(|| refusal("in this form"))?.into()
+        }
         MapOp::Compare(CompareOp::Equal) => "Equal(a, b)".into(),
         MapOp::Compare(CompareOp::NotEqual) => "Not(Equal(a, b))".into(),
         MapOp::Compare(CompareOp::Less) => "Less(a, b)".into(),

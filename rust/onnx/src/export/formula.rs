@@ -14,7 +14,7 @@ use super::nodes::Writer;
 use crate::file::proto::Attribute;
 
 /// ONNX Runtime has no kernel of `float64` for these.
-const ONLY_FLOAT32: &str = "Acos Acosh Asin Asinh Atan Atanh AveragePool Conv ConvTranspose Cosh Erf Gelu \
+const ONLY_FLOAT32: &str = "Acos Acosh Asin Asinh Atan Atanh AveragePool Conv ConvTranspose Cosh Det Erf Gelu \
     GlobalAveragePool GlobalMaxPool GridSample Resize Sinh Tan";
 
 struct Formula<'a> {
@@ -26,7 +26,12 @@ struct Formula<'a> {
 }
 
 /// Adds the nodes of a formula that computes in `dtype`, and gives the names of its results.
-pub(super) fn write(out: &mut Writer, arguments: &Arguments, dtype: DType, text: &str) -> Result<Vec<String>> {
+pub(super) fn write(
+    out: &mut Writer,
+    arguments: &Arguments,
+    dtype: DType,
+    text: &str,
+) -> Result<Vec<String>> {
     let mut formula = Formula { out, arguments, dtype, rest: "", variables: Vec::new() };
     let (assignments, results) = text.rsplit_once(';').unwrap_or(("", text));
     for (names, term) in assignments.split(';').filter_map(|line| line.split_once('=')) {
@@ -84,26 +89,38 @@ impl<'a> Formula<'a> {
         let marks = [('#', DType::Int64), ('?', DType::Bool), ('$', self.dtype)];
         let target = marks.into_iter().find(|mark| self.skip(mark.0)).map(|mark| mark.1);
         let (word, dtype) = (self.word(), target.unwrap_or(self.dtype));
-        let made = if let Ok(number) = word.parse().map(Number::Int).or_else(|_| word.parse().map(Number::Float)) {
+        let made = if let Ok(number) =
+            word.parse().map(Number::Int).or_else(|_| word.parse().map(Number::Float))
+        {
             return Ok(vec![self.out.scalar(dtype, number)?]);
         } else if word.starts_with(char::is_uppercase) {
             self.operator(word, count)?
-        } else if let Some((_, value)) = self.variables.iter().rfind(|variable| variable.0 == word) {
+        } else if let Some((_, value)) = self.variables.iter().rfind(|variable| variable.0 == word)
+        {
             vec![value.clone()]
         } else {
             return self.argument(word, (!is_kept).then_some(dtype), target.is_some());
         };
-        made.into_iter().map(|name| self.out.cast(name, target.is_none().then_some(dtype), dtype)).collect()
+        made.into_iter()
+            .map(|name| self.out.cast(name, target.is_none().then_some(dtype), dtype))
+            .collect()
     }
 
-    fn argument(&mut self, word: &str, dtype: Option<DType>, is_marked: bool) -> Result<Vec<String>> {
+    fn argument(
+        &mut self,
+        word: &str,
+        dtype: Option<DType>,
+        is_marked: bool,
+    ) -> Result<Vec<String>> {
         let (name, item) = word.split_once('.').unwrap_or((word, ""));
         let (out, target) = (&mut *self.out, dtype.unwrap_or(self.dtype));
         Ok(vec![match self.arguments.get(name) {
             Argument::Absent | Argument::Text(_) => String::new(),
             Argument::Arrays(all) => {
                 let chosen = item.parse().map_or(&all[..], |n: usize| &all[n..=n]).iter();
-                return chosen.map(|x| out.cast(x.name.clone(), Some(x.dtype), dtype.unwrap_or(x.dtype))).collect();
+                return chosen
+                    .map(|x| out.cast(x.name.clone(), Some(x.dtype), dtype.unwrap_or(x.dtype)))
+                    .collect();
             }
             &Argument::Number(number) => out.scalar(target, number)?,
             Argument::Integers(all) if is_marked => out.scalar(target, Number::Int(all[0]))?,

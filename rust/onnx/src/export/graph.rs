@@ -39,17 +39,29 @@ struct Exporter {
 
 pub(crate) fn export(pool: &'static Pool, symbol: &Symbol) -> Result<Exported> {
     let (graph, names) = (symbol.graph(), symbol.inputs().iter().chain(symbol.outputs()));
-    ensure!(names.clone().all(|name| !name.is_empty()), Argument, "ONNX needs a name for each input and output");
+    ensure!(
+        names.clone().all(|name| !name.is_empty()),
+        Argument,
+        "ONNX needs a name for each input and output"
+    );
     let mut out = Writer::new(Allocator::Pool(pool), names.cloned());
     out.opsets.insert(String::new(), MODERN);
-    let mut exporter = Exporter { out, constants: FxHashMap::default(), declared: FxHashMap::default() };
+    let mut exporter =
+        Exporter { out, constants: FxHashMap::default(), declared: FxHashMap::default() };
     let inputs = symbol.inputs().iter().cloned().chain(symbol.is_random().then(String::new));
     let constants = symbol.constant_names().iter().zip(symbol.constants());
-    let leaves = inputs.map(Slot::Named).chain(constants.map(|(name, x)| Slot::Constant(name.clone(), x.clone())));
+    let leaves = inputs
+        .map(Slot::Named)
+        .chain(constants.map(|(name, x)| Slot::Constant(name.clone(), x.clone())));
     let results = exporter.steps(graph, leaves.collect())?;
     let Exporter { mut out, declared, .. } = exporter;
     let refusals = Vec::from_iter(take(&mut out.refusals));
-    ensure!(refusals.is_empty(), Argument, "ONNX cannot express this symbol, which has {}", refusals.join("; "));
+    ensure!(
+        refusals.is_empty(),
+        Argument,
+        "ONNX cannot express this symbol, which has {}",
+        refusals.join("; ")
+    );
 
     let info = |name: &str, source: &str, value: usize| {
         let size = |(axis, size): (usize, Option<usize>)| Dimension {
@@ -59,15 +71,25 @@ pub(crate) fn export(pool: &'static Pool, symbol: &Symbol) -> Result<Exported> {
         if let Some(kind) = declared.get(source).filter(|_| !graph.open.is_empty()) {
             return Ok(ValueInfo { name: name.into(), kind: Some(kind.clone()) });
         }
-        let dims = graph.fixed_sizes(value).map(|sizes| sizes.into_iter().enumerate().map(size).collect());
+        let dims =
+            graph.fixed_sizes(value).map(|sizes| sizes.into_iter().enumerate().map(size).collect());
         Ok(ValueInfo::tensor(name, code(graph.values[value].dtype())?, dims))
     };
-    let inputs = symbol.inputs().iter().enumerate().map(|(n, name)| info(name, name, n)).collect::<Result<_>>()?;
+    let inputs = symbol
+        .inputs()
+        .iter()
+        .enumerate()
+        .map(|(n, name)| info(name, name, n))
+        .collect::<Result<_>>()?;
     let (mut outputs, taken) = (Vec::new(), FxHashSet::from_iter(symbol.inputs()));
     for ((name, source), &value) in symbol.outputs().iter().zip(&results).zip(&graph.outputs) {
         outputs.push(info(name, source, value)?);
         if name != source {
-            ensure!(!taken.contains(name), Argument, "ONNX cannot give an input and an output the one name '{name}'");
+            ensure!(
+                !taken.contains(name),
+                Argument,
+                "ONNX cannot give an input and an output the one name '{name}'"
+            );
             out.nodes.push(Node::new("Identity", &[source], &[name], Vec::new()));
         }
     }
@@ -77,8 +99,24 @@ pub(crate) fn export(pool: &'static Pool, symbol: &Symbol) -> Result<Exported> {
     weights.retain(|weight| read.contains(&weight.0[..]));
     let ir_version = IR_VERSION + i64::from(opsets[""] > MODERN + 1);
     let opsets = opsets.into_iter().map(|(domain, version)| Opset { domain, version }).collect();
-    let model = proto::Model { ir_version, producer_name: "tenure".into(), opsets, metadata, ..proto::Model::default() };
-    Ok(Exported { model, graph: proto::Graph { name: "symbol".into(), nodes, inputs, outputs, ..proto::Graph::default() }, weights })
+    let model = proto::Model {
+        ir_version,
+        producer_name: "tenure".into(),
+        opsets,
+        metadata,
+        ..proto::Model::default()
+    };
+    Ok(Exported {
+        model,
+        graph: proto::Graph {
+            name: "symbol".into(),
+            nodes,
+            inputs,
+            outputs,
+            ..proto::Graph::default()
+        },
+        weights,
+    })
 }
 
 fn note_reads<'a>(nodes: &'a [Node], read: &mut FxHashSet<&'a str>) {
@@ -95,9 +133,11 @@ impl Exporter {
     fn name(&mut self, slot: &Slot) -> String {
         match slot {
             Slot::Named(name) => name.clone(),
-            Slot::Constant(wanted, x) => {
-                self.constants.entry(wanted.clone()).or_insert_with(|| self.out.weight(wanted, x.clone())).clone()
-            }
+            Slot::Constant(wanted, x) => self
+                .constants
+                .entry(wanted.clone())
+                .or_insert_with(|| self.out.weight(wanted, x.clone()))
+                .clone(),
         }
     }
 
@@ -115,8 +155,12 @@ impl Exporter {
             if is_needed[step.results.clone()].contains(&true) {
                 match with_stack(STACK, || self.step(graph, step, operands)) {
                     Ok(results) => slots.extend(results),
-                    Err(error) if matches!(error.kind(), ErrorKind::Argument | ErrorKind::Format) => {
-                        self.out.refusals.insert(format!("{} {error}", step.call.java_name()).trim_end().into());
+                    Err(error)
+                        if matches!(error.kind(), ErrorKind::Argument | ErrorKind::Format) =>
+                    {
+                        self.out
+                            .refusals
+                            .insert(format!("{} {error}", step.call.java_name()).trim_end().into());
                     }
                     Err(error) => return Err(error),
                 }
@@ -133,15 +177,31 @@ impl Exporter {
             Call::Gradient { .. } => return Err(refusal("")),
             Call::Operation(call) => {
                 let cx = Context::new(self.out.allocator);
-                let value = |slot: &Slot| if let Slot::Constant(_, x) = slot { Some(cx.transfer(x, Device::Cpu)) } else { None };
+                let value = |slot: &Slot| {
+                    if let Slot::Constant(_, x) = slot {
+                        Some(cx.transfer(x, Device::Cpu))
+                    } else {
+                        None
+                    }
+                };
                 if call.operation.params.iter().all(|param| param.kind != ParamKind::Generator)
                     && operands.iter().all(|slot| matches!(slot, Slot::Constant(..)))
                 {
-                    let values = call.evaluate(cx, &operands.iter().filter_map(value).collect::<Result<Vec<_>>>()?)?;
-                    return Ok(values.into_iter().map(|x| Slot::Constant(self.out.fresh(call.operation.name()) + ".value", x)).collect());
+                    let values = call.evaluate(
+                        cx,
+                        &operands.iter().filter_map(value).collect::<Result<Vec<_>>>()?,
+                    )?;
+                    return Ok(values
+                        .into_iter()
+                        .map(|x| {
+                            Slot::Constant(self.out.fresh(call.operation.name()) + ".value", x)
+                        })
+                        .collect());
                 }
-                let named = |(slot, &value): (&Slot, &usize)| {
-                    Named { name: self.name(slot), dtype: graph.values[value].dtype(), rank: graph.values[value].rank() }
+                let named = |(slot, &value): (&Slot, &usize)| Named {
+                    name: self.name(slot),
+                    dtype: graph.values[value].dtype(),
+                    rank: graph.values[value].rank(),
                 };
                 let operands = Vec::from_iter(operands.iter().zip(&step.operands).map(named));
                 operations::write(&mut self.out, call, &operands, results)?
@@ -149,25 +209,39 @@ impl Exporter {
             Call::Model(model) => {
                 let names = Vec::from_iter(operands.iter().map(|slot| self.name(slot)));
                 let model = Model::of(&**model).ok_or_else(|| refusal("of another format"))?;
-                let models::Embedded { outputs, types } = models::embed(&mut self.out, model, names.clone())?;
-                let typed = [names, outputs.clone()].into_iter().zip(types).flat_map(|(names, types)| names.into_iter().zip(types));
+                let models::Embedded { outputs, types } =
+                    models::embed(&mut self.out, model, names.clone())?;
+                let typed = [names, outputs.clone()]
+                    .into_iter()
+                    .zip(types)
+                    .flat_map(|(names, types)| names.into_iter().zip(types));
                 self.declared.extend(typed.filter_map(|(name, kind)| Some((name, kind?))));
                 outputs
             }
             Call::Cond(branches) => {
                 let (test, mut attributes) = (self.verdict(&operands[0])?, Vec::new());
                 for (name, branch) in ["then_branch", "else_branch"].into_iter().zip(branches) {
-                    let body = self.body(&[], results, &mut |own, _| own.steps(branch, operands[1..].to_vec()))?;
+                    let body = self.body(&[], results, &mut |own, _| {
+                        own.steps(branch, operands[1..].to_vec())
+                    })?;
                     attributes.push(Attribute::of_graph(name, body));
                 }
                 self.out.node("If", vec![test], attributes, results.len())?
             }
-            Call::While([test, turn], state) => self.repeat([test, turn], operands.split_at(*state), results)?,
+            Call::While([test, turn], state) => {
+                self.repeat([test, turn], operands.split_at(*state), results)?
+            }
             Call::Scan { step: turn, state, sequences } => {
                 let (given, others) = operands.split_at(state + sequences);
-                let likes = Vec::from_iter(turn.outputs.iter().map(|&value| turn.values[value].clone()));
-                let body = self.body(&turn.values[..given.len()], &likes, &mut |own, inputs| own.steps(turn, [&inputs, others].concat()))?;
-                let attributes = vec![Attribute::of_graph("body", body), Attribute::of_int("num_scan_inputs", *sequences as i64)];
+                let likes =
+                    Vec::from_iter(turn.outputs.iter().map(|&value| turn.values[value].clone()));
+                let body = self.body(&turn.values[..given.len()], &likes, &mut |own, inputs| {
+                    own.steps(turn, [&inputs, others].concat())
+                })?;
+                let attributes = vec![
+                    Attribute::of_graph("body", body),
+                    Attribute::of_int("num_scan_inputs", *sequences as i64),
+                ];
                 let inputs = given.iter().map(|slot| self.name(slot)).collect();
                 self.out.node("Scan", inputs, attributes, results.len())?
             }
@@ -182,7 +256,12 @@ impl Exporter {
         Ok(self.out.node("Reshape", inputs, Vec::new(), 1)?.remove(0))
     }
 
-    fn repeat(&mut self, [test, turn]: [&Graph; 2], (state, others): (&[Slot], &[Slot]), likes: &[Array]) -> Result<Vec<String>> {
+    fn repeat(
+        &mut self,
+        [test, turn]: [&Graph; 2],
+        (state, others): (&[Slot], &[Slot]),
+        likes: &[Array],
+    ) -> Result<Vec<String>> {
         let tested = |own: &mut Self, state: &[Slot]| {
             let mut names = own.steps(test, [state, others].concat())?;
             names[0] = own.verdict(&Slot::Named(names[0].clone()))?;
@@ -206,14 +285,32 @@ impl Exporter {
         outputs: &[Array],
         write: &mut dyn FnMut(&mut Self, Vec<Slot>) -> Result<Vec<String>>,
     ) -> Result<proto::Graph> {
-        let info = |name: &str, like: &Array| Ok(ValueInfo::tensor(name, code(like.dtype())?, Some(vec![Dimension::default(); like.rank()])));
-        let inputs = inputs.iter().map(|like| info(&self.out.fresh("input"), like)).collect::<Result<Vec<_>>>()?;
+        let info = |name: &str, like: &Array| {
+            Ok(ValueInfo::tensor(
+                name,
+                code(like.dtype())?,
+                Some(vec![Dimension::default(); like.rank()]),
+            ))
+        };
+        let inputs = inputs
+            .iter()
+            .map(|like| info(&self.out.fresh("input"), like))
+            .collect::<Result<Vec<_>>>()?;
         let outer = take(&mut self.out.nodes);
-        let results = write(self, inputs.iter().map(|input| Slot::Named(input.name.clone())).collect());
-        let given = |(name, like): (String, &Array)| info(&self.out.node("Identity", vec![name], Vec::new(), 1)?[0], like);
+        let results =
+            write(self, inputs.iter().map(|input| Slot::Named(input.name.clone())).collect());
+        let given = |(name, like): (String, &Array)| {
+            info(&self.out.node("Identity", vec![name], Vec::new(), 1)?[0], like)
+        };
         let outputs = results.and_then(|names| names.into_iter().zip(outputs).map(given).collect());
         let nodes = replace(&mut self.out.nodes, outer);
-        Ok(proto::Graph { name: self.out.fresh("body"), nodes, inputs, outputs: outputs?, ..proto::Graph::default() })
+        Ok(proto::Graph {
+            name: self.out.fresh("body"),
+            nodes,
+            inputs,
+            outputs: outputs?,
+            ..proto::Graph::default()
+        })
     }
 }
 

@@ -15,17 +15,28 @@ pub(super) const RULES: &[Rule] = &[
     made(Moves, "get", |call| Ok(format!("v = x; {} v", selected(call)?))),
     made(Computes, "set_at", |call| Ok(scattered(call, &selected(call)?, "none"))),
     made(Computes, "add_at", |call| Ok(scattered(call, &selected(call)?, "add"))),
-    made(Moves, "take", |call| along(call).map(|(start, axis)| format!("{start} Gather<axis={axis}>(v, #indices)"))),
+    made(Moves, "take", |call| {
+        along(call).map(|(start, axis)| format!("{start} Gather<axis={axis}>(v, #indices)"))
+    }),
     made(Moves, "take_along_axis", |call| Ok(format!("v = x; {} v", taken(call)?))),
     made(Computes, "put_along_axis", |call| Ok(scattered(call, &taken(call)?, "none"))),
     made(Computes, "scatter_add", |call| Ok(scattered(call, &taken(call)?, "add"))),
     made(Computes, "scatter_max", |call| Ok(scattered(call, &taken(call)?, "max"))),
     made(Computes, "scatter_min", |call| Ok(scattered(call, &taken(call)?, "min"))),
-    made(Moves, "nonzero", |call| Ok(format!("all = NonZero(?x); {}", listed(call.results, &|n| format!("Gather(all, #{n})"))))),
+    made(Moves, "nonzero", |call| {
+        Ok(format!(
+            "all = NonZero(?x); {}",
+            listed(call.results, &|n| format!("Gather(all, #{n})"))
+        ))
+    }),
     fixed(Moves, "flatnonzero", "Gather(NonZero(Reshape(?x, [-1])), #0)"),
     made(Computes, "sort", |call| sorted(call, "values")),
     made(Searches, "argsort", |call| sorted(call, "positions")),
-    fixed(Computes, "topk", "values, positions = TopK<axis=axis, largest=largest>(x, k); values, positions"),
+    fixed(
+        Computes,
+        "topk",
+        "values, positions = TopK<axis=axis, largest=largest>(x, k); values, positions",
+    ),
     made(Searches, "argmax", |call| position(call, "ArgMax")),
     made(Searches, "argmin", |call| position(call, "ArgMin")),
 ];
@@ -59,7 +70,8 @@ fn selected(call: &Arguments) -> Result<String> {
     };
     let left = call.rank("x") - call.index.iter().enumerate().map(span).sum::<usize>();
     // First come the slices and the new axes. What picks positions is kept with its axis and its rank.
-    let (mut text, mut axis, mut added, mut picks, mut items) = (String::new(), 0, 0, Vec::new(), Vec::new());
+    let (mut text, mut axis, mut added, mut picks, mut items) =
+        (String::new(), 0, 0, Vec::new(), Vec::new());
     for (n, index) in call.index.iter().enumerate() {
         let part = |name: &str, known: i64| match format!("{name}_{n}") {
             computed if call.has(&computed) => computed,
@@ -71,23 +83,38 @@ fn selected(call: &Arguments) -> Result<String> {
                 _ = write!(text, "v = Unsqueeze(v, [{axis}]);");
                 (axis, added) = (axis + 1, added + 1);
             }
-            Some(Index::Slice { .. }) if call.has(&format!("step_{n}")) => return Err(refusal("with a computed step")),
-            Some(Index::Slice { start: None, stop: None, step: 1 }) if ["start", "stop"].map(|name| part(name, 0)) == ["[0]"; 2] => (),
+            Some(Index::Slice { .. }) if call.has(&format!("step_{n}")) => {
+                return Err(refusal("with a computed step"));
+            }
+            Some(Index::Slice { start: None, stop: None, step: 1 })
+                if ["start", "stop"].map(|name| part(name, 0)) == ["[0]"; 2] =>
+            {
+                ()
+            }
             Some(Index::Slice { start, stop, step }) => {
                 let [first, end] = if step > 0 { [0, i64::MAX] } else { [-1, i64::MIN] };
-                let (start, stop) = (part("start", start.unwrap_or(first)), part("stop", stop.unwrap_or(end)));
+                let (start, stop) =
+                    (part("start", start.unwrap_or(first)), part("stop", stop.unwrap_or(end)));
                 _ = write!(text, "v = Slice(v, {start}, {stop}, [{axis}], [{step}]);");
             }
             Some(Index::At(at)) => picks.push((axis, 0, format!("Squeeze({})", part("start", at)))),
-            None if !call.is_bool(&item(n)) => picks.push((axis, call.rank(&item(n)), format!("#item_{n}"))),
+            None if !call.is_bool(&item(n)) => {
+                picks.push((axis, call.rank(&item(n)), format!("#item_{n}")))
+            }
             None if call.rank(&item(n)) == 0 => return Err(refusal("with a mask of rank 0")),
-            None => picks.extend((0..call.rank(&item(n))).map(|own| (axis + own, 1, format!("Gather(NonZero(@item_{n}), #{own})")))),
+            None => picks.extend(
+                (0..call.rank(&item(n)))
+                    .map(|own| (axis + own, 1, format!("Gather(NonZero(@item_{n}), #{own})"))),
+            ),
         }
         items.extend(matches!(index, None | Some(Index::At(_))).then_some(n));
         axis += span((n, index));
     }
     if picks.len() < 2 || call.index.iter().all(Option::is_some) {
-        picks.iter().rev().for_each(|(axis, _, at)| _ = write!(text, "v = Gather<axis={axis}>(v, {at});"));
+        picks
+            .iter()
+            .rev()
+            .for_each(|(axis, _, at)| _ = write!(text, "v = Gather<axis={axis}>(v, {at});"));
         return Ok(text);
     }
     // The axes that are picked from go first, and the positions broadcast together.
@@ -97,15 +124,23 @@ fn selected(call: &Arguments) -> Result<String> {
     picks.iter().enumerate().for_each(|(n, pick)| _ = write!(text, "at_{n} = {};", pick.2));
     let all = listed(count, &|n| format!("at_{n}"));
     let rows = listed(count, &|n| format!("Unsqueeze(Expand(at_{n}, common), [-1])"));
-    let (new, is_together) = (picks.iter().map(|pick| pick.1).max().unwrap_or(0), items.windows(2).all(|pair| pair[0] + 1 == pair[1]));
+    let (new, is_together) = (
+        picks.iter().map(|pick| pick.1).max().unwrap_or(0),
+        items.windows(2).all(|pair| pair[0] + 1 == pair[1]),
+    );
     let mut order = Vec::from_iter(0..new + rank - count);
     order[..new + if is_together { picks[0].0 } else { 0 }].rotate_left(new);
-    Ok(format!("{text} common = Shape(Max({all})); v = GatherND({gathered}, Concat<axis=-1>({rows})); v = {};", transposed("v", &order)))
+    Ok(format!(
+        "{text} common = Shape(Max({all})); v = GatherND({gathered}, Concat<axis=-1>({rows})); v = {};",
+        transposed("v", &order)
+    ))
 }
 
 fn sorted(call: &Arguments, result: &str) -> Result<String> {
     let (start, axis) = along(call)?;
-    Ok(format!("{start} values, positions = TopK<axis={axis}, largest=descending>(v, Unsqueeze(n, [0])); Reshape({result}, Shape(@x))"))
+    Ok(format!(
+        "{start} values, positions = TopK<axis={axis}, largest=descending>(v, Unsqueeze(n, [0])); Reshape({result}, Shape(@x))"
+    ))
 }
 
 /// The axes go last, and are joined into one.
@@ -116,8 +151,10 @@ fn position(call: &Arguments, kind: &str) -> Result<String> {
     }
     axes.retain(|&axis| axis < rank);
     axes.sort_unstable();
-    let order = Vec::from_iter((0..rank).filter(|axis| !axes.contains(axis)).chain(axes.iter().copied()));
+    let order =
+        Vec::from_iter((0..rank).filter(|axis| !axes.contains(axis)).chain(axes.iter().copied()));
     let sizes = [vec![0; rank - axes.len()], vec![-1]].concat();
-    let found = format!("{kind}<axis=-1, keepdims=0>(Reshape({}, {sizes:?}))", transposed("x", &order));
+    let found =
+        format!("{kind}<axis=-1, keepdims=0>(Reshape({}, {sizes:?}))", transposed("x", &order));
     Ok(if call.flag("keep_dims") { unsqueezed(&found, axes) } else { found })
 }

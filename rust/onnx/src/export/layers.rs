@@ -8,8 +8,12 @@ use super::rule::{Rule, fixed, made, swapped, unsqueezed};
 
 pub(super) const RULES: &[Rule] = &[
     fixed(Computes, "linear", "Add(MatMul(x, Transpose(weight)), bias)"),
-    made(Computes, "softmax", |call| Ok(if call.rank("x") > 0 { "Softmax<axis=axis>(x)" } else { "Exp(Sub(x, x))" }.into())),
-    made(Computes, "log_softmax", |call| Ok(if call.rank("x") > 0 { "LogSoftmax<axis=axis>(x)" } else { "Sub(x, x)" }.into())),
+    made(Computes, "softmax", |call| {
+        Ok(if call.rank("x") > 0 { "Softmax<axis=axis>(x)" } else { "Exp(Sub(x, x))" }.into())
+    }),
+    made(Computes, "log_softmax", |call| {
+        Ok(if call.rank("x") > 0 { "LogSoftmax<axis=axis>(x)" } else { "Sub(x, x)" }.into())
+    }),
     fixed(Computes, "glu", "a, b = Split<axis=axis, num_outputs=2>(x); Mul(a, Sigmoid(b))"),
     made(Computes, "layer_norm", |call| {
         let weight = if call.has("weight") { "weight" } else { "Expand(1, Shape<start=-1>(@x))" };
@@ -17,15 +21,20 @@ pub(super) const RULES: &[Rule] = &[
     }),
     made(Computes, "rms_norm", |call| {
         let is_double = call.common_dtype() == Some(tenure_ir::DType::Float64);
-        let eps = call.float("eps").unwrap_or(if is_double { f64::EPSILON } else { f32::EPSILON.into() });
-        Ok(format!("Add(Mul(Div(x, Sqrt(Add(ReduceMean(Mul(x, x), [-1]), {eps:?}))), weight), bias)"))
+        let eps =
+            call.float("eps").unwrap_or(if is_double { f64::EPSILON } else { f32::EPSILON.into() });
+        Ok(format!(
+            "Add(Mul(Div(x, Sqrt(Add(ReduceMean(Mul(x, x), [-1]), {eps:?}))), weight), bias)"
+        ))
     }),
     made(Computes, "batch_norm", batch_norm),
     made(Computes, "group_norm", |call| Ok(by_groups(call, "[0, groups, -1]"))),
     made(Computes, "instance_norm", |call| Ok(by_groups(call, "[0, 0, -1]"))),
     made(Computes, "scaled_dot_product_attention", attention),
     made(Computes, "conv1d conv2d conv3d", |call| convolution(call, "Conv", "x, weight, bias")),
-    made(Computes, "conv_transpose1d conv_transpose2d", |call| convolution(call, "ConvTranspose", "x, weight, bias")),
+    made(Computes, "conv_transpose1d conv_transpose2d", |call| {
+        convolution(call, "ConvTranspose", "x, weight, bias")
+    }),
     made(Moves, "conv2d_integer", |call| {
         if call.rank("zero_point") + call.rank("weight_zero_point") > 0 {
             return Err(refusal("with a vector of zero points"));
@@ -47,16 +56,22 @@ pub(super) const RULES: &[Rule] = &[
     made(Computes, "interpolate interpolate_by", resize),
     made(Computes, "grid_sample", |call| {
         let mode = call.text("mode").trim_start_matches("bi");
-        Ok(format!("GridSample<mode='{mode}, padding_mode=padding_mode, align_corners=align_corners>(x, grid)"))
+        Ok(format!(
+            "GridSample<mode='{mode}, padding_mode=padding_mode, align_corners=align_corners>(x, grid)"
+        ))
     }),
     made(Computes, "pixel_shuffle", |call| match call.rank("x") {
+        _ if !call.arrays("x")[0].dtype.is_float() => Err(refusal("of integers")),
         3 | 4 => Ok(batched(call, 2, "DepthToSpace<blocksize=factor, mode='CRD>(x)")),
         _ => Err(refusal("with several batch axes")),
     }),
     made(Computes, "mse_loss", |call| Ok(reduced(call, "d = Sub(x, target); each = Mul(d, d);"))),
     made(Computes, "l1_loss", |call| Ok(reduced(call, "each = Abs(Sub(x, target));"))),
     made(Computes, "smooth_l1_loss", |call| {
-        Ok(reduced(call, "d = Abs(Sub(x, target)); each = Where(Less(d, beta), Div(Mul(d, d), Mul(beta, 2)), Sub(d, Div(beta, 2)));"))
+        Ok(reduced(
+            call,
+            "d = Abs(Sub(x, target)); each = Where(Less(d, beta), Div(Mul(d, d), Mul(beta, 2)), Sub(d, Div(beta, 2)));",
+        ))
     }),
     made(Computes, "binary_cross_entropy_with_logits", |call| {
         let terms = "tail = Log(Add(Exp(Neg(Abs(logits))), 1)); ones = Mul(Mul(Add(Max(Neg(logits), 0), tail), target), pos_weight);
@@ -64,7 +79,9 @@ pub(super) const RULES: &[Rule] = &[
         Ok(reduced(call, terms))
     }),
     made(Computes, "cross_entropy", |call| {
-        if call.rank("logits") < 2 || call.float("label_smoothing").is_some_and(|share| share != 0.0) {
+        if call.rank("logits") < 2
+            || call.float("label_smoothing").is_some_and(|share| share != 0.0)
+        {
             return Err(refusal("with one sample or with smoothing"));
         }
         Ok("SoftmaxCrossEntropyLoss<reduction=reduction, ignore_index=ignore_index>(logits, #labels, weight)".into())
@@ -89,8 +106,18 @@ fn affine(call: &Arguments, normal: &str) -> String {
 
 fn batch_norm(call: &Arguments) -> Result<String> {
     if call.has("running_mean") {
-        let filled = |name: &str, with: u8| if call.has(name) { name.into() } else { format!("Expand({with}, Shape(running_mean))") };
-        return Ok(format!("BatchNormalization<epsilon=eps>(x, {}, {}, running_mean, running_var)", filled("weight", 1), filled("bias", 0)));
+        let filled = |name: &str, with: u8| {
+            if call.has(name) {
+                name.into()
+            } else {
+                format!("Expand({with}, Shape(running_mean))")
+            }
+        };
+        return Ok(format!(
+            "BatchNormalization<epsilon=eps>(x, {}, {}, running_mean, running_var)",
+            filled("weight", 1),
+            filled("bias", 0)
+        ));
     }
     let axes = Vec::from_iter((0..call.rank("x")).filter(|&axis| axis != 1));
     let normal = format!("Div(d, Sqrt(Add(ReduceMean(Mul(d, d), {axes:?}), eps)))");
@@ -104,35 +131,59 @@ fn by_groups(call: &Arguments, shape: &str) -> String {
 
 fn attention(call: &Arguments) -> Result<String> {
     let rank = call.rank("key");
-    let scale = if call.has("scale") { "scale" } else { "Div(1, Sqrt($Gather(Shape(@query), #-1)))" };
-    let mut text = format!("s = Mul(MatMul(query, {}), {scale});", swapped("key", rank, [rank - 2, rank - 1]));
+    let scale =
+        if call.has("scale") { "scale" } else { "Div(1, Sqrt($Gather(Shape(@query), #-1)))" };
+    let mut text =
+        format!("s = Mul(MatMul(query, {}), {scale});", swapped("key", rank, [rank - 2, rank - 1]));
     text += if call.is_bool("mask") { "s = Where(@mask, s, -inf);" } else { "s = Add(s, mask);" };
     if call.flag("causal") {
         text += "s = Where(?Trilu<upper=0>(Expand(#1, Shape<start=-2>(s))), s, -inf);";
     }
-    let weights = if call.has("mask") { "Where(Equal(ReduceMax(s, [-1]), -inf), 0, Softmax(s))" } else { "Softmax(s)" };
+    let weights = if call.has("mask") {
+        "Where(Equal(ReduceMax(s, [-1]), -inf), 0, Softmax(s))"
+    } else {
+        "Softmax(s)"
+    };
     Ok(format!("{text} MatMul({weights}, value)"))
 }
 
 /// A `term` whose `x` has a batch axis, for an `x` with so many `spatial` axes that may lack one.
 fn batched(call: &Arguments, spatial: usize, term: &str) -> String {
     let own = if term.contains("@x") { "@x" } else { "x" };
-    if call.rank("x") == spatial + 2 { term.into() } else { format!("x = Unsqueeze({own}, [0]); Squeeze({term}, [0])") }
+    if call.rank("x") == spatial + 2 {
+        term.into()
+    } else {
+        format!("x = Unsqueeze({own}, [0]); Squeeze({term}, [0])")
+    }
 }
 
 fn convolution(call: &Arguments, kind: &str, inputs: &str) -> Result<String> {
     let count = call.rank("weight") - 2;
-    let (strides, pads, dilations) = (call.each("stride", count)?, call.each("padding", 2 * count)?, call.each("dilation", count)?);
+    let (strides, pads, dilations) = (
+        call.each("stride", count)?,
+        call.each("padding", 2 * count)?,
+        call.each("dilation", count)?,
+    );
     let more = match call.has("output_padding") {
         true => format!(", output_padding={:?}", call.each("output_padding", count)?),
         false => String::new(),
     };
-    Ok(batched(call, count, &format!("{kind}<strides={strides:?}, pads={pads:?}, dilations={dilations:?}, group=groups{more}>({inputs})")))
+    Ok(batched(
+        call,
+        count,
+        &format!(
+            "{kind}<strides={strides:?}, pads={pads:?}, dilations={dilations:?}, group=groups{more}>({inputs})"
+        ),
+    ))
 }
 
 fn pooling(call: &Arguments, count: usize) -> Result<String> {
     let (kernel, pads) = (call.each("kernel_size", count)?, call.each("padding", 2 * count)?);
-    let strides = call.each("stride", count)?.into_iter().zip(&kernel).map(|(stride, &size)| if stride == 0 { size } else { stride });
+    let strides = call
+        .each("stride", count)?
+        .into_iter()
+        .zip(&kernel)
+        .map(|(stride, &size)| if stride == 0 { size } else { stride });
     let start = match call.has("dilation") {
         true => format!("MaxPool<dilations={:?}", call.each("dilation", count)?),
         false => "AveragePool<count_include_pad=count_include_pad".into(),
@@ -141,21 +192,32 @@ fn pooling(call: &Arguments, count: usize) -> Result<String> {
         return Err(refusal("of integers"));
     }
     let strides = Vec::from_iter(strides);
-    Ok(batched(call, count, &format!("{start}, kernel_shape={kernel:?}, strides={strides:?}, pads={pads:?}, ceil_mode=ceil_mode>(x)")))
+    Ok(batched(
+        call,
+        count,
+        &format!(
+            "{start}, kernel_shape={kernel:?}, strides={strides:?}, pads={pads:?}, ceil_mode=ceil_mode>(x)"
+        ),
+    ))
 }
 
 /// Each axis in turn is multiplied by a matrix that says which positions each window has.
 fn adaptive_mean(call: &Arguments, count: usize) -> Result<String> {
     let rank = call.rank("x");
-    let step = |(axis, size): (usize, i64)| match size {
+    let step = |(axis, size): (usize, i64)| {
+        match size {
         1 => format!("v = ReduceMean(v, [{axis}]);"),
         _ => format!(
             "n = Gather(Shape(v), #{axis}); at = Unsqueeze(Mul(Range(#0, n, #1), #{size}), [1]); first = Mul(Range(#0, #{size}, #1), n);
              has = $And(Less(first, Add(at, #{size})), Less(at, Add(first, n))); v = MatMul({}, Div(has, ReduceSum(has, [0]))); v = {0};",
             swapped("v", rank, [axis, rank - 1])
         ),
+    }
     };
-    Ok(format!("v = x; {} v", String::from_iter((rank - count..).zip(call.each("output_size", count)?).map(step))))
+    Ok(format!(
+        "v = x; {} v",
+        String::from_iter((rank - count..).zip(call.each("output_size", count)?).map(step))
+    ))
 }
 
 fn adaptive_max(call: &Arguments, count: usize) -> Result<String> {
@@ -173,7 +235,9 @@ fn resize(call: &Arguments) -> Result<String> {
         "nearest" => "nearest_mode='floor, coordinate_transformation_mode='asymmetric".into(),
         "nearest-exact" => "nearest_mode='round_prefer_ceil".into(),
         _ if call.flag("antialias") => return Err(refusal("with antialias")),
-        _ if mode.ends_with("linear") => format!("mode='linear, coordinate_transformation_mode='{corners}"),
+        _ if mode.ends_with("linear") => {
+            format!("mode='linear, coordinate_transformation_mode='{corners}")
+        }
         _ => format!("mode='cubic, coordinate_transformation_mode='{corners}"),
     };
     if !call.arrays("x")[0].dtype.is_float() {

@@ -25,8 +25,10 @@ pub(super) fn embed(out: &mut Writer, model: &Model, operands: Vec<String>) -> R
     out.metadata.retain(|old| flat.metadata.iter().all(|new| new.key != old.key));
     out.metadata.extend(flat.metadata);
     let mut graph = flat.graph.unwrap_or_default();
-    let types = [&graph.inputs, &graph.outputs].map(|all| all.iter().map(|x| x.kind.clone()).collect());
-    let mut names = take(&mut graph.inputs).into_iter().map(|input| input.name).zip(operands).collect();
+    let types =
+        [&graph.inputs, &graph.outputs].map(|all| all.iter().map(|x| x.kind.clone()).collect());
+    let mut names =
+        take(&mut graph.inputs).into_iter().map(|input| input.name).zip(operands).collect();
     rename(out, &mut graph, &mut names);
     out.nodes.extend(graph.nodes);
     Ok(Embedded { outputs: graph.outputs.into_iter().map(|output| output.name).collect(), types })
@@ -45,7 +47,9 @@ fn rename(out: &mut Writer, graph: &mut Graph, names: &mut FxHashMap<String, Str
             names.insert(std::mem::replace(name, new.clone()), new);
         }
     };
-    let refer = |names: &FxHashMap<_, String>, name: &mut String| names.get(name).into_iter().for_each(|new| name.clone_from(new));
+    let refer = |names: &FxHashMap<_, String>, name: &mut String| {
+        names.get(name).into_iter().for_each(|new| name.clone_from(new))
+    };
     graph.name = out.fresh("body");
     graph.inputs.iter_mut().for_each(|input| define(out, names, &mut input.name));
     for node in &mut graph.nodes {

@@ -33,9 +33,21 @@ pub(super) struct Writer {
 }
 
 impl Writer {
-    pub(super) fn new(allocator: Allocator<'static>, reserved: impl Iterator<Item = String>) -> Self {
+    pub(super) fn new(
+        allocator: Allocator<'static>,
+        reserved: impl Iterator<Item = String>,
+    ) -> Self {
         let (nodes, weights, opsets, metadata, refusals, literals) = Default::default();
-        Self { allocator, nodes, weights, opsets, metadata, refusals, names: reserved.collect(), literals }
+        Self {
+            allocator,
+            nodes,
+            weights,
+            opsets,
+            metadata,
+            refusals,
+            names: reserved.collect(),
+            literals,
+        }
     }
 
     /// The name that is `wanted`, with a number if that is taken.
@@ -68,22 +80,38 @@ impl Writer {
             Number::Float(_) => DType::Float64,
             _ => DType::Int64,
         };
-        self.literal(format!("{dtype} {number:?}"), &|cx| cx.cast(&cx.fill(own, &[], number.into())?, dtype))
+        self.literal(format!("{dtype} {number:?}"), &|cx| {
+            cx.cast(&cx.fill(own, &[], number.into())?, dtype)
+        })
     }
 
     pub(super) fn vector(&mut self, values: &[i64]) -> Result<String> {
-        self.literal(format!("{values:?}"), &|cx| cx.table(DType::Int64, &[values.len()], values.iter().copied()))
+        self.literal(format!("{values:?}"), &|cx| {
+            cx.table(DType::Int64, &[values.len()], values.iter().copied())
+        })
     }
 
     /// Adds a node, and gives the names of so many outputs.
-    pub(super) fn node(&mut self, kind: &str, mut inputs: Vec<String>, attributes: Vec<Attribute>, count: usize) -> Result<Vec<String>> {
+    pub(super) fn node(
+        &mut self,
+        kind: &str,
+        mut inputs: Vec<String>,
+        attributes: Vec<Attribute>,
+        count: usize,
+    ) -> Result<Vec<String>> {
         cancel::poll(500);
         self.allocator.pool().admit(0)?;
         while inputs.last().is_some_and(String::is_empty) && kind != "Loop" {
             inputs.pop();
         }
         let outputs = Vec::from_iter((0..count).map(|_| self.fresh(&kind.to_lowercase())));
-        self.nodes.push(Node { op_type: kind.into(), inputs, outputs: outputs.clone(), attributes, ..Node::default() });
+        self.nodes.push(Node {
+            op_type: kind.into(),
+            inputs,
+            outputs: outputs.clone(),
+            attributes,
+            ..Node::default()
+        });
         Ok(outputs)
     }
 

@@ -22,7 +22,11 @@ pub(super) const RULES: &[Rule] = &[
     fixed(Computes, "prod", "ReduceProd<keepdims=keep_dims>(x, axes)"),
     fixed(Computes, "max", "ReduceMax<keepdims=keep_dims>(x, axes)"),
     fixed(Computes, "min", "ReduceMin<keepdims=keep_dims>(x, axes)"),
-    fixed(Computes, "ptp", "Sub(ReduceMax<keepdims=keep_dims>(x, axes), ReduceMin<keepdims=keep_dims>(x, axes))"),
+    fixed(
+        Computes,
+        "ptp",
+        "Sub(ReduceMax<keepdims=keep_dims>(x, axes), ReduceMin<keepdims=keep_dims>(x, axes))",
+    ),
     fixed(Computes, "count_nonzero any", "m = ?x; ReduceSum<keepdims=keep_dims>(#m, axes)"),
     fixed(Computes, "all", "#Equal(ReduceSum<keepdims=keep_dims>(#Not(?x), axes), 0)"),
     fixed(Computes, "logsumexp", "ReduceLogSumExp<keepdims=keep_dims>(x, axes)"),
@@ -44,10 +48,16 @@ pub(super) const RULES: &[Rule] = &[
         ))
     }),
     made(Computes, "norm", |call| Ok(norm(call.float("ord"), "keep_dims", "axes"))),
-    made(Computes, "normalize", |call| Ok(format!("Div(x, Max({}, eps))", norm(call.float("p"), "1", "axis")))),
+    made(Computes, "normalize", |call| {
+        Ok(format!("Div(x, Max({}, eps))", norm(call.float("p"), "1", "axis")))
+    }),
     made(Computes, "cumulative_sum", |call| {
         let (start, axis) = along(call)?;
-        let x = if call.flag("include_initial") { format!("Pad(v, [1, 0], _, [{axis}])") } else { "v".into() };
+        let x = if call.flag("include_initial") {
+            format!("Pad(v, [1, 0], _, [{axis}])")
+        } else {
+            "v".into()
+        };
         Ok(format!("{start} CumSum({x}, #{axis})"))
     }),
     made(Computes, "diff", differences),
@@ -63,7 +73,10 @@ pub(super) const RULES: &[Rule] = &[
     }),
     fixed(Computes, "det", "Det(x)"),
     made(Searches, "matmul_integer", |call| {
-        let is_simple = call.rank("zero_point") == 0 && call.rank("other_zero_point") == 0 && call.rank("x") > 1 && call.rank("other") == 2;
+        let is_simple = call.rank("zero_point") == 0
+            && call.rank("other_zero_point") == 0
+            && call.rank("x") > 1
+            && call.rank("other") == 2;
         Ok(match is_simple {
             true => "#MatMulInteger(@x, @other, @zero_point, @other_zero_point)",
             false => "MatMul(Add(x, Neg(zero_point)), Add(other, Neg(other_zero_point)))",
@@ -81,7 +94,11 @@ fn norm(order: Option<f64>, keeps: &str, axes: &str) -> String {
         2.0 => format!("Sqrt({})", reduced("Sum", "Mul(x, x)")),
         f64::INFINITY => reduced("Max", "Abs(x)"),
         f64::NEG_INFINITY => reduced("Min", "Abs(x)"),
-        order => format!("Pow({}, {:?})", reduced("Sum", &format!("Pow(Abs(x), {order:?})")), 1.0 / order),
+        order => format!(
+            "Pow({}, {:?})",
+            reduced("Sum", &format!("Pow(Abs(x), {order:?})")),
+            1.0 / order
+        ),
     }
 }
 

@@ -31,7 +31,11 @@ pub(super) const fn fixed(work: Work, names: &'static str, formula: &'static str
     Rule { names, work, source: Source::Fixed(formula) }
 }
 
-pub(super) const fn made(work: Work, names: &'static str, make: fn(&Arguments) -> Result<String>) -> Rule {
+pub(super) const fn made(
+    work: Work,
+    names: &'static str,
+    make: fn(&Arguments) -> Result<String>,
+) -> Rule {
     Rule { names, work, source: Source::Made(make) }
 }
 

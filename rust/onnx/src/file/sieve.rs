@@ -140,7 +140,10 @@ impl Sieve<'_> {
                 2 => self.varint()?,
                 5 => 4,
                 _ => {
-                    return Err(damaged(format_args!("byte {} starts no field", self.position - 1)));
+                    return Err(damaged(format_args!(
+                        "byte {} starts no field",
+                        self.position - 1
+                    )));
                 }
             };
             ensure!(

@@ -157,7 +157,12 @@ fn join_logsumexp(nodes: &mut [proto::Node]) {
         {
             let inputs = powers.inputs.iter().chain(&sum.inputs[1..]).cloned().collect();
             let attributes = sum.attributes.clone();
-            nodes[n] = proto::Node { op_type: "ReduceLogSumExp".into(), inputs, attributes, ..take(&mut nodes[n]) };
+            nodes[n] = proto::Node {
+                op_type: "ReduceLogSumExp".into(),
+                inputs,
+                attributes,
+                ..take(&mut nodes[n])
+            };
         } else if matches!(&nodes[n].op_type[..], "Exp" | "ReduceSum") {
             sources.extend(nodes[n].outputs.first().map(|name| (name.clone(), n)));
         }

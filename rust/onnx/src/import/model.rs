@@ -15,6 +15,7 @@ use tenure_ir::{DType, ErrorKind, Result, ensure, error, shape};
 use tenure_memory::{Allocator, Array, Pool};
 use tenure_plan::{Builder, Routine};
 
+use super::arrange::arrange;
 use super::compile::Compiler;
 use super::flatten::{Flattener, Found};
 use super::upgrade::MODERN;
@@ -47,19 +48,16 @@ pub(crate) struct Model {
 /// The symbol of a file's `contents`. External data lies beside the `path`.
 pub(crate) fn import(
     supply: Supply,
-    Contents { mut model, arrays }: Contents,
+    Contents { mut model, mut arrays }: Contents,
     path: Option<&Path>,
 ) -> Result<Symbol> {
+    let (mut graph, mut folder) = (model.graph.take().unwrap_or_default(), Folder::of(path));
+    arrange(supply, &mut graph, &mut folder, &mut arrays)?;
     let functions =
         model.functions.iter().map(|x| ([&x.domain[..], &x.name, &x.overload], x)).collect();
-    let mut flattener = Flattener {
-        supply,
-        folder: Folder::of(path),
-        sieved: &arrays,
-        functions,
-        found: Found::default(),
-    };
-    let mut graph = flattener.main(model.graph.take().unwrap_or_default(), &model.opsets)?;
+    let mut flattener =
+        Flattener { supply, folder, sieved: &arrays, functions, found: Found::default() };
+    let mut graph = flattener.main(graph, &model.opsets)?;
     let Found { weights, mut missing, labels, zipped, domains, .. } = flattener.found;
     for output in &mut graph.outputs {
         match output.kind.as_mut().and_then(|kind| kind.tensor.as_mut()) {

@@ -123,7 +123,8 @@ fn scatter(op: &Op, index: &[Selector]) -> Result<Array> {
 fn means(cx: Context, x: &Array, index: &[Selector], updates: &Array) -> Result<Array> {
     let is_float = x.dtype().is_float();
     let dtype = if is_float { DType::Float64 } else { DType::Int64 };
-    let sums = indexing::add_at(cx, &cx.cast(x, dtype)?, index, (&cx.cast(updates, dtype)?).into())?;
+    let sums =
+        indexing::add_at(cx, &cx.cast(x, dtype)?, index, (&cx.cast(updates, dtype)?).into())?;
     let counts = indexing::add_at(cx, &cx.fill(dtype, x.shape(), 1.into())?, index, 1.into())?;
     let divide = if is_float { arithmetic::div } else { arithmetic::floor_divide };
     cx.cast(&divide(cx, (&sums).into(), (&counts).into())?, x.dtype())

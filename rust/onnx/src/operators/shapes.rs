@@ -212,7 +212,8 @@ fn cropped(x: &Array, widths: &[[i64; 2]]) -> Result<Array> {
 pub(super) fn padded(cx: Context, x: &Array, widths: &[[i64; 2]], value: Operand) -> Result<Array> {
     // What is taken past the far end of an axis comes from the padding there.
     let within = |(&[before, after], &size): (&[i64; 2], &usize)| {
-        let excess = |width: i64, other: i64| width.saturating_add(size as i64).clamp(-other.max(0), 0);
+        let excess =
+            |width: i64, other: i64| width.saturating_add(size as i64).clamp(-other.max(0), 0);
         let moved = excess(before, after) - excess(after, before);
         [before - moved, after + moved]
     };

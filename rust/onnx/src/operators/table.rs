@@ -109,8 +109,14 @@ pub(crate) fn lack(node: &proto::Node) -> Option<String> {
         }
     }
     // ONNX's reference and ONNX Runtime divide by different counts.
-    let is_set = |name| node.attributes.iter().any(|x| x.name == name && (x.int > Some(0) || x.ints.iter().any(|&n| n > 1)));
-    if node.op_type == "AveragePool" && ["ceil_mode", "count_include_pad", "dilations"].into_iter().all(is_set) {
+    let is_set = |name| {
+        node.attributes
+            .iter()
+            .any(|x| x.name == name && (x.int > Some(0) || x.ints.iter().any(|&n| n > 1)))
+    };
+    if node.op_type == "AveragePool"
+        && ["ceil_mode", "count_include_pad", "dilations"].into_iter().all(is_set)
+    {
         return Some(" with ceil_mode, count_include_pad and dilations together".into());
     }
     node.attributes.iter().find_map(|attribute| {

@@ -1,7 +1,7 @@
 //! Choosing how products read their operands: as narrow as they are stored, or packed once.
 
 use tenure_backend::backend;
-use tenure_ir::{Layout, Primitive};
+use tenure_ir::{DType, Layer, Layout, Primitive, Weights};
 use tenure_memory::Array;
 
 use crate::emit::list::{Buffer, Input, Instruction};
@@ -12,6 +12,9 @@ const LEAST_PACKED_COLUMNS: usize = 8;
 /// So few rows read large weights at the speed of memory, whether those are packed or not.
 const FEW_ROWS: usize = 3;
 const LARGE_BYTES: usize = 1 << 20;
+
+/// So many rows give a layer time to fetch weights that are not packed.
+const MANY_ROWS: usize = 64;
 
 /// Has products read what a cast was made from, where the back end widens that by itself.
 pub(super) fn skip_casts(buffers: &[Buffer], instructions: &mut [Instruction]) {
@@ -44,10 +47,17 @@ pub(super) fn choose_packed(buffers: &[Buffer], instructions: &[Instruction]) ->
     let mut ways = vec![None::<&Layout>; buffers.len()];
     let mut packed = Vec::new();
     for (n, instruction) in instructions.iter().enumerate() {
-        if let (Some(Primitive::Layer(_)), Some(weights)) =
+        if let (Some(Primitive::Layer(layer)), Some(weights)) =
             (instruction.primitive(), instruction.reads().nth(1))
         {
-            packed.extend(buffers[weights.buffer()].is_steady().then_some(n));
+            let pixels = buffers[instruction.results.start].whole.size() / weights.shape()[0];
+            let is_ready = layer.weights == Weights::Floats
+                && weights.dtype() == DType::Float32
+                && (weights.shape()[0] / layer.groups).is_multiple_of(16)
+                && weights.size() * weights.dtype().size() >= LARGE_BYTES
+                && Layer::row_stride(weights.layout()).is_some();
+            let pays = !is_ready || pixels < MANY_ROWS;
+            packed.extend((pays && buffers[weights.buffer()].is_steady()).then_some(n));
             continue;
         }
         let ([Input::View(a), Input::View(b)], Some(primitive)) =

@@ -147,7 +147,12 @@ impl Channels {
             editor.uncopied(&x).filter(|y| y.dtype() == x.dtype()).unwrap_or(x)
         };
         let is_depthwise = channels == 1 && filters == groups;
-        let least = if self.leads(&x) && !is_depthwise { LEAST_FILTERS / 4 } else { LEAST_FILTERS };
+        let least = match self.leads(&x) && !is_depthwise {
+            // Even one filter is done sooner than its images could be transposed.
+            true if groups == 1 => 1,
+            true => LEAST_FILTERS / 4,
+            false => LEAST_FILTERS,
+        };
         let pays = if is_depthwise {
             filters >= least && (self.leads(&x) || old.is_relaxed)
         } else {
@@ -281,6 +286,7 @@ impl Channels {
 
 /// The layer and its images as they run best: with dense channels, and as one matrix if they can be.
 fn ready(editor: &mut Editor, layer: Layer, mut x: Array) -> Option<(Layer, Array)> {
+    let layer = Layer { flushes: editor.is_relaxed, ..layer };
     let (channels, is_pointwise) =
         (x.shape()[3], layer.windows.iter().all(|window| *window == Window::each(window.input)));
     if x.layout().strides()[3] != 1 && channels > FEW_CHANNELS {

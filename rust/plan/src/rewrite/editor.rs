@@ -23,7 +23,7 @@ pub(super) struct Editor<'a> {
     uses: Vec<u32>,
     /// Those of the current instruction, which new ones inherit.
     origin: &'static str,
-    is_relaxed: bool,
+    pub(super) is_relaxed: bool,
     device: Device,
 }
 

@@ -39,7 +39,7 @@ pub(super) fn of_product(editor: &mut Editor, instruction: &Instruction) -> Opti
     (x.dtype() == DType::Float32 && filters >= LEAST_FILTERS && is_worth_packing).then_some(())?;
     let weights = weights.view(weights.layout().permute(&[1, 0]));
     let inputs = [reshaped(x, &[1, 1, rows, depth])?, reshaped(&weights, &[filters, depth, 1, 1])?];
-    let layer = Layer::new(Layer::matrix(rows), 1, Weights::Floats);
+    let layer = Layer { flushes: true, ..Layer::new(Layer::matrix(rows), 1, Weights::Floats) };
     Some(editor.replace(instruction, launch(Primitive::Layer(layer)), views(inputs)))
 }
 

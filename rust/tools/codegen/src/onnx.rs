@@ -43,5 +43,9 @@ pub fn page() -> String {
         });
         format!("| [{title}](operations/{name}.md) | {yes} | {no} |\n")
     };
-    format!("{IMPORT}{}{EXPORT}{}", String::from_iter(imported), String::from_iter(FAMILIES.iter().map(row)))
+    format!(
+        "{IMPORT}{}{EXPORT}{}",
+        String::from_iter(imported),
+        String::from_iter(FAMILIES.iter().map(row))
+    )
 }

@@ -69,7 +69,9 @@ def minilm_optimised(file: Path) -> Inputs:
     from onnxruntime.transformers.optimizer import optimize_model
 
     inputs = minilm(file)
-    optimize_model(str(file), "bert", num_heads=12, hidden_size=384, opt_level=0).save_model_to_file(str(file))
+    optimize_model(
+        str(file), "bert", num_heads=12, hidden_size=384, opt_level=0
+    ).save_model_to_file(str(file))
     return inputs
 
 
@@ -77,14 +79,19 @@ def piper(file: Path) -> Inputs:
     download("rhasspy/piper-voices", "en/en_US/ljspeech/medium/en_US-ljspeech-medium.onnx", file)
     silent = np.array([0, 1, 0], np.float32)  # The first and the last scale the model's noise.
     return [
-        {"input": random.integers(3, 120, (1, n)), "input_lengths": np.array([n]), "scales": silent} for n in (60, 11)
+        {"input": random.integers(3, 120, (1, n)), "input_lengths": np.array([n]), "scales": silent}
+        for n in (60, 11)
     ]
 
 
 def kokoro(file: Path) -> Inputs:
     download("onnx-community/Kokoro-82M-v1.0-ONNX", "onnx/model_quantized.onnx", file)
     return [
-        {"input_ids": random.integers(40, 120, (1, n)), "style": floats(1, 256) / 10, "speed": np.ones(1, np.float32)}
+        {
+            "input_ids": random.integers(40, 120, (1, n)),
+            "style": floats(1, 256) / 10,
+            "speed": np.ones(1, np.float32),
+        }
         for n in (20, 7)
     ]
 
@@ -93,14 +100,20 @@ def silero(file: Path) -> Inputs:
     with tempfile.TemporaryDirectory() as folder:
         pip = [sys.executable, "-m", "pip", "download", "--quiet", "--no-deps", "--dest", folder]
         subprocess.run([*pip, "silero-vad==6.3.*"], check=True)
-        file.write_bytes(zipfile.ZipFile(next(Path(folder).iterdir())).read("silero_vad/data/silero_vad.onnx"))
+        file.write_bytes(
+            zipfile.ZipFile(next(Path(folder).iterdir())).read("silero_vad/data/silero_vad.onnx")
+        )
     return [
-        {"input": floats(batch, samples) / 9, "state": floats(2, batch, 128) / 9, "sr": np.array(rate)}
+        {
+            "input": floats(batch, samples) / 9,
+            "state": floats(2, batch, 128) / 9,
+            "sr": np.array(rate),
+        }
         for batch, samples, rate in [(1, 576, 16000), (3, 576, 16000), (1, 288, 8000)]
     ]
 
 
-class First(torch.nn.Module):
+class First(torch.nn.Module):  # type: ignore[misc]
     """Gives only the first of a model's results."""
 
     def __init__(self, model: Any) -> None:
@@ -114,14 +127,23 @@ class First(torch.nn.Module):
 def export(model: Any, file: Path, inputs: Inputs, dynamo: bool = False) -> Inputs:
     """The axes that differ among the inputs are left free."""
     sample, names = inputs[-1], list(inputs[0])
-    varies = [[n for n in range(x.ndim) if len({each[name].shape[n] for each in inputs}) > 1] for name, x in sample.items()]
+    varies = [
+        [n for n in range(x.ndim) if len({each[name].shape[n] for each in inputs}) > 1]
+        for name, x in sample.items()
+    ]
     free: dict[str, Any] = (
-        {"dynamic_shapes": (tuple(dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for axes in varies),)}
+        {
+            "dynamic_shapes": (
+                tuple(dict.fromkeys(axes, torch.export.Dim.DYNAMIC) for axes in varies),
+            )
+        }
         if dynamo
         else {"dynamic_axes": dict(zip(names, varies, strict=True)), "opset_version": 17}
     )
     arguments = tuple(map(torch.from_numpy, sample.values()))
-    torch.onnx.export(model.eval(), arguments, file, input_names=names, dynamo=dynamo, verbose=False, **free)
+    torch.onnx.export(
+        model.eval(), arguments, file, input_names=names, dynamo=dynamo, verbose=False, **free
+    )
     return inputs
 
 
@@ -137,7 +159,9 @@ def pretrained(kind: str, name: str) -> Any:
 
 def resnet50(file: Path) -> Inputs:
     inputs = [*images(), {"pixels": floats(2, 3, 97, 130)}]
-    return export(First(pretrained("AutoModelForImageClassification", "microsoft/resnet-50")), file, inputs)
+    return export(
+        First(pretrained("AutoModelForImageClassification", "microsoft/resnet-50")), file, inputs
+    )
 
 
 def resnet50_qdq(file: Path) -> Inputs:
@@ -159,7 +183,9 @@ def resnet50_qdq(file: Path) -> Inputs:
 def mobilenet(file: Path) -> Inputs:
     import transformers
 
-    model = transformers.MobileNetV2ForImageClassification(transformers.MobileNetV2Config(num_labels=1000))  # type: ignore[no-untyped-call]
+    model = transformers.MobileNetV2ForImageClassification(
+        transformers.MobileNetV2Config(num_labels=1000)
+    )
     model.train()(torch.from_numpy(floats(8, 3, 64, 64)))  # Gives batch norm its statistics.
     return export(First(model), file, images())
 
@@ -170,7 +196,10 @@ def vit(file: Path) -> Inputs:
 
 
 def distilbert(file: Path) -> Inputs:
-    model = pretrained("AutoModelForSequenceClassification", "distilbert/distilbert-base-uncased-finetuned-sst-2-english")
+    model = pretrained(
+        "AutoModelForSequenceClassification",
+        "distilbert/distilbert-base-uncased-finetuned-sst-2-english",
+    )
     return export(First(model), file, tokens("input_ids", "attention_mask"), dynamo=True)
 
 
@@ -186,7 +215,9 @@ def lstm(file: Path) -> Inputs:
 
 def perceptron(file: Path) -> Inputs:
     nn = torch.nn
-    model = nn.Sequential(nn.Linear(30, 64), nn.ReLU(), nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 4), nn.Softmax(1))
+    model = nn.Sequential(
+        nn.Linear(30, 64), nn.ReLU(), nn.Linear(64, 32), nn.ReLU(), nn.Linear(32, 4), nn.Softmax(1)
+    )
     return export(model, file, [{"x": floats(batch, 30)} for batch in (1, 500)])
 
 
@@ -196,7 +227,9 @@ def forest(file: Path) -> Inputs:
 
     x, y = datasets.make_classification(3000, 30, n_informative=20, n_classes=3, random_state=0)
     x = x.astype(np.float32)
-    model = ensemble.GradientBoostingClassifier(max_depth=6, subsample=0.3, max_features=8, random_state=0).fit(x, y)
+    model = ensemble.GradientBoostingClassifier(
+        max_depth=6, subsample=0.3, max_features=8, random_state=0
+    ).fit(x, y)
     onnx.save(skl2onnx.to_onnx(model, x[:1], options={"zipmap": False}), file)
     return [{"X": x[:1000]}, {"X": x[:1]}]
 

@@ -13,7 +13,9 @@ import onnxruntime
 
 def main(model: str, inputs_file: str, seconds: float) -> None:
     inputs = dict(np.load(inputs_file))
-    options = onnxruntime.SessionOptions()  # By default it optimises all that it can, and its threads spin.
+    options = (
+        onnxruntime.SessionOptions()
+    )  # By default it optimises all that it can, and its threads spin.
     options.intra_op_num_threads = int(os.environ["BENCH_THREADS"])
     options.log_severity_level = 3
     start = time.perf_counter()

@@ -26,10 +26,15 @@ def measure(choice: str) -> list[list[float]]:
     files = [home / "model.onnx", home / f"inputs-{number or 0}.npz"]
 
     def figures(side: list[object]) -> list[float]:
-        return [float(word) for word in run(*side, *files, SECONDS, BENCH_THREADS=THREADS).split("\0")[0].split()]
+        return [
+            float(word)
+            for word in run(*side, *files, SECONDS, BENCH_THREADS=THREADS).split("\0")[0].split()
+        ]
 
     rounds = [[figures(side) for side in SIDES] for _ in range(ROUNDS)]
-    return [[min(values) for values in zip(*side, strict=True)] for side in zip(*rounds, strict=True)]
+    return [
+        [min(values) for values in zip(*side, strict=True)] for side in zip(*rounds, strict=True)
+    ]
 
 
 def main() -> None:
@@ -44,7 +49,9 @@ def main() -> None:
             f" | {first * 1e3:.0f} against {their_first * 1e3:.0f} | {peak / 1e6:.0f} against {their_peak / 1e6:.0f} |",
             flush=True,
         )
-    print(f"\nThe geometric mean is {statistics.geometric_mean(ratios):.2f}×, on {THREADS} threads.")
+    print(
+        f"\nThe geometric mean is {statistics.geometric_mean(ratios):.2f}×, on {THREADS} threads."
+    )
 
 
 if __name__ == "__main__":

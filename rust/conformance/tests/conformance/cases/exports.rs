@@ -28,15 +28,27 @@ fn every_case_exports_with_its_answer_or_is_refused_by_name() {
     }
     let (mut failures, mut exported) = (Vec::new(), HashSet::from(OF_SIZES));
     for (place, case) in load() {
-        let (Expected::Arrays(want), name) = (&case.expected, case.subject.name()) else { continue };
-        if case.arrays.is_empty() || want.is_empty() || !case.arrays.iter().chain(want).all(is_ordinary) {
+        let (Expected::Arrays(want), name) = (&case.expected, case.subject.name()) else {
+            continue;
+        };
+        if case.arrays.is_empty()
+            || want.is_empty()
+            || !case.arrays.iter().chain(want).all(is_ordinary)
+        {
             continue;
         }
         let label = format!("{name}-{}", place.replace(".jsonl:", "-"));
         match without_leaks(|cx| round_trip(cx, &case, want, &label)) {
-            Ok(got) if got.len() == want.len() && got.iter().zip(want).all(is_close) => _ = exported.insert(name),
-            Ok(got) => failures.push(format!("{label}: {:?}", Outcome::Arrays(got).check(&case.expected, 0, 0.0))),
-            Err(error) if error.kind() == ErrorKind::Argument && is_named(&error.to_string(), name) => (),
+            Ok(got) if got.len() == want.len() && got.iter().zip(want).all(is_close) => {
+                _ = exported.insert(name)
+            }
+            Ok(got) => failures
+                .push(format!("{label}: {:?}", Outcome::Arrays(got).check(&case.expected, 0, 0.0))),
+            Err(error)
+                if error.kind() == ErrorKind::Argument && is_named(&error.to_string(), name) =>
+            {
+                ()
+            }
             Err(error) => failures.push(format!("{label}: {error}")),
         }
     }
@@ -47,7 +59,11 @@ fn every_case_exports_with_its_answer_or_is_refused_by_name() {
 }
 
 fn is_named(message: &str, name: &str) -> bool {
-    let name = if name.starts_with("set") && !name.starts_with("setdiff") { "set".into() } else { name.replace('_', "") };
+    let name = if name.starts_with("set") && !name.starts_with("setdiff") {
+        "set".into()
+    } else {
+        name.replace('_', "")
+    };
     let listed = message.strip_prefix("ONNX cannot express this symbol, which has ");
     listed.is_some_and(|listed| listed.to_lowercase().contains(&name))
 }
@@ -66,7 +82,11 @@ fn is_close((got, want): (&Plain, &Plain)) -> bool {
     };
     let scale = want.values().into_iter().fold(0.01, |most, value| value.abs().max(most));
     (got.dtype, &got.shape) == (want.dtype, &want.shape)
-        && got.values().into_iter().zip(want.values()).all(|(got, want)| (got - want).abs() <= share * scale)
+        && got
+            .values()
+            .into_iter()
+            .zip(want.values())
+            .all(|(got, want)| (got - want).abs() <= share * scale)
 }
 
 fn round_trip(cx: Context, case: &Case, want: &[Plain], label: &str) -> Result<Vec<Plain>> {
@@ -75,7 +95,9 @@ fn round_trip(cx: Context, case: &Case, want: &[Plain], label: &str) -> Result<V
     let symbol = symbol_of(cx, case, &arrays)?.expect("it gives arrays");
     tenure_onnx::write(allocator.into(), &mut bytes, &symbol)?;
     if let Some(folder) = env::var_os("TENURE_EXPORTS").map(|home| Path::new(&home).join(label)) {
-        fs::create_dir_all(&folder).and_then(|()| fs::write(folder.join("model.onnx"), &bytes)).unwrap();
+        fs::create_dir_all(&folder)
+            .and_then(|()| fs::write(folder.join("model.onnx"), &bytes))
+            .unwrap();
         let save = |role: &str, names: &[String], all: Vec<Array>| {
             let file = folder.join(format!("{role}-0.safetensors"));
             save_safetensors(allocator, &file, &Vec::from_iter(names.iter().cloned().zip(all)), &[])
@@ -83,5 +105,9 @@ fn round_trip(cx: Context, case: &Case, want: &[Plain], label: &str) -> Result<V
         save("inputs", symbol.inputs(), arrays.clone())?;
         save("expected", symbol.outputs(), dense(want))?;
     }
-    Ok(tenure_onnx::read(allocator.into(), &mut &bytes[..])?.run(allocator, arrays)?.iter().map(Plain::of).collect())
+    Ok(tenure_onnx::read(allocator.into(), &mut &bytes[..])?
+        .run(allocator, arrays)?
+        .iter()
+        .map(Plain::of)
+        .collect())
 }

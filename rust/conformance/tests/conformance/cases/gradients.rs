@@ -26,6 +26,7 @@ const FLAT: &[&str] = &[
     "round",
     "spacing",
     "stop_gradient",
+    "tree_ensemble",
     "trunc",
     "zeros_like",
 ];
@@ -49,6 +50,7 @@ const DISCRETE: &[&str] = &[
     "bitwise_right_shift",
     "bitwise_xor",
     "categorical",
+    "conv2d_integer",
     "count_nonzero",
     "dequantize",
     "dim_of",
@@ -70,6 +72,7 @@ const DISCRETE: &[&str] = &[
     "logical_not",
     "logical_or",
     "logical_xor",
+    "matmul_integer",
     "matrix_rank",
     "nonzero",
     "not_equal",
@@ -103,6 +106,7 @@ fn every_gradient_matches_finite_differences() {
         }
     }
     by_operation.remove("stop_gradient");
+    by_operation.remove("tree_ensemble");
     // These divide by numbers so small that every difference spans many steps of the result.
     by_operation
         .entry("floor_divide")

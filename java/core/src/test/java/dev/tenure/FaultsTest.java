@@ -20,6 +20,7 @@ import dev.tenure.memory.Spill;
 import dev.tenure.memory.Workspace;
 import dev.tenure.memory.WorkspaceConfig;
 import dev.tenure.memory.WorkspaceManager;
+import dev.tenure.onnx.Onnx;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -105,6 +106,13 @@ class FaultsTest {
     add.accept("quantize", List.of(rows, "Q4_0"));
     add.accept("dequantize", List.of(blocks, "Q4_0"));
     add.accept("quantizedLinear", List.of(rows, blocks, "Q4_0", ND.ones(2)));
+    add.accept("matmulInteger", List.of(ND.ones(DType.UINT8, 2, 5), ND.ones(DType.INT8, 5, 4)));
+    NDArray bytes = ND.ones(DType.UINT8, 4, 2, 2, 2);
+    add.accept("conv2dInteger", List.of(bytes, bytes));
+    add.accept("blockLinear", List.of(rows, bytes.reshape(2, 2, 8), ND.ones(2, 2)));
+    NDArray nodes = ND.array(new int[][] {{0, -1, -1, -1}});
+    NDArray trees = ND.zeros(DType.INT32, 1, 2);
+    add.accept("treeEnsemble", List.of(rows, nodes, ND.ones(1), ND.ones(1, 1), trees, 1));
     return calls;
   }
 
@@ -187,6 +195,27 @@ class FaultsTest {
     try (Stream<Path> files = Files.list(folder)) {
       assertEquals(2, files.count());
     }
+  }
+
+  @Test
+  void onnxModelsFailCleanly(@TempDir Path folder) throws Exception {
+    Path file = folder.resolve("model.onnx");
+    NDArray x = ND.ones(1, 2, 5, 5);
+    Symbol symbol =
+        ResourceScope.using(
+            () -> {
+              NDArray filters = ND.ones(32, 2, 3, 3);
+              try (Deferred deferred = Deferred.open()) {
+                return deferred.symbol(Map.of("x", x), Map.of("y", x.conv2d(filters).relu()));
+              }
+            });
+    failInTurn(
+        "save",
+        () -> {
+          Onnx.save(file, symbol);
+          return true;
+        });
+    assertTrue(failInTurn("load", () -> Onnx.load(file).run(Map.of("x", x))) >= 6);
   }
 
   @Test

@@ -16,8 +16,8 @@ public final class OnnxSpeed {
   private OnnxSpeed() {}
 
   /**
-   * Takes a model, its inputs and the seconds to run it for. Prints the seconds to the first answer,
-   * the peak bytes by then, and the median seconds of a run.
+   * Takes a model, its inputs and the seconds to run it for. Prints the seconds to the first
+   * answer, the peak bytes by then, and the median seconds of a run.
    */
   public static void main(String[] args) throws IOException {
     Tenure.setThreads(Machine.THREADS);

@@ -31,6 +31,8 @@ class TwinsTest {
             .map(link -> link.group(1))
             // NumPy and PyTorch have no GGUF blocks. ./dev bench-text times them beside llama.cpp.
             .filter(name -> !List.of("quantize", "dequantize", "quantizedLinear").contains(name))
+            // Nor have they these, which ./dev bench-onnx times beside ONNX Runtime.
+            .filter(name -> !name.matches("(matmul|conv2d)Integer|blockLinear|treeEnsemble"))
             .toList();
     assertTrue(operations.contains("matmul"));
     assertEquals(

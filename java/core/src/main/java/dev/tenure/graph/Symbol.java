@@ -8,19 +8,15 @@ import dev.tenure.ClosedResourceException;
 import dev.tenure.DType;
 import dev.tenure.DTypeException;
 import dev.tenure.Device;
-import dev.tenure.Generator;
-import dev.tenure.Shape;
-import dev.tenure.internal.SymbolAccess;
-import java.nio.LongBuffer;
-import java.util.Collection;
-import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import dev.tenure.FormatException;
+import dev.tenure.Generator;
 import dev.tenure.NDArray;
 import dev.tenure.NativeResource;
+import dev.tenure.Shape;
 import dev.tenure.ShapeException;
 import dev.tenure.internal.FieldCopies;
 import dev.tenure.internal.Owned;
+import dev.tenure.internal.SymbolAccess;
 import dev.tenure.internal.bridge.Batch;
 import dev.tenure.internal.bridge.Native;
 import dev.tenure.internal.io.PathAccess;
@@ -35,12 +31,16 @@ import java.io.OutputStream;
 import java.io.Serial;
 import java.io.Serializable;
 import java.lang.ref.Reference;
+import java.nio.LongBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A recorded computation, with named inputs and outputs, that can run on other arrays and be saved.
@@ -183,7 +183,8 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
 
   /**
    * Returns its constants, as arrays in the current scope. Nothing is copied, and writing to one
-   * does not change the symbol. An imported model's weights have the names that its file gives them.
+   * does not change the symbol. An imported model's weights have the names that its file gives
+   * them.
    */
   public Map<String, NDArray> constants() {
     Object[] found = Batch.fenced(() -> Native.symbolConstants(handle().id()));
@@ -194,8 +195,8 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
   }
 
   /**
-   * Returns a symbol in the current scope that takes these constants as further inputs, so that they
-   * can be trained. The two symbols share the other constants.
+   * Returns a symbol in the current scope that takes these constants as further inputs, so that
+   * they can be trained. The two symbols share the other constants.
    *
    * @throws ArgumentException if a name is not that of a constant
    */
@@ -221,8 +222,8 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
   }
 
   /**
-   * Returns a symbol in the current scope whose constants are on {@code device}. It moves its inputs
-   * there, and leaves its outputs there.
+   * Returns a symbol in the current scope whose constants are on {@code device}. It moves its
+   * inputs there, and leaves its outputs there.
    */
   public Symbol to(Device device) {
     int index = device.index();

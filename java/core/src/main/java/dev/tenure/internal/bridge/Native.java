@@ -191,8 +191,8 @@ public final class Native extends NativeMethods {
   public static native Object[] symbolNames(long symbol, boolean outputs);
 
   /**
-   * Returns 1 if it takes a key after its inputs, and otherwise 0. The dtype, the rank and the sizes
-   * of each input follow, where -1 stands for any.
+   * Returns 1 if it takes a key after its inputs, and otherwise 0. The dtype, the rank and the
+   * sizes of each input follow, where -1 stands for any.
    */
   public static native long[] symbolInputs(long symbol);
 
