@@ -47,9 +47,7 @@ def check_catalogue(folder: Path) -> bool:
         """Its Python API takes no bfloat16, and its powers of integers do not wrap."""
         (inputs,), (outputs,) = case.batches("inputs"), case.batches("expected")
         dtypes = {x.dtype.name for x in [*inputs.values(), *outputs.values()]}
-        may_wrap = case.folder.name.startswith("pow-") and bool(
-            dtypes & {"uint8", "uint16", "uint32"}
-        )
+        may_wrap = case.folder.name.startswith("pow-") and outputs["y0"].dtype.kind in "iu"
         return "bfloat16" not in dtypes and not may_wrap
 
     cases, failed = list(filter(suits, map(Case, sorted(folder.iterdir())))), 0

@@ -231,9 +231,3 @@ pub enum Measurement {
     /// How often each number occurs in a dense `int64` vector, in `least` bins or more.
     Bincount { least: usize },
 }
-
-/// Hands out `given`, in order, to the places that are `present`.
-pub fn optional<T, const N: usize>(present: [bool; N], given: &[T]) -> [Option<&T>; N] {
-    let mut given = given.iter();
-    present.map(|present| present.then(|| given.next()).flatten())
-}

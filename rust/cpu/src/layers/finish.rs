@@ -180,10 +180,6 @@ impl<'a> Finish<'a> {
 
 impl Columns {
     #[inline(always)]
-    #[expect(
-        clippy::needless_range_loop,
-        reason = "these loops are to become one instruction each"
-    )]
     fn unit<const INTEGERS: bool, T: Stored>(
         &self,
         unit: usize,

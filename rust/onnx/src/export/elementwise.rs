@@ -138,10 +138,7 @@ fn unary(op: UnaryOp, is_float: bool) -> String {
 
 macro_rules! with_remainder {
     ($result:literal) => {
-        concat!(
-            "m = Mod<fmod=1>(a, b); r = Where(And(?m, Xor(Less(m, 0), Less(b, 0))), Add(m, b), m);",
-            $result
-        )
+        concat!("m = Mod<fmod=1>(a, b); is_off = And(?m, Xor(Less(m, 0), Less(b, 0)));", $result)
     };
 }
 
@@ -152,8 +149,8 @@ fn binary(op: BinaryOp, is_float: bool) -> Option<&'static str> {
         Subtract => "Sub(a, b)",
         Multiply => "Mul(a, b)",
         Divide => "Div(a, b)",
-        FloorDivide if is_float => with_remainder!("Round(Div(Sub(a, r), b))"),
-        Remainder if is_float => with_remainder!("r"),
+        FloorDivide if is_float => with_remainder!("Sub(Round(Div(Sub(a, m), b)), $is_off)"),
+        Remainder if is_float => with_remainder!("Where(is_off, Add(m, b), m)"),
         // A divisor of 0 gives 0, where a runtime would fail.
         FloorDivide => "d = Where(?b, b, 1); q = Div(a, d); Where(?b, Sub(q, $And(?Mod(a, d), Xor(Less(a, 0), Less(d, 0)))), 0)",
         Remainder => "Mod(a, Where(?b, b, 1))",

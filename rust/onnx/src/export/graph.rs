@@ -29,6 +29,9 @@ enum Slot {
     Named(String),
 }
 
+/// Adds the nodes of a body that has these inputs, and gives the names of its outputs.
+type Steps<'a> = dyn FnMut(&mut Exporter, Vec<Slot>) -> Result<Vec<String>> + 'a;
+
 struct Exporter {
     out: Writer,
     /// The name of each constant that has one, by the name that it wanted.
@@ -283,7 +286,7 @@ impl Exporter {
         &mut self,
         inputs: &[Array],
         outputs: &[Array],
-        write: &mut dyn FnMut(&mut Self, Vec<Slot>) -> Result<Vec<String>>,
+        write: &mut Steps,
     ) -> Result<proto::Graph> {
         let info = |name: &str, like: &Array| {
             Ok(ValueInfo::tensor(

@@ -87,10 +87,7 @@ fn selected(call: &Arguments) -> Result<String> {
                 return Err(refusal("with a computed step"));
             }
             Some(Index::Slice { start: None, stop: None, step: 1 })
-                if ["start", "stop"].map(|name| part(name, 0)) == ["[0]"; 2] =>
-            {
-                ()
-            }
+                if ["start", "stop"].map(|name| part(name, 0)) == ["[0]"; 2] => {}
             Some(Index::Slice { start, stop, step }) => {
                 let [first, end] = if step > 0 { [0, i64::MAX] } else { [-1, i64::MIN] };
                 let (start, stop) =

@@ -62,7 +62,7 @@ pub(super) const RULES: &[Rule] = &[
     }),
     made(Computes, "diff", differences),
     fixed(Computes, "matmul", "MatMul(x, other)"),
-    fixed(Computes, "einsum", "Einsum<equation=subscripts>(operands)"),
+    made(Computes, "einsum", einsum),
     fixed(Computes, "outer", "Mul(Reshape(x, [-1, 1]), Reshape(other, [1, -1]))"),
     made(Computes, "vecdot", |call| {
         let axis = call.integer("axis")?;
@@ -100,6 +100,21 @@ fn norm(order: Option<f64>, keeps: &str, axes: &str) -> String {
             1.0 / order
         ),
     }
+}
+
+fn einsum(call: &Arguments) -> Result<String> {
+    let text = call.text("subscripts");
+    let terms = text.split("->").take(1).flat_map(|inputs| inputs.split(','));
+    let open = terms.zip(call.arrays("operands")).filter(|(term, _)| term.contains("..."));
+    let ranks =
+        Vec::from_iter(open.map(|(term, x)| x.rank - term.matches(char::is_alphabetic).count()));
+    if ranks.windows(2).any(|pair| pair[0] != pair[1]) {
+        return Err(refusal("in which ... stands for different numbers of axes"));
+    }
+    if !text.chars().all(|c| c.is_ascii_graphic() || c == ' ') {
+        return Err(refusal("with other letters than ASCII's"));
+    }
+    Ok("Einsum<equation=subscripts>(operands)".into())
 }
 
 fn differences(call: &Arguments) -> Result<String> {

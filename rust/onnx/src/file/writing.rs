@@ -139,3 +139,40 @@ impl Pieces {
         Ok(())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use tenure_ir::DType;
+    use tenure_memory::{Allocator, Pool};
+
+    use super::*;
+    use crate::file::proto::{Node, Opset, ValueInfo};
+    use crate::file::tensors::INT64;
+    use crate::file::{external::Folder, sieve};
+
+    #[test]
+    fn weights_go_to_a_second_file_when_the_model_would_be_too_large() {
+        tenure_cpu::register();
+        let (allocator, folder) = (Allocator::Pool(Pool::host()), tempfile::tempdir().unwrap());
+        let (cx, supply, path) =
+            (Context::new(allocator), allocator.into(), folder.path().join("m.onnx"));
+        let weights = [3, 201, 200_000].map(|len| (len.to_string(), cx.count_to(len).unwrap()));
+        let graph = Graph {
+            nodes: vec![Node::new("Identity", &["3"], &["y"], Vec::new())],
+            outputs: vec![ValueInfo::tensor("y", INT64, None)],
+            ..Graph::default()
+        };
+        let model = Model { ir_version: 10, opsets: vec![Opset::default()], ..Model::default() };
+        save(supply, &path, Exported { model, graph, weights: weights.to_vec() }, 1 << 20).unwrap();
+
+        let bytes = std::fs::read(&path).unwrap();
+        let tensors =
+            sieve::read(supply, &mut &bytes[..], None).unwrap().model.graph.unwrap().initializers;
+        assert_eq!(Vec::from_iter(tensors.iter().map(|tensor| tensor.location)), [0, 1, 1]);
+        for (tensor, (_, expected)) in tensors.iter().zip(&weights).skip(1) {
+            let read = Folder::of(Some(&path)).read(supply, tensor).unwrap();
+            assert_eq!(read.dtype(), DType::Int64);
+            assert!(read.storage()[..8 * read.size()] == expected.storage()[..8 * expected.size()]);
+        }
+    }
+}

@@ -96,6 +96,9 @@ pub(crate) fn import(
         .inputs
         .extend(weights.iter().map(|(name, _)| ValueInfo { name: name.clone(), kind: None }));
     let mut metadata = model.metadata;
+    // A model that Tenure has exported has the positions of its strings, and those in its metadata.
+    let is_labelled = metadata.iter().any(|entry| entry.key.starts_with(LABEL));
+    let labels = labels.filter(|&(_, are_strings)| are_strings || !is_labelled);
     metadata
         .retain(|entry| entry.key != WIDENS && !(labels.is_some() && entry.key.starts_with(LABEL)));
     let labels = labels.into_iter().flat_map(|labels| labels.0).enumerate();

@@ -45,10 +45,7 @@ fn every_case_exports_with_its_answer_or_is_refused_by_name() {
             Ok(got) => failures
                 .push(format!("{label}: {:?}", Outcome::Arrays(got).check(&case.expected, 0, 0.0))),
             Err(error)
-                if error.kind() == ErrorKind::Argument && is_named(&error.to_string(), name) =>
-            {
-                ()
-            }
+                if error.kind() == ErrorKind::Argument && is_named(&error.to_string(), name) => {}
             Err(error) => failures.push(format!("{label}: {error}")),
         }
     }

@@ -38,6 +38,7 @@ import java.util.Arrays;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -75,12 +76,13 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
     /** Returns it as in {@code tokens: int64 (?, 128)}. */
     @Override
     public String toString() {
+      String start = name + ": " + dtype.name().toLowerCase(Locale.ROOT);
       if (sizes == null) {
-        return name + ": " + dtype;
+        return start;
       }
       return sizes.stream()
           .map(size -> size < 0 ? "?" : size.toString())
-          .collect(joining(", ", name + ": " + dtype + " (", ")"));
+          .collect(joining(", ", start + " (", ")"));
     }
   }
 
@@ -102,6 +104,7 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
     this.isRandom = original.isRandom;
   }
 
+  @SuppressWarnings("EnumOrdinal") // The enum is generated from the native list, in its order.
   private static Input nextInput(String name, LongBuffer numbers) {
     DType dtype = DType.values()[(int) numbers.get()];
     long rank = numbers.get();

@@ -81,7 +81,8 @@ public final class DescribeOnnx {
 
   private static void show(String role, String name, Map<String, NDArray> all, PrintStream out) {
     NDArray array = requireNonNull(all.get(name));
-    out.println(role + " " + name + ": " + array.dtype() + " " + array.shape());
+    List<Long> sizes = Arrays.stream(array.shape().toArray()).boxed().toList();
+    out.println(role + " " + new Symbol.Input(name, array.dtype(), sizes));
   }
 
   private static Map<String, NDArray> inputs(Symbol model, List<String> choices)
