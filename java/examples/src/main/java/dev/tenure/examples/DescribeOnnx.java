@@ -9,6 +9,7 @@ import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.ResourceScope;
 import dev.tenure.Shape;
+import dev.tenure.ShapeException;
 import dev.tenure.Tenure;
 import dev.tenure.TenureException;
 import dev.tenure.graph.Symbol;
@@ -27,12 +28,14 @@ import java.util.stream.DoubleStream;
 /** Describes any ONNX model, and times it on inputs that it makes up. */
 public final class DescribeOnnx {
   private static final String USAGE =
-      "Usage: onnx MODEL [INPUT=SIZExSIZE...] [INPUT=FILE.npy...]\n"
-          + "A free size that is not given is 1 on the first axis, and 64 on any other.";
+      "Usage: onnx MODEL [INPUT=SIZExSIZE...] [INPUT=FILE.npy...] [SCALAR=NUMBER...]";
+
+  /** What is tried for a free size that is not given. An input's first free size is 1. */
+  private static final long[] LENGTHS = {64, 224, 256, 512, 16_000};
 
   private DescribeOnnx() {}
 
-  /** Takes a model, and then a shape or a file for any of its inputs. */
+  /** Takes a model, and then a shape, a file or a number for any of its inputs. */
   public static void main(String[] args) {
     if (args.length == 0) {
       System.err.println(USAGE);
@@ -58,13 +61,16 @@ public final class DescribeOnnx {
       out.printf(Locale.ROOT, "loaded in %.0f ms%n", millisSince(start));
       describe(model, out);
 
-      Map<String, NDArray> inputs = inputs(model, choices);
-      start = System.nanoTime();
-      Map<String, NDArray> outputs = model.run(inputs);
-      out.printf(Locale.ROOT, "first run in %.0f ms%n", millisSince(start));
-      model.inputNames().forEach(name -> show("given ", name, inputs, out));
-      model.outputNames().forEach(name -> show("output", name, outputs, out));
-      time(model, inputs, seconds, out);
+      for (int n = 0; ; n++) {
+        try {
+          time(model, inputs(model, choices, LENGTHS[n]), seconds, out);
+          return;
+        } catch (ShapeException misfit) {
+          if (n == LENGTHS.length - 1) {
+            throw misfit;
+          }
+        }
+      }
     }
   }
 
@@ -85,7 +91,7 @@ public final class DescribeOnnx {
     out.println(role + " " + new Symbol.Input(name, array.dtype(), sizes));
   }
 
-  private static Map<String, NDArray> inputs(Symbol model, List<String> choices)
+  private static Map<String, NDArray> inputs(Symbol model, List<String> choices, long length)
       throws IOException {
     Map<String, String> chosen = new HashMap<>();
     for (String choice : choices) {
@@ -98,27 +104,37 @@ public final class DescribeOnnx {
     Map<String, NDArray> inputs = new HashMap<>();
     for (Symbol.Input input : model.inputs()) {
       String choice = chosen.getOrDefault(input.name(), "");
-      inputs.put(
-          input.name(), choice.endsWith(".npy") ? ND.load(Path.of(choice)) : madeUp(input, choice));
+      boolean isFile = choice.endsWith(".npy");
+      inputs.put(input.name(), isFile ? ND.load(Path.of(choice)) : madeUp(input, choice, length));
     }
     return inputs;
   }
 
   /** Floats are random. Anything else is 1, which suits tokens, masks and lengths. */
-  private static NDArray madeUp(Symbol.Input input, String shape) {
+  private static NDArray madeUp(Symbol.Input input, String choice, long length) {
     List<Long> declared = input.sizes() == null ? List.of(1L) : input.sizes();
+    if (declared.isEmpty() && !choice.isEmpty()) {
+      return ND.full(input.dtype(), Shape.of(), Double.parseDouble(choice));
+    }
     long[] sizes = new long[declared.size()];
-    Arrays.setAll(sizes, axis -> declared.get(axis) >= 0 ? declared.get(axis) : axis == 0 ? 1 : 64);
-    if (!shape.isEmpty()) {
-      sizes = Arrays.stream(shape.split("x")).mapToLong(Long::parseLong).toArray();
+    int batch = declared.indexOf(-1L);
+    Arrays.setAll(sizes, n -> n == batch ? 1 : declared.get(n) < 0 ? length : declared.get(n));
+    if (!choice.isEmpty()) {
+      sizes = Arrays.stream(choice.split("x")).mapToLong(Long::parseLong).toArray();
     }
     return input.dtype().isFloat()
-        ? Generator.of(0).uniform(input.dtype(), Shape.of(sizes))
+        ? Generator.of(0).uniform(input.dtype(), Shape.of(sizes), 0.5, 1)
         : ND.ones(input.dtype(), sizes);
   }
 
   private static void time(
       Symbol model, Map<String, NDArray> inputs, double seconds, PrintStream out) {
+    long first = System.nanoTime();
+    Map<String, NDArray> outputs = model.run(inputs);
+    out.printf(Locale.ROOT, "first run in %.0f ms%n", millisSince(first));
+    model.inputNames().forEach(name -> show("given ", name, inputs, out));
+    model.outputNames().forEach(name -> show("output", name, outputs, out));
+
     DoubleStream.Builder times = DoubleStream.builder();
     long begun = System.nanoTime();
     do {
