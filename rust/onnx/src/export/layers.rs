@@ -164,10 +164,14 @@ fn convolution(call: &Arguments, kind: &str, inputs: &str) -> Result<String> {
         call.each("padding", 2 * count)?,
         call.each("dilation", count)?,
     );
-    let more = match call.has("output_padding") {
-        true => format!(", output_padding={:?}", call.each("output_padding", count)?),
-        false => String::new(),
-    };
+    let mut more = String::new();
+    if call.has("output_padding") {
+        let extra = call.each("output_padding", count)?;
+        if extra.iter().zip(&strides).any(|(extra, stride)| extra >= stride) {
+            return Err(refusal("with an output padding that is not less than the stride"));
+        }
+        more = format!(", output_padding={extra:?}");
+    }
     Ok(batched(
         call,
         count,

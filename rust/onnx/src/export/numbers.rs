@@ -114,6 +114,9 @@ fn einsum(call: &Arguments) -> Result<String> {
     if !text.chars().all(|c| c.is_ascii_graphic() || c == ' ') {
         return Err(refusal("with other letters than ASCII's"));
     }
+    if text.contains(char::is_uppercase) && !text.contains("->") {
+        return Err(refusal("with capitals and no ->"));
+    }
     Ok("Einsum<equation=subscripts>(operands)".into())
 }
 

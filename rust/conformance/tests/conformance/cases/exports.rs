@@ -13,8 +13,9 @@ use tenure_ops::Context;
 
 use super::decode::{Case, Expected};
 use super::graphs::symbol_of;
-use super::{Outcome, load};
-use crate::plain::Plain;
+use super::subject::Subject;
+use super::{Outcome, load, run};
+use crate::plain::{Plain, hash};
 use crate::views::View;
 use crate::{DEVICE, without_leaks};
 
@@ -27,10 +28,31 @@ fn every_case_exports_with_its_answer_or_is_refused_by_name() {
         return;
     }
     let (mut failures, mut exported) = (Vec::new(), HashSet::from(OF_SIZES));
-    for (place, case) in load() {
-        let (Expected::Arrays(want), name) = (&case.expected, case.subject.name()) else {
-            continue;
-        };
+    let listed: HashSet<_> =
+        tenure_onnx::exported_operations().map(|operation| operation.name()).collect();
+    let mut recorded = HashSet::new();
+    // An operation that no recorded case exports is tried on other floats, against its eager result.
+    let rounds = [None, Some(0.5), Some(2.0)].into_iter();
+    for (middle, (place, mut case)) in
+        rounds.flat_map(|x| load().into_iter().map(move |case| (x, case)))
+    {
+        let name = if let Subject::Set = case.subject { "set_at" } else { case.subject.name() };
+        if let Some(middle) = middle {
+            if recorded.contains(name)
+                || !listed.contains(name)
+                || !matches!(case.expected, Expected::Arrays(_))
+            {
+                continue;
+            }
+            for (n, x) in (0..).zip(&mut case.arrays).filter(|(n, x)| *n == 0 || x.dtype.is_float())
+            {
+                let near = |i| middle + (hash(n, i) % 601) as f64 / 1000.0 - 0.3;
+                *x = Plain::from_fn(DType::Float32, &x.shape, near);
+            }
+            case.expected =
+                run(&case, &case.arrays, &vec![View::Dense; case.arrays.len()]).into_expected();
+        }
+        let Expected::Arrays(want) = &case.expected else { continue };
         if case.arrays.is_empty()
             || want.is_empty()
             || !case.arrays.iter().chain(want).all(is_ordinary)
@@ -40,7 +62,8 @@ fn every_case_exports_with_its_answer_or_is_refused_by_name() {
         let label = format!("{name}-{}", place.replace(".jsonl:", "-"));
         match without_leaks(|cx| round_trip(cx, &case, want, &label)) {
             Ok(got) if got.len() == want.len() && got.iter().zip(want).all(is_close) => {
-                _ = exported.insert(name)
+                exported.insert(name);
+                recorded.extend(middle.is_none().then_some(name));
             }
             Ok(got) => failures
                 .push(format!("{label}: {:?}", Outcome::Arrays(got).check(&case.expected, 0, 0.0))),
@@ -50,8 +73,7 @@ fn every_case_exports_with_its_answer_or_is_refused_by_name() {
         }
     }
     assert!(failures.is_empty(), "{} cases failed:\n{}", failures.len(), failures.join("\n"));
-    let names = tenure_onnx::exported_operations().map(|operation| operation.name());
-    let missing = Vec::from_iter(names.filter(|name| !exported.contains(name)));
+    let missing = Vec::from_iter(listed.difference(&exported));
     assert!(missing.is_empty(), "no case exports {missing:?}");
 }
 
