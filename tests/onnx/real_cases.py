@@ -14,15 +14,19 @@ TOLERANCES = {"minilm-int8": 0.15, "minilm-half": 0.005, "resnet50-qdq": 0.05, "
 def write_kokoro(case: Case, file: Path, batches: list[Arrays]) -> None:
     """It takes the phases of bins that hold only rounding errors, so no two runtimes give the same wave.
 
-    So it is cut there: the signal is a further output, and the spectrum a further input.
+    So it is cut there: the spectrum is a further input, and the pitch that leads to it a further output.
+    A change of one part in a million in its style still moves the wave by 6% in ONNX Runtime.
     """
     model = onnx.load(file)
     (transform,) = (node for node in model.graph.node if node.op_type == "STFT")
-    signal, spectrum = (
-        onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None] * rank)
-        for name, rank in [(transform.input[0], 2), (transform.output[0], 4)]
+    (phase,) = (
+        node for node in model.graph.node if node.op_type == "CumSum" and "sin_gen" in node.name
     )
-    model.graph.output.extend([signal, spectrum])
+    pitch, spectrum = (
+        onnx.helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, [None] * rank)
+        for name, rank in [(phase.input[0], 3), (transform.output[0], 4)]
+    )
+    model.graph.output.extend([pitch, spectrum])
     outputs = in_runtime(model.SerializeToString(), batches)
     model.graph.node.remove(transform)
     model.graph.input.append(model.graph.output.pop())
@@ -30,7 +34,7 @@ def write_kokoro(case: Case, file: Path, batches: list[Arrays]) -> None:
         given | {spectrum.name: made.pop(spectrum.name)}
         for given, made in zip(batches, outputs, strict=True)
     ]
-    case.write(model, inputs, outputs, norm=0.15)
+    case.write(model, inputs, outputs, norm=0.25)
 
 
 def write_models(folder: Path) -> None:
