@@ -51,14 +51,19 @@ def train(
     labels: Tensor,
     make_optimizer: Callable[[list[Tensor]], torch.optim.Optimizer],
     max_norm: float | None = None,
+    for_biases: Callable[[list[Tensor]], torch.optim.Optimizer] | None = None,
 ) -> Tensors:
     parameters = {name: normal(*shape).requires_grad_() for name, shape in shapes.items()}
     record = {"x": x, "labels": labels}
     record |= {f"initial/{name}": p.detach().clone() for name, p in parameters.items()}
-    optimizer = make_optimizer(list(parameters.values()))
+    apart = {name for name in parameters if for_biases and name.startswith("b")}
+    optimizers = [make_optimizer([p for name, p in parameters.items() if name not in apart])]
+    if for_biases:
+        optimizers.append(for_biases([parameters[name] for name in apart]))
     losses, norms = [], []
     for step in range(STEPS):
-        optimizer.zero_grad()
+        for optimizer in optimizers:
+            optimizer.zero_grad()
         loss = F.cross_entropy(model(parameters, x), labels)
         loss.backward()
         losses.append(loss.detach())
@@ -66,12 +71,37 @@ def train(
             record |= {f"gradient/{name}": p.grad.clone() for name, p in parameters.items()}
         if max_norm is not None:
             norms.append(torch.nn.utils.clip_grad_norm_(parameters.values(), max_norm))
-        optimizer.step()
-        optimizer.param_groups[0]["lr"] *= RATE_DECAY
+        for optimizer in optimizers:
+            optimizer.step()
+            optimizer.param_groups[0]["lr"] *= RATE_DECAY
     if max_norm is not None and not min(norms) < max_norm < max(norms):
         raise ValueError(f"{max_norm} must clip some of these norms, but not all: {norms}")
     record |= {f"final/{name}": p.detach() for name, p in parameters.items()}
     return record | {"losses": torch.stack(losses)}
+
+
+def schedules() -> Tensors:
+    """The first 20 rates of each, from a rate of 1."""
+    s = torch.optim.lr_scheduler
+    makers: dict[str, Callable[[torch.optim.Optimizer], torch.optim.lr_scheduler.LRScheduler]] = {
+        "linear": lambda o: s.LinearLR(o, 0.25, 0.75, 12),
+        "cosine": lambda o: s.CosineAnnealingLR(o, 20, 0.1),
+        "step": lambda o: s.StepLR(o, 3, 0.5),
+        "milestones": lambda o: s.MultiStepLR(o, [4, 11], 0.1),
+        "oneCycle": lambda o: s.OneCycleLR(o, 1, total_steps=20, cycle_momentum=False),
+        "restarts": lambda o: s.CosineAnnealingWarmRestarts(o, 7),
+        "warmup": lambda o: s.SequentialLR(o, [s.LinearLR(o, 0.2, 1, 4), s.CosineAnnealingLR(o, 15)], [5]),
+        "inverseSqrt": lambda o: s.LambdaLR(o, lambda n: 2 * min((n + 1) ** -0.5, (n + 1) / 8)),
+    }
+    rates: dict[str, list[float]] = {name: [] for name in makers}
+    for name, make in makers.items():
+        optimizer = torch.optim.SGD([torch.zeros(1)], lr=1)
+        schedule = make(optimizer)
+        for _ in range(20):
+            rates[name].append(optimizer.param_groups[0]["lr"])
+            optimizer.step()
+            schedule.step()
+    return {name: torch.tensor(found, dtype=torch.float64) for name, found in rates.items()}
 
 
 def main() -> None:
@@ -107,6 +137,16 @@ def main() -> None:
             torch.randint(7, (15,)),
             partial(adamw, lr=0.01),
         ),
+        "groups": train(
+            mlp,
+            layers,
+            rows,
+            classes,
+            partial(torch.optim.Adam, lr=0.05, weight_decay=0.1),
+            max_norm=0.5,
+            for_biases=partial(sgd, lr=0.2, momentum=0.9, nesterov=True),
+        ),
+        "schedules": schedules(),
     }
     safetensors.torch.save_file(
         {f"{run}/{key}": x.clone() for run, record in runs.items() for key, x in record.items()},

@@ -13,10 +13,12 @@
    [tenure.impl.device :as device]
    [tenure.impl.dtype :as dtype]
    [tenure.impl.files :as files]
-   [tenure.impl.gradient :as gradient])
+   [tenure.impl.gradient :as gradient]
+   [tenure.impl.operator :as operator]
+   [tenure.impl.tree :as tree])
   (:import
    (dev.tenure Body Generator)
-   (dev.tenure.graph Deferred OperationHook Plan$Kernel Symbol Symbol$Input)
+   (dev.tenure.graph ArrayFunction Deferred OperationHook Plan$Kernel Symbol Symbol$Input Transforms)
    (dev.tenure.internal.lang TreeCompiler)
    (java.io InputStream OutputStream)
    (java.lang AutoCloseable)
@@ -127,9 +129,17 @@
     (files/write-to "save-symbol" target #(.save sym ^Path %) #(.save sym ^OutputStream %))))
 
 (defn load-symbol
-  "Reads a `Symbol` from a file, a URL or an InputStream. It joins the current scope."
-  ^Symbol [source]
-  (callable/symbol-of run (files/read-from "load-symbol" source ^[Path] Symbol/load ^[InputStream] Symbol/load)))
+  "Reads a `Symbol` from a file, a URL or an InputStream. It joins the current scope.
+
+  The option `:operators` has those of `tenure.operator` that it calls."
+  {:arglists '([source options?])}
+  (^Symbol [source]
+   (load-symbol source nil))
+  (^Symbol [source options]
+   (let [bound (operator/bound "load-symbol" options)]
+     (callable/symbol-of run (files/read-from "load-symbol" source
+                                              #(Symbol/load ^Path % bound)
+                                              #(Symbol/load ^InputStream % bound))))))
 
 ;;; Transforms
 
@@ -251,3 +261,70 @@
   (run! #(check/function "custom-gradient" %) [f rule])
   (fn [& args]
     (gradient/call-with-rule f rule (vec args))))
+
+(defn jvp
+  "Returns `[value slope]` for `(f point)`, whose value may be any tree. The slope has its
+  structure, and says how fast each array changes as `point` moves along `tangent`. That
+  is a tree like `point`, in which nil stands for zero."
+  [f point tangent]
+  (check/function "jvp" f)
+  (using-named "jvp" (gradient/jvp f point tangent)))
+
+(defn jacobian
+  "As [[grad]], for an `f` whose array has any shape. Each array of the result has the axes
+  of that one, and then those of its own place in the first argument."
+  [f]
+  (check/function "jacobian" f)
+  (fn [point & args]
+    (gradient/derivatives "jacobian" false f point args)))
+
+(defn hessian
+  "As [[jacobian]], for second derivatives. In the place of each array of the first argument,
+  the result has a whole tree like that argument. So for a map, `(get-in result [:a :b])`
+  is the derivative by `:a` and by `:b`."
+  [f]
+  (check/function "hessian" f)
+  (fn [point & args]
+    (gradient/derivatives "hessian" true f point args)))
+
+(defn- over-trees
+  "Calls `f` on `args` under a `transform` of functions of lists of arrays."
+  [transform f args]
+  (let [result (volatile! nil)
+        flat (reify ArrayFunction
+               (apply [_ inputs]
+                 (tree/arrays (vreset! result (tree/settled (apply f (tree/with-arrays args inputs)))))))
+        outputs (.apply ^ArrayFunction (transform flat) (tree/arrays args))]
+    (tree/with-arrays @result outputs)))
+
+(defn vmap
+  "Returns a function that applies `f` to each slice of its arguments' arrays along axis 0,
+  and stacks each array of the results. It works on the whole batch at once.
+
+  `axes` has an entry for each argument: the axis of all its arrays, or nil if every
+  example gets the whole of it. `f` is called once, on arrays that have no values. Each
+  example gets its own random draws."
+  {:arglists '([f axes?])}
+  ([f]
+   (vmap f nil))
+  ([f axes]
+   (check/function "vmap" f)
+   (when-not (or (nil? axes) (sequential? axes))
+     (check/expected "vmap" "a vector of axes" axes))
+   (fn [& args]
+     (when (and axes (not= (count axes) (count args)))
+       (check/fail "vmap" "it has " (count axes) " axes for " (count args) " arguments"))
+     (let [args (tree/settled (vec args))
+           along (fn [arg axis]
+                   (repeat (count (tree/arrays arg))
+                           (if (nil? axis) Transforms/NO_AXIS (argument/->int "vmap" axis))))
+           each (int-array (mapcat along args (or axes (repeat 0))))]
+       (over-trees #(Transforms/vmap % each) f args)))))
+
+(defn recompute
+  "Returns a function that gives what `f` does, and keeps none of its intermediate arrays
+  for a gradient. In a recording, `f` is called on arrays that have no values."
+  [f]
+  (check/function "recompute" f)
+  (fn [& args]
+    (over-trees Transforms/recompute f (tree/settled (vec args)))))

@@ -7,7 +7,8 @@
    [tenure.graph :as graph]
    [tenure.impl.callable :as callable]
    [tenure.impl.check :as check]
-   [tenure.impl.files :as files])
+   [tenure.impl.files :as files]
+   [tenure.impl.operator :as operator])
   (:import
    (dev.tenure.graph Symbol)
    (dev.tenure.onnx Onnx)
@@ -19,9 +20,17 @@
 
 (defn load
   "Reads a model from a file, a URL or an InputStream. It joins the current scope, and is
-  a function from a map of its inputs to a map of its outputs."
-  ^Symbol [source]
-  (callable/symbol-of graph/run (files/read-from "load" source ^[Path] Onnx/load ^[InputStream] Onnx/load)))
+  a function from a map of its inputs to a map of its outputs.
+
+  The option `:operators` has those of `tenure.operator` that run the nodes which Tenure lacks."
+  {:arglists '([source options?])}
+  (^Symbol [source]
+   (load source nil))
+  (^Symbol [source options]
+   (let [bound (operator/bound "load" options)]
+     (callable/symbol-of graph/run (files/read-from "load" source
+                                                    #(Onnx/load ^Path % bound)
+                                                    #(Onnx/load ^InputStream % bound))))))
 
 (defn save
   "Writes a symbol as a model, to a file or an OutputStream."

@@ -12,7 +12,7 @@
 
 (def ^:private namespaces
   '[tenure.array tenure.control tenure.core tenure.graph tenure.image tenure.memory tenure.onnx
-    tenure.quantized tenure.text tenure.train tenure.tree])
+    tenure.operator tenure.quantized tenure.schedule tenure.text tenure.train tenure.tree])
 
 (def ^:private forms
   "The var that serves a class or a method, where that has not the same name as the method."
@@ -44,7 +44,7 @@
   '{Cancellation tenure.core Deferred tenure.graph DType tenure.array FFT tenure.array Generator tenure.array
     Memory tenure.memory ND tenure.array NDArray tenure.array Optimizer tenure.train Scalar tenure.array
     Symbol tenure.graph Tenure tenure.core Transforms tenure.graph Control tenure.control
-    CompiledFunction tenure.graph Onnx tenure.onnx})
+    CompiledFunction tenure.graph Onnx tenure.onnx Schedule tenure.schedule})
 
 (defn- kebab-case [method]
   (str/lower-case (str/replace (name method) #"([a-z\d])([A-Z])" "$1-$2")))

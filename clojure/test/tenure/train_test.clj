@@ -3,6 +3,7 @@
    [clojure.test :refer [are deftest is use-fixtures]]
    [tenure.array :as nd]
    [tenure.graph :as graph]
+   [tenure.schedule :as schedule]
    [tenure.support :refer [in-scope temporary-file]]
    [tenure.train :as train])
   (:import
@@ -67,3 +68,30 @@
           [value {:keys [picked own tag]}] ((prepare #(train/minimize! optimizer f %)) (nd/array [1.0 1.0]))]
       (is (= [3.0 [2.0 1.0] [1.0 2.0] [0.0 1.0]] (map nd/->clj [value picked own (weights m)])))
       (is (= [:kept 1.0] [tag (train/learning-rate optimizer)])))))
+
+(deftest groups-schedules-and-accumulation-are-options
+  (let [m {:w (nd/array 0.0) :layers [{:bias (nd/array 0.0)}]}
+        optimizer (train/sgd m 1 {:groups [{:where #(= :bias (peek %)) :learning-rate 4}]
+                                  :schedule (schedule/after-warmup (constantly 1) 2)
+                                  :accumulate 2
+                                  :scale-loss [8 100]})
+        step! (graph/compile (fn [x] (train/minimize! optimizer #(nd/* x (nd/+ (:w m) (-> m :layers first :bias))))))]
+    (run! #(step! (nd/array %)) [1.0 3.0 ##NaN 1.0 5.0])
+    (train/flush! optimizer)
+    (is (= [-6.0 -24.0] (map nd/->clj [(:w m) (-> m :layers first :bias)])))
+    (is (= [2 1 4.0] ((juxt train/steps train/skipped-steps train/loss-scale) optimizer)))
+    (is (< 7.07 (train/gradient-norm optimizer) 7.08))))
+
+(deftest a-rule-of-ones-own-takes-and-gives-a-map
+  (let [w (nd/array 0.0)
+        late (fn [{:keys [parameter gradient learning-rate previous]}]
+               {:parameter (nd/- parameter (nd/* learning-rate previous)) :previous gradient})
+        optimizer (train/custom {:w w} 2 [:previous] late)]
+    (run! #(train/update! optimizer {:w (nd/array %)}) [1.0 10.0 100.0])
+    (is (= -22.0 (nd/->clj w)))))
+
+(deftest schedules-are-functions
+  (are [expected f] (= expected (map f (range 4)))
+    [1.0 0.5 0.0 0.0] (schedule/cosine 2 0)
+    [0.0 0.5 0.0 0.5] (schedule/restarting (schedule/linear 2 0 1) 2)
+    [1.0 0.5 1.0 0.25] (schedule/then (schedule/exponential 1 0.5) 2 (schedule/milestones 0.25 [1]))))

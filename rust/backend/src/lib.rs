@@ -19,4 +19,4 @@ pub use devices::{allocator_on, backend, common_device, pool_on, read, read_with
 pub use interface::{Backend, Head, Inputs, Kernel, Launch, Masks, Outputs};
 pub use operand::{Operand, number_bits};
 pub use scratch::Scratch;
-pub use stack::with_stack;
+pub use stack::{is_on_own_stack, with_stack};

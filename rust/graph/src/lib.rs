@@ -28,9 +28,11 @@
 mod flat {
     //! Graphs: flat lists of calls, and the instructions that they stand for.
 
+    pub(crate) mod derivatives;
     pub(crate) mod graph;
     pub(crate) mod invocation;
     pub(crate) mod lower;
+    pub(crate) mod mapping;
     pub(crate) mod placement;
 }
 
@@ -78,4 +80,4 @@ pub use record::lineage::Lineage;
 pub use record::node::Mode;
 pub use record::recorder::Recorder;
 pub use record::recording::Recording;
-pub use tenure_plan::{KernelReport, PlanReport, Scalar};
+pub use tenure_plan::{Declaration, KernelReport, Operator, PlanReport, Scalar};

@@ -1,5 +1,8 @@
 //! The one error type. Its kind picks the Java exception.
 
+use std::any::Any;
+use std::sync::Arc;
+
 /// The result of anything that can fail.
 pub type Result<T> = std::result::Result<T, Error>;
 
@@ -32,6 +35,8 @@ pub enum ErrorKind {
     Device = 11,
     /// A call that was [stopped](crate::cancel).
     Cancelled = 12,
+    /// A failure in the user's own code, which the error [carries](Error::thrown).
+    Thrown = 13,
 }
 
 /// A kind and a message. Boxed, so that a `Result` of a pointer fits in two registers.
@@ -44,13 +49,26 @@ struct Details {
     kind: ErrorKind,
     message: String,
     breaks_guard: bool,
+    cause: Option<Arc<dyn Any + Send + Sync>>,
 }
 
 impl Error {
     /// An error whose message names the offending values and, if there is one, the way out.
     #[cold]
     pub fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Self(Box::new(Details { kind, message: message.into(), breaks_guard: false }))
+        Self(Box::new(Details { kind, message: message.into(), breaks_guard: false, cause: None }))
+    }
+
+    /// An error that takes what the user's code threw back to the caller.
+    pub fn thrown(cause: Arc<dyn Any + Send + Sync>) -> Self {
+        let mut error = Self::new(ErrorKind::Thrown, "an operator's code threw");
+        error.0.cause = Some(cause);
+        error
+    }
+
+    /// What it was [made from](Self::thrown), if that is a `T`.
+    pub fn cause<T: Any>(&self) -> Option<&T> {
+        self.0.cause.as_ref()?.downcast_ref()
     }
 
     /// What went wrong.

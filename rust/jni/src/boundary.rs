@@ -8,6 +8,8 @@ use jni::{Env, EnvUnowned, JValue, jni_sig, jni_str};
 use tenure_ir::cancel::Stopped;
 use tenure_ir::{Error, Result, error};
 
+use crate::references::Reference;
+
 /// The JNI environment of the native method that is running. Hot methods never touch it.
 pub(crate) struct Jvm<'local>(EnvUnowned<'local>);
 
@@ -63,16 +65,26 @@ fn from_panic(payload: Box<dyn Any + Send>) -> Error {
     if payload.is::<Stopped>() {
         return error!(Cancelled, "the call was cancelled");
     }
+    if let Some(error) = payload.downcast_ref::<Error>() {
+        return error.clone();
+    }
     let text = payload.downcast_ref::<String>().map(String::as_str);
     let text = text.or_else(|| payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
     error!(Internal, "a bug in Tenure stopped this call, and nothing was lost: {text}")
 }
 
-/// Has `NativeMethods.fail` throw. An exception that the JVM has already raised is left to stand.
+/// Has `NativeMethods.fail` throw. An exception that the JVM has already raised is left to stand, and
+/// one that the error carries is thrown as it is.
 #[cold]
 fn throw(jvm: &mut Jvm, class: &JClass, error: &Error) {
     let _ends_with_an_exception_pending = jvm.with(|env| {
         if env.exception_check() {
+            return Ok(());
+        }
+        if let Some(thrown) = error.cause::<Reference>() {
+            let env = env.get_raw();
+            // SAFETY: it refers to the exception that an operator's code threw.
+            unsafe { ((**env).v1_1.Throw)(env, thrown.object) };
             return Ok(());
         }
         let message = env.new_string(error.to_string())?;

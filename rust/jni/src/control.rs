@@ -43,6 +43,12 @@ natives!(
 );
 
 fn construct(kind: i32, state: i32) -> Result<Construct> {
-    let all = [Construct::Cond, Construct::While, Construct::Scan(state as usize)];
+    let all = [
+        Construct::Cond,
+        Construct::While,
+        Construct::Scan(state as usize),
+        Construct::Map,
+        Construct::Recompute,
+    ];
     all.get(kind as usize).copied().ok_or_else(|| error!(Argument, "there is no such construct"))
 }

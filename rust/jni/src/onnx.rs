@@ -6,6 +6,7 @@ use tenure_onnx as onnx;
 
 use crate::boundary::natives;
 use crate::files::{self, longs_and_strings};
+use crate::operators::adopt_all;
 use crate::pipe::{beside, through};
 use crate::pool::POOL;
 use crate::resources::{Resource, publish};
@@ -14,14 +15,21 @@ use crate::symbols::symbol;
 natives!(
     in bridge.NativeFiles:
 
-    fn loadOnnx<'l>(jvm: &mut Jvm, path: JString<'l>) -> Result<i64> {
-        let symbol = onnx::load(Allocator::Pool(&POOL), &files::path(jvm, &path)?)?;
+    fn loadOnnx<'l>(jvm: &mut Jvm, path: JString<'l>, bound: JObjectArray<'l>) -> Result<i64> {
+        let (path, bound) = (files::path(jvm, &path)?, adopt_all(jvm, &bound)?);
+        let symbol = onnx::load(Allocator::Pool(&POOL), &path, &bound)?;
         publish(Resource::Symbol(symbol.into()))
     }
 
-    fn readOnnx<'l>(jvm: &mut Jvm, name: JString<'l>, source: JObject<'l>) -> Result<i64> {
-        let name = jvm.string(&name)?;
-        let symbol = through(jvm, &source, 0, |supply, mut pipe| onnx::read(supply, &mut pipe));
+    fn readOnnx<'l>(
+        jvm: &mut Jvm,
+        name: JString<'l>,
+        source: JObject<'l>,
+        bound: JObjectArray<'l>,
+    ) -> Result<i64> {
+        let (name, bound) = (jvm.string(&name)?, adopt_all(jvm, &bound)?);
+        let symbol =
+            through(jvm, &source, 0, |supply, mut pipe| onnx::read(supply, &mut pipe, &bound));
         let symbol = Resource::Symbol(symbol.map_err(|error| error.about(name))?.into());
         beside(jvm, &source, |_| publish(symbol.clone()))
     }

@@ -89,16 +89,22 @@ natives!(
         recording(handle)?.reaches(&cell(output)?, &cell(input)?)
     }
 
-    fn gradients<'l>(
+    fn differentiate<'l>(
         jvm: &mut Jvm,
         handle: i64,
+        kind: i32,
         outputs: JLongArray<'l>,
-        cotangents: JLongArray<'l>,
+        seeds: JLongArray<'l>,
         watched: JLongArray<'l>,
     ) -> Result<JLongArray<'l>> {
-        let (outputs, cotangents, watched) =
-            (cells(jvm, &outputs)?, cells(jvm, &cotangents)?, cells(jvm, &watched)?);
-        deliver(jvm, recording(handle)?.gradients(&outputs, &cotangents, &watched)?)
+        let (recording, outputs, seeds, watched) =
+            (recording(handle)?, cells(jvm, &outputs)?, cells(jvm, &seeds)?, cells(jvm, &watched)?);
+        let derivatives = match kind {
+            0 => recording.gradients(&outputs, &seeds, &watched),
+            1 => recording.tangents(&outputs, &seeds, &watched),
+            _ => recording.jacobians(&outputs, &watched),
+        };
+        deliver(jvm, derivatives?)
     }
 
     fn standIns<'l>(jvm: &mut Jvm, handle: i64, outputs: JLongArray<'l>) -> Result<JLongArray<'l>> {

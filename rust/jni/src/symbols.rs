@@ -15,6 +15,7 @@ use crate::calls::settle_all;
 use crate::devices;
 use crate::files::{self, Strings, handles_and_strings, longs_and_strings, strings};
 use crate::lineage::{descendants, stray};
+use crate::operators::adopt_all;
 use crate::pipe::{beside, through};
 use crate::pool::POOL;
 use crate::recordings::recording;
@@ -121,10 +122,10 @@ natives!(
         formats::save_safetensors(allocator, &path, &arrays, &metadata)
     }
 
-    fn loadSymbol<'l>(jvm: &mut Jvm, path: JString<'l>) -> Result<i64> {
+    fn loadSymbol<'l>(jvm: &mut Jvm, path: JString<'l>, bound: JObjectArray<'l>) -> Result<i64> {
         let (path, allocator) = (files::path(jvm, &path)?, Allocator::Pool(&POOL));
-        let symbol =
-            Symbol::from_contents(allocator, formats::load_safetensors(allocator, &path)?, decode);
+        let contents = formats::load_safetensors(allocator, &path)?;
+        let symbol = Symbol::from_contents(allocator, contents, decode, &adopt_all(jvm, &bound)?);
         publish(Resource::Symbol(symbol.map_err(|error| error.about(path.display()))?.into()))
     }
 
@@ -137,11 +138,18 @@ natives!(
         })
     }
 
-    fn readSymbol<'l>(jvm: &mut Jvm, name: JString<'l>, source: JObject<'l>) -> Result<i64> {
-        let name = jvm.string(&name)?;
+    fn readSymbol<'l>(
+        jvm: &mut Jvm,
+        name: JString<'l>,
+        source: JObject<'l>,
+        bound: JObjectArray<'l>,
+    ) -> Result<i64> {
+        let (name, bound) = (jvm.string(&name)?, adopt_all(jvm, &bound)?);
         let symbol = through(jvm, &source, 0, |supply, mut pipe| {
             let contents = stream::load_safetensors(supply, &mut pipe)?;
-            supply.retrying(|allocator| Symbol::from_contents(allocator, contents.clone(), decode))
+            supply.retrying(|allocator| {
+                Symbol::from_contents(allocator, contents.clone(), decode, &bound)
+            })
         });
         let symbol = Resource::Symbol(symbol.map_err(|error| error.about(name))?.into());
         beside(jvm, &source, |_| publish(symbol.clone()))

@@ -24,7 +24,7 @@
 //!
 //! let mut bytes = Vec::new();
 //! tenure_onnx::write(allocator.into(), &mut bytes, &symbol)?;
-//! let squares = tenure_onnx::read(allocator.into(), &mut &bytes[..])?.run(allocator, vec![count(4)?])?;
+//! let squares = tenure_onnx::read(allocator.into(), &mut &bytes[..], &[])?.run(allocator, vec![count(4)?])?;
 //! assert_eq!(tenure_ops::print(&squares[0])?, "array([0, 1, 4, 9])");
 //! # Ok::<(), tenure_ir::Error>(())
 //! ```
@@ -56,6 +56,7 @@ mod import {
     //! From a file's messages to a symbol.
 
     pub(crate) mod arrange;
+    pub(crate) mod binding;
     pub(crate) mod compile;
     pub(crate) mod flatten;
     pub(crate) mod model;
@@ -68,10 +69,11 @@ mod export;
 use std::fs::File;
 use std::io::{BufReader, Read, Write};
 use std::path::Path;
+use std::sync::Arc;
 
 use tenure_formats::Supply;
 use tenure_formats::failure::unreadable;
-use tenure_graph::Symbol;
+use tenure_graph::{Operator, Symbol};
 use tenure_ir::{Result, ensure};
 use tenure_memory::Allocator;
 
@@ -80,21 +82,31 @@ use crate::file::{sieve, writing};
 pub use crate::import::model::{decode, labels, metadata};
 pub use crate::operators::table::supported_operators;
 
-/// Reads a model, with any external data that lies in its folder.
-pub fn load(allocator: Allocator, path: &Path) -> Result<Symbol> {
+/// Reads a model, with any external data that lies in its folder. The user's `operators` run the nodes
+/// that Tenure lacks.
+pub fn load(allocator: Allocator, path: &Path, operators: &[Arc<dyn Operator>]) -> Result<Symbol> {
     let load = || {
         ensure!(!path.is_dir(), Format, "this is a folder. Give the path of the .onnx file in it.");
         let file = File::open(path).map_err(unreadable)?;
         let len = file.metadata().ok().filter(|x| x.is_file()).map(|x| x.len());
         let contents = sieve::read(allocator.into(), &mut BufReader::new(file), len)?;
-        import::model::import(allocator.into(), contents, Some(path))
+        import::model::import(allocator.into(), contents, Some(path), operators)
     };
     load().map_err(|error| error.about(path.display()))
 }
 
 /// As [`load`], to the end of a stream. The model can have no external data.
-pub fn read(supply: Supply, reader: &mut dyn Read) -> Result<Symbol> {
-    import::model::import(supply, sieve::read(supply, &mut BufReader::new(reader), None)?, None)
+pub fn read(
+    supply: Supply,
+    reader: &mut dyn Read,
+    operators: &[Arc<dyn Operator>],
+) -> Result<Symbol> {
+    import::model::import(
+        supply,
+        sieve::read(supply, &mut BufReader::new(reader), None)?,
+        None,
+        operators,
+    )
 }
 
 /// Writes a model. If it would pass 2 GB, its weights go to a second file, whose name has `.data` added.

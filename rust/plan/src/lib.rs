@@ -30,6 +30,7 @@ mod emit {
     pub(crate) mod builder;
     pub(crate) mod control;
     pub(crate) mod list;
+    pub(crate) mod operator;
     pub(crate) mod scalar;
     pub(crate) mod simplify;
 }
@@ -44,6 +45,7 @@ mod rewrite {
     pub(crate) mod layers;
     pub(crate) mod norms;
     pub(crate) mod passes;
+    pub(crate) mod stacks;
 }
 
 mod optimise {
@@ -54,6 +56,7 @@ mod optimise {
     pub(crate) mod constants;
     pub(crate) mod fuse;
     pub(crate) mod hoist;
+    pub(crate) mod merge;
     pub(crate) mod packing;
     pub(crate) mod program;
     pub(crate) mod resources;
@@ -75,11 +78,12 @@ mod run {
     pub(crate) mod weights;
 }
 
-pub use emit::builder::{Builder, Routine};
-pub use emit::control::{cond, scan, while_loop};
+pub use emit::builder::{Builder, Resolver, Routine};
+pub use emit::control::{block, cond, repeat, scan, while_loop};
 pub use emit::list::{
     Callable, Control, Draw, Form, Input, Instruction, InstructionList, Kind, Marker, Role,
 };
+pub use emit::operator::{Declaration, Declared, Operator};
 pub use emit::scalar::Scalar;
 pub use run::executable::{Executable, Holdings, Prepared, run_once};
 pub use run::report::{KernelReport, PlanReport};

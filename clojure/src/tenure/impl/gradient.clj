@@ -67,18 +67,47 @@
     [(tree/map-leaves #(get by-path %1 %2) @result)
      (substitute variable? point (drop (count weights) results) (constantly nil))]))
 
-(defn- rule-gradients
+(defn jvp [f point tangent]
+  (let [[variable? inputs] (variables "jvp" point)
+        given (into {} (tree/entries tangent))
+        seeds (for [[path leaf] (tree/entries point)
+                    :when (variable? leaf)]
+                (cond
+                  (tree/array? (given path)) (given path)
+                  (tree/nil-along? given path) (ND/zerosLike leaf)
+                  :else (check/fail "jvp" "the tangent has neither an array nor nil at " (check/brief path))))
+        result (volatile! nil)
+        flat (reify ArrayFunction
+               (apply [_ watched]
+                 (tree/arrays (vreset! result (tree/settled (f (substitute variable? point watched identity)))))))
+        results (.apply (Transforms/jvp flat) (into inputs seeds))
+        [values slopes] (split-at (quot (count results) 2) results)]
+    [(tree/with-arrays @result values) (substitute tree/array? @result slopes (constantly nil))]))
+
+(defn derivatives
+  "Returns the Jacobian, or if `second?` the Hessian, as a tree like `point` or a tree of such trees."
+  [op second? f point args]
+  (let [[variable? inputs] (variables op point)
+        flat (reify ArrayFunction
+               (apply [_ watched]
+                 (outputs op (apply f (substitute variable? point watched identity) args))))
+        like-point #(substitute variable? point % (constantly nil))]
+    (if second?
+      (like-point (mapv like-point (partition (count inputs) (.apply (Transforms/hessian flat) inputs))))
+      (like-point (.apply (Transforms/jacobian flat) inputs)))))
+
+(defn rule-gradients
   "Returns an array for each one in `args`, from the tree that a rule gave."
-  [args gradients]
+  [op args gradients]
   (when-not (and (sequential? gradients) (= (count args) (count gradients)))
-    (check/expected "custom-gradient" "the rule to give a vector with a gradient for each argument" gradients))
+    (check/expected op "the rule to give a vector with a gradient for each argument" gradients))
   (let [given (into {} (tree/entries (vec gradients)))]
     (for [[path leaf] (tree/entries args)
           :when (tree/array? leaf)]
       (cond
         (tree/array? (given path)) (given path)
         (or (tree/nil-along? given path) (not (float-array? leaf))) (ND/zerosLike leaf)
-        :else (check/fail "custom-gradient" "the rule gave neither an array nor nil at " (check/brief path))))))
+        :else (check/fail op "the rule gave neither an array nor nil at " (check/brief path))))))
 
 (defn call-with-rule [f rule args]
   (let [result (volatile! nil)
@@ -87,8 +116,10 @@
                  (tree/arrays (vreset! result (tree/settled (apply f (tree/with-arrays args inputs)))))))
         flat-rule (reify GradientRule
                     (apply [_ inputs outputs cotangents]
-                      (vec (rule-gradients args (rule (tree/with-arrays args inputs)
-                                                      (tree/with-arrays @result outputs)
-                                                      (tree/with-arrays @result cotangents))))))
+                      (vec (rule-gradients "custom-gradient"
+                                           args
+                                           (rule (tree/with-arrays args inputs)
+                                                 (tree/with-arrays @result outputs)
+                                                 (tree/with-arrays @result cotangents))))))
         outputs (.apply (Transforms/customGradient flat flat-rule) (tree/arrays args))]
     (tree/with-arrays @result outputs)))

@@ -63,6 +63,9 @@ fn route<T: Real>(out: &mut [T], image: &[T], g: &[T], [down, across]: [Window; 
     /// The windows of a row that are searched side by side.
     const STRIP: usize = 128;
     tasks::set_all(out, T::ZERO);
+    if halves([down, across]) {
+        return route_squares(out, image, g, [across.input, across.output]);
+    }
     let (mut bests, mut places, mut line) = ([T::ZERO; STRIP], [0; STRIP], [T::ZERO; STRIP]);
     vectorize(
         #[inline(always)]
@@ -114,6 +117,31 @@ fn route<T: Real>(out: &mut [T], image: &[T], g: &[T], [down, across]: [Window; 
     );
 }
 
+/// Whether the windows are squares of 2 that lie side by side, as most do.
+fn halves(windows: [Window; 2]) -> bool {
+    let is_pair = |w: &Window| (w.taps, w.stride, w.dilation, w.padding) == (2, 2, 1, 0);
+    windows.iter().all(|w| is_pair(w) && w.output == w.input / 2 && w.output > 0)
+}
+
+/// Does [`route`] where the pooling [`halves`] an image of this `width`.
+fn route_squares<T: Real>(out: &mut [T], image: &[T], g: &[T], [width, places]: [usize; 2]) {
+    let bands = out.chunks_exact_mut(2 * width).zip(image.chunks_exact(2 * width));
+    for ((out, band), g) in bands.zip(g.chunks_exact(places)) {
+        tasks::in_runs(places, |run| {
+            for (n, &g) in run.clone().zip(&g[run]) {
+                // Choosing between floats would take a branch, so it chooses between places.
+                let better = |first: usize, second: usize| {
+                    let (a, b) = (band[first], band[second]);
+                    select_unpredictable(!a.is_nan() & ((b > a) | b.is_nan()), second, first)
+                };
+                let [upper, lower] = [2 * n, width + 2 * n].map(|left| better(left, left + 1));
+                out[better(upper, lower)] = T::ZERO + g;
+            }
+        });
+        cancel::poll(width);
+    }
+}
+
 /// Folds each window, and then hands each row of results to `finish`, with its number among
 /// those of all planes.
 fn fold<M: Mode, T: Element, F: Fold<T>>(
@@ -132,12 +160,20 @@ fn fold<M: Mode, T: Element, F: Fold<T>>(
     // The windows between these have no tap in the padding.
     let start = across.windows_inside(0, unit).start;
     let end = across.windows_inside(across.taps - 1, unit).end.max(start);
+    // Long rows do better in vectors.
+    let folds_squares = halves([down, across]) && unit <= 32;
 
     mode.fill(x.dtype(), layout, split, |first, out, scratch| {
         let values = elements::<T>(x);
         let columns = &mut cast_slice_mut::<_, T>(scratch)[..across.input];
         for (row, out) in (first / unit..).zip(cast_slice_mut::<_, T>(out).chunks_mut(unit)) {
             let (plane, y) = (row / down.output, row % down.output);
+            if folds_squares {
+                let band = &values[(plane * down.input + 2 * y) * across.input..];
+                fold_squares::<T, F>(out, band, &band[across.input..]);
+                finish(row, out);
+                continue;
+            }
             tasks::set_all(columns, F::IDENTITY);
             for tap in down.taps_inside(y) {
                 let line = plane * down.input + down.position(y, tap);
@@ -160,6 +196,15 @@ fn fold<M: Mode, T: Element, F: Fold<T>>(
             finish(row, out);
         }
     })
+}
+
+/// Folds the squares of two short rows, in the order in which any other window is folded.
+fn fold_squares<T: Element, F: Fold<T>>(out: &mut [T], upper: &[T], lower: &[T]) {
+    let pair = |a, b| F::combine(F::combine(F::IDENTITY, a), b);
+    cancel::poll(4 * out.len());
+    for ((out, a), b) in out.iter_mut().zip(upper.chunks_exact(2)).zip(lower.chunks_exact(2)) {
+        *out = pair(pair(a[0], b[0]), pair(a[1], b[1]));
+    }
 }
 
 fn fold_whole_windows<T: Element, F: Fold<T>>(out: &mut [T], columns: &[T], across: Window) {

@@ -1,10 +1,13 @@
 //! The arrays and the metadata, with their checksum.
 
+use std::sync::Arc;
+
 use tenure_ir::{Device, Error, ErrorKind, Result, cancel, ensure, error};
 use tenure_memory::{Allocator, Array};
 use tenure_ops::Context;
+use tenure_plan::Operator;
 
-use super::read::Decoder;
+use super::read::{Decoder, Means};
 use super::schema::{self, VERSION, malformed, parse};
 use super::{read, write};
 use crate::functions::symbol::Symbol;
@@ -24,7 +27,17 @@ impl Symbol {
         let pool = allocator.pool();
         pool.admit(self.function.graph.steps_written_out().saturating_mul(BYTES_PER_STEP))?;
         pool.admit(4 * self.graph().bookkeeping())?;
-        let document = write::document(self);
+        let (operators, mut names) = (&self.graph().operators(), Vec::<String>::new());
+        for name in operators.iter().map(|operator| operator.name()) {
+            ensure!(
+                !names.iter().any(|other| other == name),
+                Argument,
+                "two operators have the name '{name}', and a file could not tell them apart. Build it \
+                 once, or give each a name of its own."
+            );
+            names.push(name.into());
+        }
+        let (document, means) = (write::document(self, names), Means { pool, decode, operators });
         let on_host = |x| Context::new(allocator).transfer(x, Device::Cpu);
         let arrays = self.constants().map(on_host).collect::<Result<Vec<_>>>()?;
         let text = serde_json::to_string(&document).expect("it has only strings as keys");
@@ -33,7 +46,7 @@ impl Symbol {
         drop(graph);
         let constants: Vec<_> = constants.into_iter().zip(arrays).collect();
         // Reading it back is the one way to be sure that no file is written which cannot be read.
-        read::symbol((pool, decode), parse(pool, &text)?, constants.clone()).map_err(|error| {
+        read::symbol(means, parse(pool, &text)?, constants.clone()).map_err(|error| {
             recast(error, |cause| {
                 error!(Argument, "this symbol could not be loaded again: {cause}")
             })
@@ -41,11 +54,12 @@ impl Symbol {
         Ok((constants, vec![(GRAPH_KEY.into(), text), (CHECKSUM_KEY.into(), checksum)]))
     }
 
-    /// Undoes [`Self::to_contents`]. Nothing in them is trusted.
+    /// Undoes [`Self::to_contents`], with the `operators` that it names. Nothing in them is trusted.
     pub fn from_contents(
         allocator: Allocator,
         (arrays, metadata): Contents,
         decode: Decoder,
+        operators: &[Arc<dyn Operator>],
     ) -> Result<Self> {
         let entry =
             |key: &str| metadata.iter().find(|entry| entry.0 == key).map(|entry| entry.1.as_str());
@@ -58,9 +72,18 @@ impl Symbol {
             "the graph has format version {version}, and this Tenure reads 1 to {VERSION}. Use a newer one."
         );
         let pool = allocator.pool();
-        let symbol = read::symbol((pool, decode), parse(pool, text)?, arrays).map_err(|error| {
-            recast(error, |cause| error!(Format, "the graph is invalid: {cause}"))
-        })?;
+        let mut document: schema::Document = parse(pool, text)?;
+        document.operators.retain(|name| operators.iter().all(|given| given.name() != name));
+        ensure!(
+            document.operators.is_empty(),
+            Format,
+            "it calls the operators {:?}, whose code is in no file. Pass them to load.",
+            document.operators
+        );
+        let symbol =
+            read::symbol(Means { pool, decode, operators }, document, arrays).map_err(|error| {
+                recast(error, |cause| error!(Format, "the graph is invalid: {cause}"))
+            })?;
         if let Some(stored) = entry(CHECKSUM_KEY) {
             let actual = checksum(allocator, text, symbol.constants())?;
             ensure!(
@@ -76,7 +99,7 @@ impl Symbol {
 /// Blames the graph for an error in reading it, unless that has another cause.
 fn recast(error: Error, blame: impl FnOnce(Error) -> Error) -> Error {
     match error.kind() {
-        ErrorKind::Internal | ErrorKind::OutOfMemory => error,
+        ErrorKind::Internal | ErrorKind::OutOfMemory | ErrorKind::Thrown => error,
         _ => blame(error),
     }
 }

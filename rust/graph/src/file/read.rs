@@ -10,23 +10,32 @@ use tenure_ir::{
 };
 use tenure_memory::{Array, HEADER_BYTES, Pool};
 use tenure_ops::{Generator, ParamKind, Selector, Value, catalogue};
-use tenure_plan::Draw;
+use tenure_plan::{Draw, Operator};
 
 use super::schema::{self, Argument, Document, Item, parse};
 use crate::flat::graph::{Call, Graph, Guard, Model, Step, check_depth, deeper};
 use crate::flat::invocation::{Integers, Invocation};
 use crate::functions::symbol::{Interface, Symbol};
 
-/// Undoes [`Model::to_text`]. Nothing in the text is trusted.
-pub type Decoder = fn(&'static Pool, &str) -> Result<Arc<dyn Model>>;
+/// Undoes [`Model::to_text`], with the user's operators that the model may call. Nothing in the text is
+/// trusted.
+pub type Decoder = fn(&'static Pool, &str, &[Arc<dyn Operator>]) -> Result<Arc<dyn Model>>;
+
+/// What reading a graph takes, besides its text.
+#[derive(Clone, Copy)]
+pub(super) struct Means<'a> {
+    pub(super) pool: &'static Pool,
+    pub(super) decode: Decoder,
+    pub(super) operators: &'a [Arc<dyn Operator>],
+}
 
 pub(super) fn symbol(
-    (pool, decode): (&'static Pool, Decoder),
+    means: Means,
     document: Document,
     arrays: Vec<(String, Array)>,
 ) -> Result<Symbol> {
     let Document { inputs, constants, outputs, random, graph: body, .. } = document;
-    let graph = graph((pool, decode), body, 0)?;
+    let graph = graph(means, body, 0)?;
     let first_constant = inputs.len() + usize::from(random);
     ensure!(
         first_constant + constants.len() == graph.leaves,
@@ -87,14 +96,17 @@ fn is_well_formed(call: &Call, operands: &[Array], results: &[Array]) -> bool {
                 && gives(test).get(1..) == Some(&results)
                 && gives(body) == results
         }
-        &Call::Scan { ref step, state, sequences } if sequences > 0 => {
+        &(Call::Scan { ref step, state, sequences }
+        | Call::Map { body: ref step, counts: state, mapped: sequences })
+            if sequences > 0 =>
+        {
             let (mut taken, mut stacked) = (takes(step), gives(step));
             taken.iter_mut().skip(state).take(sequences).for_each(|slice| slice.1 += 1);
             stacked.iter_mut().skip(state).for_each(|output| output.1 += 1);
             taken == given && stacked == results && results.starts_with(&given[..state])
         }
-        Call::Scan { .. } => false,
-        Call::Model(_) | Call::Watch | Call::Gradient { .. } | Call::Custom { .. } => true,
+        Call::Recompute(body) => takes(body) == given && gives(body) == results,
+        _ => !call.is_control(),
     }
 }
 
@@ -119,11 +131,8 @@ fn specs(specs: &[schema::Spec]) -> Result<Vec<Array>> {
         .collect()
 }
 
-fn graph(
-    (pool, decode): (&'static Pool, Decoder),
-    given: schema::Graph,
-    depth: usize,
-) -> Result<Graph> {
+fn graph(means: Means, given: schema::Graph, depth: usize) -> Result<Graph> {
+    let pool = means.pool;
     pool.admit(given.leaves.len() * HEADER_BYTES)?;
     let mut graph = Graph::default();
     (graph.values, graph.leaves) = (specs(&given.leaves)?, given.leaves.len());
@@ -132,8 +141,7 @@ fn graph(
         pool.admit(step.results.len() * HEADER_BYTES)?;
         cancel::poll(2000);
         let reader = StepReader {
-            pool,
-            decode,
+            means,
             depth,
             values: &graph.values,
             watched: &watched,
@@ -187,8 +195,7 @@ type Arguments = BTreeMap<String, Argument>;
 type Operands = SmallVec<[usize; 2]>;
 
 struct StepReader<'a> {
-    pool: &'static Pool,
-    decode: Decoder,
+    means: Means<'a>,
     depth: usize,
     /// Those before the step.
     values: &'a [Array],
@@ -216,7 +223,7 @@ impl StepReader<'_> {
         );
         // Shapes that depend on elements can only be checked when it runs, and so can a model's.
         if !matches!(call, Call::Model(_))
-            && let Some(inferred) = call.infer(self.pool, &operands)?
+            && let Some(inferred) = call.infer(self.means.pool, &operands)?
         {
             let agree = inferred.results.len() == results.len()
                 && inferred.results.iter().zip(&results).all(|(a, b)| alike(a, b));
@@ -242,24 +249,48 @@ impl StepReader<'_> {
         };
         match op {
             "onnx" => match (arrays("inputs")?, arguments.remove("model")) {
-                (_, Some(Argument::Text(text))) => (self.decode)(self.pool, &text).map(Call::Model),
+                (_, Some(Argument::Text(text))) => {
+                    (self.means.decode)(self.means.pool, &text, self.means.operators)
+                        .map(Call::Model)
+                }
                 _ => Err(missing(op, "model")),
             },
             "watch" => arrays("x").map(|_| Call::Watch),
-            "gradient" if !takes_differences => {
-                let (outputs, cotangents, inputs) =
-                    (arrays("outputs")?.len(), arrays("cotangents")?.len(), arrays("inputs")?);
+            "operator" => match (arrays("inputs")?, arguments.remove("name")) {
+                (_, Some(Argument::Text(name))) => {
+                    let found = self.means.operators.iter().find(|known| known.name() == name);
+                    found.cloned().map(Call::Operator).ok_or_else(|| missing(op, "name"))
+                }
+                _ => Err(missing(op, "name")),
+            },
+            "gradient" | "jvp" | "jacobian" if !takes_differences => {
+                let outputs = arrays("outputs")?.len();
+                let (call, seeds) = match op {
+                    "gradient" => (Call::Gradient { outputs }, arrays("cotangents")?.len()),
+                    "jvp" => (Call::Tangent { outputs }, arrays("tangents")?.len()),
+                    _ => (Call::Jacobian { outputs }, 0),
+                };
+                let inputs = arrays("inputs")?;
                 ensure!(
-                    outputs == cotangents,
+                    call.ends(&self.operands).is_some_and(|[_, watched]| *watched == inputs),
                     Format,
-                    "there are {outputs} outputs and {cotangents} cotangents"
+                    "{op} cannot have {seeds} cotangents or tangents"
                 );
                 ensure!(
                     inputs.iter().all(|n| self.watched.contains(n)),
                     Format,
                     "an input is no result of watch"
                 );
-                Ok(Call::Gradient { outputs })
+                Ok(call)
+            }
+            "vmap" => {
+                let (counts, mapped, _) =
+                    (arrays("counts")?.len(), arrays("mapped")?.len(), arrays("captured")?);
+                Ok(Call::Map { body: self.graph(op, "body", arguments)?, counts, mapped })
+            }
+            "recompute" => {
+                arrays("operands")?;
+                self.graph(op, "body", arguments).map(Call::Recompute)
             }
             "customGradient" => {
                 let (outputs, inputs, _) =
@@ -297,7 +328,7 @@ impl StepReader<'_> {
             return Err(missing(op, name));
         };
         check_depth(self.depth + 1)?;
-        deeper(|| graph((self.pool, self.decode), parse(self.pool, text.get())?, self.depth + 1))?
+        deeper(|| graph(self.means, parse(self.means.pool, text.get())?, self.depth + 1))?
             .into_nested()
     }
 

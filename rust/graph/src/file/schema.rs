@@ -9,7 +9,7 @@ use tenure_ir::{Error, Result, error};
 use tenure_memory::Pool;
 
 /// The newest version. A graph is written as the oldest that has what it needs.
-pub(super) const VERSION: u64 = 3;
+pub(super) const VERSION: u64 = 4;
 
 /// Roughly the most that one character of JSON becomes in memory.
 const BYTES_PER_CHARACTER: usize = 12;
@@ -38,6 +38,9 @@ pub(super) struct Document {
     pub(super) outputs: Vec<String>,
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub(super) random: bool,
+    /// The names of the user's operators that it calls.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub(super) operators: Vec<String>,
     pub(super) graph: Graph,
 }
 

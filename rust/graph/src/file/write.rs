@@ -13,9 +13,10 @@ use crate::flat::graph::{Call, Graph, Guard, Step, deeper};
 use crate::flat::invocation::Invocation;
 use crate::functions::symbol::Symbol;
 
-pub(super) fn document(symbol: &Symbol) -> Document {
+pub(super) fn document(symbol: &Symbol, operators: Vec<String>) -> Document {
     Document {
-        version: version(symbol.graph()),
+        version: if operators.is_empty() { version(symbol.graph()) } else { 4 },
+        operators,
         inputs: symbol.inputs().into(),
         constants: symbol.constant_names().into(),
         outputs: symbol.outputs().into(),
@@ -49,6 +50,7 @@ fn graph(graph: &Graph) -> schema::Graph {
 /// The oldest version of the format that has all its steps.
 fn version(graph: &Graph) -> u64 {
     let of_step = |step: &Step| match &*step.call {
+        Call::Tangent { .. } | Call::Jacobian { .. } | Call::Map { .. } | Call::Recompute(_) => 4,
         Call::Model(_) => 3,
         Call::Operation(x)
             if !x.integers.is_empty() || x.draw.is_some_and(|draw| draw.is_counted) =>
@@ -85,6 +87,24 @@ fn arguments(step: &Step) -> BTreeMap<String, Argument> {
         Call::Model(ref model) => {
             vec![("inputs", take(usize::MAX)), ("model", Argument::Text(model.to_text()))]
         }
+        Call::Operator(ref operator) => {
+            vec![("inputs", take(usize::MAX)), ("name", Argument::Text(operator.name().into()))]
+        }
+        Call::Tangent { outputs } => vec![
+            ("outputs", take(outputs)),
+            ("tangents", take((step.operands.len() - outputs) / 2)),
+            ("inputs", take(usize::MAX)),
+        ],
+        Call::Jacobian { outputs } => {
+            vec![("outputs", take(outputs)), ("inputs", take(usize::MAX))]
+        }
+        Call::Map { ref body, counts, mapped } => vec![
+            ("counts", take(counts)),
+            ("mapped", take(mapped)),
+            ("captured", take(usize::MAX)),
+            ("body", nested(body)),
+        ],
+        Call::Recompute(ref body) => vec![("operands", take(usize::MAX)), ("body", nested(body))],
         Call::Watch => vec![("x", Argument::Array(step.operands[0]))],
         Call::Gradient { outputs } => {
             vec![

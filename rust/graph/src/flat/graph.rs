@@ -1,6 +1,7 @@
 //! A graph, and the graphs inside it: the bodies of loops and branches, and the rules of gradients.
 
 use std::any::Any;
+use std::collections::BTreeMap;
 use std::ops::Range;
 use std::sync::Arc;
 
@@ -10,7 +11,7 @@ use tenure_backend::with_stack;
 use tenure_ir::{Device, Result, Tuple, ensure};
 use tenure_memory::{Array, HEADER_BYTES};
 
-use tenure_plan::Routine;
+use tenure_plan::{Operator, Routine};
 
 use super::invocation::Invocation;
 
@@ -57,6 +58,9 @@ pub trait Model: Routine + Any {
 
     /// Roughly the bytes that it takes.
     fn bytes(&self) -> usize;
+
+    /// The user's operators that it calls.
+    fn operators(&self) -> &[Arc<dyn Operator>];
 }
 
 /// What one step of a graph does.
@@ -64,11 +68,22 @@ pub trait Model: Routine + Any {
 pub enum Call {
     Operation(Invocation),
     Model(Arc<dyn Model>),
+    Operator(Arc<dyn Operator>),
     /// Passes on its one operand, as something that a gradient can be taken with respect to.
     Watch,
     /// Its operands are so many outputs, a cotangent for each, and then the watched arrays, whose
     /// gradients it gives.
     Gradient {
+        outputs: usize,
+    },
+    /// Its operands are so many outputs, whose tangents it gives, then a tangent for each watched array,
+    /// and then those.
+    Tangent {
+        outputs: usize,
+    },
+    /// Its operands are so many outputs and then the watched arrays. For each output in turn, it gives
+    /// the derivative by each of those.
+    Jacobian {
         outputs: usize,
     },
     /// Passes on its first operands, the `outputs` of a function of the next `arguments`. The leaves of
@@ -90,6 +105,16 @@ pub enum Call {
         state: usize,
         sequences: usize,
     },
+    /// Its operands are so many `counts` of draws, the `mapped` arrays and whatever else `body` reads,
+    /// which takes a slice of each mapped one. It gives the new counts, and then the other outputs for all
+    /// the slices, stacked.
+    Map {
+        body: Arc<Graph>,
+        counts: usize,
+        mapped: usize,
+    },
+    /// A graph whose leaves are the operands, and which a gradient runs again.
+    Recompute(Arc<Graph>),
 }
 
 impl Call {
@@ -98,7 +123,12 @@ impl Call {
         match self {
             Self::Operation(invocation) => invocation.operation.name(),
             Self::Model(_) => "onnx",
+            Self::Operator(_) => "operator",
             Self::Watch => "watch",
+            Self::Tangent { .. } => "jvp",
+            Self::Jacobian { .. } => "jacobian",
+            Self::Map { .. } => "vmap",
+            Self::Recompute(_) => "recompute",
             Self::Gradient { .. } => "gradient",
             Self::Custom { .. } => "custom_gradient",
             Self::Cond(_) => "cond",
@@ -121,17 +151,36 @@ impl Call {
         }
     }
 
+    /// For a derivative, those of its `operands` that are differentiated, and those that are watched.
+    pub(crate) fn ends<'a, T>(&self, operands: &'a [T]) -> Option<[&'a [T]; 2]> {
+        let (outputs, seeds) = match *self {
+            Self::Gradient { outputs } => (outputs, outputs),
+            Self::Tangent { outputs } => (outputs, operands.len().checked_sub(outputs)? / 2),
+            Self::Jacobian { outputs } => (outputs, 0),
+            _ => return None,
+        };
+        Some([operands.get(..outputs)?, operands.get(outputs + seeds..)?])
+    }
+
+    /// Whether it has bodies.
     pub(crate) fn is_control(&self) -> bool {
-        matches!(self, Self::Cond(_) | Self::While(..) | Self::Scan { .. })
+        !self.graphs().is_empty() && !matches!(self, Self::Custom { .. })
     }
 
     /// The graphs that are part of it.
     pub(crate) fn graphs(&self) -> &[Arc<Graph>] {
         match self {
-            Self::Operation(_) | Self::Model(_) | Self::Watch | Self::Gradient { .. } => &[],
-            Self::Custom { backward: graph, .. } | Self::Scan { step: graph, .. } => {
-                std::slice::from_ref(graph)
-            }
+            Self::Operation(_)
+            | Self::Model(_)
+            | Self::Operator(_)
+            | Self::Watch
+            | Self::Gradient { .. }
+            | Self::Tangent { .. }
+            | Self::Jacobian { .. } => &[],
+            Self::Custom { backward: graph, .. }
+            | Self::Scan { step: graph, .. }
+            | Self::Map { body: graph, .. }
+            | Self::Recompute(graph) => std::slice::from_ref(graph),
             Self::Cond(graphs) | Self::While(graphs, _) => graphs,
         }
     }
@@ -242,6 +291,8 @@ pub(crate) struct Nesting {
     steps: usize,
     /// The device of all its values, if they have the same.
     device: Option<Device>,
+    /// Whether it draws random numbers.
+    pub(crate) draws: bool,
 }
 
 impl Graph {
@@ -263,13 +314,32 @@ impl Graph {
         let depth = 1 + self.nested().map(|inner| inner.nesting.depth).max().unwrap_or(0);
         check_depth(depth)?;
         let device = self.values.first().map(|x| x.device()).filter(|&device| self.lies_on(device));
-        self.nesting = Nesting { depth, steps: self.steps_written_out(), device };
+        let is_draw = |step: &Step| matches!(&*step.call, Call::Operation(x) if x.draw.is_some());
+        let draws = self.steps.iter().any(is_draw) || self.nested().any(|of| of.nesting.draws);
+        self.nesting = Nesting { depth, steps: self.steps_written_out(), device, draws };
         Ok(self.into())
     }
 
     /// The number of its steps and of those of each use of a nested graph.
     pub(crate) fn steps_written_out(&self) -> usize {
         self.nested().fold(self.steps.len(), |sum, inner| sum.saturating_add(inner.nesting.steps))
+    }
+
+    /// The user's operators that it calls, however deep, each once.
+    pub(crate) fn operators(&self) -> Vec<Arc<dyn Operator>> {
+        let (mut open, mut found) = (vec![self], BTreeMap::new());
+        while let Some(graph) = open.pop() {
+            for step in &graph.steps {
+                let own = match &*step.call {
+                    Call::Operator(operator) => std::slice::from_ref(operator),
+                    Call::Model(model) => model.operators(),
+                    _ => &[],
+                };
+                own.iter().for_each(|operator| _ = found.insert(operator.identity(), operator));
+            }
+            open.extend(graph.nested().map(|inner| &**inner));
+        }
+        found.into_values().cloned().collect()
     }
 
     pub(crate) fn lies_on(&self, device: Device) -> bool {

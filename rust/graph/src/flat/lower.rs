@@ -4,14 +4,15 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 use tenure_backend::Outputs;
-use tenure_ir::{DType, Error, Result, Tuple, cancel, ensure, error};
+use tenure_ir::{DType, Error, Result, cancel, ensure, error};
 use tenure_memory::{Array, Pool};
 use tenure_ops::{Context, ParamKind, Value};
 use tenure_plan::{Builder, Marker, Routine};
-use tenure_transforms::gradients;
+use tenure_transforms::Draws;
 
 use super::graph::{Call, Graph, deeper};
 use super::invocation::{Inferred, Invocation, spec};
+use super::mapping;
 
 impl Routine for Graph {
     fn emit(&self, builder: &Builder, leaves: Vec<Array>) -> Result<Vec<Array>> {
@@ -88,26 +89,25 @@ impl Call {
                     .relaxed(|| model.emit(builder, operands.to_vec()))
                     .map(Outputs::from_vec);
             }
+            Self::Operator(operator) => {
+                return Context::planning(builder)
+                    .operate(operator, operands)
+                    .map(Outputs::from_vec);
+            }
             Self::Cond([graph, _])
             | Self::While([_, graph], _)
-            | Self::Scan { step: graph, .. } => gives(graph),
-            _ => self.passed_on(operands)?.to_vec(),
+            | Self::Scan { step: graph, .. }
+            | Self::Map { body: graph, .. }
+            | Self::Recompute(graph) => gives(graph),
+            _ => self.derivative_like(operands)?,
         };
         self.check_complex(operands, &like).map_err(|error| error.about(self.java_name()))?;
         // Markers, gradients and bodies know only real arrays.
-        let mut pairs = Vec::from_iter(operands.iter().map(Array::pairs));
+        let pairs = Vec::from_iter(operands.iter().map(Array::pairs));
         let results = match *self {
             Self::Watch => builder.mark(Marker::Watch, &pairs, 1)?.into_vec(),
-            Self::Gradient { outputs } => {
-                for (n, output) in operands[..outputs].iter().enumerate() {
-                    let g = &operands[outputs + n];
-                    if output.dtype().is_complex() || g.dtype().is_complex() {
-                        let cx = Context::planning(builder).on(g.device())?;
-                        pairs[outputs + n] = cx.cast(g, output.dtype())?.into_pairs();
-                    }
-                }
-                let (given, watched) = pairs.split_at(2 * outputs);
-                gradients(builder, &given[..outputs], &given[outputs..], watched)?
+            Self::Gradient { .. } | Self::Tangent { .. } | Self::Jacobian { .. } => {
+                self.emit_derivative(builder, operands)?
             }
             Self::Custom { ref backward, outputs, arguments } => {
                 let rule = builder.add_routine(Arc::new(OnPairs(backward.clone())));
@@ -169,6 +169,16 @@ impl Call {
                 results.truncate(results.len() - state);
                 Ok(results)
             }
+            (&Self::Map { ref body, counts, mapped }, _)
+                if mapped > 0 && counts.saturating_add(mapped) <= operands.len() =>
+            {
+                let draws = if body.nesting.draws { Draws::Own } else { Draws::Shared };
+                mapping::emit(builder, &OnPairs(body.clone()), draws, [counts, mapped], operands)
+            }
+            (Self::Recompute(body), _) if builder.is_watched() => {
+                tenure_plan::block(builder, Arc::new(OnPairs(body.clone())), operands)
+            }
+            (Self::Recompute(body), _) => OnPairs(body.clone()).emit(builder, operands.to_vec()),
             _ => Err(error!(Argument, "it cannot have {} operands", operands.len())),
         }
     }
@@ -187,9 +197,13 @@ impl Call {
                     invocation.bind(Context::planning(&trial), &Vec::from_iter(specs))?;
                 invocation.infer(pool, &arguments)
             }
-            Self::Watch | Self::Gradient { .. } | Self::Custom { .. } => Ok(Some(Inferred {
-                results: self.passed_on(operands)?.iter().map(spec).collect(),
-                costly: matches!(self, Self::Gradient { .. }),
+            Self::Watch
+            | Self::Custom { .. }
+            | Self::Gradient { .. }
+            | Self::Tangent { .. }
+            | Self::Jacobian { .. } => Ok(Some(Inferred {
+                results: self.derivative_like(operands)?.iter().map(spec).collect(),
+                costly: self.ends(operands).is_some(),
             })),
             _ => {
                 let builder = Builder::without_values(pool);
@@ -205,52 +219,6 @@ impl Call {
                 Ok(Some(Inferred { results: results?.iter().map(spec).collect(), costly }))
             }
         }
-    }
-
-    /// The operands that its results are like, if it is a part of differentiation.
-    fn passed_on<'a>(&self, operands: &'a [Array]) -> Result<&'a [Array]> {
-        let malformed =
-            || error!(Argument, "{} cannot have {} operands", self.name(), operands.len());
-        Ok(match *self {
-            Self::Watch => {
-                Some(operands).filter(|operands| operands.len() == 1).ok_or_else(malformed)?
-            }
-            Self::Gradient { outputs } => {
-                let (given, watched) = outputs
-                    .checked_mul(2)
-                    .and_then(|n| operands.split_at_checked(n))
-                    .ok_or_else(malformed)?;
-                for (output, cotangent) in given.iter().zip(&given[outputs..]) {
-                    ensure!(
-                        output.shape() == cotangent.shape(),
-                        Shape,
-                        "an output of shape {} cannot have a cotangent of shape {}",
-                        Tuple(output.shape()),
-                        Tuple(cotangent.shape())
-                    );
-                }
-                if let Some(x) = watched.iter().find(|x| !x.dtype().is_inexact()) {
-                    return Err(error!(
-                        DType,
-                        "only floats have gradients, and an input is {x:?}. Choose the inputs to differentiate."
-                    ));
-                }
-                watched
-            }
-            Self::Custom { ref backward, outputs, arguments } => {
-                let closure =
-                    operands.len().checked_sub(outputs).and_then(|n| n.checked_sub(arguments));
-                closure.filter(|n| backward.leaves == 2 * outputs + n).ok_or_else(malformed)?;
-                ensure!(
-                    backward.outputs.len() == arguments,
-                    Argument,
-                    "a custom gradient gave {} arrays for {arguments} inputs",
-                    backward.outputs.len()
-                );
-                &operands[..outputs]
-            }
-            _ => unreachable!("the others are run to learn their results"),
-        })
     }
 }
 

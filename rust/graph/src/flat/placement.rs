@@ -52,6 +52,15 @@ fn call_on(call: &Arc<Call>, device: Device) -> Result<Arc<Call>> {
         Call::Scan { ref step, state, sequences } => {
             Call::Scan { step: moved(step)?, state, sequences }.into()
         }
-        Call::Model(_) | Call::Watch | Call::Gradient { .. } => call.clone(),
+        Call::Map { ref body, counts, mapped } => {
+            Call::Map { body: moved(body)?, counts, mapped }.into()
+        }
+        Call::Recompute(ref body) => Call::Recompute(moved(body)?).into(),
+        Call::Model(_)
+        | Call::Operator(_)
+        | Call::Watch
+        | Call::Gradient { .. }
+        | Call::Tangent { .. }
+        | Call::Jacobian { .. } => call.clone(),
     })
 }

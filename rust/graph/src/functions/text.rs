@@ -138,10 +138,10 @@ fn quoted(label: &str) -> String {
 fn call_text(step: &Step, name: impl Fn(usize) -> String) -> String {
     let Call::Operation(invocation) = &*step.call else {
         let operands: Vec<_> = step.operands.iter().map(|&value| name(value)).collect();
-        let summary = if let Call::Model(model) = &*step.call {
-            format!("[{}]", model.summary())
-        } else {
-            String::new()
+        let summary = match &*step.call {
+            Call::Model(model) => format!("[{}]", model.summary()),
+            Call::Operator(operator) => format!("[{}]", operator.name()),
+            _ => String::new(),
         };
         return format!("{}{summary}({})", step.call.java_name(), operands.join(", "));
     };

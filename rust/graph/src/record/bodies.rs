@@ -19,7 +19,7 @@ use super::recording::{Drawn, Recording};
 use crate::flat::graph::{Call, Graph};
 use crate::flat::invocation::spec;
 
-/// A kind of loop or branch, with what its operands are.
+/// A kind of call that has bodies, with what its operands are.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Construct {
     /// A test, and then what both its bodies take.
@@ -28,6 +28,10 @@ pub enum Construct {
     While,
     /// So many arrays of state, and then the sequences.
     Scan(usize),
+    /// The arrays of which the body takes one slice each.
+    Map,
+    /// What the body takes.
+    Recompute,
 }
 
 /// Something outside the bodies that they use.
@@ -44,7 +48,8 @@ impl Recording {
     pub fn add_operands(&self, construct: Construct, operands: &[Cell]) -> Result<Vec<Cell>> {
         let (operands, whole) = match construct {
             Construct::Cond => (operands.get(1..).unwrap_or_default(), usize::MAX),
-            Construct::While => (operands, usize::MAX),
+            Construct::While | Construct::Recompute => (operands, usize::MAX),
+            Construct::Map => (operands, 0),
             Construct::Scan(state) => (operands, state),
         };
         let input = |(n, cell): (usize, &Cell)| {
@@ -80,7 +85,8 @@ impl Recording {
             .admit((results + carried.len() + read.len()) * (NODE_BYTES + HEADER_BYTES))?;
         // Where the carried arrays come among the operands, and among the results.
         let (before, after) = match construct {
-            Construct::Cond => (operands.len(), results),
+            Construct::Cond | Construct::Recompute => (operands.len(), results),
+            Construct::Map => (0, 0),
             Construct::While => (operands.len(), operands.len()),
             Construct::Scan(state) => (state, state),
         };
@@ -249,6 +255,20 @@ fn call(
                 [&returned[..state], &carried, &returned[state..]].concat()
             })?;
             Ok(Call::Scan { step, state: state + outside[0].len(), sequences: operands - state })
+        }
+        (Construct::Map, [body]) if operands > 0 => {
+            ensure!(
+                !outside[0].iter().any(|carried| matches!(carried, Outside::Cell(_))),
+                Trace,
+                "vmap: the function assigns to an array from outside, which would get a value for each \
+                 example. Return the new value, and assign it outside vmap."
+            );
+            let body =
+                body.graph(0, outside, |[returned, _, counts]| [counts, returned].concat())?;
+            Ok(Call::Map { body, counts: outside[0].len(), mapped: operands })
+        }
+        (Construct::Recompute, [body]) => {
+            body.graph(operands, outside, appended).map(Call::Recompute)
         }
         _ => Err(error!(Argument, "{construct:?} cannot have these bodies and operands")),
     }

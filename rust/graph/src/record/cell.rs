@@ -9,7 +9,7 @@ use tenure_ops::Context;
 
 use super::evaluate::evaluate;
 use super::lineage::Lineage;
-use super::node::{Mode, Tensor};
+use super::node::{Mode, Tensor, this_thread};
 use crate::flat::invocation::spec;
 
 /// How often a thread that waits for a cell looks whether it has been cancelled.
@@ -27,8 +27,8 @@ struct Shared {
 struct Content {
     state: State,
     lineage: Lineage,
-    /// Whether a [`Turn`] exists.
-    taken: bool,
+    /// The thread that has a [`Turn`], or 0.
+    holder: usize,
     /// The writers that wait for that to end.
     waiting: u32,
     /// Whether the array is [lent](Turn::lend). The state then has a placeholder.
@@ -111,7 +111,7 @@ impl Turn {
 impl Drop for Turn {
     fn drop(&mut self) {
         let mut content = self.0.content();
-        content.taken = false;
+        content.holder = 0;
         self.0.wake(&content);
     }
 }
@@ -136,7 +136,7 @@ impl Cell {
         let content = Mutex::new(Content {
             state,
             lineage,
-            taken: false,
+            holder: 0,
             waiting: 0,
             is_lent: false,
             reading: 0,
@@ -161,6 +161,7 @@ impl Cell {
     fn present(&self) -> MutexGuard<'_, Content> {
         let mut content = self.content();
         while content.is_lent {
+            content = unless_own(content);
             content.reading += 1;
             let patience = if cancel::is_in_use() { PATIENCE } else { Duration::MAX };
             let woken = self.0.turn_ended.wait_timeout(content, patience);
@@ -188,7 +189,7 @@ impl Cell {
 
     /// Waits until no other writer has a turn, and takes one.
     pub fn turn(&self) -> Turn {
-        self.between_turns().taken = true;
+        self.between_turns().holder = this_thread();
         Turn(self.clone())
     }
 
@@ -196,18 +197,19 @@ impl Cell {
     fn between_turns(&self) -> MutexGuard<'_, Content> {
         let mut content = self.content();
         // A newcomer lets those that wait go first, or a loop of compiled calls would starve them.
-        let mut must_wait = content.taken || content.waiting > 0;
+        let mut must_wait = content.holder != 0 || content.waiting > 0;
         while must_wait {
+            content = unless_own(content);
             content.waiting += 1;
             let woken = self.0.turn_ended.wait_timeout(content, PATIENCE);
             content = woken.unwrap_or_else(PoisonError::into_inner).0;
             content.waiting -= 1;
-            if content.taken && cancel::is_in_use() {
+            if content.holder != 0 && cancel::is_in_use() {
                 drop(content);
                 cancel::poll(cancel::STEP);
                 content = self.content();
             }
-            must_wait = content.taken;
+            must_wait = content.holder != 0;
         }
         content
     }
@@ -296,7 +298,7 @@ impl Cell {
 
         let mut content = self.computed()?;
         let mut value = content.array().clone();
-        content.taken = true;
+        content.holder = this_thread();
         drop(content);
         let turn = Turn(self.clone());
         if turn.lend(&mut value) {
@@ -349,17 +351,30 @@ impl Cell {
     }
 }
 
+/// Unwinds with an error if this thread is about to wait for itself, as only an operator's kernel can.
+fn unless_own(content: MutexGuard<'_, Content>) -> MutexGuard<'_, Content> {
+    if content.holder != this_thread() {
+        return content;
+    }
+    drop(content);
+    std::panic::resume_unwind(Box::new(error!(
+        Trace,
+        "an operator's kernel cannot use an array that the call which runs it is assigning to. Pass \
+         that array to the operator as an input."
+    )))
+}
+
 fn traced(mode: Mode, still_tracing: bool) -> Error {
     match still_tracing {
         true if mode == Mode::Body => error!(
             Trace,
-            "this array belongs to the body of a loop or a branch that is being recorded, so it has \
-             no values. Choose with Control.cond or where instead of if, or return it from the body."
+            "this array belongs to the body of a loop or a branch that is being recorded, or to a \
+             function under vmap or recompute, so it has no values. Choose with Control.cond or where instead of if, or return it from the body."
         ),
         false if mode == Mode::Body => error!(
             Trace,
-            "this array belongs to the body of a loop or a branch that was recorded, and has no \
-             values outside it. Return it from the body, or assign it to an array that was made outside."
+            "this array belongs to the body of a loop or a branch that was recorded, or to a function \
+             under vmap or recompute, and has no values outside it. Return it from the body, or assign it to an array that was made outside."
         ),
         true => error!(
             Trace,

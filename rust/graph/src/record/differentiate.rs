@@ -1,4 +1,4 @@
-//! Recording gradients, and functions that bring their own.
+//! Recording derivatives, and functions that bring their own.
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
@@ -78,8 +78,33 @@ impl Recording {
             outputs.len(),
             cotangents.len()
         );
-        let operands = self.tensors(&[outputs, cotangents, watched].concat())?;
-        self.end_differentiations(&operands[2 * outputs.len()..], |differentiation| {
+        self.differentiate(
+            Call::Gradient { outputs: outputs.len() },
+            [outputs, cotangents, watched],
+        )
+    }
+
+    /// The slope of each of `outputs` as the `watched` arrays move along their `tangents`.
+    pub fn tangents(
+        &self,
+        outputs: &[Cell],
+        tangents: &[Cell],
+        watched: &[Cell],
+    ) -> Result<Vec<Cell>> {
+        ensure!(tangents.len() == watched.len(), Argument, "each input needs one tangent");
+        self.differentiate(Call::Tangent { outputs: outputs.len() }, [outputs, tangents, watched])
+    }
+
+    /// For each of `outputs` in turn, its derivative by each of `watched`.
+    pub fn jacobians(&self, outputs: &[Cell], watched: &[Cell]) -> Result<Vec<Cell>> {
+        self.origin.pool.admit(outputs.len().saturating_mul(watched.len() * HEADER_BYTES))?;
+        self.differentiate(Call::Jacobian { outputs: outputs.len() }, [outputs, &[], watched])
+    }
+
+    fn differentiate(&self, call: Call, operands: [&[Cell]; 3]) -> Result<Vec<Cell>> {
+        let operands = self.tensors(&operands.concat())?;
+        let [outputs, watched] = call.ends(&operands).expect("it is a derivative");
+        self.end_differentiations(watched, |differentiation| {
             let check = |output: &Tensor| match output.lineage().strayed_from(differentiation) {
                 None => Ok(()),
                 Some(thread) => Err(error!(
@@ -91,9 +116,9 @@ impl Recording {
                      is meant to be a constant."
                 )),
             };
-            operands[..outputs.len()].iter().try_for_each(check)
+            outputs.iter().try_for_each(check)
         })?;
-        Ok(cells(&self.apply(Arc::new(Call::Gradient { outputs: outputs.len() }), operands)?))
+        Ok(cells(&self.apply(call.into(), operands)?))
     }
 
     /// Stand-ins for `outputs`, and then for a cotangent of each, on which to record a custom gradient.
@@ -171,8 +196,7 @@ impl Recording {
         };
         let inferred = call.infer(self.origin.pool, &Vec::from_iter(operands.iter().map(known)))?;
         let mut span = Vec::new();
-        if let Call::Gradient { outputs } = *call {
-            let (outputs, watched) = (&operands[..outputs], &operands[2 * outputs..]);
+        if let Some([outputs, watched]) = call.ends(&operands) {
             ensure!(
                 watched.iter().all(is_watched),
                 Trace,

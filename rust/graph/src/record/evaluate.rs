@@ -1,8 +1,8 @@
 //! Computing pending results.
 
 use std::slice;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, MutexGuard};
 
 use tenure_backend::with_stack;
 use tenure_ir::{Index, Number, Result, cancel, ensure};
@@ -11,8 +11,8 @@ use tenure_ops::Context;
 use tenure_plan::{Builder, run_once};
 
 use super::flatten::{Flat, Visited, flatten};
-use super::node::{Mode, Tensor};
-use crate::flat::graph::Step;
+use super::node::{Mode, Origin, Tensor, this_thread};
+use crate::flat::graph::{Call, Step};
 
 /// Planning and running a graph take more stack than the JVM guarantees on Windows.
 const STACK: usize = 64 << 10;
@@ -21,13 +21,39 @@ const STACK: usize = 64 << 10;
 pub(crate) fn evaluate(targets: &[Tensor]) -> Result<Vec<Array>> {
     let is_pending = |tensor: &&Tensor| tensor.value().is_none() && tensor.node.history().is_some();
     if let Some(first) = targets.iter().find(is_pending) {
-        let _alone = cancel::lock(&first.node.origin.evaluating);
+        let _alone = Evaluating::begin(&first.node.origin)?;
         let pending: Vec<_> = targets.iter().filter(is_pending).cloned().collect();
         if !pending.is_empty() {
             with_stack(STACK, || compute(&pending))?;
         }
     }
     targets.iter().map(value_of).collect()
+}
+
+/// The sole right to evaluate the nodes of a recording.
+struct Evaluating<'a> {
+    origin: &'a Origin,
+    _lock: MutexGuard<'a, ()>,
+}
+
+impl<'a> Evaluating<'a> {
+    fn begin(origin: &'a Origin) -> Result<Self> {
+        ensure!(
+            origin.evaluator.load(Relaxed) != this_thread(),
+            Trace,
+            "an operator's kernel cannot read a pending array of the recording that runs it. Pass that \
+             array to the operator as an input."
+        );
+        let _lock = cancel::lock(&origin.evaluating);
+        origin.evaluator.store(this_thread(), Relaxed);
+        Ok(Self { origin, _lock })
+    }
+}
+
+impl Drop for Evaluating<'_> {
+    fn drop(&mut self) {
+        self.origin.evaluator.store(0, Relaxed);
+    }
 }
 
 /// The value of a tensor that has been computed, or is a leaf.
@@ -53,10 +79,12 @@ pub(crate) fn first_slice(sequence: &Array) -> Option<Array> {
     Some(sequence.view(sequence.layout().index(&[Index::At(0)]).ok()?))
 }
 
-/// Whether `targets` can be computed without a loop, which on made-up elements might never end.
+/// Whether `targets` can be computed without a loop or the user's kernel, which on made-up elements might never end.
 pub(crate) fn is_quick(targets: &[Tensor]) -> bool {
     let flat = flatten(&[], targets, &[], |node| node.values.get().is_some());
-    flat.is_ok_and(|flat| !flat.graph.steps.iter().any(|step| step.call.is_control()))
+    let may_not_end =
+        |step: &Step| step.call.is_control() || matches!(*step.call, Call::Operator(_));
+    flat.is_ok_and(|flat| !flat.graph.steps.iter().any(may_not_end))
 }
 
 fn compute(targets: &[Tensor]) -> Result<()> {

@@ -1,5 +1,6 @@
 //! The nodes of a recording, which live as long as an array or a later node refers to them.
 
+use std::any::Any;
 use std::sync::atomic::{AtomicU32, AtomicUsize};
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
@@ -13,6 +14,12 @@ use crate::flat::graph::Call;
 
 /// Roughly the bytes of a node, besides the headers of its results.
 pub(crate) const NODE_BYTES: usize = 320;
+
+/// A number that is not 0, and that no other living thread has.
+pub(crate) fn this_thread() -> usize {
+    thread_local!(static PLACE: u8 = const { 0 });
+    PLACE.with(|place| std::ptr::from_ref(place).addr())
+}
 
 /// What a recording is for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -40,6 +47,9 @@ pub(crate) struct Origin {
     pub(crate) mode: Mode,
     /// Held while its nodes are evaluated, so that none is computed twice.
     pub(crate) evaluating: Mutex<()>,
+    /// The thread that holds that, or 0.
+    pub(crate) evaluator: AtomicUsize,
+    pub(crate) keepsake: OnceLock<Box<dyn Any + Send + Sync>>,
     /// The evaluated nodes that keep their history for the recording's sake. `None` once it has ended.
     remembered: Mutex<Option<Vec<Weak<Node>>>>,
 }
@@ -84,6 +94,8 @@ impl Origin {
             pool,
             mode,
             evaluating: Mutex::new(()),
+            evaluator: 0.into(),
+            keepsake: OnceLock::new(),
             remembered: Mutex::new(Some(Vec::new())),
         })
     }

@@ -1,5 +1,6 @@
-//! Recording one call of a catalogue operation.
+//! Recording one call of a catalogue operation, or of the user's own operator.
 
+use std::any::Any;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -7,7 +8,7 @@ use tenure_ir::{Dims, ErrorKind, Layout, Result};
 use tenure_memory::{Allocator, Array};
 use tenure_ops::catalogue::Operation;
 use tenure_ops::{Context, Generator, Value};
-use tenure_plan::Scalar;
+use tenure_plan::{Operator, Scalar};
 
 use super::cell::Cell;
 use super::evaluate::evaluate;
@@ -30,6 +31,17 @@ impl Recording {
     pub fn call(&self, operation: &'static Operation) -> Recorder<'_> {
         let (operands, scalars, integers) = Default::default();
         Recorder { recording: self, operation, operands, scalars, integers }
+    }
+
+    /// Records a call of `operator`, and gives its results.
+    pub fn operate(&self, operator: Arc<dyn Operator>, inputs: &[Cell]) -> Result<Vec<Cell>> {
+        let node = self.apply(Call::Operator(operator).into(), self.tensors(inputs)?)?;
+        Ok(node.results().map(Cell::recorded).collect())
+    }
+
+    /// Holds on to `keepsake` for as long as any of its results may yet be computed.
+    pub fn keep(&self, keepsake: Box<dyn Any + Send + Sync>) {
+        self.outermost().origin.keepsake.get_or_init(|| keepsake);
     }
 }
 

@@ -373,11 +373,11 @@ impl Recording {
         let outputs =
             |graph: &Graph| graph.outputs.iter().map(|&n| graph.values[n].clone()).collect();
         match &**call {
-            Call::Cond([graph, _]) => Ok(outputs(graph)),
+            Call::Cond([graph, _]) | Call::Recompute(graph) => Ok(outputs(graph)),
             Call::While(_, state) => {
                 Ok(operands[..*state].iter().map(|x| x.spec().clone()).collect())
             }
-            Call::Scan { step, state, .. } => {
+            Call::Scan { step, state, .. } | Call::Map { body: step, counts: state, .. } => {
                 let (mut results, length): (Outputs, _) =
                     (outputs(step), operands[*state].spec().shape()[0]);
                 for x in &mut results[*state..] {

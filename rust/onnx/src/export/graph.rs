@@ -177,7 +177,11 @@ impl Exporter {
         let results = &graph.values[step.results.clone()];
         let names = match &*step.call {
             Call::Watch | Call::Custom { .. } => return Ok(operands),
-            Call::Gradient { .. } => return Err(refusal("")),
+            Call::Gradient { .. } | Call::Tangent { .. } | Call::Jacobian { .. } => {
+                return Err(refusal(""));
+            }
+            Call::Operator(operator) => return Err(refusal(format!("'{}'", operator.name()))),
+            Call::Recompute(body) => self.steps(body, operands)?,
             Call::Operation(call) => {
                 let cx = Context::new(self.out.allocator);
                 let value = |slot: &Slot| {
@@ -234,7 +238,8 @@ impl Exporter {
             Call::While([test, turn], state) => {
                 self.repeat([test, turn], operands.split_at(*state), results)?
             }
-            Call::Scan { step: turn, state, sequences } => {
+            Call::Scan { step: turn, state, sequences }
+            | Call::Map { body: turn, counts: state, mapped: sequences } => {
                 let (given, others) = operands.split_at(state + sequences);
                 let likes =
                     Vec::from_iter(turn.outputs.iter().map(|&value| turn.values[value].clone()));

@@ -1,12 +1,15 @@
 //! From the flat form to a program: numbering values, and making the tables that nodes need.
 
 use std::mem::take;
+use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 use tenure_backend::with_stack;
 use tenure_formats::Supply;
 use tenure_ir::{Result, cancel, ensure, error};
+use tenure_plan::Operator;
 
+use super::binding::{self, Bound};
 use crate::file::proto::{self, Graph};
 use crate::file::sieve::STACK;
 use crate::lower::program::{Body, Node, Settings};
@@ -15,6 +18,8 @@ use crate::operators::table;
 pub(super) struct Compiler<'a> {
     supply: Supply<'a>,
     opset: i64,
+    operators: &'a [Arc<dyn Operator>],
+    pub(super) bound: Bound,
     /// The number of each value that can be seen from the current node.
     numbers: FxHashMap<String, usize>,
     pub(super) values: usize,
@@ -22,8 +27,9 @@ pub(super) struct Compiler<'a> {
 }
 
 impl<'a> Compiler<'a> {
-    pub(super) fn new(supply: Supply<'a>, opset: i64) -> Self {
-        Self { supply, opset, numbers: FxHashMap::default(), values: 0, is_random: false }
+    pub(super) fn new(supply: Supply<'a>, opset: i64, operators: &'a [Arc<dyn Operator>]) -> Self {
+        let (bound, numbers) = Default::default();
+        Self { supply, opset, operators, bound, numbers, values: 0, is_random: false }
     }
 
     pub(super) fn body(&mut self, mut graph: Graph) -> Result<Body> {
@@ -100,14 +106,21 @@ impl<'a> Compiler<'a> {
         let about = |error: tenure_ir::Error| {
             error.about(format_args!("the {} node '{name}'", node.op_type))
         };
-        let (Some((number, operator)), None) =
-            (table::find(&node.domain, &node.op_type), table::lack(&node))
-        else {
-            return Err(about(error!(Format, "this Tenure cannot run it. Use a newer one.")));
+        let listed =
+            table::find(&node.domain, &node.op_type).filter(|_| table::lack(&node).is_none());
+        let bound = binding::find(self.operators, &node).filter(|_| listed.is_none());
+        let (number, operator) = match (listed, bound) {
+            (Some(listed), _) => listed,
+            (_, Some(bound)) => {
+                self.bound.add(bound, &node).map_err(about)?;
+                node.attributes.clear();
+                table::bound()
+            }
+            _ => return Err(about(error!(Format, "this Tenure cannot run it. Use a newer one."))),
         };
         let input = |name: &String| (!name.is_empty()).then(|| self.find(name)).transpose();
         let inputs = node.inputs.iter().map(input).collect::<Result<Vec<_>>>()?;
-        self.is_random |= table::is_random(&node);
+        self.is_random |= listed.is_some() && table::is_random(&node);
         let mut bodies = Vec::new();
         for attribute in &mut node.attributes {
             if let Some(graph) = attribute.graph.take() {
@@ -132,6 +145,7 @@ impl<'a> Compiler<'a> {
         Ok(Node {
             kind: operator.name,
             operator: number,
+            bound: bound.cloned(),
             name,
             inputs,
             outputs,

@@ -6,6 +6,7 @@
 
 use std::collections::BTreeSet;
 use std::mem::take;
+use std::sync::Arc;
 
 use prost::Message;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -13,7 +14,9 @@ use tenure_backend::with_stack;
 use tenure_formats::Supply;
 use tenure_ir::{Result, cancel, ensure, error};
 use tenure_memory::Array;
+use tenure_plan::Operator;
 
+use super::binding;
 use super::order::sorted;
 use super::upgrade::upgrade;
 use crate::file::external::Folder;
@@ -31,6 +34,7 @@ pub(super) struct Flattener<'a> {
     pub(super) folder: Folder<'a>,
     pub(super) sieved: &'a [Array],
     pub(super) functions: FxHashMap<[&'a str; 3], &'a Function>,
+    pub(super) operators: &'a [Arc<dyn Operator>],
     pub(super) found: Found,
 }
 
@@ -204,7 +208,8 @@ impl Flattener<'_> {
             && node.inputs.iter().any(|name| self.found.narrow.contains(name)))
         .then(|| " with elements of 4 bits".to_owned());
         for node in upgrade(node, opset, &mut |wish| self.found.fresh(wish)) {
-            lack = lack.or_else(|| table::lack(&node));
+            let is_unbound = |_: &String| binding::find(self.operators, &node).is_none();
+            lack = lack.or_else(|| table::lack(&node).filter(is_unbound));
             let known = self.found.domains.entry(node.domain.clone()).or_default();
             *known = version(scope.opsets, &node.domain)
                 .unwrap_or(1)

@@ -13,7 +13,7 @@ use tenure_formats::Supply;
 use tenure_graph::{Declared, Symbol};
 use tenure_ir::{DType, ErrorKind, Result, ensure, error, shape};
 use tenure_memory::{Allocator, Array, Pool};
-use tenure_plan::{Builder, Routine};
+use tenure_plan::{Builder, Operator, Routine};
 
 use super::arrange::arrange;
 use super::compile::Compiler;
@@ -43,6 +43,7 @@ pub(crate) struct Model {
     pub(crate) program: Program,
     /// The dtype of each output.
     dtypes: Vec<DType>,
+    operators: Vec<Arc<dyn Operator>>,
 }
 
 /// The symbol of a file's `contents`. External data lies beside the `path`.
@@ -50,13 +51,20 @@ pub(crate) fn import(
     supply: Supply,
     Contents { mut model, mut arrays }: Contents,
     path: Option<&Path>,
+    operators: &[Arc<dyn Operator>],
 ) -> Result<Symbol> {
     let (mut graph, mut folder) = (model.graph.take().unwrap_or_default(), Folder::of(path));
     arrange(supply, &mut graph, &mut folder, &mut arrays)?;
     let functions =
         model.functions.iter().map(|x| ([&x.domain[..], &x.name, &x.overload], x)).collect();
-    let mut flattener =
-        Flattener { supply, folder, sieved: &arrays, functions, found: Found::default() };
+    let mut flattener = Flattener {
+        supply,
+        folder,
+        sieved: &arrays,
+        functions,
+        operators,
+        found: Found::default(),
+    };
     let mut graph = flattener.main(graph, &model.opsets)?;
     let Found { weights, mut missing, labels, zipped, domains, .. } = flattener.found;
     for output in &mut graph.outputs {
@@ -116,7 +124,7 @@ pub(crate) fn import(
         metadata,
         ..proto::Model::default()
     };
-    let model = Model::new(supply, flat)?;
+    let model = Model::new(supply, flat, operators)?;
     let is_random = model.program.is_random;
     Symbol::imported(Arc::new(model), [&inputs, &outputs], weights, is_random).map_err(blame_file)
 }
@@ -139,12 +147,16 @@ fn declared(info: &ValueInfo) -> Result<Declared> {
 }
 
 /// Undoes [`tenure_graph::Model::to_text`].
-pub fn decode(pool: &'static Pool, text: &str) -> Result<Arc<dyn tenure_graph::Model>> {
+pub fn decode(
+    pool: &'static Pool,
+    text: &str,
+    operators: &[Arc<dyn Operator>],
+) -> Result<Arc<dyn tenure_graph::Model>> {
     let supply = Allocator::Pool(pool).into();
     let bytes = BASE64_STANDARD
         .decode(text)
         .map_err(|cause| error!(Format, "the model is not Base64: {cause}"))?;
-    Ok(Arc::new(Model::new(supply, parse(supply, &bytes)?)?))
+    Ok(Arc::new(Model::new(supply, parse(supply, &bytes)?, operators)?))
 }
 
 /// The flat form in these bytes, with all its tensors in it.
@@ -154,12 +166,18 @@ fn parse(supply: Supply, bytes: &[u8]) -> Result<proto::Model> {
 }
 
 impl Model {
-    fn new(supply: Supply, mut model: proto::Model) -> Result<Self> {
+    fn new(
+        supply: Supply,
+        mut model: proto::Model,
+        operators: &[Arc<dyn Operator>],
+    ) -> Result<Self> {
         let flat = with_stack(4 * STACK, || {
             supply.admit(model.encoded_len()).map(|()| model.encode_to_vec())
         })?;
-        let (graph, mut compiler) =
-            (model.graph.take().unwrap_or_default(), Compiler::new(supply, model.opset()));
+        let (graph, mut compiler) = (
+            model.graph.take().unwrap_or_default(),
+            Compiler::new(supply, model.opset(), operators),
+        );
         let dtypes = graph
             .outputs
             .iter()
@@ -169,7 +187,13 @@ impl Model {
             (compiler.body(graph)?, model.metadata.iter().any(|entry| entry.key == WIDENS));
         let program =
             Program { main, values: compiler.values, is_random: compiler.is_random, widens };
-        Ok(Self { flat, metadata: model.metadata, program, dtypes })
+        Ok(Self {
+            flat,
+            metadata: model.metadata,
+            program,
+            dtypes,
+            operators: compiler.bound.operators,
+        })
     }
 
     /// Its flat form, without the metadata that only a symbol needs.
@@ -211,6 +235,10 @@ impl tenure_graph::Model for Model {
 
     fn bytes(&self) -> usize {
         2 * self.flat.len() + self.program.values * VALUE_BYTES
+    }
+
+    fn operators(&self) -> &[Arc<dyn Operator>] {
+        &self.operators
     }
 }
 

@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use tenure_ir::{Result, error};
 use tenure_memory::Array;
+use tenure_plan::Operator;
 
 use crate::file::proto::Attribute;
 
@@ -31,6 +32,8 @@ pub(crate) struct Node {
     /// The name of its operator, and the number by which that is found.
     pub(crate) kind: &'static str,
     pub(crate) operator: usize,
+    /// The user's own operator, if Tenure lacks one.
+    pub(crate) bound: Option<Arc<dyn Operator>>,
     pub(crate) name: String,
     pub(crate) inputs: Vec<Option<usize>>,
     /// Those that something reads.

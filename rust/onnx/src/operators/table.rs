@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 
 use rustc_hash::FxHashMap;
-use tenure_ir::Result;
+use tenure_ir::{Result, error};
 
 use super::{
     activations, arithmetic, attention, classical, control, convolution, creation, detection,
@@ -13,7 +13,7 @@ use super::{
 use crate::file::proto::{self, MICROSOFT, ML};
 use crate::file::tensors::dtype;
 use crate::lower::machine::Machine;
-use crate::lower::operator::Operator;
+use crate::lower::operator::{Operator, many};
 use crate::lower::program::Node;
 use crate::lower::value::Value;
 
@@ -59,8 +59,22 @@ static ALL: LazyLock<Vec<(&str, &Operator)>> = LazyLock::new(|| {
     FAMILIES
         .iter()
         .flat_map(|&(domain, _, all)| all.iter().map(move |operator| (domain, operator)))
+        .chain([("the user", &BOUND)])
         .collect()
 });
+
+/// What stands for any of the user's operators. It takes the inputs that a node has.
+static BOUND: Operator = many("user's", "", "", |op| {
+    let inputs = (0..op.inputs.len()).filter(|&n| op.has(n)).map(|n| op.x(n));
+    let operator = op.node.bound.as_ref().ok_or_else(|| error!(Format, "it has no operator"))?;
+    op.cx.operate(operator, &inputs.collect::<Result<Vec<_>>>()?)
+})
+.planned();
+
+/// That operator, with its number.
+pub(crate) fn bound() -> (usize, &'static Operator) {
+    (ALL.len() - 1, &BOUND)
+}
 
 /// The domain, the title and the operators of each family.
 pub fn supported_operators() -> Vec<(&'static str, &'static str, Vec<&'static str>)> {

@@ -68,7 +68,7 @@ impl Context<'_> {
     }
 
     /// One on `device` for arrays that last no longer than the operation.
-    fn passing(self, device: Device) -> Result<Self> {
+    pub(super) fn passing(self, device: Device) -> Result<Self> {
         match self.mode {
             Mode::Eager(allocator) => {
                 Ok(Self::new(Allocator::Scratch(allocator_on(allocator, device)?.pool())))

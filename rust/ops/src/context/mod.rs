@@ -10,6 +10,7 @@ mod factorization;
 mod formula;
 mod fusing;
 mod network;
+mod operator;
 mod selection;
 mod sorting;
 

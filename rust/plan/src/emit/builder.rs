@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 use std::sync::Arc;
 
+use heck::ToLowerCamelCase;
 use smallvec::SmallVec;
 use tenure_backend::{Operand, Outputs};
 use tenure_ir::shape::MAX_RANK;
@@ -17,6 +18,7 @@ use tenure_memory::{Array, Pool};
 use super::list::{
     Body, Buffer, Draw, Input, Instruction, InstructionList, Kind, Marker, Role, Source,
 };
+use super::operator::Declared;
 use super::scalar::Scalar;
 use crate::optimise::constants;
 use crate::run::stages::{Answer, Progress, Query, Request};
@@ -36,6 +38,9 @@ impl<F: Fn(&Builder, Vec<Array>) -> Result<Vec<Array>> + Send + Sync> Routine fo
     }
 }
 
+/// What a placeholder of one example stands for, if that is the same in a whole batch.
+pub type Resolver = Rc<dyn Fn(&Builder, &Array) -> Result<Array>>;
+
 /// Makes a list of instructions.
 pub struct Builder {
     pool: &'static Pool,
@@ -54,6 +59,10 @@ pub struct Builder {
     operation: RefCell<Operation>,
     /// How many instructions and scalars there were at the last cut.
     last_cut: Cell<(usize, usize)>,
+    /// One for each batch of which an example is being emitted, the innermost last.
+    resolvers: RefCell<Vec<Resolver>>,
+    /// How many such batches there are, with those whose resolvers are at work.
+    batches: Cell<usize>,
     is_costly: Cell<bool>,
     is_watched: Cell<bool>,
     is_relaxed: Cell<bool>,
@@ -84,6 +93,8 @@ impl Builder {
             elements: RefCell::default(),
             operation: RefCell::default(),
             last_cut: Cell::default(),
+            resolvers: RefCell::default(),
+            batches: Cell::new(0),
             is_costly: Cell::new(false),
             is_watched: Cell::new(false),
             is_relaxed: Cell::new(false),
@@ -113,6 +124,36 @@ impl Builder {
         let result = emit();
         self.is_relaxed.set(before);
         result
+    }
+
+    /// Has `emit` add work that takes the place of `instruction`, under its name and its rounding.
+    pub fn in_place_of<T>(&self, instruction: &Instruction, emit: impl FnOnce() -> T) -> T {
+        self.begin(instruction.origin);
+        let before = self.is_relaxed.replace(instruction.is_relaxed);
+        let result = emit();
+        self.is_relaxed.set(before);
+        result
+    }
+
+    /// Has `emit` add the instructions for one example of a batch. They never run, so whatever a
+    /// shape needs of them goes through `resolver`.
+    pub fn for_example<T>(&self, resolver: Resolver, emit: impl FnOnce() -> T) -> T {
+        self.resolvers.borrow_mut().push(resolver);
+        self.batches.update(|count| count + 1);
+        let result = emit();
+        self.batches.update(|count| count - 1);
+        self.resolvers.borrow_mut().pop();
+        result
+    }
+
+    /// Whether what it is given now is [for one example](Self::for_example).
+    pub fn is_for_example(&self) -> bool {
+        self.batches.get() > 0
+    }
+
+    /// A placeholder like the dense `x`, for an example that has no elements in any run.
+    pub fn example(&self, x: &Array) -> Array {
+        self.cell().borrow_mut().add_buffer(x, Source::Computed)
     }
 
     /// The pool that counts what it makes.
@@ -291,6 +332,27 @@ impl Builder {
         self.emit(Kind::Launch(primitive.into(), draw), inputs, results, |_| device)
     }
 
+    /// Adds a call of the user's kernel, on contiguous arrays in main memory.
+    pub fn operate(&self, call: Declared, inputs: &[Array]) -> Result<Outputs> {
+        let (results, inputs) = (call.results(), inputs.iter().cloned().map(Input::View).collect());
+        self.emit(Kind::Operator(call.into()), inputs, &results, |_| Device::Cpu)
+    }
+
+    /// Adds `instruction` again, on other `views` that lie as its own do. Its results are `like` these.
+    pub fn again(
+        &self,
+        instruction: &Instruction,
+        views: &[Array],
+        like: &[Array],
+    ) -> Result<Outputs> {
+        let (mut inputs, mut views) = (instruction.inputs.clone(), views.iter());
+        for input in inputs.iter_mut().filter(|input| input.view().is_some()) {
+            *input = Input::View(views.next().expect("one for each").clone());
+        }
+        let results = Vec::from_iter(like.iter().map(|x| (x.dtype(), x.layout().clone())));
+        self.emit(instruction.kind.clone(), inputs, &results, |n| like[n].device())
+    }
+
     /// Passes on the first `count` of `inputs`, each as a buffer of its own.
     pub fn mark(&self, marker: Marker, inputs: &[Array], count: usize) -> Result<Outputs> {
         self.is_watched.set(self.is_watched.get() || matches!(marker, Marker::Watch));
@@ -335,7 +397,7 @@ impl Builder {
             outputs
         };
         let Some(list) = &self.list else { return Ok(placeholders(0)) };
-        let InstructionList { buffers, instructions } = &mut *list.borrow_mut();
+        let InstructionList { buffers, instructions, .. } = &mut *list.borrow_mut();
         // A full list doubles.
         if instructions.len() == instructions.capacity() {
             self.pool.admit(size_of_val(&instructions[..]) + size_of_val(&buffers[..]))?;
@@ -360,9 +422,9 @@ impl Builder {
         Ok(outputs)
     }
 
-    /// Has an instruction run even if nothing needs its results.
-    pub fn keep(&self, instruction: usize) {
-        self.cell().borrow_mut().instructions[instruction].essential = true;
+    /// Says whether an instruction runs even if nothing needs its results.
+    pub fn set_essential(&self, instruction: usize, essential: bool) {
+        self.cell().borrow_mut().instructions[instruction].essential = essential;
     }
 
     /// Whether the elements of `x` follow from constants and sizes, so that reading them cuts nothing.
@@ -376,26 +438,36 @@ impl Builder {
         if let Some(elements) = self.elements.borrow().get(&key) {
             return Ok(elements.clone());
         }
-        let (elements, _) = self.ask(x, Query::Elements)?;
+        let ((elements, _), _) = self.ask(x, Query::Elements)?;
         self.elements.borrow_mut().insert(key, elements.clone());
         Ok(elements)
     }
 
     /// A placeholder for a measurement of `x`. The rest of the plan holds only for its shape.
     pub fn measure(&self, x: &Array, measurement: Measurement) -> Result<Array> {
-        let is_fixed = self.is_fixed(x);
-        let result = self.ask(x, Query::Measure(measurement))?.1.expect("it has a result");
+        let ((_, result), is_fixed) = self.ask(x, Query::Measure(measurement))?;
+        let result = result.expect("it has a result");
         Ok(if is_fixed { self.constant(result) } else { self.leaf(&result, Role::Plain) })
     }
 
-    fn ask(&self, x: &Array, query: Query) -> Result<Answer> {
+    /// The answer, and whether it is the same in every run.
+    fn ask(&self, x: &Array, query: Query) -> Result<(Answer, bool)> {
         if self.is_fixed(x) {
             let list = &mut *self.cell().borrow_mut();
             constants::compute(self.pool, list, &[x.buffer()])?;
             let value = list.buffers[x.buffer()].pick(x).expect("it was just computed");
-            return query.answer(self.pool, &value);
+            return Ok((query.answer(self.pool, &value)?, true));
         }
-        self.cut(&mut self.require_values()?.borrow_mut(), x, query)
+        let innermost = self.resolvers.borrow_mut().pop();
+        let Some(resolver) = innermost else {
+            return Ok((self.cut(&mut self.require_values()?.borrow_mut(), x, query)?, false));
+        };
+        let operation = self.operation.take();
+        let resolved = resolver(self, x).map_err(|e| e.about(operation.name.to_lower_camel_case()));
+        self.operation.replace(operation);
+        let answer = resolved.and_then(|x| self.ask(&x, query));
+        self.resolvers.borrow_mut().push(resolver);
+        answer
     }
 
     /// The run that the list is for. With none, it fails for lack of elements.
@@ -409,7 +481,9 @@ impl Builder {
     /// Ends a stage with what leads to `x`. Whatever that keeps is a leaf of the stages that follow.
     fn cut(&self, progress: &mut Progress, x: &Array, query: Query) -> Result<Answer> {
         let list = &mut *self.cell().borrow_mut();
-        let (start, end) = (self.last_cut.get().0, list.instructions.len());
+        // The checks of an example wait for a later stage, which has them for the whole batch.
+        let start = self.last_cut.get().0;
+        let end = if self.is_for_example() { start } else { list.instructions.len() };
         let checks: Vec<_> = (start..end).filter(|&n| list.instructions[n].essential).collect();
         let needed = list.ancestors(&[x.buffer()], &checks);
         for x in needed.iter().flat_map(|&n| list.instructions[n].reads()) {
@@ -447,6 +521,7 @@ impl Builder {
 
     fn request(&self, list: InstructionList, outputs: Vec<Array>) -> Request {
         let (scalars, assumed) = (self.new_scalars(), self.assumed.borrow().clone());
+        let list = InstructionList { trains: self.is_watched(), ..list };
         Request { list, outputs, scalars, assumed }
     }
 

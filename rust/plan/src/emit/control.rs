@@ -40,6 +40,16 @@ pub fn cond(
     branches[usize::from(builder.read(&test)? == [0])].emit(builder, operands.to_vec())
 }
 
+/// The outputs of `routine`, as one instruction that a gradient runs again. If a shape in it depends on
+/// elements, it is emitted as any other work is.
+pub fn block(builder: &Builder, routine: Arc<dyn Routine>, inputs: &[Array]) -> Result<Vec<Array>> {
+    let Some(body) = body(builder, &routine, inputs, [0, 0])? else {
+        return routine.emit(builder, inputs.to_vec());
+    };
+    let like = body.outputs.clone();
+    emit(builder, "recompute", Form::Block, vec![body], inputs, &like)
+}
+
 /// The first `state` of `inputs`, once `step` has changed them for as long as `test` is nonzero.
 ///
 /// Both take all the inputs. `test` gives its verdict and then the state, which it may change too.
@@ -64,19 +74,27 @@ pub fn while_loop(
         check_state(&inputs[1..=state], &next)?;
         tested(builder, [&next, &inputs[1 + state..]].concat())
     };
-    let (turn, state): (Arc<dyn Routine>, _) = (Arc::new(turn), 1 + state);
-    let body = match body(builder, &turn, &inputs, [state, state]) {
-        Ok(Some(body)) => body,
-        Ok(None) => called(builder, turn, state, &inputs, &inputs[..state])?,
-        Err(error) if is_about_sizes(&error) && builder.read(&inputs[0])? == [0] => {
-            return Ok(inputs[1..state].to_vec());
-        }
-        Err(error) => return Err(error),
+    let results = match repeat(builder, Arc::new(turn), 1 + state, &inputs) {
+        Err(error) if is_about_sizes(&error) && builder.read(&inputs[0])? == [0] => inputs,
+        results => results?,
+    };
+    Ok(results[1..=state].to_vec())
+}
+
+/// The results of [`Form::While`]. `turn` takes all the `inputs`, and gives the first `state` of them.
+pub fn repeat(
+    builder: &Builder,
+    turn: Arc<dyn Routine>,
+    state: usize,
+    inputs: &[Array],
+) -> Result<Vec<Array>> {
+    let body = match body(builder, &turn, inputs, [state, state])? {
+        Some(body) => body,
+        None => called(builder, turn, state, inputs, &inputs[..state])?,
     };
     let count = Array::placeholder(0, DType::Int64, Device::Cpu, Layout::contiguous(&[])?);
     let like = [&inputs[..state], &[count]].concat();
-    let results = emit(builder, "while_loop", Form::While { state }, vec![body], &inputs, &like)?;
-    Ok(results[1..state].to_vec())
+    emit(builder, "while_loop", Form::While { state }, vec![body], inputs, &like)
 }
 
 /// The results of [`Form::Scan`]. `step` takes the first `state` of `inputs`, a slice of each of the

@@ -12,6 +12,7 @@ use tenure_backend::Operand;
 use tenure_ir::{DType, Device, MapOp, Number, Primitive, Result, Stream, cancel};
 use tenure_memory::{Allocator, Array};
 
+use super::operator::Declared;
 use super::scalar::Scalar;
 
 /// Instructions in an order in which they can run, with the buffers that they read and write.
@@ -19,6 +20,8 @@ use super::scalar::Scalar;
 pub struct InstructionList {
     pub(crate) buffers: Vec<Buffer>,
     pub(crate) instructions: Vec<Instruction>,
+    /// Whether a gradient is taken in it. Its plan then keeps no second copy of large weights.
+    pub(crate) trains: bool,
 }
 
 #[derive(Clone)]
@@ -69,9 +72,9 @@ pub struct Instruction {
     /// The operation that it is part of, in snake case, for errors.
     pub origin: &'static str,
     /// Whether it runs even if nothing needs its results, since it may refuse its inputs.
-    pub(crate) essential: bool,
+    pub essential: bool,
     /// Whether it may be replaced by work that rounds differently.
-    pub(crate) is_relaxed: bool,
+    pub is_relaxed: bool,
 }
 
 /// What an instruction does.
@@ -87,6 +90,8 @@ pub enum Kind {
     Control(Arc<Control>),
     /// The body of a loop in which some shape depends on elements, and which has plans of its own.
     Call(Arc<dyn Callable>),
+    /// The user's own kernel. Its inputs are contiguous.
+    Operator(Box<Declared>),
 }
 
 /// Something that plans for its inputs when it has them.
@@ -147,6 +152,8 @@ pub struct Control {
 pub enum Form {
     /// Runs its first body if its first input is true, and otherwise its second.
     Cond,
+    /// Runs its one body once. A gradient runs it again, and so keeps nothing that it computes.
+    Block,
     /// Replaces its state by the body's outputs while the first part of that is true. It gives the
     /// state, and then the number of turns.
     While {
@@ -171,10 +178,16 @@ impl Control {
         self.bodies.iter().map(|body| body.routine)
     }
 
+    /// The instructions and the outputs of each body, whose first buffers are its inputs.
+    pub fn bodies(&self) -> impl Iterator<Item = (&InstructionList, &[Array])> {
+        self.bodies.iter().map(|body| (&body.list, &body.outputs[..]))
+    }
+
     /// For each output of its bodies, whether a gradient can reach it from the inputs that `vary`.
     pub fn reach(&self, vary: &[bool]) -> Vec<bool> {
         let (mut leaves, state) = match self.form {
             Form::Cond => (vary[1..].to_vec(), 0),
+            Form::Block => (vary.to_vec(), 0),
             Form::While { state } | Form::Scan { state, .. } => (vary.to_vec(), state),
         };
         loop {
@@ -197,9 +210,8 @@ impl Body {
         varies.resize(self.list.buffers.len(), false);
         for instruction in &self.list.instructions {
             cancel::poll(50);
-            let mut inputs = instruction.inputs.iter().filter_map(Input::view);
             if !matches!(instruction.kind, Kind::Mark(Marker::Stop))
-                && inputs.any(|x| varies[x.buffer()])
+                && instruction.views().any(|x| varies[x.buffer()])
             {
                 instruction
                     .results
@@ -275,6 +287,26 @@ impl Buffer {
 }
 
 impl Instruction {
+    /// Its inputs, but for numbers.
+    pub fn views(&self) -> impl Iterator<Item = &Array> + Clone {
+        self.inputs.iter().filter_map(Input::view)
+    }
+
+    /// Whether `test` holds for it, or for any instruction in its bodies, however deep.
+    pub fn any(&self, test: &dyn Fn(&Self) -> bool) -> bool {
+        let mut open = vec![self];
+        while let Some(instruction) = open.pop() {
+            cancel::poll(50);
+            if test(instruction) {
+                return true;
+            }
+            if let Kind::Control(control) = &instruction.kind {
+                open.extend(control.bodies.iter().flat_map(|body| &body.list.instructions));
+            }
+        }
+        false
+    }
+
     /// The inputs that running it reads.
     pub(crate) fn reads(&self) -> impl Iterator<Item = &Array> {
         let count =
@@ -282,7 +314,8 @@ impl Instruction {
         self.inputs.iter().take(count).filter_map(Input::view)
     }
 
-    pub(crate) fn primitive(&self) -> Option<&Primitive> {
+    /// Its primitive, unless that is elementwise or it has none.
+    pub fn primitive(&self) -> Option<&Primitive> {
         if let Kind::Launch(primitive, _) = &self.kind { Some(primitive) } else { None }
     }
 

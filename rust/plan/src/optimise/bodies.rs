@@ -61,7 +61,7 @@ impl Delivery {
         let mut is_steady: Vec<_> = leaves.iter().map(|x| is_steady(x)).collect();
         let mut advances = Vec::new();
         match control.form {
-            Form::Cond => {
+            Form::Cond | Form::Block => {
                 for result in (0..results.len()).filter(|&n| is_needed(n)) {
                     let is_free = |&leaf: &usize| {
                         let is_leaf = |body: &Body| !body.list.buffers[leaf].is_fixed;
@@ -161,8 +161,10 @@ fn written_leaf(body: &Body, output: usize) -> Option<usize> {
                 Form::While { state } | Form::Scan { state, .. } if position < state => {
                     instruction.reads().nth(position)
                 }
-                Form::Cond => (control.bodies.iter())
-                    .find_map(|inner| instruction.reads().nth(1 + written_leaf(inner, position)?)),
+                Form::Cond | Form::Block => control.bodies.iter().find_map(|inner| {
+                    let tests = usize::from(control.form == Form::Cond);
+                    instruction.reads().nth(tests + written_leaf(inner, position)?)
+                }),
                 _ => None,
             },
             _ => instruction.written(),

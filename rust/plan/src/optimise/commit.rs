@@ -19,7 +19,7 @@ pub(super) fn put_off(
     groups: &mut Vec<Group>,
     outputs: &[Array],
 ) -> Vec<(Group, Reused)> {
-    let InstructionList { buffers, instructions } = list;
+    let InstructionList { buffers, instructions, .. } = list;
     let is_target = |n: &usize| matches!(buffers[*n].source, Source::Leaf(_, Role::Target(_)));
     if !(0..buffers.len()).any(|n| is_target(&n)) {
         return Vec::new();

@@ -12,7 +12,8 @@ use super::schedule;
 use crate::emit::list::{Input, Instruction, InstructionList, Kind, Source};
 use crate::run::transaction::run_plain;
 
-/// A plan keeps a constant of up to this many elements, or one no larger than what it came from.
+/// A plan keeps a constant of up to this many elements. Unless it trains, it also keeps one that is
+/// no larger than what it came from.
 const SMALL: usize = 1 << 16;
 
 /// Makes constants of some fixed buffers.
@@ -126,8 +127,9 @@ fn worth_folding(list: &InstructionList, outputs: &[Array]) -> Vec<usize> {
             .clone()
             .filter(|&buffer| needed[buffer] && list.buffers[buffer].is_computed());
         let pays = |buffer: usize| {
-            let fits = |largest: usize| list.buffers[buffer].whole.size() <= largest.max(SMALL);
-            origins[buffer].is_some_and(|largest| is_layers[buffer] || fits(largest))
+            let size = list.buffers[buffer].whole.size();
+            let may_be_large = |largest| !list.trains && (is_layers[buffer] || size <= largest);
+            origins[buffer].is_some_and(|largest| size <= SMALL || may_be_large(largest))
                 && !is_free(instruction, packed[buffer])
                 && !is_widening(instruction)
         };

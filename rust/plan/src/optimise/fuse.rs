@@ -10,7 +10,7 @@ use super::writes::last_writes;
 use crate::emit::list::{Buffer, Input, Instruction, Kind};
 
 /// The most instructions in a group.
-const MOST_MEMBERS: usize = 256;
+pub(super) const MOST_MEMBERS: usize = 256;
 
 /// The most computed arrays that a group may wait for. Joining puts work off, and until it is done
 /// its inputs take memory.

@@ -5,7 +5,7 @@ use crate::emit::list::{InstructionList, Role, Source};
 /// Moves that work to the front, and says how many instructions it is. Besides the state, the first
 /// `sliced` buffers change from turn to turn.
 pub(super) fn hoist(list: &mut InstructionList, sliced: usize) -> usize {
-    let InstructionList { buffers, instructions } = list;
+    let InstructionList { buffers, instructions, .. } = list;
     let mut changes: Vec<_> = (buffers.iter().enumerate())
         .map(|(n, buffer)| n < sliced || matches!(buffer.source, Source::Leaf(_, Role::State)))
         .collect();

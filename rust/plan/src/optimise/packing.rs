@@ -1,5 +1,7 @@
 //! Choosing how products read their operands: as narrow as they are stored, or packed once.
 
+use std::collections::HashMap;
+
 use tenure_backend::backend;
 use tenure_ir::{DType, Layer, Layout, Primitive, Weights};
 use tenure_memory::Array;
@@ -15,6 +17,9 @@ const LARGE_BYTES: usize = 1 << 20;
 
 /// So many rows give a layer time to fetch weights that are not packed.
 const MANY_ROWS: usize = 64;
+
+/// Training is short of memory, and has rows enough to pay for packing as it goes.
+const MOST_BYTES_IN_TRAINING: usize = 16 << 20;
 
 /// Has products read what a cast was made from, where the back end widens that by itself.
 pub(super) fn skip_casts(buffers: &[Buffer], instructions: &mut [Instruction]) {
@@ -43,7 +48,11 @@ pub(super) fn skip_casts(buffers: &[Buffer], instructions: &mut [Instruction]) {
 }
 
 /// The products and layers whose weights are worth packing, in order. A matrix is packed in one way only.
-pub(super) fn choose_packed(buffers: &[Buffer], instructions: &[Instruction]) -> Vec<usize> {
+pub(super) fn choose_packed(
+    buffers: &[Buffer],
+    instructions: &[Instruction],
+    trains: bool,
+) -> Vec<usize> {
     let mut ways = vec![None::<&Layout>; buffers.len()];
     let mut packed = Vec::new();
     for (n, instruction) in instructions.iter().enumerate() {
@@ -79,6 +88,11 @@ pub(super) fn choose_packed(buffers: &[Buffer], instructions: &[Instruction]) ->
         {
             packed.push(n);
         }
+    }
+    let weights = packed.iter().filter_map(|&n| instructions[n].reads().nth(1));
+    let bytes: HashMap<_, _> = weights.map(|x| (x.buffer(), x.size() * x.dtype().size())).collect();
+    if trains && bytes.values().sum::<usize>() > MOST_BYTES_IN_TRAINING {
+        packed.clear();
     }
     packed
 }

@@ -105,6 +105,7 @@ fn declared(step: &Step) -> Scratch {
             inputs.insert(0, Array::placeholder(0, dtype, step.device, layout));
             backend(step.device).scratch(&write.primitive, &inputs, &step.specs)
         }
+        Action::Operator(call) => call.scratch(),
         Action::Allocate | Action::Control(_) | Action::Call(..) => Scratch::default(),
     }
 }

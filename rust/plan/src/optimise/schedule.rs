@@ -11,6 +11,7 @@ use super::bodies::{Contract, Delivery};
 use super::commit::{Reused, put_off};
 use super::fuse::{Group, fuse, reduced_block};
 use super::hoist::hoist;
+use super::merge::merge;
 use super::packing::{choose_packed, skip_casts};
 use super::program::program;
 use super::resources::attach;
@@ -39,7 +40,8 @@ pub(crate) fn plan(
 ) -> Result<Plan> {
     let complex = (0..outputs.len()).filter(|&n| outputs[n].dtype().is_complex()).collect();
     let outputs = Vec::from_iter(outputs.iter().map(Array::pairs));
-    let plan = Planner { pool, reusable }.plan(list, &outputs, &Contract::Function { returned })?;
+    let planner = Planner { pool, reusable, trains: list.trains };
+    let plan = planner.plan(list, &outputs, &Contract::Function { returned })?;
     Ok(Plan { complex, ..plan })
 }
 
@@ -47,6 +49,7 @@ pub(crate) fn plan(
 struct Planner<'a> {
     pool: &'static Pool,
     reusable: Option<&'a Reusable>,
+    trains: bool,
 }
 
 impl Planner<'_> {
@@ -69,10 +72,11 @@ impl Planner<'_> {
         let hoisted =
             if contract.is_loop() { hoist(&mut list, contract.advances().len()) } else { 0 };
         let packed = match self.reusable {
-            Some(_) => choose_packed(&list.buffers, &list.instructions),
+            Some(_) => choose_packed(&list.buffers, &list.instructions, self.trains),
             None => Vec::new(),
         };
-        let mut groups = fuse(&list.buffers, &mut list.instructions, &outputs, hoisted);
+        let groups = fuse(&list.buffers, &mut list.instructions, &outputs, hoisted);
+        let mut groups = merge(&list, groups, &outputs, hoisted);
         let late = put_off(&list, &mut groups, &outputs);
 
         let mut last_readers = vec![None; list.buffers.len()];
@@ -143,6 +147,7 @@ impl<'a> Scheduler<'a> {
                     let devices = head.results.clone().map(|n| self.whole(n).device()).collect();
                     self.alone(head, Action::Call(callable.clone(), devices));
                 }
+                Kind::Operator(call) => self.alone(head, Action::Operator(call.clone())),
                 Kind::Map(..) | Kind::Mark(_) => unreachable!("it is a head"),
             },
             (Some(head), _) => self.reduction(group, head),

@@ -5,7 +5,7 @@ use tenure_memory::{Array, Pool};
 
 use super::channels::Channels;
 use super::editor::{Editor, edit};
-use super::{activations, attention, layers, norms};
+use super::{activations, attention, layers, norms, stacks};
 use crate::emit::list::{Instruction, InstructionList};
 
 /// Rewrites `list`, and changes `outputs` to what they then are. Only the order of sums changes, but
@@ -28,6 +28,9 @@ pub(crate) fn rewrite(
     }
     if has_filters || list.instructions.iter().any(|instruction| instruction.is_relaxed) {
         edit(pool, list, outputs, recognise)?;
+    }
+    if list.instructions.iter().any(stacks::is_stack) {
+        edit(pool, list, outputs, stacks::split)?;
     }
     Ok(())
 }

@@ -163,6 +163,9 @@ impl<'a> Machine<'a> {
             Action::Control(nested) => {
                 with_stack(STACK, || self.control(step, nested, &inputs, results.slots, at))
             }
+            Action::Operator(call) => {
+                call.run(allocator, &inputs).map(|arrays| results.arrays = arrays)
+            }
             Action::Call(callable, devices) => self
                 .call(step, &**callable, devices, inputs, at)
                 .map(|arrays| results.arrays = arrays),
@@ -224,7 +227,7 @@ impl<'a> Machine<'a> {
             steps.iter().try_for_each(|step| self.step(step, own, at))
         };
         match nested.form {
-            Form::Cond => turn(&mut own, 0)?,
+            Form::Cond | Form::Block => turn(&mut own, 0)?,
             Form::Scan { length, .. } => (0..length).try_for_each(|n| turn(&mut own, n))?,
             Form::While { state } => {
                 let mut turns = 0;

@@ -10,6 +10,7 @@ use tenure_memory::{Array, Place};
 
 use super::weights::LastWeights;
 use crate::emit::list::{Callable, Draw, Form};
+use crate::emit::operator::Declared;
 use crate::emit::scalar::Scalar;
 
 /// A slot holds one piece of storage. A step that works in place leaves its result in the same slot.
@@ -111,6 +112,7 @@ pub(crate) enum Action {
     Control(Box<Nested>),
     /// With the device of each result.
     Call(Arc<dyn Callable>, Vec<Device>),
+    Operator(Box<Declared>),
 }
 
 pub(crate) struct Fused {

@@ -96,6 +96,7 @@ fn describe(step: &Step) -> String {
         Action::Control(nested) => {
             let name = match nested.form {
                 Form::Cond => "cond".into(),
+                Form::Block => "recompute".into(),
                 Form::While { .. } => "while".into(),
                 Form::Scan { length, .. } => format!("scan of {length}"),
             };
@@ -110,6 +111,7 @@ fn describe(step: &Step) -> String {
             })
         }
         Action::Call(..) => "plans that depend on elements".into(),
+        Action::Operator(call) => format!("operator {}", call.operator.name()),
         Action::Allocate => "allocate".into(),
     };
     let results: Vec<_> = (step.specs.iter())

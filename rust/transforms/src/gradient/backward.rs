@@ -5,14 +5,15 @@ use std::collections::HashSet;
 use heck::ToLowerCamelCase;
 use tenure_backend::common_device;
 use tenure_ir::{
-    BinaryOp, DType, Dims, Index, Layout, MapOp, Number, Primitive, ReduceOp, Result, Tuple,
-    cancel, ensure, error,
+    BinaryOp, DType, Dims, Index, Layout, Number, Primitive, ReduceOp, Result, Tuple, cancel,
+    ensure,
 };
 use tenure_memory::Array;
 use tenure_ops::Context;
 use tenure_plan::{Builder, Input, Instruction, Kind, Marker};
 
 use super::algebra::Algebra;
+use super::dependence::{Dependence, no_rule};
 use super::{control, elementwise, structure};
 
 /// The gradient, with respect to each of `watched`, of the sum of `outputs` times `cotangents`.
@@ -22,13 +23,13 @@ pub fn gradients(
     cotangents: &[Array],
     watched: &[Array],
 ) -> Result<Vec<Array>> {
-    let (first, mut pass) = Backward::new(builder, watched)?;
+    let mut pass = Backward::new(builder, watched)?;
     let end = builder.list().instructions().len();
     for (output, cotangent) in outputs.iter().zip(cotangents) {
         pass.add(output, cotangent)?;
     }
     let sources: HashSet<_> = watched.iter().map(Array::buffer).collect();
-    for n in (first..end).rev() {
+    for n in (pass.dependence.start..end).rev() {
         cancel::poll(1000);
         let instruction = builder.list().instructions()[n].clone();
         if matches!(instruction.kind, Kind::Mark(_)) && sources.contains(&instruction.results.start)
@@ -42,68 +43,26 @@ pub fn gradients(
     watched.iter().map(|x| pass.cotangent(x)).collect()
 }
 
-fn multiplies_all(primitive: &Primitive) -> bool {
-    use Primitive::{Reduce, Scan};
-    matches!(primitive, Reduce { op: ReduceOp::Product, .. } | Scan { op: ReduceOp::Product, .. })
-}
-
 struct Backward<'a> {
     builder: &'a Builder,
     cx: Context<'a>,
-    /// The first watched buffer. The lists below begin there.
-    first: usize,
-    /// Whether each buffer is a float that depends on a watched one.
-    varies: Vec<bool>,
+    dependence: Dependence,
     /// The cotangent of each buffer so far, in its shape and its widened dtype.
     sums: Vec<Option<Array>>,
 }
 
 impl<'a> Backward<'a> {
-    /// Also gives the first instruction that matters.
-    fn new(builder: &'a Builder, watched: &[Array]) -> Result<(usize, Self)> {
-        let list = builder.list();
-        let marker = |x: &Array| match list.producer(x.buffer()) {
-            Some(n) if matches!(list.instructions()[n].kind, Kind::Mark(Marker::Watch)) => Ok(n),
-            _ => Err(error!(Trace, "an input of a gradient cannot be an input of a symbol too")),
-        };
-        let markers = watched.iter().map(marker).collect::<Result<Vec<_>>>()?;
-        let start = markers.into_iter().min().unwrap_or(list.instructions().len());
-        let first = watched.iter().map(Array::buffer).min().unwrap_or(list.buffer_count());
-        let count = list.buffer_count() - first;
-        let mut pass = Self {
-            builder,
-            cx: Context::planning(builder),
-            first,
-            varies: vec![false; count],
-            sums: vec![None; count],
-        };
-        watched.iter().for_each(|x| pass.varies[x.buffer() - first] = true);
-        for instruction in &list.instructions()[start..] {
-            let views = instruction.inputs.iter().filter_map(Input::view);
-            let mut inputs = views.map(|x| pass.varies(x.buffer()));
-            if matches!(instruction.kind, Kind::Mark(Marker::Stop)) || !inputs.clone().any(|x| x) {
-                continue;
-            }
-            let reached = match &instruction.kind {
-                Kind::Control(control) => control.reach(&Vec::from_iter(&mut inputs)),
-                _ => Vec::new(),
-            };
-            // The states that a scan keeps follow the outputs of its body, and vary as the first do.
-            let mut reached = reached.iter().cycle();
-            for buffer in instruction.results.clone() {
-                let is_reached = reached.next().is_none_or(|&is_reached| is_reached);
-                pass.varies[buffer - first] = is_reached && list.whole(buffer).dtype().is_float();
-            }
-        }
-        Ok((start, pass))
+    fn new(builder: &'a Builder, watched: &[Array]) -> Result<Self> {
+        let (cx, dependence) = (Context::planning(builder), Dependence::on(builder, watched)?);
+        Ok(Self { builder, cx, sums: vec![None; dependence.len()], dependence })
     }
 
     fn varies(&self, buffer: usize) -> bool {
-        buffer.checked_sub(self.first).and_then(|n| self.varies.get(n)) == Some(&true)
+        self.dependence.varies(buffer)
     }
 
     fn sum(&self, buffer: usize) -> Option<&Array> {
-        self.sums[buffer - self.first].as_ref()
+        self.sums[buffer - self.dependence.first].as_ref()
     }
 
     /// The cotangent so far of the whole buffer `x`, in its own dtype.
@@ -126,32 +85,14 @@ impl<'a> Backward<'a> {
         let Some(dtype) = given.iter().flatten().map(Array::dtype).next() else { return Ok(()) };
         let results: Vec<_> =
             instruction.results.clone().map(|buffer| self.whole(buffer)).collect();
-        let views: Vec<_> = instruction.inputs.iter().filter_map(Input::view).cloned().collect();
-        // A product of some of the factors can be out of range where that of all is not.
-        let dtype = match &instruction.kind {
-            Kind::Launch(primitive, _) if multiplies_all(primitive) => DType::Float64,
-            _ => dtype,
-        };
+        let views: Vec<_> = instruction.views().cloned().collect();
+        let dtype = instruction.primitive().map_or(dtype, |of| structure::dtype_of(of, dtype));
         let algebra = Algebra::new(self.cx.on(results[0].device())?, dtype);
         let terms = match &instruction.kind {
             Kind::Map(op, _) => {
-                let x: Vec<_> = instruction
-                    .inputs
-                    .iter()
-                    .map(|input| algebra.operand(input.operand()))
-                    .collect();
-                // A result in 16 bits has too few digits for a slope such as `1 - y * y`.
-                let y = match (*op, results[0].dtype() == dtype) {
-                    (MapOp::Unary(op), false) => x[0].apply(op),
-                    (MapOp::Binary(op), false) => x[0].combine(op, x[1]),
-                    _ => algebra.array(&results[0]),
-                };
-                elementwise::rule(
-                    *op,
-                    &x,
-                    y,
-                    algebra.array(given[0].as_ref().expect("it is the one")),
-                )
+                let (x, y) = elementwise::terms(&algebra, *op, &instruction.inputs, &results[0]);
+                let g = algebra.array(given[0].as_ref().expect("it is the one"));
+                elementwise::rule(*op, &x, y, g)
             }
             Kind::Launch(primitive, _) if **primitive == Primitive::Gather => {
                 return self.add_gathered(
@@ -167,14 +108,14 @@ impl<'a> Backward<'a> {
             Kind::Launch(primitive, _) => {
                 // A label out of range must be refused even if the loss itself is not wanted.
                 if matches!(**primitive, Primitive::LabelLosses { .. }) {
-                    self.builder.keep(n);
+                    self.builder.set_essential(n, true);
                 }
                 structure::rule(&algebra, primitive, &views, &results, &given)?
             }
             Kind::Mark(Marker::Custom { rule, arguments }) => {
                 let (passed, rest) = views.split_at(results.len());
                 let (arguments, closure) = rest.split_at(*arguments);
-                self.check_closure(passed, arguments)?;
+                self.dependence.check_closure(self.builder, passed, arguments)?;
                 let cotangents =
                     results.iter().map(|y| self.cotangent(y)).collect::<Result<Vec<_>>>()?;
                 let leaves = [&results, &cotangents, closure].concat();
@@ -197,6 +138,7 @@ impl<'a> Backward<'a> {
                 let found = control::rule(self.builder, gradients, control, &call, &given)?;
                 return found.iter().try_for_each(|(n, gradient)| self.add(&views[*n], gradient));
             }
+            Kind::Operator(call) => return Err(no_rule(call)),
             Kind::Call(_) => unreachable!("a body is differentiated through its routine"),
             Kind::Mark(_) => {
                 given.iter().map(|sum| sum.as_ref().map(|sum| algebra.array(sum))).collect()
@@ -205,29 +147,6 @@ impl<'a> Backward<'a> {
         for (input, term) in instruction.inputs.iter().zip(terms) {
             if let (Input::View(x), Some(term)) = (input, term) {
                 self.add(x, &term.finish()?)?;
-            }
-        }
-        Ok(())
-    }
-
-    /// A custom rule speaks for its arguments alone, so nothing else that varies may reach its results.
-    fn check_closure(&self, results: &[Array], arguments: &[Array]) -> Result<()> {
-        let list = self.builder.list();
-        let oldest = arguments.iter().map(Array::buffer).min().unwrap_or(usize::MAX);
-        let mut open: std::collections::BTreeSet<_> = results.iter().map(Array::buffer).collect();
-        while let Some(buffer) = open.pop_last() {
-            if !self.varies(buffer) || arguments.iter().any(|x| x.buffer() == buffer) {
-                continue;
-            }
-            ensure!(
-                buffer > oldest,
-                Trace,
-                "the function captures an array that is being differentiated. Pass it as an input."
-            );
-            if let Some(n) = list.producer(buffer) {
-                open.extend(
-                    list.instructions()[n].inputs.iter().filter_map(Input::view).map(Array::buffer),
-                );
             }
         }
         Ok(())
@@ -285,7 +204,7 @@ impl<'a> Backward<'a> {
         }
 
         let plus = |a: &Array, b: &Array| cx.binary(BinaryOp::Add, dtype, a.into(), b.into());
-        let slot = &mut self.sums[x.buffer() - self.first];
+        let slot = &mut self.sums[x.buffer() - self.dependence.first];
         *slot = Some(match (slot.take(), part.covers(whole.size())) {
             (None, true) => cx.reshape(&g, whole.shape())?,
             (Some(sum), true) => plus(&sum, &cx.reshape(&g, whole.shape())?)?,
@@ -306,7 +225,7 @@ impl<'a> Backward<'a> {
     /// As [`Self::add`], for what a gather read: its offsets reach beyond the view `slab`.
     fn add_gathered(&mut self, slab: &Array, offsets: &Array, cotangent: &Array) -> Result<()> {
         let (cx, whole) = (self.cx.on(slab.device())?, self.whole(slab.buffer()));
-        let slot = &mut self.sums[slab.buffer() - self.first];
+        let slot = &mut self.sums[slab.buffer() - self.dependence.first];
         let zeros = || cx.fill(cotangent.dtype(), whole.shape(), Number::Int(0).into());
         *slot = Some(cx.scatter(
             slot.take().map_or_else(zeros, Ok)?,

@@ -59,9 +59,11 @@ pub(super) fn elementwise<'a>(
             a.equal(0.0).pick(0.0, y * a.apply(UnaryOp::Log)),
         ],
     };
-    // A branch that was not taken has no gradient, even if its slope is infinite.
+    // A branch that was not taken has no gradient, even if its slope is infinite. With a finite slope
+    // it stays linear at zero, for the sake of its own derivative.
     let cotangent = |slope: Term| {
-        Ok(Some(real.array(&g.equal(0.0).pick(0.0, g * slope.conj()).finish()?.pairs())))
+        let product = g * slope.conj();
+        Ok(Some(real.array(&product.unless_nan(g.equal(0.0).pick(0.0, product)).finish()?.pairs())))
     };
     slopes.into_iter().map(cotangent).collect()
 }

@@ -33,20 +33,32 @@ pub(super) fn rule(
 ) -> Result<Vec<(usize, Array)>> {
     let bodies: Vec<_> = control.routines().map(|number| builder.routine(number)).collect();
     match control.form {
-        Form::Cond => branch(builder, backward, &bodies, call, given),
+        Form::Cond | Form::Block => branch(builder, backward, &bodies, call, given),
         Form::Scan { state, sequences, length } => {
             scan(builder, backward, bodies[0].clone(), [state, sequences, length], call, given)
         }
         // Once the number of its turns is known, it is a scan, which has room for each state.
         Form::While { state } => {
             let sizes = [state, 0, builder.read(&call.results[state])?[0] as usize];
-            let results = tenure_plan::scan(builder, bodies[0].clone(), sizes, call.inputs)?;
+            let turn = match builder.is_for_example() {
+                true => until_done(bodies[0].clone(), state),
+                false => bodies[0].clone(),
+            };
+            let results = tenure_plan::scan(builder, turn.clone(), sizes, call.inputs)?;
             let mut given = given[..state].to_vec();
             given.resize(results.len(), None);
-            let call = Call { results: &results, ..*call };
-            scan(builder, backward, bodies[0].clone(), sizes, &call, &given)
+            scan(builder, backward, turn, sizes, &Call { results: &results, ..*call }, &given)
         }
     }
+}
+
+/// A `turn` that changes nothing once its loop has ended. A batch counts the turns of its longest loop.
+fn until_done(turn: Arc<dyn Routine>, state: usize) -> Arc<dyn Routine> {
+    let idle: Arc<dyn Routine> =
+        Arc::new(move |_: &Builder, all: Vec<Array>| Ok(all[..state].to_vec()));
+    Arc::new(move |builder: &Builder, all: Vec<Array>| {
+        tenure_plan::cond(builder, &all[0], [turn.clone(), idle.clone()], &all)
+    })
 }
 
 /// What a backward pass through a body is asked for.
@@ -67,18 +79,41 @@ impl Pullback {
         inputs: &[Array],
         cotangents: &[Array],
     ) -> Result<Vec<Array>> {
-        let mut inputs = inputs.to_vec();
-        builder.begin("watch");
-        for &n in &self.chosen {
-            inputs[n] = builder.mark(Marker::Watch, &inputs[n..=n], 1)?.remove(0);
-        }
+        let inputs = watching(builder, inputs, &self.chosen)?;
         let watched = pick(&inputs, &self.chosen);
         let outputs = pick(&self.body.emit(builder, inputs)?, &self.seeded);
         (self.backward)(builder, &outputs, cotangents, &watched)
     }
 }
 
-fn pick(arrays: &[Array], positions: &[usize]) -> Vec<Array> {
+/// The `inputs`, of which the `chosen` ones are now watched.
+pub(super) fn watching(
+    builder: &Builder,
+    inputs: &[Array],
+    chosen: &[usize],
+) -> Result<Vec<Array>> {
+    let mut inputs = inputs.to_vec();
+    builder.begin("watch");
+    for &n in chosen {
+        inputs[n] = builder.mark(Marker::Watch, &inputs[n..=n], 1)?.remove(0);
+    }
+    Ok(inputs)
+}
+
+/// The outputs of the `bodies` of a branch, which has one of these `tests`, or of a block.
+pub(super) fn choose(
+    builder: &Builder,
+    tests: &[Array],
+    bodies: &[Arc<dyn Routine>],
+    operands: &[Array],
+) -> Result<Vec<Array>> {
+    match tests {
+        [test] => tenure_plan::cond(builder, test, [0, 1].map(|n| bodies[n].clone()), operands),
+        _ => tenure_plan::block(builder, bodies[0].clone(), operands),
+    }
+}
+
+pub(super) fn pick(arrays: &[Array], positions: &[usize]) -> Vec<Array> {
     positions.iter().map(|&n| arrays[n].clone()).collect()
 }
 
@@ -89,8 +124,8 @@ fn branch(
     call: &Call,
     given: &[Option<Array>],
 ) -> Result<Vec<(usize, Array)>> {
-    let (test, operands) = call.inputs.split_first().expect("it has a test");
-    let chosen: Vec<_> = (0..operands.len()).filter(|&n| call.varies[1 + n]).collect();
+    let (tests, operands) = call.inputs.split_at(bodies.len() - 1);
+    let chosen: Vec<_> = (0..operands.len()).filter(|&n| call.varies[tests.len() + n]).collect();
     let seeded: Vec<_> = (0..given.len()).filter(|&n| given[n].is_some()).collect();
     let pulled = |side: usize| -> Arc<dyn Routine> {
         let (body, chosen, seeded) = (bodies[side].clone(), chosen.clone(), seeded.clone());
@@ -100,8 +135,8 @@ fn branch(
         })
     };
     let all: Vec<_> = operands.iter().chain(given.iter().flatten()).cloned().collect();
-    let gradients = tenure_plan::cond(builder, test, [pulled(0), pulled(1)], &all)?;
-    Ok(chosen.iter().map(|n| 1 + n).zip(gradients).collect())
+    let gradients = choose(builder, tests, &Vec::from_iter((0..bodies.len()).map(pulled)), &all)?;
+    Ok(chosen.iter().map(|n| tests.len() + n).zip(gradients).collect())
 }
 
 /// The gradient of a scan is a scan from its last turn to its first.

@@ -3,8 +3,27 @@
 use std::f64::consts::{FRAC_1_SQRT_2, FRAC_2_SQRT_PI, LN_2, LN_10};
 
 use tenure_ir::{BinaryOp, MapOp, UnaryOp};
+use tenure_memory::Array;
+use tenure_plan::Input;
 
-use super::algebra::{Cotangents, Term};
+use super::algebra::{Algebra, Cotangents, Term};
+
+/// The `inputs` and the `result` of an instruction, as [`rule`] takes them.
+pub(super) fn terms<'a>(
+    m: &'a Algebra<'a>,
+    op: MapOp,
+    inputs: &[Input],
+    result: &Array,
+) -> (Vec<Term<'a>>, Term<'a>) {
+    let x = Vec::from_iter(inputs.iter().map(|input| m.operand(input.operand())));
+    // A result in 16 bits has too few digits for a slope such as `1 - y * y`.
+    let y = match (op, result.dtype() == m.dtype) {
+        (MapOp::Unary(op), false) => x[0].apply(op),
+        (MapOp::Binary(op), false) => x[0].combine(op, x[1]),
+        _ => m.array(result),
+    };
+    (x, y)
+}
 
 pub(super) fn rule<'a>(op: MapOp, x: &[Term<'a>], y: Term<'a>, g: Term<'a>) -> Cotangents<'a> {
     match op {

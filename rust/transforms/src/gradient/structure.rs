@@ -8,6 +8,16 @@ use super::algebra::{Algebra, Cotangents, Term};
 use super::products::{flip, products_before, products_of_others};
 use super::{complex, factorization, network};
 
+/// The dtype in which the rule of `primitive` computes, if others compute in `usual`.
+pub(super) fn dtype_of(primitive: &Primitive, usual: DType) -> DType {
+    match primitive {
+        // A product of some of the factors can be out of range where that of all is not.
+        Primitive::Reduce { op: ReduceOp::Product, .. }
+        | Primitive::Scan { op: ReduceOp::Product, .. } => DType::Float64,
+        _ => usual,
+    }
+}
+
 /// The cotangents of the inputs `x`, from those `given` for the results `y`.
 pub(super) fn rule<'a>(
     m: &'a Algebra<'a>,

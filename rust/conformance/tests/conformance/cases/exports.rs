@@ -124,7 +124,7 @@ fn round_trip(cx: Context, case: &Case, want: &[Plain], label: &str) -> Result<V
         save("inputs", symbol.inputs(), arrays.clone())?;
         save("expected", symbol.outputs(), dense(want))?;
     }
-    Ok(tenure_onnx::read(allocator.into(), &mut &bytes[..])?
+    Ok(tenure_onnx::read(allocator.into(), &mut &bytes[..], &[])?
         .run(allocator, arrays)?
         .iter()
         .map(Plain::of)

@@ -1,7 +1,8 @@
 //! First and second derivatives of every operation, against finite differences in `float64`.
 //!
 //! Each case gives shapes and settings. Its float arrays are replaced by noise, on which a kink is
-//! unlikely to be met, and the slope is compared along one random direction.
+//! unlikely to be met, and the slope is compared along one random direction. Forward derivatives must
+//! give the same slope as backward ones.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -10,7 +11,7 @@ use tenure_ir::{DType, Device, ErrorKind, Number, Result};
 use tenure_ops::{Context, Generator, ParamKind, Value, catalogue};
 
 use super::decode::Expected;
-use super::graphs::{record, record_case};
+use super::graphs::{aliases, record, record_case};
 use super::load;
 use crate::plain::{self, Plain};
 use crate::views::View;
@@ -88,7 +89,7 @@ const DISCRETE: &[&str] = &[
 /// The cases of one operation that are tried, spread evenly over all that it has.
 const MOST_CASES: usize = 80;
 
-type Function<'a> = &'a dyn Fn(&Recording, &[Cell]) -> Result<Vec<Cell>>;
+pub type Function<'a> = &'a dyn Fn(&Recording, &[Cell]) -> Result<Vec<Cell>>;
 
 #[test]
 fn every_gradient_matches_finite_differences() {
@@ -247,24 +248,35 @@ fn direction(dtype: DType, shape: &[usize], seed: usize) -> Plain {
     Plain::from_fn(dtype, shape, |i| 2.0 * noise.at(i) - 1.0)
 }
 
-/// For each float input, the gradient of the `float64` outputs of `f`, each weighted by a [`direction`].
-fn gradient(f: Function, recording: &Recording, inputs: &[Cell]) -> Result<Vec<Cell>> {
+/// The `float64` outputs of `f`, and those of its inputs that they can be differentiated by.
+fn watch(f: Function, recording: &Recording, inputs: &[Cell]) -> Result<[Vec<Cell>; 2]> {
     let watched = inputs.iter().map(|x| recording.watch(x)).collect::<Result<Vec<_>>>()?;
-    // An assignment changes what its target stands for, so `f` gets arrays of its own.
-    let copies: Vec<_> = watched.iter().map(|x| Cell::new(x.describe())).collect();
-    copies.iter().zip(&watched).try_for_each(|(copy, x)| recording.assign(copy, x))?;
-    let outputs: Vec<_> = f(recording, &copies)?.into_iter().filter(is_wide).collect();
-    let weights = |(n, y): (usize, &Cell)| {
-        Cell::new(
-            View::Dense
-                .of(crate::context(), &direction(y.describe().dtype(), y.describe().shape(), n)),
-        )
-    };
-    let weights: Vec<_> = outputs.iter().enumerate().map(weights).collect();
-    recording.gradients(&outputs, &weights, &Vec::from_iter(watched.into_iter().filter(is_wide)))
+    let copies = aliases(recording, &watched)?;
+    Ok([f(recording, &copies)?, watched].map(|all| all.into_iter().filter(is_wide).collect()))
 }
 
-/// The slope along a direction, if both ways of finding it agree.
+/// A [`direction`] like each of `arrays`.
+fn directions(arrays: &[Cell], seed: usize) -> Vec<Cell> {
+    let like = |(n, x): (usize, &Cell)| {
+        let along = direction(x.describe().dtype(), x.describe().shape(), seed + n);
+        Cell::new(View::Dense.of(crate::context(), &along))
+    };
+    arrays.iter().enumerate().map(like).collect()
+}
+
+/// For each float input, the gradient of the `float64` outputs of `f`, each weighted by a [`direction`].
+pub fn gradient(f: Function, recording: &Recording, inputs: &[Cell]) -> Result<Vec<Cell>> {
+    let [outputs, watched] = watch(f, recording, inputs)?;
+    recording.gradients(&outputs, &directions(&outputs, 0), &watched)
+}
+
+/// The slope of each `float64` output of `f`, as each float input moves along a [`direction`].
+fn tangent(f: Function, recording: &Recording, inputs: &[Cell]) -> Result<Vec<Cell>> {
+    let [outputs, watched] = watch(f, recording, inputs)?;
+    recording.tangents(&outputs, &directions(&watched, 50), &watched)
+}
+
+/// The slope along a direction, if all three ways of finding it agree.
 fn compare(
     cx: Context,
     f: Function,
@@ -309,6 +321,19 @@ fn compare(
     let terms = along(&run(&|recording, x| gradient(f, recording, x), point)?, 50);
     let (slope, scale) =
         (terms.iter().sum::<f64>(), terms.iter().map(|term| term.abs()).sum::<f64>());
+    match run(&|recording, x| tangent(f, recording, x), point) {
+        Ok(tangents) => {
+            let terms = along(&tangents, 0);
+            let (forward, size) =
+                (terms.iter().sum::<f64>(), terms.iter().map(|x| x.abs()).sum::<f64>());
+            let agrees = (forward - slope).abs() <= 1e-9 * (scale + size) + 1e-12;
+            if !agrees {
+                return Ok(Err(format!("the gradient gives {slope}, and jvp gives {forward}")));
+            }
+        }
+        Err(error) if error.to_string().contains("too many elements") => return Err(error),
+        Err(error) => return Ok(Err(format!("there is a gradient, but jvp fails: {error}"))),
+    }
     let mut estimates = Vec::new();
     for step in [1e-5, 1e-7] {
         let estimate =

@@ -1,5 +1,7 @@
 //! Running a case through each kind of graph, instead of at once.
 
+use std::slice;
+
 use tenure_formats::stream;
 use tenure_graph::{Cell, Compiled, Mode, Recording, Symbol};
 use tenure_ir::Result;
@@ -40,7 +42,7 @@ impl Route {
                 let mut file = Vec::new();
                 stream::save_safetensors(allocator.into(), &mut file, &constants, &metadata)?;
                 let contents = stream::load_safetensors(allocator.into(), &mut &file[..])?;
-                Symbol::from_contents(allocator, contents, tenure_onnx::decode)?
+                Symbol::from_contents(allocator, contents, tenure_onnx::decode, &[])?
                     .run(allocator, arrays)
             }
         }
@@ -101,6 +103,16 @@ pub fn record_case(recording: &Recording, case: &Case, cells: &[Cell]) -> Result
             Ok(vec![cells[0].clone()])
         }
     }
+}
+
+/// Other cells with the same values, since an assignment changes what its target stands for.
+pub fn aliases(recording: &Recording, cells: &[Cell]) -> Result<Vec<Cell>> {
+    let alias = |x: &Cell| {
+        let arguments = vec![Value::Array(x.describe()), Value::Indices(Default::default())];
+        Ok(record(recording, catalogue::find("get").unwrap(), arguments, slice::from_ref(x))?
+            .remove(0))
+    };
+    cells.iter().map(alias).collect()
 }
 
 /// Records a call, in which `cells` take the places of the arrays.

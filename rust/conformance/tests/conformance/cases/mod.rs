@@ -1,5 +1,6 @@
 //! Replaying the committed cases, each with its arrays laid out in every way.
 
+mod batches;
 mod decode;
 mod exports;
 mod gradients;

@@ -74,6 +74,8 @@ impl Pipeline {
                 registers: 0,
                 register_width: 1,
                 cost,
+                #[cfg(target_arch = "x86_64")]
+                whole: None,
             },
         };
         translator.save_previous();
@@ -91,7 +93,67 @@ impl Pipeline {
                 translator.value(n);
             }
         }
-        translator.finish()
+        translator.finish().joined(program)
+    }
+
+    /// It with the formulas of one loop, if it is several series and copies, all of one dtype.
+    #[cfg(target_arch = "x86_64")]
+    fn joined(self, program: &Program) -> Self {
+        use super::native::{Formula, Operand};
+
+        let dtype = self.outputs[0];
+        let is_flat = |&n: &usize| program.inputs[n].1 == Access::Flat;
+        let is_alike = |&(own, access): &(DType, Access)| own == dtype || access == Access::Uniform;
+        let is_series = |of: &Instruction| matches!(of.action, Action::Series(_));
+        let fits = self.instructions.iter().filter(|of| is_series(of)).count() > 1
+            && self.instructions.iter().all(|of| {
+                is_series(of) || matches!(of.action, Action::Convert(_) | Action::Fill(_))
+            })
+            && program.inputs.iter().all(is_alike)
+            && program.steps.iter().all(|step| step.dtype == dtype)
+            && dtype == dtype.widened();
+        if !fits {
+            return self;
+        }
+        let inputs = Vec::from_iter((0..program.inputs.len()).filter(is_flat));
+        let outputs = self.outputs.len();
+        let operand = |place: Place| match place {
+            Place::Output(n) => Operand::Array(n),
+            Place::Input(n) => Operand::Array(outputs + inputs.partition_point(|&other| other < n)),
+            Place::Constant(n) => Operand::Repeated(outputs + inputs.len() + n),
+            Place::Register(n) => Operand::Local(n),
+        };
+        let formula = |of: &Instruction| {
+            let mut operands = of.arguments.iter().map(|argument| operand(argument.place));
+            let (first, links) = match &of.action {
+                &Action::Fill(n) => (Some(operand(Place::Constant(n))), &[][..]),
+                Action::Series(series) => (operands.next(), &series.links[..]),
+                _ => (operands.next(), &[][..]),
+            };
+            let links = links.iter().map(|&(link, _)| link).zip(operands).collect();
+            Formula {
+                first: first.expect("it reads something"),
+                links,
+                result: operand(of.result.place),
+            }
+        };
+        let formulas = self.instructions.iter().map(formula).collect();
+        let (width, constants, locals) = (dtype.size(), self.constants.len(), self.registers);
+        let whole = super::whole::Whole {
+            width,
+            formulas,
+            outputs,
+            inputs,
+            constants,
+            locals,
+            native: Default::default(),
+        };
+        Self { whole: Some(whole.into()), ..self }
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn joined(self, _: &Program) -> Self {
+        self
     }
 }
 

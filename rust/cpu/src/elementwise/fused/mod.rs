@@ -6,3 +6,5 @@ mod link;
 mod native;
 pub(crate) mod pipeline;
 mod series;
+#[cfg(target_arch = "x86_64")]
+mod whole;

@@ -1,18 +1,21 @@
-//! A [series](super::series) as AVX2 machine code, for those that have proved to be worth it.
+//! Some [series](super::series) as one loop of AVX2 machine code, for those that have proved to be worth it.
 //!
 //! The interpreter takes an indirect jump for each link, and on a core that another thread shares
 //! those cost more than the arithmetic. The code does the same operations in the same order. It
 //! needs so few forms of instruction that they are encoded here. `docs/performance.md` compares that
 //! with the crates that could do it.
 
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
 use memmap2::{Mmap, MmapMut};
 use tenure_memory::MapPermit;
 
-use super::link::{LONGEST_SERIES, Link, Stage};
+use super::link::Link;
 
 /// The vectors in a block, which take the first registers.
 const VECTORS: u8 = 4;
-const BLOCK: usize = 32 * VECTORS as usize;
+pub(super) const BLOCK: usize = 32 * VECTORS as usize;
 
 /// The other registers.
 const OPERAND: u8 = 4;
@@ -39,62 +42,84 @@ const COMPARE: u8 = 0xc2;
 const EQUAL: u8 = 0;
 const UNORDERED: u8 = 3;
 
-/// Takes a table of addresses, and how many bytes to compute: a positive multiple of [`BLOCK`].
-type Entry = unsafe extern "sysv64" fn(*const *const u8, usize);
+/// Takes a table of addresses, how many bytes to compute, the address of the locals, and that of a sign bit.
+type Entry = unsafe extern "sysv64" fn(*const *const u8, usize, *mut u8, *const u64);
 
-/// The places in that table. The links' operands follow.
-const OUT: usize = 0;
-const FIRST: usize = 1;
-const SIGN: usize = 2;
-const OPERANDS: usize = 3;
+/// Where the elements of a block lie.
+#[derive(Clone, Copy)]
+pub(super) enum Operand {
+    /// In the array whose address has this place in the table.
+    Array(usize),
+    /// Likewise, but one element serves for all.
+    Repeated(usize),
+    /// In this one of the blocks that pass from one formula to the next.
+    Local(usize),
+}
 
-/// The code for one series. Its memory is never writable and executable at once.
+/// A series with its operands. It does not write to one that is repeated.
+pub(super) struct Formula {
+    pub(super) first: Operand,
+    pub(super) links: Vec<(Link, Operand)>,
+    pub(super) result: Operand,
+}
+
+/// Code that is made once interpreting has taken about as long as mapping a page for it does.
+#[derive(Default)]
+pub(super) struct Lazy {
+    interpreted: AtomicUsize,
+    native: OnceLock<Option<Native>>,
+}
+
+impl Lazy {
+    /// The code, if it is there or so many more `bytes` make it worth having.
+    pub(super) fn get(
+        &self,
+        bytes: usize,
+        make: impl FnOnce() -> Option<Native>,
+    ) -> Option<&Native> {
+        if self.native.get().is_none()
+            && self.interpreted.fetch_add(bytes, Relaxed) + bytes < 2 << 20
+        {
+            return None;
+        }
+        self.native.get_or_init(make).as_ref()
+    }
+}
+
+/// The code for some formulas. Its memory is never writable and executable at once.
 pub(super) struct Native {
     code: Mmap,
     width: usize,
-    /// For each link, whether its operand is one element for all.
-    repeated: Vec<bool>,
     _permit: MapPermit,
 }
 
 impl Native {
     /// Code for floats of `width` bytes, unless the processor or the system will not run it.
-    pub(super) fn new(
-        width: usize,
-        links: impl Iterator<Item = (Link, bool)> + Clone,
-    ) -> Option<Self> {
+    pub(super) fn new(width: usize, formulas: &[Formula]) -> Option<Self> {
         if !crate::runtime::simd::has_avx2() {
             return None;
         }
         let mut assembler = Assembler { bytes: Vec::new(), width };
-        assembler.function(links.clone());
+        assembler.function(formulas);
         let permit = MapPermit::take().ok()?;
         let mut memory = MmapMut::map_anon(assembler.bytes.len()).ok()?;
         memory.copy_from_slice(&assembler.bytes);
-        let repeated = links.map(|(_, repeated)| repeated).collect();
-        Some(Self { code: memory.make_exec().ok()?, width, repeated, _permit: permit })
+        Some(Self { code: memory.make_exec().ok()?, width, _permit: permit })
     }
 
-    /// Does the whole blocks of what the interpreter does, and says how many bytes that was.
-    pub(super) fn run(&self, out: &mut [u8], first: &[u8], stages: &[Stage]) -> usize {
-        let (len, out, sign) =
-            (out.len() / BLOCK * BLOCK, out.as_mut_ptr(), 1u64 << (8 * self.width - 1));
-        let address = |operand: &[u8], repeated: bool| match operand {
-            [] => out.cast_const(),
-            _ => operand[..if repeated { self.width } else { len }].as_ptr(),
-        };
-        if len == 0 {
-            return 0;
+    /// Runs all the formulas on one block after another.
+    ///
+    /// # Safety
+    ///
+    /// `len` must be a positive multiple of [`BLOCK`]. Each array in `table` must have so many bytes, and
+    /// be writable if it is a result. Each repeated operand must have one element, and each local a block.
+    pub(super) unsafe fn run(&self, table: &[*const u8], len: usize, locals: &mut [u8]) {
+        let sign = 1u64 << (8 * self.width - 1);
+        // SAFETY: the code is a function of this type, for instructions that the processor has.
+        unsafe {
+            let entry = std::mem::transmute::<*const u8, Entry>(self.code.as_ptr());
+            entry(table.as_ptr(), len, locals.as_mut_ptr(), &sign);
         }
-        let mut table = [out.cast_const(); OPERANDS + LONGEST_SERIES];
-        (table[FIRST], table[SIGN]) = (address(first, false), (&raw const sign).cast());
-        for (n, &repeated) in self.repeated.iter().enumerate() {
-            table[OPERANDS + n] = address(stages[n].1, repeated);
-        }
-        // SAFETY: the code is a function of this type, for instructions that the processor has. It
-        // reads and writes only what slicing has just shown each address to have.
-        unsafe { std::mem::transmute::<*const u8, Entry>(self.code.as_ptr())(table.as_ptr(), len) };
-        len
     }
 }
 
@@ -109,56 +134,55 @@ fn arithmetic(link: Link) -> Option<u8> {
     }
 }
 
-/// In the code, `rdi` is the table, `rsi` the length, `rax` the block's offset and `rcx` an address.
+/// In the code, `rdi` is the table, `rsi` the length, `rdx` the locals, `r8` the sign's address, `rax` the
+/// block's offset and `rcx` an address.
 struct Assembler {
     bytes: Vec<u8>,
     width: usize,
 }
 
 impl Assembler {
-    fn function(&mut self, links: impl Iterator<Item = (Link, bool)>) {
-        self.bytes.extend([0xf3, 0x0f, 0x1e, 0xfa, 0x31, 0xc0]); // endbr64; xor eax, eax
+    fn function(&mut self, formulas: &[Formula]) {
+        self.bytes.extend([0xf3, 0x0f, 0x1e, 0xfa]); // endbr64
+        self.bytes.extend([0x49, 0x89, 0xc8, 0x31, 0xc0]); // mov r8, rcx; xor eax, eax
         self.compute(XOR, ZERO, ZERO, ZERO);
         let top = self.bytes.len();
-        self.address(FIRST);
-        (0..VECTORS).for_each(|x| self.with_memory(LOAD, x, 0, x));
-        for (n, (link, repeated)) in links.enumerate() {
-            let (place, repeated) = match link {
-                Link::Relu | Link::Sqrt => {
-                    (0..VECTORS).for_each(|x| self.link(link, x));
-                    continue;
+        formulas.iter().for_each(|formula| self.formula(formula));
+        self.bytes.extend([0x48, 0x05].into_iter().chain((BLOCK as u32).to_le_bytes())); // add rax, BLOCK
+        self.bytes.extend([0x48, 0x39, 0xf0, 0x0f, 0x82]); // cmp rax, rsi; jb top
+        self.bytes.extend((top as i32 - self.bytes.len() as i32 - 4).to_le_bytes());
+        self.bytes.extend([0xc5, 0xf8, 0x77, 0xc3]); // vzeroupper; ret
+    }
+
+    fn formula(&mut self, formula: &Formula) {
+        self.reach(formula.first);
+        (0..VECTORS).for_each(|x| self.with_memory(LOAD, [x, 0], formula.first, x));
+        for &(link, operand) in &formula.links {
+            let is_in_memory = match link {
+                Link::Relu | Link::Sqrt => false,
+                Link::Negate | Link::Abs => {
+                    self.bytes.extend([0x4c, 0x89, 0xc1]); // mov rcx, r8
+                    self.broadcast();
+                    false
                 }
-                Link::Negate | Link::Abs => (SIGN, true),
-                _ => (OPERANDS + n, repeated),
+                _ => {
+                    self.reach(operand);
+                    !matches!(operand, Operand::Repeated(_))
+                }
             };
-            self.address(place);
-            if repeated {
-                // vbroadcastss or vbroadcastsd OPERAND, [rcx]
-                self.bytes.extend([
-                    0xc4,
-                    0xe2,
-                    0x7d,
-                    0x18 + u8::from(self.width == 8),
-                    OPERAND << 3 | 1,
-                ]);
-            }
             for x in 0..VECTORS {
-                match (repeated, arithmetic(link)) {
-                    (true, _) => self.link(link, x),
-                    (false, Some(opcode)) => self.with_memory(opcode, x, x, x),
-                    (false, None) => {
-                        self.with_memory(LOAD, OPERAND, 0, x);
+                match (is_in_memory, arithmetic(link)) {
+                    (false, _) => self.link(link, x),
+                    (true, Some(opcode)) => self.with_memory(opcode, [x, x], operand, x),
+                    (true, None) => {
+                        self.with_memory(LOAD, [OPERAND, 0], operand, x);
                         self.link(link, x);
                     }
                 }
             }
         }
-        self.address(OUT);
-        (0..VECTORS).for_each(|x| self.with_memory(STORE, x, 0, x));
-        self.bytes.extend([0x48, 0x05].into_iter().chain((BLOCK as u32).to_le_bytes())); // add rax, BLOCK
-        self.bytes.extend([0x48, 0x39, 0xf0, 0x0f, 0x82]); // cmp rax, rsi; jb top
-        self.bytes.extend((top as i32 - self.bytes.len() as i32 - 4).to_le_bytes());
-        self.bytes.extend([0xc5, 0xf8, 0x77, 0xc3]); // vzeroupper; ret
+        self.reach(formula.result);
+        (0..VECTORS).for_each(|x| self.with_memory(STORE, [x, 0], formula.result, x));
     }
 
     /// Applies `link` to the register `x`.
@@ -205,10 +229,22 @@ impl Assembler {
         self.bytes.extend([opcode, 0xc0 | to << 3 | b]);
     }
 
-    /// As [`Self::compute`], where the last operand is the `vector`th of the block at `rcx + rax`.
-    fn with_memory(&mut self, opcode: u8, register: u8, a: u8, vector: u8) {
+    /// As [`Self::compute`], where the last operand is the `vector`th of a block that has been reached.
+    fn with_memory(&mut self, opcode: u8, [register, a]: [u8; 2], operand: Operand, vector: u8) {
         self.prefix(a);
-        self.bytes.extend([opcode, 0x44 | register << 3, 0x01, 32 * vector]);
+        match operand {
+            // [rcx + rax + offset]
+            Operand::Array(_) => {
+                self.bytes.extend([opcode, 0x44 | register << 3, 0x01, 32 * vector])
+            }
+            Operand::Repeated(_) => self.bytes.extend([opcode, 0xc0 | register << 3 | OPERAND]),
+            // [rdx + offset]
+            Operand::Local(n) => {
+                let offset = (n * BLOCK) as u32 + 32 * u32::from(vector);
+                self.bytes
+                    .extend([opcode, 0x82 | register << 3].into_iter().chain(offset.to_le_bytes()));
+            }
+        }
     }
 
     /// The two-byte VEX prefix for 256 bits, with the first operand's register, or 0 for none.
@@ -216,9 +252,21 @@ impl Assembler {
         self.bytes.extend([0xc5, 0xfc ^ a << 3 | u8::from(self.width == 8)]);
     }
 
-    /// `mov rcx, [rdi + 8 * place]`
-    fn address(&mut self, place: usize) {
-        self.bytes.extend([0x48, 0x8b, 0x8f].into_iter().chain((8 * place as u32).to_le_bytes()));
+    /// Puts the address of an array in `rcx`, or a repeated element all over [`OPERAND`].
+    fn reach(&mut self, operand: Operand) {
+        if let Operand::Array(place) | Operand::Repeated(place) = operand {
+            // mov rcx, [rdi + 8 * place]
+            self.bytes
+                .extend([0x48, 0x8b, 0x8f].into_iter().chain((8 * place as u32).to_le_bytes()));
+        }
+        if let Operand::Repeated(_) = operand {
+            self.broadcast();
+        }
+    }
+
+    /// `vbroadcastss OPERAND, [rcx]`, or `vbroadcastsd`
+    fn broadcast(&mut self) {
+        self.bytes.extend([0xc4, 0xe2, 0x7d, 0x18 + u8::from(self.width == 8), OPERAND << 3 | 1]);
     }
 }
 
@@ -226,8 +274,8 @@ impl Assembler {
 mod tests {
     use bytemuck::{cast_slice, cast_slice_mut};
 
-    use super::super::link::Link::*;
-    use super::super::series::interpreter;
+    use super::super::link::{Link::*, Stage};
+    use super::super::series::{Series, interpreter};
     use super::*;
     use crate::access::real::Real;
 
@@ -265,11 +313,13 @@ mod tests {
         let stages: Vec<Stage> =
             links.iter().enumerate().map(|(n, &link)| (link, operand(n))).collect();
         let kinds = stages.iter().map(|&(link, operand)| (link, operand.len() == size_of::<T>()));
-        let native = Native::new(size_of::<T>(), kinds).expect("this system runs generated code");
+        let series = Series::new(size_of::<T>(), kinds.collect());
+        let native = series.assemble().expect("this system runs generated code");
         let (mut want, mut got) = (held.clone(), held.clone());
         interpreter(size_of::<T>())(cast_slice_mut(&mut want), cast_slice(&first), &stages, 0);
         let done =
-            native.run(cast_slice_mut(&mut got), cast_slice(&first), &stages) / size_of::<T>();
+            series.run_blocks(&native, cast_slice_mut(&mut got), cast_slice(&first), &stages)
+                / size_of::<T>();
         assert_eq!(done, 96);
         let bits = |x: &T| if x.is_nan() { 0x7ff8 } else { x.to_f64().to_bits() };
         assert!(got.iter().map(bits).eq(want[..done].iter().chain(&held[done..]).map(bits)));

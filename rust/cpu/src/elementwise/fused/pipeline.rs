@@ -14,6 +14,8 @@ use tenure_memory::{Allocator, Array};
 
 use super::link::{LONGEST_SERIES, Link, Stage};
 use super::series::Series;
+#[cfg(target_arch = "x86_64")]
+use super::whole::Whole;
 use crate::access::cast;
 use crate::access::source::{Computed, Source, TILE, elements, fill};
 use crate::elementwise::map::Run;
@@ -31,6 +33,8 @@ pub struct Pipeline {
     pub(super) register_width: usize,
     /// The time for one element, in picoseconds.
     pub(super) cost: usize,
+    #[cfg(target_arch = "x86_64")]
+    pub(super) whole: Option<Box<Whole>>,
 }
 
 /// A word filled with copies of one element.
@@ -209,7 +213,7 @@ impl Bound<'_> {
         let stride = self.pipeline.register_bytes(size);
         // One instruction has nothing to keep in the cache for another.
         let step = if instructions.len() == 1 && !cancel::is_in_use() { size } else { TILE };
-        let mut done = 0;
+        let mut done = self.evaluate_blocks(first, outputs, scratch);
         while done < size {
             let (start, len) = (first + done, step.min(size - done));
             cancel::poll(len * instructions.len());
@@ -238,6 +242,25 @@ impl Bound<'_> {
             }
             done += len;
         }
+    }
+
+    /// Does as much of [`Self::evaluate`] as machine code can, and says how many elements that was.
+    #[cfg(target_arch = "x86_64")]
+    fn evaluate_blocks(
+        &self,
+        first: usize,
+        outputs: &mut [&mut [u8]],
+        scratch: &mut [u8],
+    ) -> usize {
+        self.pipeline.whole.as_ref().map_or(0, |whole| {
+            let input = |n: usize| &elements(&self.inputs[n])[first * whole.width..];
+            whole.run(outputs, input, &self.constants, scratch)
+        })
+    }
+
+    #[cfg(not(target_arch = "x86_64"))]
+    fn evaluate_blocks(&self, _: usize, _: &mut [&mut [u8]], _: &mut [u8]) -> usize {
+        0
     }
 
     #[inline(always)]

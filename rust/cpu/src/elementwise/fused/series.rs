@@ -6,15 +6,13 @@
 //! On x86-64, a series that runs often becomes machine code.
 
 use std::array;
-#[cfg(target_arch = "x86_64")]
-use std::sync::{OnceLock, atomic::AtomicUsize, atomic::Ordering::Relaxed};
 
 use bytemuck::{Pod, bytes_of, cast, pod_read_unaligned};
 use smallvec::SmallVec;
 
 use super::link::{LONGEST_SERIES, Link, Stage};
 #[cfg(target_arch = "x86_64")]
-use super::native::Native;
+use super::native::{BLOCK, Formula, Lazy, Native, Operand};
 use crate::access::element::Element;
 use crate::access::real::Real;
 use crate::elementwise::functions::chain;
@@ -25,9 +23,8 @@ pub(super) struct Series {
     /// Each with whether its operand is one element for all.
     pub(super) links: SmallVec<[(Link, bool); LONGEST_SERIES]>,
     width: usize,
-    /// The bytes that were interpreted, and then its code.
     #[cfg(target_arch = "x86_64")]
-    native: (AtomicUsize, OnceLock<Option<Native>>),
+    native: Lazy,
 }
 
 impl Series {
@@ -45,7 +42,8 @@ impl Series {
     /// for what `out` held before.
     pub(super) fn run(&self, out: &mut [u8], first: &[u8], stages: &[Stage]) {
         #[cfg(target_arch = "x86_64")]
-        let done = self.native(out.len()).map_or(0, |native| native.run(out, first, stages));
+        let done = (self.native.get(out.len(), || self.assemble()))
+            .map_or(0, |native| self.run_blocks(native, out, first, stages));
         #[cfg(not(target_arch = "x86_64"))]
         let done = 0;
         if done < out.len() {
@@ -53,14 +51,43 @@ impl Series {
         }
     }
 
-    /// Its machine code, once interpreting has taken about as long as mapping a page for that does.
+    /// Its table has the result, the first value, and then the operand of each link.
     #[cfg(target_arch = "x86_64")]
-    fn native(&self, bytes: usize) -> Option<&Native> {
-        let (interpreted, native) = &self.native;
-        if native.get().is_none() && interpreted.fetch_add(bytes, Relaxed) + bytes < 2 << 20 {
-            return None;
+    pub(super) fn assemble(&self) -> Option<Native> {
+        let operand = |(place, &(link, is_repeated)): (usize, &(Link, bool))| {
+            (link, if is_repeated { Operand::Repeated(place) } else { Operand::Array(place) })
+        };
+        let links = (2..).zip(&self.links).map(operand).collect();
+        Native::new(
+            self.width,
+            &[Formula { first: Operand::Array(1), links, result: Operand::Array(0) }],
+        )
+    }
+
+    /// Has what [`Self::assemble`] gave do the whole blocks, and says how many bytes those were.
+    #[cfg(target_arch = "x86_64")]
+    pub(super) fn run_blocks(
+        &self,
+        native: &Native,
+        out: &mut [u8],
+        first: &[u8],
+        stages: &[Stage],
+    ) -> usize {
+        let (len, out) = (out.len() / BLOCK * BLOCK, out.as_mut_ptr().cast_const());
+        let address = |operand: &[u8], is_repeated: bool| match operand {
+            [] => out,
+            _ => operand[..if is_repeated { self.width } else { len }].as_ptr(),
+        };
+        if len > 0 {
+            let mut table = [out; 2 + LONGEST_SERIES];
+            table[1] = address(first, false);
+            for (n, &(_, is_repeated)) in self.links.iter().enumerate() {
+                table[2 + n] = address(stages[n].1, is_repeated);
+            }
+            // SAFETY: slicing has just shown each address to have what is read there.
+            unsafe { native.run(&table, len, &mut []) };
         }
-        native.get_or_init(|| Native::new(self.width, self.links.iter().copied())).as_ref()
+        len
     }
 }
 

@@ -12,6 +12,7 @@ import dev.tenure.graph.ArrayFunction;
 import dev.tenure.graph.CompiledFunction;
 import dev.tenure.graph.Control;
 import dev.tenure.graph.Deferred;
+import dev.tenure.graph.Operator;
 import dev.tenure.graph.Symbol;
 import dev.tenure.graph.Transforms;
 import dev.tenure.memory.Memory;
@@ -335,6 +336,24 @@ class FaultsTest {
     // Only the last call of each round went through, with three turns.
     assertValues(table, 0, 0, 12, 12);
     assertEquals(12, generator.draws());
+  }
+
+  @Test
+  void operatorsAndTransformsFailCleanly() throws Exception {
+    NDArray rows = ResourceScope.using(() -> ND.arange(6.0).reshape(3, 2));
+    Operator copy =
+        Operator.named("copy")
+            .outputs(in -> in)
+            .scratch(in -> in)
+            .kernel((in, out, scratch) -> out.get(0).setDouble(0, ND.ones(2).sum().toDouble()))
+            .gradient((x, y, dy) -> dy)
+            .build();
+    ArrayFunction f = Transforms.recompute(in -> List.of(copy.apply(in).get(0).sin().sum()));
+    ArrayFunction all = Transforms.vmap(Transforms.hessian(f));
+    assertTrue(failInTurn("operator", () -> copy.call(rows)) >= 6);
+    assertTrue(failInTurn("eager", () -> all.call(rows)) > 10);
+    assertTrue(failInTurn("compiled", () -> Transforms.compile(all).call(rows)) > 10);
+    assertTrue(failInTurn("jvp", () -> Transforms.jvp(f).call(rows, rows)) > 6);
   }
 
   @Test

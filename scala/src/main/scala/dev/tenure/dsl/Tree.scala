@@ -60,7 +60,7 @@ object Tree {
     scoped(unflatten(model, ND.loadAll(file, flatten(model).keys.asJavaCollection).asScala))
 
   /** Returns `tree` with `arrays`, in order, in the places of its own. */
-  private[dsl] def withLeaves[T](tree: T, arrays: IterableOnce[NDArray]): T = {
+  private[tenure] def withLeaves[T](tree: T, arrays: IterableOnce[NDArray]): T = {
     val remaining = arrays.iterator
     map(tree)(_ => remaining.next())
   }

@@ -6,6 +6,7 @@ import java.lang.management.ManagementFactory;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.stream.DoubleStream;
 
 /** The hardware that a run has, and how much of it each library may use. */
 final class Machine {
@@ -55,5 +56,23 @@ final class Machine {
             .findFirst()
             .orElseThrow();
     return 1024 * Double.parseDouble(line.replaceAll("\\D", ""));
+  }
+
+  /** Returns the median time of {@code work} in so many seconds, after half as many to warm up. */
+  static double medianSeconds(Runnable work, double seconds) {
+    times(work, seconds / 2);
+    double[] sorted = times(work, seconds);
+    return sorted[sorted.length / 2];
+  }
+
+  private static double[] times(Runnable work, double seconds) {
+    DoubleStream.Builder times = DoubleStream.builder();
+    long begun = System.nanoTime();
+    do {
+      long start = System.nanoTime();
+      work.run();
+      times.add((System.nanoTime() - start) / 1e9);
+    } while (System.nanoTime() - begun < seconds * 1e9);
+    return times.build().sorted().toArray();
   }
 }

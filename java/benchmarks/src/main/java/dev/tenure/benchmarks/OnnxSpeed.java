@@ -9,7 +9,6 @@ import dev.tenure.onnx.Onnx;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.Map;
-import java.util.stream.DoubleStream;
 
 /** Tenure's side of {@code ./dev bench-onnx}: one model in a JVM of its own. */
 public final class OnnxSpeed {
@@ -25,33 +24,17 @@ public final class OnnxSpeed {
     long start = System.nanoTime();
     try (Symbol model = Onnx.load(Path.of(args[0]))) {
       run(model, inputs);
-      double first = secondsSince(start);
+      double first = (System.nanoTime() - start) / 1e9;
       double peak = Machine.peakBytes();
       double seconds = Double.parseDouble(args[2]);
-      median(model, inputs, seconds / 2);
-      System.out.println(first + " " + peak + " " + median(model, inputs, seconds));
+      double median = Machine.medianSeconds(() -> run(model, inputs), seconds);
+      System.out.println(first + " " + peak + " " + median);
     }
-  }
-
-  private static double median(Symbol model, Map<String, NDArray> inputs, double seconds) {
-    DoubleStream.Builder times = DoubleStream.builder();
-    long begun = System.nanoTime();
-    do {
-      long start = System.nanoTime();
-      run(model, inputs);
-      times.add(secondsSince(start));
-    } while (secondsSince(begun) < seconds);
-    double[] sorted = times.build().sorted().toArray();
-    return sorted[sorted.length / 2];
   }
 
   private static void run(Symbol model, Map<String, NDArray> inputs) {
     try (ResourceScope scope = ResourceScope.open()) {
       model.run(inputs);
     }
-  }
-
-  private static double secondsSince(long start) {
-    return (System.nanoTime() - start) / 1e9;
   }
 }

@@ -18,6 +18,8 @@ import dev.tenure.internal.scope.Watch;
 import java.lang.ref.Reference;
 import java.util.Arrays;
 import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -38,6 +40,9 @@ public final class CompiledFunction extends Owned implements ArrayFunction, Nati
 
   private final ArrayFunction function;
   private final Tracer tracer;
+
+  /** Those that its plans call, which refer to them weakly. */
+  private final Set<Operator> operators = ConcurrentHashMap.newKeySet();
 
   private CompiledFunction(long id, ArrayFunction function, boolean shapeless) {
     super(Handle.Kind.FUNCTION, id);
@@ -196,6 +201,7 @@ public final class CompiledFunction extends Owned implements ArrayFunction, Nati
             Batch.from(() -> Native.traceInputs(trace.id(), Batch.ids(inputs)));
         Transforms.trace(trace, function, standIns);
       }
+      operators.addAll(trace.operators());
       Batch.fenced(
           () -> {
             Native.install(handle.id(), trace.id());

@@ -21,7 +21,7 @@ record CustomGradient(ArrayFunction function, GradientRule rule) implements Arra
   }
 
   private List<NDArray> record(Recording recording, List<NDArray> inputs) {
-    List<NDArray> arguments = Gradient.watch(recording, inputs);
+    List<NDArray> arguments = Derivative.watch(recording, inputs);
     List<NDArray> outputs = Transforms.outputsOf(function, arguments);
     List<NDArray> standIns = Batch.from(() -> Native.standIns(recording.id(), Batch.ids(outputs)));
     int count = outputs.size();

@@ -83,7 +83,8 @@ public final class Deferred implements AutoCloseable {
                     from.array(),
                     Batch.ids(from.arrays),
                     to.array(),
-                    Batch.ids(to.arrays))));
+                    Batch.ids(to.arrays))),
+        recording.operators());
   }
 
   /**

@@ -12,12 +12,17 @@ import dev.tenure.internal.scope.Scope;
 import java.util.ArrayList;
 import java.util.List;
 
-/** Loops and branches in a recording. Each body is traced, and all together become one node. */
+/**
+ * The calls that have bodies, in a recording. Each body is traced, and all together become one
+ * node.
+ */
 final class RecordedControl {
   // The numbers by which rust/jni/src/control.rs knows the constructs.
   private static final int COND = 0;
   private static final int WHILE = 1;
   private static final int SCAN = 2;
+  private static final int MAP = 3;
+  private static final int RECOMPUTE = 4;
 
   private RecordedControl() {}
 
@@ -32,6 +37,14 @@ final class RecordedControl {
 
   static List<NDArray> scan(ArrayFunction step, List<NDArray> state, List<NDArray> sequences) {
     return record(SCAN, state.size(), Transforms.joined(state, sequences), step);
+  }
+
+  static List<NDArray> map(ArrayFunction body, List<NDArray> batches) {
+    return record(MAP, 0, batches, body);
+  }
+
+  static List<NDArray> recompute(ArrayFunction body, List<NDArray> operands) {
+    return record(RECOMPUTE, 0, operands, body);
   }
 
   private static List<NDArray> record(

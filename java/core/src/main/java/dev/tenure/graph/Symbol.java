@@ -66,6 +66,9 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
   private final List<Input> inputs;
   private final boolean isRandom;
 
+  /** Those that it calls, to which native code refers weakly. */
+  private final List<Operator> operators;
+
   /**
    * What an input must be.
    *
@@ -86,8 +89,9 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
     }
   }
 
-  private Symbol(long id) {
+  private Symbol(long id, List<Operator> operators) {
     super(Handle.Kind.SYMBOL, id);
+    this.operators = operators;
     this.inputNames = names(id, false);
     this.outputNames = names(id, true);
     LongBuffer numbers = LongBuffer.wrap(Native.symbolInputs(id));
@@ -98,6 +102,7 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
   /** For the Clojure layer alone, whose symbols are also functions. */
   protected Symbol(Symbol original) {
     super(original);
+    this.operators = original.operators;
     this.inputNames = original.inputNames;
     this.outputNames = original.outputNames;
     this.inputs = original.inputs;
@@ -116,8 +121,9 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
     return Arrays.stream(Native.symbolNames(id, outputs)).map(String.class::cast).toList();
   }
 
-  static Symbol adopt(long id) {
-    return Handle.adopt(id, Symbol::new, symbol -> symbol.handle, Scope.current());
+  static Symbol adopt(long id, List<Operator> operators) {
+    return Handle.adopt(
+        id, made -> new Symbol(made, operators), symbol -> symbol.handle, Scope.current());
   }
 
   /** Returns the names of its inputs. */
@@ -172,6 +178,9 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
 
   private Map<String, NDArray> runOn(List<NDArray> given) {
     Recording recording = Recording.current();
+    if (recording != null) {
+      recording.hold(operators);
+    }
     long arena = Scope.arenaOf(Scope.current());
     List<NDArray> results =
         Batch.from(
@@ -205,7 +214,7 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
    */
   public Symbol withInputs(Collection<String> constantNames) {
     String[] names = List.copyOf(constantNames).toArray(String[]::new);
-    return adopt(Batch.fenced(() -> Native.symbolWithInputs(handle().id(), names)));
+    return adopt(Batch.fenced(() -> Native.symbolWithInputs(handle().id(), names)), operators);
   }
 
   /**
@@ -221,7 +230,8 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
     String[] names = List.copyOf(given.keySet()).toArray(String[]::new);
     List<NDArray> arrays = Batch.snapshot(new ArrayList<>(given.values()), "values");
     return adopt(
-        Batch.fenced(() -> Native.symbolWithConstants(handle().id(), names, Batch.ids(arrays))));
+        Batch.fenced(() -> Native.symbolWithConstants(handle().id(), names, Batch.ids(arrays))),
+        operators);
   }
 
   /**
@@ -230,7 +240,7 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
    */
   public Symbol to(Device device) {
     int index = device.index();
-    return adopt(Batch.fenced(() -> Native.symbolTo(handle().id(), index)));
+    return adopt(Batch.fenced(() -> Native.symbolTo(handle().id(), index)), operators);
   }
 
   private List<NDArray> inOrder(Map<String, NDArray> inputs) {
@@ -272,17 +282,35 @@ public sealed class Symbol extends Owned implements NativeResource, Serializable
    * @throws FormatException if the file is damaged, is no symbol, or is of a newer format
    */
   public static Symbol load(Path file) throws IOException {
+    return load(file, List.of());
+  }
+
+  /**
+   * As {@link #load(Path)}, for a symbol that calls operators. The file has their names alone, and
+   * each is bound to the one of {@code operators} that has its name.
+   *
+   * @throws FormatException if one is missing
+   */
+  public static Symbol load(Path file, Collection<Operator> operators) throws IOException {
+    Operator[] bound = SymbolAccess.checked(operators);
     return PathAccess.read(
-        file, path -> adopt(Batch.fenced(() -> Native.loadSymbol(path))), Symbol::read);
+        file,
+        path -> adopt(Batch.fenced(() -> Native.loadSymbol(path, bound)), List.of(bound)),
+        (name, in) -> read(name, in, bound));
   }
 
   /** As {@link #load(Path)}, from a stream, which is read to its end and left open. */
   public static Symbol load(InputStream in) throws IOException {
-    return read("stream", in);
+    return load(in, List.of());
   }
 
-  private static Symbol read(String name, InputStream in) throws IOException {
-    return adopt(Pipe.once(() -> Native.readSymbol(name, Pipe.from(in))));
+  /** As {@link #load(Path, Collection)}, from a stream. */
+  public static Symbol load(InputStream in, Collection<Operator> operators) throws IOException {
+    return read("stream", in, SymbolAccess.checked(operators));
+  }
+
+  private static Symbol read(String name, InputStream in, Operator[] bound) throws IOException {
+    return adopt(Pipe.once(() -> Native.readSymbol(name, Pipe.from(in), bound)), List.of(bound));
   }
 
   @Serial

@@ -6,17 +6,26 @@ import dev.tenure.DTypeException;
 import dev.tenure.Generator;
 import dev.tenure.Index;
 import dev.tenure.NDArray;
+import dev.tenure.ResourceScope;
 import dev.tenure.Scalar;
 import dev.tenure.ShapeException;
 import dev.tenure.TraceException;
 import dev.tenure.internal.bridge.Batch;
 import dev.tenure.internal.bridge.Native;
+import dev.tenure.internal.recording.Mode;
 import dev.tenure.internal.recording.Recording;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
-/** Makes functions of functions: faster ones, and their gradients. They nest in any order. */
+/**
+ * Makes functions of functions: faster ones, batched ones, and their derivatives. They nest in any
+ * order.
+ */
 public final class Transforms {
+  /** For {@link #vmap(ArrayFunction, int...)}: every example gets the whole of this input. */
+  public static final int NO_AXIS = Integer.MIN_VALUE;
+
   private Transforms() {}
 
   /**
@@ -62,12 +71,12 @@ public final class Transforms {
    * do.
    */
   public static ArrayFunction grad(ArrayFunction f) {
-    return new Gradient(checked(f), null, false);
+    return new Gradient(checked(f), Choice.all("grad"), false);
   }
 
   /** As {@link #grad(ArrayFunction)}, for the inputs at the given positions, in that order. */
   public static ArrayFunction grad(ArrayFunction f, int... inputs) {
-    return new Gradient(checked(f), inputs.clone(), false);
+    return new Gradient(checked(f), Choice.of("grad", inputs), false);
   }
 
   /**
@@ -75,14 +84,14 @@ public final class Transforms {
    * gradients, and then any other outputs of {@code f}.
    */
   public static ArrayFunction valueAndGrad(ArrayFunction f) {
-    return new Gradient(checked(f), null, true);
+    return new Gradient(checked(f), Choice.all("grad"), true);
   }
 
   /**
    * As {@link #valueAndGrad(ArrayFunction)}, for the inputs at the given positions, in that order.
    */
   public static ArrayFunction valueAndGrad(ArrayFunction f, int... inputs) {
-    return new Gradient(checked(f), inputs.clone(), true);
+    return new Gradient(checked(f), Choice.of("grad", inputs), true);
   }
 
   /**
@@ -100,6 +109,99 @@ public final class Transforms {
    */
   public static ArrayFunction customGradient(ArrayFunction f, GradientRule rule) {
     return new CustomGradient(checked(f), requireNonNull(rule, "the rule is null"));
+  }
+
+  /**
+   * Returns a function that applies {@code f} to each slice of its inputs along axis 0, and stacks
+   * each output on a new axis 0. It runs the operations of {@code f} on the whole batch at once.
+   *
+   * <p>It traces {@code f} for one example, so the arrays that {@code f} sees have no values.
+   * Arrays that {@code f} captures are shared by all examples, and each example gets its own random
+   * draws. It throws {@link TraceException} if {@code f} assigns to a captured array, or if a shape
+   * depends on an example's elements.
+   */
+  public static ArrayFunction vmap(ArrayFunction f) {
+    return new Mapped(checked(f), null);
+  }
+
+  /**
+   * As {@link #vmap(ArrayFunction)}, along one axis of each input. A negative one counts from the
+   * end, and an input with {@link #NO_AXIS} is shared by all examples.
+   */
+  public static ArrayFunction vmap(ArrayFunction f, int... axes) {
+    return new Mapped(checked(f), axes.clone());
+  }
+
+  /**
+   * Returns a function that takes the inputs of {@code f} and then a tangent in the shape of each.
+   * It gives the outputs of {@code f}, and then how fast each changes as the inputs move along the
+   * tangents. The tangent of an input that is not a float is ignored, and that of such an output is
+   * zero.
+   */
+  public static ArrayFunction jvp(ArrayFunction f) {
+    return new Tangent(checked(f));
+  }
+
+  /**
+   * Returns a function that gives the Jacobian of the first output of {@code f} for each input. It
+   * has the axes of that output, and then those of the input. All must be real floats.
+   */
+  public static ArrayFunction jacobian(ArrayFunction f) {
+    return new Jacobian(checked(f), Choice.all("jacobian"), 1);
+  }
+
+  /** As {@link #jacobian(ArrayFunction)}, for the inputs at the given positions, in that order. */
+  public static ArrayFunction jacobian(ArrayFunction f, int... inputs) {
+    return new Jacobian(checked(f), Choice.of("jacobian", inputs), 1);
+  }
+
+  /**
+   * Returns a function that gives the second derivatives of the first output of {@code f}. For
+   * {@code n} inputs it gives {@code n * n} arrays. The one at {@code i * n + j} has the axes of
+   * the output, then those of input {@code i}, and then those of input {@code j}.
+   */
+  public static ArrayFunction hessian(ArrayFunction f) {
+    return new Jacobian(checked(f), Choice.all("hessian"), 2);
+  }
+
+  /** As {@link #hessian(ArrayFunction)}, for the inputs at the given positions, in that order. */
+  public static ArrayFunction hessian(ArrayFunction f, int... inputs) {
+    return new Jacobian(checked(f), Choice.of("hessian", inputs), 2);
+  }
+
+  /**
+   * Returns a function that gives what {@code f} does, and keeps none of its intermediate arrays
+   * for a gradient. The gradient computes them again, with the same random draws.
+   *
+   * <p>In a recording it traces {@code f}, so the arrays that {@code f} sees have no values.
+   */
+  public static ArrayFunction recompute(ArrayFunction f) {
+    ArrayFunction body = checked(f);
+    return inputs -> {
+      List<NDArray> given = Batch.snapshot(inputs, "inputs");
+      return Deferred.isActive()
+          ? RecordedControl.recompute(body, given)
+          : ResourceScope.using(() -> aliases(outputsOf(body, aliases(given))));
+    };
+  }
+
+  /**
+   * Runs {@code body} in the current recording, or else in one whose results are computed at once.
+   */
+  static List<NDArray> recorded(String transform, Function<Recording, List<NDArray>> body) {
+    return ResourceScope.using(
+        transform,
+        () -> {
+          try (Mode mode = Mode.joinOrBegin(Recording.Purpose.GRADIENT)) {
+            Recording recording = mode.recording();
+            // Temporaries are closed before anything is computed, so that none is stored.
+            List<NDArray> pending =
+                ResourceScope.using(transform, () -> List.copyOf(body.apply(recording)));
+            return mode.isOutermost()
+                ? Batch.from(() -> Native.settle(recording.id(), Batch.ids(pending)))
+                : pending;
+          }
+        });
   }
 
   private static ArrayFunction checked(ArrayFunction f) {

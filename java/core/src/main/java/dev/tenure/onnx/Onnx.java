@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.tenure.ArgumentException;
 import dev.tenure.FormatException;
+import dev.tenure.graph.Operator;
 import dev.tenure.graph.Symbol;
 import dev.tenure.internal.Access;
 import dev.tenure.internal.SymbolAccess;
@@ -17,11 +18,11 @@ import java.io.OutputStream;
 import java.lang.ref.Reference;
 import java.nio.file.Path;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.LongFunction;
 
 /**
  * Reads ONNX models as symbols, and writes symbols as ONNX models.
@@ -32,7 +33,7 @@ import java.util.function.LongFunction;
  * }</pre>
  */
 public final class Onnx {
-  private static final LongFunction<Symbol> ADOPT = SymbolAccess.adopter();
+  private static final SymbolAccess.Adopter ADOPTER = SymbolAccess.adopter();
 
   private Onnx() {}
 
@@ -44,8 +45,20 @@ public final class Onnx {
    *     then lists every operator that is missing.
    */
   public static Symbol load(Path file) throws IOException {
+    return load(file, List.of());
+  }
+
+  /**
+   * As {@link #load(Path)}, for a model with operators that Tenure lacks. A node runs the one of
+   * {@code operators} that is named as its type is, with or without its domain and a dot in front.
+   */
+  public static Symbol load(Path file, Collection<Operator> operators) throws IOException {
+    Operator[] bound = SymbolAccess.checked(operators);
     return PathAccess.read(
-        file, path -> ADOPT.apply(Batch.fenced(() -> NativeFiles.loadOnnx(path))), Onnx::read);
+        file,
+        path ->
+            ADOPTER.adopt(Batch.fenced(() -> NativeFiles.loadOnnx(path, bound)), List.of(bound)),
+        (name, in) -> read(name, in, bound));
   }
 
   /**
@@ -53,11 +66,17 @@ public final class Onnx {
    * have no external data.
    */
   public static Symbol load(InputStream in) throws IOException {
-    return read("stream", in);
+    return load(in, List.of());
   }
 
-  private static Symbol read(String name, InputStream in) throws IOException {
-    return ADOPT.apply(Pipe.once(() -> NativeFiles.readOnnx(name, Pipe.from(in))));
+  /** As {@link #load(Path, Collection)}, from a stream. */
+  public static Symbol load(InputStream in, Collection<Operator> operators) throws IOException {
+    return read("stream", in, SymbolAccess.checked(operators));
+  }
+
+  private static Symbol read(String name, InputStream in, Operator[] bound) throws IOException {
+    return ADOPTER.adopt(
+        Pipe.once(() -> NativeFiles.readOnnx(name, Pipe.from(in), bound)), List.of(bound));
   }
 
   /**

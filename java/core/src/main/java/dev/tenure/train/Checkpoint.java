@@ -28,6 +28,7 @@ final class Checkpoint {
 
   private static final String STEPS = PREFIX + "steps";
   private static final String RATE = PREFIX + "learningRate";
+  private static final String SCALE = PREFIX + "lossScale";
   private static final String MASTER = PREFIX + "master.";
 
   private final Path file;
@@ -42,7 +43,7 @@ final class Checkpoint {
 
   void save() throws IOException {
     Map<String, NDArray> contents = contents();
-    for (State.Parameter parameter : state.parameters()) {
+    for (Parameter parameter : state.parameters()) {
       contents.computeIfPresent(MASTER + parameter.name(), (name, stale) -> parameter.precise());
     }
     // Views keep their values, so that what is written is what was summed.
@@ -54,6 +55,7 @@ final class Checkpoint {
     Map<String, NDArray> found = new LinkedHashMap<>(ND.loadAll(file));
     Checksum.verify(file, found, ND.loadMetadata(file));
     addMissingMasters(found);
+    addMissingProgress(found);
     check(found);
     Map<String, NDArray> targets = variables();
     double rate = array(found, RATE).toDouble();
@@ -78,12 +80,44 @@ final class Checkpoint {
 
   /** A file from before there were masters has only the parameters themselves. */
   private void addMissingMasters(Map<String, NDArray> found) {
-    for (State.Parameter parameter : state.parameters()) {
+    for (Parameter parameter : state.parameters()) {
       NDArray saved = found.get(parameter.name());
       if (parameter.master() != null && saved != null) {
         found.computeIfAbsent(MASTER + parameter.name(), name -> saved.astype(DType.FLOAT32));
       }
     }
+  }
+
+  /** A run may go on with accumulation, skipping or scaling that it was saved without. */
+  private void addMissingProgress(Map<String, NDArray> found) {
+    progress()
+        .forEach(
+            (name, array) ->
+                found.computeIfAbsent(
+                    name,
+                    absent ->
+                        name.equals(SCALE)
+                            ? ND.scalar(state.settings().firstScale())
+                            : ND.zerosLike(array)));
+  }
+
+  /** Returns the arrays that only some settings have. */
+  private Map<String, NDArray> progress() {
+    Map<String, NDArray> progress = new LinkedHashMap<>();
+    if (state.settings().accumulates()) {
+      progress.put(PREFIX + "batches", state.batches());
+      state
+          .parameters()
+          .forEach(each -> progress.put(PREFIX + "sum." + each.name(), requireNonNull(each.sum())));
+    }
+    if (state.settings().skips()) {
+      progress.put(PREFIX + "skippedSteps", state.skipped());
+    }
+    if (state.settings().scales()) {
+      progress.put(SCALE, state.scale());
+      progress.put(PREFIX + "stepsAtScale", state.streak());
+    }
+    return progress;
   }
 
   private Map<String, NDArray> contents() {
@@ -102,8 +136,9 @@ final class Checkpoint {
     Map<String, NDArray> variables = new LinkedHashMap<>();
     state.parameters().forEach(parameter -> variables.put(parameter.name(), parameter.value()));
     variables.put(STEPS, state.steps());
-    List<String> kinds = state.rule().moments();
-    for (State.Parameter parameter : state.parameters()) {
+    variables.putAll(progress());
+    for (Parameter parameter : state.parameters()) {
+      List<String> kinds = parameter.group().rule().moments();
       NDArray master = parameter.master();
       if (master != null) {
         variables.put(MASTER + parameter.name(), master);
@@ -116,8 +151,14 @@ final class Checkpoint {
   }
 
   private Map<String, Double> settings() {
-    Map<String, Double> settings = new TreeMap<>(state.rule().settings());
-    settings.put("clipNorm", state.maxNorm());
+    Map<String, Double> settings = new TreeMap<>(state.mainGroup().rule().settings());
+    settings.put("clipNorm", state.settings().maxNorm());
+    for (int i = 0; i < state.groups().size() - 1; i++) {
+      Group group = state.groups().get(i);
+      String prefix = "group." + i + ".";
+      group.rule().settings().forEach((name, value) -> settings.put(prefix + name, value));
+      settings.put(prefix + "rateRatio", group.ratio());
+    }
     return settings;
   }
 
@@ -154,6 +195,10 @@ final class Checkpoint {
     if (steps < 0 || rate < 0 || !Double.isFinite(rate)) {
       throw new FormatException(
           file + " is damaged: it claims " + steps + " steps at a learning rate of " + rate);
+    }
+    double scale = state.settings().scales() ? array(found, SCALE).toDouble() : 1;
+    if (scale <= 0 || !Double.isFinite(scale)) {
+      throw new FormatException(file + " is damaged: it claims that the loss's scale is " + scale);
     }
   }
 

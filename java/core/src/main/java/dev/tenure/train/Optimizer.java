@@ -1,12 +1,14 @@
 package dev.tenure.train;
 
+import static dev.tenure.train.Ranges.atLeast;
+import static dev.tenure.train.Ranges.fraction;
+import static dev.tenure.train.Ranges.nonNegative;
+import static dev.tenure.train.Ranges.positive;
 import static java.util.Objects.requireNonNull;
 
 import dev.tenure.Action;
 import dev.tenure.ArgumentException;
 import dev.tenure.ClosedResourceException;
-import dev.tenure.DTypeException;
-import dev.tenure.DeviceException;
 import dev.tenure.FormatException;
 import dev.tenure.Generator;
 import dev.tenure.Index;
@@ -14,7 +16,6 @@ import dev.tenure.NDArray;
 import dev.tenure.NativeResource;
 import dev.tenure.ResourceHolder;
 import dev.tenure.ResourceScope;
-import dev.tenure.ShapeException;
 import dev.tenure.TraceException;
 import dev.tenure.graph.ArrayFunction;
 import dev.tenure.graph.CompiledFunction;
@@ -26,12 +27,12 @@ import java.io.IOException;
 import java.lang.System.Logger.Level;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.SortedMap;
-import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Moves parameters against their gradients, by PyTorch's formulas.
@@ -65,12 +66,30 @@ public final class Optimizer implements NativeResource, ResourceHolder {
 
   /** Begins stochastic gradient descent, by default with no momentum and no weight decay. */
   public static Builder sgd(double learningRate) {
-    return new Builder(new Rule.Sgd(0, 0), learningRate);
+    return new Builder(new Rule.Sgd(0, 0, false), learningRate);
   }
 
   /** Begins AdamW, by default with betas of 0.9 and 0.999, epsilon 1e-8 and weight decay 0.01. */
   public static Builder adamW(double learningRate) {
-    return new Builder(new Rule.AdamW(0.9, 0.999, 1e-8, 0.01), learningRate);
+    return new Builder(new Rule.Adam(0.9, 0.999, 1e-8, 0.01, true), learningRate);
+  }
+
+  /** Begins Adam, by default with betas of 0.9 and 0.999, epsilon 1e-8 and no weight decay. */
+  public static Builder adam(double learningRate) {
+    return new Builder(new Rule.Adam(0.9, 0.999, 1e-8, 0, false), learningRate);
+  }
+
+  /**
+   * Begins an optimiser with your own rule. For each parameter it keeps one array under each name
+   * in {@code state}. The names differ, and have no dot.
+   */
+  public static Builder custom(double learningRate, List<String> state, UpdateRule rule) {
+    List<String> names = List.copyOf(state);
+    if (names.stream().filter(name -> !name.contains(".")).distinct().count() < names.size()) {
+      throw new ArgumentException("custom: the names " + names + " must differ, and have no dot");
+    }
+    return new Builder(
+        new Rule.Custom(requireNonNull(rule, "the rule is null"), names), learningRate);
   }
 
   /**
@@ -94,7 +113,7 @@ public final class Optimizer implements NativeResource, ResourceHolder {
   public Step minimizeWithExtras(Supplier<List<NDArray>> lossAndExtras) {
     requireNonNull(lossAndExtras, "the loss is null");
     checkOpen();
-    List<State.Parameter> parameters = state.parameters();
+    List<Parameter> parameters = state.parameters();
     ArrayFunction objective =
         watched -> {
           // This changes no value, but lets the loss reach its parameters however it likes.
@@ -106,16 +125,18 @@ public final class Optimizer implements NativeResource, ResourceHolder {
             throw new ArgumentException("minimize: the function gave no loss");
           }
           warnIfConstant(outputs.get(0), watched);
-          return outputs;
+          // Scaling would have to be undone, so the true loss goes along as an extra.
+          return Stream.concat(Stream.of(scaled(outputs.get(0))), outputs.stream()).toList();
         };
     return ResourceScope.using(
         () -> {
           // A gradient has the dtype of its input, and could overflow or vanish in 16 bits.
-          List<NDArray> inputs = parameters.stream().map(State.Parameter::widened).toList();
+          List<NDArray> inputs = parameters.stream().map(Parameter::widened).toList();
           List<NDArray> results = Transforms.valueAndGrad(objective).apply(inputs);
-          int extras = 1 + inputs.size();
-          advance.apply(results.subList(1, extras));
-          return new Step(results.get(0), List.copyOf(results.subList(extras, results.size())));
+          int loss = 1 + inputs.size();
+          advance.apply(results.subList(1, loss));
+          return new Step(
+              results.get(loss), List.copyOf(results.subList(loss + 1, results.size())));
         });
   }
 
@@ -133,43 +154,54 @@ public final class Optimizer implements NativeResource, ResourceHolder {
 
   /**
    * Takes one step, given a float gradient of the same name and shape for each parameter. If it
-   * throws, nothing has changed.
+   * throws, nothing has changed. Where the loss is scaled, they are those of the {@link #scaled}
+   * loss.
    */
   public void update(Map<String, NDArray> gradients) {
     checkOpen();
-    SortedMap<String, NDArray> unused = floatsByName(gradients, "update", "gradient");
-    List<NDArray> ordered = new ArrayList<>();
-    for (State.Parameter parameter : state.parameters()) {
-      NDArray gradient = unused.remove(parameter.name());
-      if (gradient == null) {
-        throw new ArgumentException("update: parameter '" + parameter.name() + "' has no gradient");
-      }
-      if (!gradient.shape().equals(parameter.value().shape())) {
-        throw new ShapeException(
-            "update: parameter '%s' has shape %s, but its gradient has %s"
-                .formatted(parameter.name(), parameter.value().shape(), gradient.shape()));
-      }
-      ordered.add(gradient);
-    }
-    if (!unused.isEmpty()) {
-      throw new ArgumentException("update: there are no parameters named " + unused.keySet());
-    }
+    List<NDArray> ordered = NamedArrays.gradients(gradients, state.parameters());
     // A parameter may be given as a gradient, but a compiled function cannot take what it assigns.
     ResourceScope.run(
         () -> advance.apply(ordered.stream().map(g -> g.get(Index.ellipsis())).toList()));
   }
 
   /**
-   * Returns the learning rate of the next step. Inside a compiled function it is read only once,
-   * when that is traced.
+   * Takes a step on the gradients that have been {@linkplain Builder#accumulate accumulated} since
+   * the last one, if there are any.
    */
-  public double learningRate() {
+  public void flush() {
     checkOpen();
-    return state.rate().toDouble();
+    if (state.settings().accumulates()) {
+      advance.call();
+    }
   }
 
   /**
-   * Changes the learning rate, and returns this optimiser. A compiled step needs no new trace.
+   * Returns a new array of {@code loss} times the {@linkplain Builder#scaleLoss scale}, whose
+   * gradient {@link #update} takes. {@link #minimize} does this itself.
+   */
+  public NDArray scaled(NDArray loss) {
+    checkOpen();
+    if (!state.settings().scales() || !loss.dtype().isFloat()) {
+      return loss.get(Index.ellipsis());
+    }
+    return ResourceScope.using(
+        () -> loss.mul(state.scale().astype(Parameter.working(loss)).to(loss.device())));
+  }
+
+  /**
+   * Returns the learning rate of the next step, with its schedule applied. Inside a compiled
+   * function it is read only once, when that is traced.
+   */
+  public double learningRate() {
+    checkOpen();
+    Group group = state.mainGroup();
+    return state.rate().toDouble() * (group.schedule() == null ? 1 : group.factor(steps()));
+  }
+
+  /**
+   * Changes the learning rate, and returns this optimiser. A compiled step needs no new trace. A
+   * schedule multiplies the new rate, and the rates of all groups change in proportion.
    *
    * @throws TraceException inside a compiled function. Call it between steps.
    */
@@ -187,13 +219,44 @@ public final class Optimizer implements NativeResource, ResourceHolder {
    * between steps: inside a compiled function it is read only once, or refused after a step.
    */
   public long steps() {
+    return betweenSteps("steps", "count", state.steps()::toLong);
+  }
+
+  /**
+   * Returns how many steps it has {@linkplain Builder#skipNonFinite skipped}. See {@link #steps}.
+   */
+  public long skippedSteps() {
+    return betweenSteps("skippedSteps", "count", state.skipped()::toLong);
+  }
+
+  /** Returns what the next loss is multiplied by, which is 1 unless it is {@link #scaled}. */
+  public double lossScale() {
+    return betweenSteps("lossScale", "scale", state.scale()::toDouble);
+  }
+
+  /**
+   * Returns the joint Euclidean norm of the last step's gradients, before they were clipped. It is
+   * NaN until there has been a step. See {@link #steps}.
+   *
+   * @throws ArgumentException unless it was built to {@linkplain Builder#measureNorm measure} that
+   */
+  public double gradientNorm() {
+    if (!state.settings().measures()) {
+      throw new ArgumentException(
+          "gradientNorm: this optimiser does not measure it. Build it with measureNorm().");
+    }
+    return betweenSteps("gradientNorm", "norm", state.norm()::toDouble);
+  }
+
+  private <T> T betweenSteps(String method, String what, Supplier<T> read) {
     checkOpen();
     try {
-      return state.steps().toLong();
+      return read.get();
     } catch (TraceException traced) {
       throw new TraceException(
-          "steps: the count is not known inside a compiled function that takes a step. Call it"
-              + " between the calls of the compiled step.");
+          ("%s: the %s is not known inside a compiled function that takes a step. Call it"
+                  + " between the calls of the compiled step.")
+              .formatted(method, what));
     }
   }
 
@@ -242,7 +305,7 @@ public final class Optimizer implements NativeResource, ResourceHolder {
   /** Returns the parameters, which so survive any scope that this optimiser is returned from. */
   @Override
   public List<NDArray> resources() {
-    return state.parameters().stream().map(State.Parameter::value).toList();
+    return state.parameters().stream().map(Parameter::value).toList();
   }
 
   /** Frees its state, but not the parameters. */
@@ -259,45 +322,17 @@ public final class Optimizer implements NativeResource, ResourceHolder {
 
   @Override
   public String toString() {
-    String text = state.rule() + " of " + state.parameters().size() + " parameters";
+    String text = state.mainGroup().rule() + " of " + state.parameters().size() + " parameters";
     return isClosed() ? text + " <closed>" : text;
-  }
-
-  /** Sorts them, since the order of a sum decides its last bits, and a map's order can vary. */
-  private static SortedMap<String, NDArray> floatsByName(
-      Map<String, NDArray> arrays, String operation, String role) {
-    SortedMap<String, NDArray> sorted = new TreeMap<>();
-    requireNonNull(arrays, () -> "the map of " + role + "s is null")
-        .forEach(
-            (name, array) -> {
-              requireNonNull(name, () -> "the name of a " + role + " is null");
-              requireNonNull(array, () -> role + " '" + name + "' is null");
-              if (!array.dtype().isFloat()) {
-                throw new DTypeException(
-                    "%s: %s '%s' must be a float, not %s"
-                        .formatted(operation, role, name, array.dtype()));
-              }
-              sorted.put(name, array);
-            });
-    return sorted;
-  }
-
-  private static double nonNegative(String what, double value) {
-    return require(value >= 0 && Double.isFinite(value), what, "finite and at least 0", value);
-  }
-
-  private static double require(boolean holds, String what, String range, double value) {
-    if (!holds) {
-      throw new ArgumentException(what + " must be " + range + ", not " + value);
-    }
-    return value;
   }
 
   /** An optimiser's settings. One that is out of range, or not its own, is an argument error. */
   public static final class Builder {
     private final double learningRate;
+    private final List<Group> groups = new ArrayList<>();
     private Rule rule;
-    private double maxNorm = State.UNCLIPPED;
+    private @Nullable Schedule schedule;
+    private Settings settings = Settings.PLAIN;
 
     private Builder(Rule rule, double learningRate) {
       this.rule = rule;
@@ -306,47 +341,106 @@ public final class Optimizer implements NativeResource, ResourceHolder {
 
     /** Sets how much of its velocity SGD keeps from one step to the next, from 0 up to 1. */
     public Builder momentum(double momentum) {
-      if (!(rule instanceof Rule.Sgd sgd)) {
-        throw new ArgumentException("momentum is a setting of SGD. For AdamW, use betas.");
-      }
-      rule = new Rule.Sgd(fraction("momentum", momentum), sgd.weightDecay());
+      Rule.Sgd old = sgd("momentum");
+      rule = new Rule.Sgd(fraction("momentum", momentum), old.weightDecay(), old.nesterov());
       return this;
     }
 
-    /** Sets how much AdamW keeps of its averages of the gradient and of its square. */
+    /** As {@link #momentum}, and has SGD look ahead along its velocity, by Nesterov's method. */
+    public Builder nesterov(double momentum) {
+      rule = new Rule.Sgd(fraction("momentum", momentum), sgd("nesterov").weightDecay(), true);
+      return this;
+    }
+
+    /** Sets how much Adam keeps of its averages of the gradient and of its square. */
     public Builder betas(double beta1, double beta2) {
-      Rule.AdamW old = adamW("betas");
-      rule =
-          new Rule.AdamW(
-              fraction("beta1", beta1), fraction("beta2", beta2), old.epsilon(), old.weightDecay());
+      Rule.Adam old = adam("betas");
+      fraction("beta1", beta1);
+      fraction("beta2", beta2);
+      rule = new Rule.Adam(beta1, beta2, old.epsilon(), old.weightDecay(), old.decoupled());
       return this;
     }
 
-    /** Sets the positive number that AdamW adds to its divisor. */
+    /** Sets the positive number that Adam adds to its divisor. */
     public Builder epsilon(double epsilon) {
-      Rule.AdamW old = adamW("epsilon");
-      rule =
-          new Rule.AdamW(old.beta1(), old.beta2(), positive("epsilon", epsilon), old.weightDecay());
+      Rule.Adam old = adam("epsilon");
+      positive("epsilon", epsilon);
+      rule = new Rule.Adam(old.beta1(), old.beta2(), epsilon, old.weightDecay(), old.decoupled());
       return this;
     }
 
     /**
-     * Sets the weight decay. SGD adds this multiple of a parameter to its gradient. AdamW shrinks
-     * the parameter itself, by this fraction times the learning rate.
+     * Sets the weight decay. SGD and Adam add this multiple of a parameter to its gradient. AdamW
+     * shrinks the parameter itself, by this fraction times the learning rate.
      */
     public Builder weightDecay(double weightDecay) {
-      nonNegative("weightDecay", weightDecay);
-      if (rule instanceof Rule.Sgd sgd) {
-        rule = new Rule.Sgd(sgd.momentum(), weightDecay);
-      } else if (rule instanceof Rule.AdamW old) {
-        rule = new Rule.AdamW(old.beta1(), old.beta2(), old.epsilon(), weightDecay);
+      rule = rule.withDecay(nonNegative("weightDecay", weightDecay));
+      return this;
+    }
+
+    /** Multiplies the learning rate by a factor that depends on the step. */
+    public Builder schedule(Schedule schedule) {
+      this.schedule = requireNonNull(schedule, "the schedule is null");
+      return this;
+    }
+
+    /**
+     * Gives the parameters whose names pass a test the rule and the learning rate of {@code own}.
+     * They follow its schedule if it has one, and else this one's. A parameter joins the first
+     * group that takes it, and each group must get one.
+     */
+    public Builder group(Predicate<String> names, Builder own) {
+      requireNonNull(names, "the test is null");
+      if (!own.settings.equals(Settings.PLAIN) || !own.groups.isEmpty()) {
+        throw new ArgumentException(
+            "group: a group has a rule, a rate and a schedule. Give the rest to the whole"
+                + " optimiser.");
       }
+      positive("with groups, the optimiser's own learning rate", learningRate);
+      groups.add(new Group(names, own.rule, own.learningRate / learningRate, own.schedule));
       return this;
     }
 
     /** Scales the gradients down whenever their joint Euclidean norm exceeds {@code maxNorm}. */
     public Builder clipNorm(double maxNorm) {
-      this.maxNorm = positive("clipNorm", maxNorm);
+      settings = settings.clippingAt(positive("clipNorm", maxNorm));
+      return this;
+    }
+
+    /** Has each step measure the {@link #gradientNorm}. One that clips or skips does so anyway. */
+    public Builder measureNorm() {
+      settings = settings.measuring();
+      return this;
+    }
+
+    /**
+     * Takes one step for so many calls of {@link #minimize} or {@link #update}, on the mean of
+     * their gradients.
+     */
+    public Builder accumulate(int batches) {
+      settings = settings.accumulating((int) atLeast(1, "accumulate: the batches", batches));
+      return this;
+    }
+
+    /** Skips a step in which any gradient is infinite or NaN. It does not count among the steps. */
+    public Builder skipNonFinite() {
+      settings = settings.skipping();
+      return this;
+    }
+
+    /** As {@link #scaleLoss(double, long)}, with PyTorch's 65,536 and 2,000. */
+    public Builder scaleLoss() {
+      return scaleLoss(0x1p16, 2000);
+    }
+
+    /**
+     * Multiplies the loss by a scale and divides the gradients by it, so that those do not vanish
+     * in {@code FLOAT16}. A step whose gradients are not finite is skipped, and halves the scale.
+     * So many {@code steps} in a row double it.
+     */
+    public Builder scaleLoss(double firstScale, long steps) {
+      positive("scaleLoss: the scale", firstScale);
+      settings = settings.scaling(firstScale, atLeast(1, "scaleLoss: the steps", steps));
       return this;
     }
 
@@ -356,8 +450,7 @@ public final class Optimizer implements NativeResource, ResourceHolder {
      * optimizer.}, which checkpoints reserve.
      */
     public Optimizer build(Map<String, NDArray> parameters) {
-      Map<String, NDArray> sorted = floatsByName(parameters, "build", "parameter");
-      checkParameters(sorted);
+      Map<String, NDArray> sorted = NamedArrays.parameters(parameters);
       Optimizer optimizer = Deferred.paused(() -> ResourceScope.unscoped(() -> create(sorted)));
       ResourceScope.current().ifPresent(scope -> scope.add(optimizer));
       return optimizer;
@@ -366,7 +459,10 @@ public final class Optimizer implements NativeResource, ResourceHolder {
     /** The scope frees what was made if memory runs out. Otherwise the optimiser takes it over. */
     private Optimizer create(Map<String, NDArray> parameters) {
       try (ResourceScope scope = ResourceScope.open()) {
-        State state = State.initial(rule, maxNorm, parameters, learningRate);
+        List<Group> all = new ArrayList<>();
+        groups.forEach(group -> all.add(group.orOn(schedule)));
+        all.add(new Group(name -> true, rule, 1, schedule));
+        State state = State.initial(settings, all, parameters, learningRate);
         CompiledFunction advance =
             Transforms.compile(
                 gradients -> {
@@ -378,45 +474,19 @@ public final class Optimizer implements NativeResource, ResourceHolder {
       }
     }
 
-    private static void checkParameters(Map<String, NDArray> parameters) {
-      if (parameters.isEmpty()) {
-        throw new ArgumentException("build: there are no parameters to optimise");
+    private Rule.Sgd sgd(String setting) {
+      if (!(rule instanceof Rule.Sgd sgd)) {
+        throw new ArgumentException(setting + " is a setting of SGD. For AdamW, use betas.");
       }
-      Map.Entry<String, NDArray> first = parameters.entrySet().iterator().next();
-      IdentityHashMap<NDArray, String> names = new IdentityHashMap<>();
-      parameters.forEach(
-          (name, array) -> {
-            if (name.startsWith(Checkpoint.PREFIX)) {
-              throw new ArgumentException(
-                  "build: checkpoints reserve names like '" + name + "'. Choose another.");
-            }
-            if (!array.device().equals(first.getValue().device())) {
-              throw new DeviceException(
-                  "build: '%s' is on %s, but '%s' is on %s. Give each device an optimiser."
-                      .formatted(first.getKey(), first.getValue().device(), name, array.device()));
-            }
-            String other = names.put(array, name);
-            if (other != null) {
-              throw new ArgumentException(
-                  "build: '%s' and '%s' are the same array. Give a shared parameter one name."
-                      .formatted(other, name));
-            }
-          });
+      return sgd;
     }
 
-    private Rule.AdamW adamW(String setting) {
-      if (!(rule instanceof Rule.AdamW adamW)) {
-        throw new ArgumentException(setting + " is a setting of AdamW, not of SGD");
+    private Rule.Adam adam(String setting) {
+      if (!(rule instanceof Rule.Adam adam)) {
+        throw new ArgumentException(
+            setting + " is a setting of Adam and AdamW, and of no other rule");
       }
-      return adamW;
-    }
-
-    private static double fraction(String what, double value) {
-      return require(value >= 0 && value < 1, what, "at least 0 and below 1", value);
-    }
-
-    private static double positive(String what, double value) {
-      return require(value > 0 && Double.isFinite(value), what, "finite and above 0", value);
+      return adam;
     }
   }
 }

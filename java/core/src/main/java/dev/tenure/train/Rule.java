@@ -1,8 +1,14 @@
 package dev.tenure.train;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.tenure.ArgumentException;
 import dev.tenure.DType;
+import dev.tenure.Index;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
+import dev.tenure.ShapeException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
@@ -11,6 +17,9 @@ import java.util.Map;
  * pass over a parameter.
  */
 sealed interface Rule {
+  /** Returns it with another weight decay. */
+  Rule withDecay(double weightDecay);
+
   /** Returns the names of the arrays that it keeps for each parameter. They start as zeros. */
   List<String> moments();
 
@@ -27,7 +36,12 @@ sealed interface Rule {
     NDArray advance(NDArray parameter, NDArray gradient, List<NDArray> moments);
   }
 
-  record Sgd(double momentum, double weightDecay) implements Rule {
+  record Sgd(double momentum, double weightDecay, boolean nesterov) implements Rule {
+    @Override
+    public Rule withDecay(double decay) {
+      return new Sgd(momentum, decay, nesterov);
+    }
+
     @Override
     public List<String> moments() {
       return momentum == 0 ? List.of() : List.of("velocity");
@@ -35,7 +49,8 @@ sealed interface Rule {
 
     @Override
     public Map<String, Double> settings() {
-      return Map.of("momentum", momentum, "weightDecay", weightDecay);
+      return flagged(
+          Map.of("momentum", momentum, "weightDecay", weightDecay), "nesterov", nesterov);
     }
 
     @Override
@@ -44,14 +59,22 @@ sealed interface Rule {
         NDArray direction = weightDecay == 0 ? gradient : gradient.add(parameter.mul(weightDecay));
         if (momentum != 0) {
           NDArray velocity = moments.get(0);
-          direction = velocity.assign(velocity.mul(momentum).add(direction));
+          velocity.assign(velocity.mul(momentum).add(direction));
+          direction = nesterov ? direction.add(velocity.mul(momentum)) : velocity;
         }
         return parameter.sub(direction.mul(learningRate.astype(parameter.dtype())));
       };
     }
   }
 
-  record AdamW(double beta1, double beta2, double epsilon, double weightDecay) implements Rule {
+  /** With a {@code decoupled} weight decay, it is AdamW. */
+  record Adam(double beta1, double beta2, double epsilon, double weightDecay, boolean decoupled)
+      implements Rule {
+    @Override
+    public Rule withDecay(double decay) {
+      return new Adam(beta1, beta2, epsilon, decay, decoupled);
+    }
+
     @Override
     public List<String> moments() {
       return List.of("mean", "meanSquare");
@@ -59,7 +82,10 @@ sealed interface Rule {
 
     @Override
     public Map<String, Double> settings() {
-      return Map.of("beta1", beta1, "beta2", beta2, "epsilon", epsilon, "weightDecay", weightDecay);
+      return flagged(
+          Map.of("beta1", beta1, "beta2", beta2, "epsilon", epsilon, "weightDecay", weightDecay),
+          "coupledDecay",
+          !decoupled);
     }
 
     @Override
@@ -69,14 +95,17 @@ sealed interface Rule {
       NDArray size = learningRate.mul(root).div(correction(beta1, count));
       NDArray floor = root.mul(epsilon);
       NDArray decay = learningRate.mul(-weightDecay).add(1);
-      return (parameter, gradient, moments) -> {
+      return (parameter, given, moments) -> {
         DType dtype = parameter.dtype();
+        boolean isShrunk = decoupled && weightDecay != 0;
+        NDArray gradient =
+            decoupled || weightDecay == 0 ? given : given.add(parameter.mul(weightDecay));
         NDArray mean = moments.get(0);
         NDArray meanSquare = moments.get(1);
         mean.assign(mean.mul(beta1).add(gradient.mul(1 - beta1)));
         meanSquare.assign(meanSquare.mul(beta2).add(gradient.square().mul(1 - beta2)));
         NDArray direction = mean.div(meanSquare.sqrt().add(floor.astype(dtype)));
-        NDArray decayed = weightDecay == 0 ? parameter : parameter.mul(decay.astype(dtype));
+        NDArray decayed = isShrunk ? parameter.mul(decay.astype(dtype)) : parameter;
         return decayed.sub(direction.mul(size.astype(dtype)));
       };
     }
@@ -84,5 +113,55 @@ sealed interface Rule {
     private static NDArray correction(double beta, NDArray count) {
       return ND.sub(1, ND.pow(beta, count));
     }
+  }
+
+  /** The user's own. */
+  record Custom(UpdateRule rule, List<String> state) implements Rule {
+    @Override
+    public Rule withDecay(double decay) {
+      throw new ArgumentException(
+          "weightDecay is no setting of a custom rule. Apply it in the rule.");
+    }
+
+    @Override
+    public List<String> moments() {
+      return state.stream().map(name -> "state." + name).toList();
+    }
+
+    @Override
+    public Map<String, Double> settings() {
+      return Map.of();
+    }
+
+    @Override
+    public Step begin(NDArray learningRate, NDArray count) {
+      return (parameter, gradient, moments) -> {
+        DType dtype = parameter.dtype();
+        NDArray own = parameter.get(Index.ellipsis());
+        NDArray next =
+            rule.next(own, gradient, moments, learningRate.astype(dtype), count.astype(dtype));
+        if (!requireNonNull(next, "the rule gave null").shape().equals(parameter.shape())) {
+          throw new ShapeException(
+              "the rule gave shape %s for a parameter of shape %s"
+                  .formatted(next.shape(), parameter.shape()));
+        }
+        return next.astype(dtype);
+      };
+    }
+
+    @Override
+    public String toString() {
+      return "Custom" + state;
+    }
+  }
+
+  /** A flag that is off has no entry, so that checkpoints from before it existed still match. */
+  private static Map<String, Double> flagged(
+      Map<String, Double> settings, String flag, boolean on) {
+    Map<String, Double> all = new HashMap<>(settings);
+    if (on) {
+      all.put(flag, 1.0);
+    }
+    return all;
   }
 }

@@ -118,7 +118,7 @@ class SymbolFileTest {
   @Test
   void anInvalidGraphIsRefusedWithTheReason() throws IOException {
     String[][] edits = {
-      {"\"version\":1", "\"version\":4,\"news\":[]", "version 4"},
+      {"\"version\":1", "\"version\":5,\"news\":[]", "version 5"},
       {"\"op\":\"matmul\"", "\"op\":\"teleport\"", "no operation \"teleport\""},
       {"\"approximate\":", "\"colour\":{\"int\":1},\"approximate\":", "no parameter \"colour\""},
       {"\"approximate\":{\"text\":\"tanh\"}", "\"approximate\":{\"int\":1}", "do not match"},

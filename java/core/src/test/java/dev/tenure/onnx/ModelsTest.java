@@ -23,12 +23,14 @@ import dev.tenure.ArgumentException;
 import dev.tenure.DType;
 import dev.tenure.DTypeException;
 import dev.tenure.Device;
+import dev.tenure.FormatException;
 import dev.tenure.Generator;
 import dev.tenure.ND;
 import dev.tenure.NDArray;
 import dev.tenure.NoLeaks;
 import dev.tenure.ShapeException;
 import dev.tenure.graph.ArrayFunction;
+import dev.tenure.graph.Operator;
 import dev.tenure.graph.Symbol;
 import dev.tenure.graph.Transforms;
 import java.io.ByteArrayInputStream;
@@ -76,6 +78,35 @@ public class ModelsTest {
 
   private static NDArray y(Symbol model, NDArray x) {
     return model.run(Map.of("x", x)).get("y");
+  }
+
+  @Test
+  void anOperatorRunsTheNodesThatTenureLacks() throws IOException {
+    byte[] model =
+        model(
+            input("x", FLOAT, -1),
+            node("Relu", "x", "a"),
+            node("Twice", "a", "b"),
+            node("Twice", "b", "y"),
+            output("y", FLOAT));
+    Operator twice =
+        Operator.named("Twice")
+            .outputs(in -> in)
+            .kernel(
+                (in, out, scratch) -> {
+                  for (long i = 0; i < in.get(0).size(); i++) {
+                    out.get(0).setFloat(i, 2 * in.get(0).getFloat(i));
+                  }
+                })
+            .build();
+    assertFails(FormatException.class, () -> load(model), "Twice");
+    ByteArrayOutputStream file = new ByteArrayOutputStream();
+    Symbol imported = Onnx.load(new ByteArrayInputStream(model), List.of(twice));
+    imported.save(file);
+    Symbol saved = Symbol.load(new ByteArrayInputStream(file.toByteArray()), List.of(twice));
+    for (Symbol symbol : List.of(imported, saved)) {
+      assertValues(symbol.run(Map.of("x", ND.array(new float[] {-1, 2}))).get("y"), 0, 8);
+    }
   }
 
   @Test

@@ -15,6 +15,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Function;
+import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 
@@ -72,6 +73,40 @@ class ModelsTest {
   @Test
   void aTransformerBlockWithAdamWsDefaults() throws IOException {
     check("transformer", ModelsTest::transformer, Optimizer.adamW(0.01));
+  }
+
+  @Test
+  void aPerceptronWithAdamAndAGroupOfBiasesUnderNesterov() throws IOException {
+    check(
+        "groups",
+        ModelsTest::mlp,
+        Optimizer.adam(0.05)
+            .weightDecay(0.1)
+            .group(name -> name.startsWith("b"), Optimizer.sgd(0.2).nesterov(0.9))
+            .clipNorm(0.5));
+  }
+
+  @Test
+  void schedulesGivePyTorchsRates() throws IOException {
+    Map<String, Schedule> schedules =
+        Map.of(
+            "linear", Schedule.linear(12, 0.25, 0.75),
+            "cosine", Schedule.cosine(20, 0.1),
+            "step", Schedule.exponential(3, 0.5),
+            "milestones", Schedule.milestones(0.1, 4, 11),
+            "oneCycle", Schedule.oneCycle(20),
+            "restarts", Schedule.cosine(7, 0).restarting(7),
+            "warmup", Schedule.cosine(15, 0).afterWarmup(5),
+            "inverseSqrt", Schedule.inverseSqrt(4));
+    Map<String, NDArray> expected = under("schedules", ND.loadAll(REFERENCE));
+    assertEquals(expected.keySet(), schedules.keySet());
+    schedules.forEach(
+        (name, schedule) ->
+            assertArrayEquals(
+                expected.get(name).toDoubleArray(),
+                LongStream.range(0, 20).mapToDouble(schedule::factor).toArray(),
+                1e-12,
+                name));
   }
 
   private static void check(String name, Model model, Optimizer.Builder builder)

@@ -2,6 +2,7 @@ package dev.tenure.internal.bridge;
 
 import dev.tenure.ArgumentException;
 import dev.tenure.DType;
+import dev.tenure.graph.Operator;
 import dev.tenure.internal.io.Pipe;
 import dev.tenure.internal.loader.Loader;
 import java.io.IOException;
@@ -172,8 +173,9 @@ public final class Native extends NativeMethods {
    */
   public static native boolean reaches(long recording, long output, long input);
 
-  public static native long[] gradients(
-      long recording, long[] outputs, long[] cotangents, long[] watched);
+  /** Records a derivative of a {@code Derivative}'s kind. The seeds are cotangents or tangents. */
+  public static native long[] differentiate(
+      long recording, int kind, long[] outputs, long[] seeds, long[] watched);
 
   /** Returns a stand-in for each output, and then for the cotangent of each. */
   public static native long[] standIns(long recording, long[] outputs);
@@ -213,11 +215,12 @@ public final class Native extends NativeMethods {
 
   public static native void saveSymbol(long symbol, String path) throws IOException;
 
-  public static native long loadSymbol(String path) throws IOException;
+  public static native long loadSymbol(String path, Operator[] operators) throws IOException;
 
   public static native void writeSymbol(long symbol, Pipe target) throws IOException;
 
-  public static native long readSymbol(String name, Pipe source) throws IOException;
+  public static native long readSymbol(String name, Pipe source, Operator[] operators)
+      throws IOException;
 
   /** Begins to record the body of a loop or a branch in {@code outer}. */
   public static native long newBody(long outer);

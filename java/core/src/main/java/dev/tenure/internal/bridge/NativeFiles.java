@@ -1,5 +1,6 @@
 package dev.tenure.internal.bridge;
 
+import dev.tenure.graph.Operator;
 import dev.tenure.internal.io.PathAccess;
 import dev.tenure.internal.io.Pipe;
 import java.io.IOException;
@@ -39,9 +40,10 @@ public final class NativeFiles extends NativeMethods {
       long arena, String path, boolean tensors, boolean map, byte[][] metadata) throws IOException;
 
   /** Returns the id of a symbol. */
-  public static native long loadOnnx(String path) throws IOException;
+  public static native long loadOnnx(String path, Operator[] operators) throws IOException;
 
-  public static native long readOnnx(String name, Pipe source) throws IOException;
+  public static native long readOnnx(String name, Pipe source, Operator[] operators)
+      throws IOException;
 
   public static native void saveOnnx(String path, long symbol) throws IOException;
 

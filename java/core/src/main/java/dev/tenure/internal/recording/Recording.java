@@ -5,14 +5,18 @@ import static java.util.Objects.requireNonNull;
 import dev.tenure.NDArray;
 import dev.tenure.ScopedResource;
 import dev.tenure.TraceException;
+import dev.tenure.graph.Operator;
 import dev.tenure.internal.bridge.Batch;
 import dev.tenure.internal.bridge.Native;
 import dev.tenure.internal.bridge.NativeCalls;
+import dev.tenure.internal.bridge.NativeOperators;
 import dev.tenure.internal.collector.Collector;
 import dev.tenure.internal.scope.Handle;
 import dev.tenure.internal.scope.ScopeStack;
 import java.lang.ref.Reference;
+import java.util.Collection;
 import java.util.Collections;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Set;
@@ -46,6 +50,9 @@ public final class Recording extends ScopedResource {
   /** For a body, the recording that its loop or branch is in. */
   private @Nullable Recording outer;
 
+  /** The operators that it has recorded, with those of its bodies. Null until there is one. */
+  private @Nullable Set<Operator> operators;
+
   private Recording(long id, Purpose purpose) {
     super(Handle.Kind.RECORDING, id);
     this.purpose = purpose;
@@ -67,6 +74,27 @@ public final class Recording extends ScopedResource {
   /** Notes that the loop or the branch with this body is part of the recording around it. */
   public void passAssignmentsOut() {
     assigned.forEach(requireNonNull(outer)::noteAssignment);
+  }
+
+  /** Keeps operators reachable for as long as its results may need them. */
+  public void hold(Collection<Operator> used) {
+    if (outer != null) {
+      outer.hold(used);
+    } else if (operators != null) {
+      operators.addAll(used);
+    } else if (!used.isEmpty()) {
+      Set<Operator> held = new HashSet<>(used);
+      NativeOperators.keep(id(), held);
+      operators = held;
+    }
+  }
+
+  /** Returns the operators that a function or a symbol must hold, if it is made from this. */
+  public List<Operator> operators() {
+    if (outer != null) {
+      return outer.operators();
+    }
+    return operators == null ? List.of() : List.copyOf(operators);
   }
 
   private boolean isTraced() {
@@ -180,7 +208,7 @@ public final class Recording extends ScopedResource {
           method
               + (recording.outer == null
                   ? ": in a compiled function this would happen once, and not on every call. "
-                  : ": in a loop or a branch that is recorded, this would happen just once. ")
+                  : ": in a loop, a branch, vmap or recompute, this would happen just once. ")
               + advice);
     }
   }

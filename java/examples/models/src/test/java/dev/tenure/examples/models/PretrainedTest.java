@@ -16,6 +16,8 @@ import dev.tenure.text.LanguageModel;
 import dev.tenure.text.Message;
 import dev.tenure.text.Tokenizer;
 import java.io.IOException;
+import java.io.OutputStream;
+import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -139,6 +141,13 @@ class PretrainedTest {
     assertEquals(
         first.text(),
         ChatTest.chat(first.prompt(), "--temperature", "0", "--quantize", "q8_0").get(0).strip());
+  }
+
+  @Test
+  void loraTeachesTheQuantisedModelDatesThatItHasNotSeen() throws IOException {
+    double[] shares =
+        Lora.run(List.of("--steps", "30"), new PrintStream(OutputStream.nullOutputStream()));
+    assertTrue(shares[0] <= 0.2 && shares[1] >= 0.8, shares[0] + " before, and " + shares[1]);
   }
 
   @Test
