@@ -88,7 +88,7 @@
   "Makes an optimiser of `parameters` that does AdamW.
 
   Options: `:betas` (default [0.9 0.999]), `:epsilon` (default 1e-8),
-  `:weight-decay` (default 0.01), and those that [[sgd]] lists for every optimiser."
+  `:weight-decay` (default 0.01), `:clip-norm`, and the others that [[sgd]] lists for every optimiser."
   {:arglists '([parameters learning-rate options?])}
   (^Optimizer [parameters learning-rate]
    (adamw parameters learning-rate nil))

@@ -43,7 +43,7 @@ pub fn checkpoint_in(supply: Supply, folder: &Path) -> Result<PathBuf> {
         files.push(path);
         supply.admit(size_of_val(&files[..]))?;
     }
-    files.sort();
+    files.sort_unstable();
     match &files[..] {
         [] => Err(error!(
             Format,
@@ -76,7 +76,7 @@ fn is_index_of_a_variant(path: &Path) -> bool {
 
 /// The one index of a variant, if it accounts for all these shards, which have no plain index.
 fn index_among(supply: Supply, mut variants: Vec<PathBuf>, files: &[PathBuf]) -> Result<PathBuf> {
-    variants.sort();
+    variants.sort_unstable();
     ensure!(
         variants.len() < 2,
         Format,

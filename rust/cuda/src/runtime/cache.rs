@@ -77,7 +77,7 @@ fn prune(directory: &Path, limit: u64) {
     };
     let entries = fs::read_dir(directory).into_iter().flatten().flatten();
     let mut files: Vec<_> = entries.filter_map(describe).collect();
-    files.sort();
+    files.sort_unstable();
     let mut total = 0;
     for (_, len, path) in files.into_iter().rev() {
         total += len;

@@ -269,7 +269,7 @@ impl Trace {
                 (Target { leaf: positions.get(&key).copied(), captured }, value)
             })
             .collect();
-        targets.sort_by_key(|(target, _)| target.leaf);
+        targets.sort_by_cached_key(|(target, _)| target.leaf);
         let mut roles = vec![Role::Steady; positions.len()];
         roles[..inputs.len()].fill(Role::Plain);
         for (target, value) in &targets {

@@ -101,7 +101,9 @@ impl Symbol {
             (self.graph(), self.graph().leaves - self.constant_names().len());
         pool.admit(old.bookkeeping())?;
         // The inputs come first, then any key, and then the constants.
-        leaves.sort_by_key(|leaf| (leaf.value.is_some(), leaf.name.is_none()));
+        leaves.sort_by_cached_key(|leaf| {
+            2 * usize::from(leaf.value.is_some()) + usize::from(leaf.name.is_none())
+        });
         let mut numbers = Vec::from_iter(0..old.values.len());
         let mut graph = Graph::default();
         (graph.values, graph.leaves) = (old.values.clone(), old.leaves);
@@ -117,7 +119,7 @@ impl Symbol {
         let is_new = |n: usize| n < old.leaves && leaves[n].number >= first_constant;
         let guards = old.guards.iter().map(|&(n, guard)| (numbers[n], guard));
         graph.guards.extend(guards.filter(|(n, _)| is_kept(n) && !is_new(*n)));
-        graph.guards.sort_by_key(|guard| guard.0);
+        graph.guards.sort_by_cached_key(|guard| guard.0);
         graph.open = old.open.iter().map(|&n| numbers[n]).filter(is_kept).collect();
         graph.open.sort_unstable();
         graph.outputs = old.outputs.iter().map(|&n| numbers[n]).collect();

@@ -95,7 +95,7 @@ impl Recording {
         let mut turns: Vec<_> = (carried.iter().enumerate())
             .filter_map(|(n, of)| if let Outside::Cell(cell) = of { Some((n, cell)) } else { None })
             .collect();
-        turns.sort_by_key(|(_, cell)| cell.address());
+        turns.sort_by_cached_key(|(_, cell)| cell.address());
         let turns: Vec<_> = turns.into_iter().map(|(n, cell)| (n, cell.turn())).collect();
         let mut reservations = Vec::new();
         let mut value = |outside: &Outside| match outside {

@@ -100,6 +100,6 @@ pub(crate) fn flatten(
         values,
         nesting: Default::default(),
     };
-    graph.guards.sort_by_key(|&(value, _)| value);
+    graph.guards.sort_by_cached_key(|&(value, _)| value);
     Ok(Flat { graph, others, nodes })
 }

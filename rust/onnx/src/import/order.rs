@@ -44,7 +44,7 @@ pub(super) fn sorted(nodes: Vec<Node>) -> Result<Vec<Node>> {
         }
     }
     let mut placed = Vec::from_iter(places.into_iter().zip(nodes));
-    placed.sort_by_key(|node| node.0);
+    placed.sort_by_cached_key(|node| node.0);
     Ok(placed.into_iter().map(|node| node.1).collect())
 }
 

@@ -1,5 +1,6 @@
 //! Choosing how products read their operands: as narrow as they are stored, or packed once.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
 use tenure_backend::backend;
@@ -19,7 +20,7 @@ const LARGE_BYTES: usize = 1 << 20;
 const MANY_ROWS: usize = 64;
 
 /// Training is short of memory, and has rows enough to pay for packing as it goes.
-const MOST_BYTES_IN_TRAINING: usize = 16 << 20;
+pub(super) const MOST_BYTES_IN_TRAINING: usize = 16 << 20;
 
 /// Has products read what a cast was made from, where the back end widens that by itself.
 pub(super) fn skip_casts(buffers: &[Buffer], instructions: &mut [Instruction]) {
@@ -48,10 +49,11 @@ pub(super) fn skip_casts(buffers: &[Buffer], instructions: &mut [Instruction]) {
 }
 
 /// The products and layers whose weights are worth packing, in order. A matrix is packed in one way only.
+/// If there is only so much `room`, it takes their bytes from that, or else packs none.
 pub(super) fn choose_packed(
     buffers: &[Buffer],
     instructions: &[Instruction],
-    trains: bool,
+    room: Option<&Cell<usize>>,
 ) -> Vec<usize> {
     let mut ways = vec![None::<&Layout>; buffers.len()];
     let mut packed = Vec::new();
@@ -91,8 +93,11 @@ pub(super) fn choose_packed(
     }
     let weights = packed.iter().filter_map(|&n| instructions[n].reads().nth(1));
     let bytes: HashMap<_, _> = weights.map(|x| (x.buffer(), x.size() * x.dtype().size())).collect();
-    if trains && bytes.values().sum::<usize>() > MOST_BYTES_IN_TRAINING {
-        packed.clear();
+    if let Some(room) = room {
+        match room.get().checked_sub(bytes.values().sum()) {
+            Some(left) => room.set(left),
+            None => packed.clear(),
+        }
     }
     packed
 }

@@ -1,5 +1,7 @@
 //! Making steps of groups, and deciding which of them work in place.
 
+use std::cell::Cell;
+
 use std::sync::Arc;
 
 use smallvec::{SmallVec, smallvec};
@@ -12,7 +14,7 @@ use super::commit::{Reused, put_off};
 use super::fuse::{Group, fuse, reduced_block};
 use super::hoist::hoist;
 use super::merge::merge;
-use super::packing::{choose_packed, skip_casts};
+use super::packing::{MOST_BYTES_IN_TRAINING, choose_packed, skip_casts};
 use super::program::program;
 use super::resources::attach;
 use super::reuse::Reusable;
@@ -40,7 +42,8 @@ pub(crate) fn plan(
 ) -> Result<Plan> {
     let complex = (0..outputs.len()).filter(|&n| outputs[n].dtype().is_complex()).collect();
     let outputs = Vec::from_iter(outputs.iter().map(Array::pairs));
-    let planner = Planner { pool, reusable, trains: list.trains };
+    let room = list.trains.then_some(Cell::new(MOST_BYTES_IN_TRAINING));
+    let planner = Planner { pool, reusable, room: room.as_ref() };
     let plan = planner.plan(list, &outputs, &Contract::Function { returned })?;
     Ok(Plan { complex, ..plan })
 }
@@ -49,7 +52,8 @@ pub(crate) fn plan(
 struct Planner<'a> {
     pool: &'static Pool,
     reusable: Option<&'a Reusable>,
-    trains: bool,
+    /// The bytes that the plan and its bodies may still pack, if there is a limit.
+    room: Option<&'a Cell<usize>>,
 }
 
 impl Planner<'_> {
@@ -72,7 +76,7 @@ impl Planner<'_> {
         let hoisted =
             if contract.is_loop() { hoist(&mut list, contract.advances().len()) } else { 0 };
         let packed = match self.reusable {
-            Some(_) => choose_packed(&list.buffers, &list.instructions, self.trains),
+            Some(_) => choose_packed(&list.buffers, &list.instructions, self.room),
             None => Vec::new(),
         };
         let groups = fuse(&list.buffers, &mut list.instructions, &outputs, hoisted);

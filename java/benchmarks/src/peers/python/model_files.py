@@ -2,7 +2,6 @@
 
 import json
 import os
-import subprocess
 import sys
 from collections.abc import Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from typing import Any
 import gguf
 import numpy as np
 import torch
+from commands import run
 from huggingface_hub import snapshot_download
 from numpy.typing import NDArray
 from safetensors.torch import load_file
@@ -29,17 +29,6 @@ LARGE: dict[str, Any] = {
 }
 LARGE |= {"num_attention_heads": 32, "num_key_value_heads": 8, "max_position_embeddings": 8192}
 LARGE |= {"rms_norm_eps": 1e-5, "rope_theta": 500000.0}
-
-
-def run(*command: object, **environment: str) -> str:
-    """Gives all that it printed, and shows that only if it fails."""
-    words = [str(word) for word in command]
-    done = subprocess.run(
-        words, env=os.environ | environment, capture_output=True, text=True, check=False
-    )
-    if done.returncode:
-        sys.exit(f"{' '.join(words)} failed:\n{done.stdout[-3000:]}{done.stderr[-3000:]}")
-    return done.stdout + "\0" + done.stderr
 
 
 def conda(name: str, package: str) -> Path:

@@ -8,7 +8,7 @@ import statistics
 import sys
 from pathlib import Path
 
-from model_files import run
+from commands import run
 from onnx_models import HOME, MODELS, prepare
 
 THREADS = os.environ.get("BENCH_THREADS", str(len(os.sched_getaffinity(0))))

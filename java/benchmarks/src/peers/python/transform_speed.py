@@ -8,7 +8,7 @@ import os
 import sys
 from pathlib import Path
 
-from model_files import run
+from commands import run
 
 THREADS = os.environ.get("BENCH_THREADS", str(len(os.sched_getaffinity(0))))
 ROUNDS, SECONDS = int(os.environ.get("BENCH_ROUNDS", "3")), 2

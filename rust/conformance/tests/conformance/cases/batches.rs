@@ -16,7 +16,27 @@ use crate::views::View;
 use crate::{DEVICE, SPARING, without_leaks};
 
 /// The operations in which the elements of some operand decide a shape.
-const SHAPED_BY_ELEMENTS: &[&str] = &[];
+const SHAPED_BY_ELEMENTS: &[&str] = &[
+    "add_at",
+    "argwhere",
+    "bincount",
+    "delete",
+    "flatnonzero",
+    "get",
+    "insert",
+    "intersect1d",
+    "ix",
+    "nonzero",
+    "one_hot",
+    "repeat",
+    "set",
+    "setdiff1d",
+    "union1d",
+    "unique_all",
+    "unique_counts",
+    "unique_inverse",
+    "unique_values",
+];
 
 /// The cases of one operation that are tried, spread evenly over all that it has.
 const MOST_CASES: usize = 24;

@@ -16,7 +16,6 @@ import dev.tenure.memory.Memory;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BinaryOperator;
-import java.util.function.DoubleSupplier;
 import java.util.function.UnaryOperator;
 
 /** Tenure's side of {@code ./dev bench-transforms}. transform_peers.py has the same workloads. */
@@ -171,9 +170,9 @@ public final class TransformSpeed {
     float[] totals = new float[costs.length];
     byte[] moves = new byte[costs.length];
     int side = (int) Math.sqrt(costs.length);
-    DoubleSupplier run = () -> cheapestPath(costs, totals, moves, side, side);
-    double median = Machine.medianSeconds(run::getAsDouble, seconds);
-    System.out.println(median + " " + run.getAsDouble() + " 0");
+    double[] squares = new double[1];
+    Runnable run = () -> squares[0] = cheapestPath(costs, totals, moves, side, side);
+    System.out.println(Machine.medianSeconds(run, seconds) + " " + squares[0] + " 0");
   }
 
   private static double cheapestPath(

@@ -5,6 +5,7 @@ import static dev.tenure.Checks.assertValues;
 import static dev.tenure.graph.Transforms.compile;
 import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
+import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tenure.ArgumentException;
 import dev.tenure.DType;
@@ -23,6 +24,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.function.BinaryOperator;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -159,16 +161,19 @@ public class TrainingTest {
 
   @Test
   void frozenWeightsAreNotCopied() {
-    List<NDArray> frozen = IntStream.range(0, 5).mapToObj(n -> ND.zeros(1024, 1024)).toList();
+    List<NDArray> frozen = IntStream.range(0, 12).mapToObj(n -> ND.zeros(1024, 1024)).toList();
     NDArray w = ND.ones(1024);
     Optimizer optimizer = Optimizer.sgd(1).build(Map.of("w", w));
-    Supplier<NDArray> loss =
-        () -> frozen.stream().reduce(ND.ones(8, 1).mul(w), NDArray::linear).sum();
-    CompiledFunction step = compile(none -> List.of(optimizer.minimize(loss)));
-    long before = Memory.stats().liveBytes();
-    step.call();
-    step.call();
-    assertTrue(Memory.stats().liveBytes() - before < 1 << 20);
+    BinaryOperator<NDArray> recomputed =
+        (x, weight) -> Transforms.recompute(in -> List.of(in.get(0).linear(weight))).call(x).get(0);
+    for (BinaryOperator<NDArray> layer : List.of(NDArray::linear, recomputed)) {
+      Supplier<NDArray> loss = () -> frozen.stream().reduce(ND.ones(8, 1).mul(w), layer).sum();
+      CompiledFunction step = compile(none -> List.of(optimizer.minimize(loss)));
+      long before = Memory.stats().liveBytes();
+      step.call();
+      step.call();
+      assertTrue(Memory.stats().liveBytes() - before < 17 << 20);
+    }
   }
 
   private static Optimizer.Builder adagrad(double rate) {

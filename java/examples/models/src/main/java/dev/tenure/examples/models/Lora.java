@@ -22,11 +22,12 @@ import java.util.Set;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
-/** Teaches a quantised language model to answer a date in words with the same date in digits. */
+/**
+ * Teaches a quantised language model to answer a date in ISO's form with the same in German form.
+ */
 public final class Lora {
   private static final String USAGE = "./dev example lora [--steps COUNT] [--model NAME_OR_FOLDER]";
-  private static final DateTimeFormatter WORDS =
-      DateTimeFormatter.ofPattern("MMMM d, yyyy", Locale.US);
+  private static final DateTimeFormatter GERMAN = DateTimeFormatter.ofPattern("dd.MM.yyyy");
   private static final int BATCH = 8;
   private static final int TESTS = 20;
 
@@ -156,10 +157,10 @@ public final class Lora {
   }
 
   private static String question(LocalDate date) {
-    return WORDS.format(date) + " =";
+    return date + " =";
   }
 
   private static String answer(LocalDate date) {
-    return " " + date;
+    return " " + GERMAN.format(date);
   }
 }
