@@ -18,11 +18,14 @@ fail() {
 }
 
 # Installs packages from conda-forge in .tools/NAME. NAME is the first, and the 17 of openjdk=17 is part of it.
-install() {
-  local prefix=$tools/${1/=/-} conda
+install() { install_as "${1/=/-}" "$@"; }
+
+# Usage: install_as NAME ARGUMENT...
+install_as() {
+  local prefix=$tools/$1 conda
   [[ ! -d $prefix ]] || return 0
   conda=$(command -v micromamba || command -v conda) || fail "$1 is missing. Install it, or micromamba to fetch it."
-  "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "$@"
+  "$conda" create --quiet --yes --prefix "$prefix" --override-channels --channel conda-forge "${@:2}"
 }
 
 # Puts COMMAND on the PATH, from PACKAGE if the machine lacks it.
@@ -39,4 +42,12 @@ install_python() {
   python3 -m venv --clear "$venv"
   "$venv/bin/pip" install --quiet --requirement "$2"
   cp "$2" "$venv/requirements.txt"
+}
+
+# Usage: provide_debian FILE PACKAGE... Installs Debian's packages, unless FILE is there.
+provide_debian() {
+  [[ ! -e $1 ]] || return 0
+  ((EUID == 0)) || fail "this needs Debian's ${*:2}"
+  apt-get update -qq
+  apt-get install -qq --yes --no-install-recommends "${@:2}" >/dev/null
 }

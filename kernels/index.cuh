@@ -44,6 +44,31 @@ template <class T> struct Gather {
   }
 };
 
+// No thread adds many more values than this one by one, or it could outlast a display's watchdog.
+[[maybe_unused]] constexpr i64 STRETCH = 2048;
+
+// Sums each whole stretch of values in `order`, if all of it goes to one offset.
+// Kernel: sum_stretches
+template <class T> struct SumStretches {
+  Divisor slab_size;
+  const i64* offsets;
+  const i64* order;
+  i64 count;
+  const T* values;
+  T* out;
+
+  __forceinline__ void run() const {
+    for_each(count * slab_size.value, [&](i64 index) {
+      i64 n = index, within = slab_size.split(n);
+      const i64* stretch = order + n * STRETCH;
+      if (offsets[stretch[0]] != offsets[stretch[STRETCH - 1]]) return;
+      T sum = values[stretch[0] * slab_size.value + within];
+      for (i64 i = 1; i < STRETCH; i++) sum = op::Add(sum, values[stretch[i] * slab_size.value + within]);
+      out[index] = sum;
+    });
+  }
+};
+
 // Writes or adds a slab of values at each offset. `order` sorts the offsets stably, and one thread sees
 // to each run of equal ones, so the result is that of writing them in turn.
 // Kernel: scatter
@@ -54,6 +79,8 @@ template <class T, bool ADD> struct Scatter {
   const i64* order;
   i64 count;
   const T* values;
+  // What `SumStretches` gave, if there is more than one stretch.
+  const T* stretches;
 
   __forceinline__ void run() const {
     for_each(count * slab_size.value, [&](i64 n) {
@@ -63,7 +90,12 @@ template <class T, bool ADD> struct Scatter {
       if constexpr (ADD) {
         if (is_same(n - 1)) return;
         T sum = *target;
-        for (; is_same(n); n++) sum = op::Add(sum, values[order[n] * slab_size.value + within]);
+        while (is_same(n)) {
+          bool is_summed = stretches && n % STRETCH == 0 && is_same(n + STRETCH - 1);
+          const T* terms = is_summed ? stretches + n / STRETCH * slab_size.value : values + order[n] * slab_size.value;
+          sum = op::Add(sum, terms[within]);
+          n += is_summed ? STRETCH : 1;
+        }
         *target = sum;
       } else if (!is_same(n + 1)) {
         *target = values[order[n] * slab_size.value + within];

@@ -10,29 +10,31 @@ template <class T> __forceinline__ T multiply_add(T a, T b, T sum) {
   else return op::Add(op::Multiply(a, b), sum);
 }
 
-template <class T> struct Matrix {
-  const T* first;
+// Its elements are stored as `S`, and read as `T`.
+template <class T, class S = T> struct Matrix {
+  const S* first;
   i64 down, across;
 
-  __forceinline__ T operator()(i64 row, i64 column) const { return first[row * down + column * across]; }
+  __forceinline__ T operator()(i64 row, i64 column) const { return convert<T>(first[row * down + column * across]); }
 
   // Whether neighbours in a row lie closer together than those in a column.
   __forceinline__ bool lies_in_rows() const { return op::Abs(across) <= op::Abs(down); }
 };
 
-template <class T> struct Stack {
+template <class T, class S = T> struct Stack {
   // The first element of each matrix.
-  View<T> firsts;
+  View<S> firsts;
   i64 down, across;
 
-  __forceinline__ Matrix<T> operator[](i64 batch) const { return {&firsts[batch], down, across}; }
+  __forceinline__ Matrix<T, S> operator[](i64 batch) const { return {&firsts[batch], down, across}; }
 };
 
-template <class T> struct Stacks {
-  Stack<T> a, b;
+template <class T, class A, class B> struct Stacks {
+  Stack<T, A> a;
+  Stack<T, B> b;
 
-  __forceinline__ Matrix<T> left(i64 batch) const { return a[batch]; }
-  __forceinline__ Matrix<T> right(i64 batch) const { return b[batch]; }
+  __forceinline__ Matrix<T, A> left(i64 batch) const { return a[batch]; }
+  __forceinline__ Matrix<T, B> right(i64 batch) const { return b[batch]; }
   __forceinline__ T finish(T sum, i64, i64) const { return sum; }
 };
 
@@ -57,8 +59,8 @@ template <class T, class Operands> struct DirectProduct {
 
 // Makes a product that of the chain rule, in which zero times anything is zero. Only NaN can change.
 // Kernel: mend_product
-template <class T> struct MendProduct {
-  Stacks<T> operands;
+template <class T, class Operands> struct MendProduct {
+  Operands operands;
   i64 batches, m, n, k;
   T* out;
 

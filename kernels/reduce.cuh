@@ -26,7 +26,8 @@ template <class Fold> struct Pass {
 // four at a time, which keeps more loads in flight and rounds less than adding each in turn. The
 // positions of neighbouring lanes are `spread` apart.
 template <class Fold, int LANES, class F>
-__forceinline__ void fold_packs(typename Fold::State (&states)[LANES], i64 start, i64 end, i64 step, int spread, F read) {
+__forceinline__ void fold_packs(typename Fold::State (&states)[LANES], i64 start, i64 end, i64 step, int spread,
+                                F read) {
   for (i64 i = start; i < end; i += 4 * step) {
     decltype(read(i)) packs[4];
 #pragma unroll

@@ -62,8 +62,6 @@ template <class T, int LANES, int HELD> struct Rows {
 enum class Form {
   Plain,
   Log,
-  // A row in which everything is masked gives zeros, as attention needs.
-  Masked,
 };
 
 // Kernel: softmax
@@ -73,13 +71,12 @@ template <class T, int LANES, int HELD, Form FORM> struct Softmax {
   __forceinline__ void run() const {
     rows.each([&](Row<T, LANES, HELD>& row, T* out) {
       T most = row.template total<Max<T>>([](T x) { return x; });
-      if (FORM == Form::Masked && most == lowest<T>()) most = 0;
       T sum = row.template total<Sum<T>>([&](T& x) {
         T term = exp(x - most);
         if (FORM != Form::Log) x = term;
         return term;
       });
-      T scale = FORM == Form::Log ? log(sum) : sum == 0 ? 0 : 1 / sum;
+      T scale = FORM == Form::Log ? log(sum) : 1 / sum;
       row.each([&](Pack<T, LANES> values, i64 i, bool is_held) {
 #pragma unroll
         for (int n = 0; n < LANES; n++) {

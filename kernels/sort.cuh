@@ -162,8 +162,7 @@ struct NumberRuns {
   i64* out;
 
   __forceinline__ void run() const {
-    for_each(size, [&](i64 i) {
-      out[positions[i]] = partition_point(0, count, [&](i64 j) { return bounds[j] <= i; }) - 1;
-    });
+    for_each(size,
+             [&](i64 i) { out[positions[i]] = partition_point(0, count, [&](i64 j) { return bounds[j] <= i; }) - 1; });
   }
 };

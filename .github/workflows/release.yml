@@ -1,5 +1,5 @@
-# Builds the library for each platform, tests it there, and packs them all into one set of artifacts.
-# The result is a Maven repository, kept with the run.
+# Builds the libraries for all platforms on Linux, tests them on each, and makes the bundle for Maven Central.
+# The secrets GPG_KEY and GPG_PASSPHRASE hold the key that signs it.
 name: release
 
 on:
@@ -15,77 +15,58 @@ defaults:
     shell: bash
 
 jobs:
-  # One machine builds both, against glibc 2.28.
-  linux:
+  build:
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
-      - run: rustup target add aarch64-unknown-linux-gnu
-      - run: tests/linux/run --build-only
-      - uses: actions/upload-artifact@v4
+      - uses: actions/checkout@v7
+      - name: Install the toolchains
+        run: |
+          sudo apt-get update
+          sudo apt-get install --yes gcc-mingw-w64-x86-64-win32
+          rustup target add aarch64-unknown-linux-gnu {aarch64,x86_64}-{apple-darwin,unknown-linux-musl} x86_64-pc-windows-gnu
+      - run: release/libraries
+      - uses: actions/upload-artifact@v7
         with:
-          name: native-linux
-          path: build/native/linux
-          if-no-files-found: error
-
-  others:
-    strategy:
-      matrix:
-        include:
-          - { platform: macos-aarch64, runner: macos-15, target: aarch64-apple-darwin, prefix: lib, suffix: dylib }
-          - { platform: macos-x86_64, runner: macos-15, target: x86_64-apple-darwin, prefix: lib, suffix: dylib }
-          # The C runtime is linked in, so that users need no redistributable.
-          - platform: windows-x86_64
-            runner: windows-2025
-            target: x86_64-pc-windows-msvc
-            suffix: dll
-            rustflags: -C target-feature=+crt-static
-    runs-on: ${{ matrix.runner }}
-    env:
-      RUSTFLAGS: ${{ matrix.rustflags }}
-    steps:
-      - uses: actions/checkout@v4
-      - run: |
-          rustup target add ${{ matrix.target }}
-          cargo build --release --locked --workspace --target ${{ matrix.target }}
-          mkdir -p native/${{ matrix.platform }}
-          cp target/${{ matrix.target }}/release/${{ matrix.prefix }}tenure{,_text}.${{ matrix.suffix }} native/${{ matrix.platform }}
-      - uses: actions/upload-artifact@v4
-        with:
-          name: native-${{ matrix.platform }}
-          path: native
+          name: libraries
+          path: build/native/all
           if-no-files-found: error
 
   test:
-    needs: [linux, others]
+    needs: build
     strategy:
       fail-fast: false
       matrix:
         runner: [ubuntu-24.04, ubuntu-24.04-arm, macos-15, macos-15-intel, windows-2025]
     runs-on: ${{ matrix.runner }}
     steps:
-      - run: git config --global core.autocrlf false
-      - uses: actions/checkout@v4
-      - uses: actions/setup-java@v4
+      - uses: actions/checkout@v7
+      - uses: actions/setup-java@v6
         with: { distribution: temurin, java-version: 17 }
-      - uses: actions/download-artifact@v4
-        with: { pattern: native-*, merge-multiple: true, path: build/native/all }
+      - uses: actions/download-artifact@v8
+        with: { name: libraries, path: build/native/all }
       - run: ./dev -PnativeDir=build/native/all --continue :tenure:test :examples:test :tenure-arrow:test :tenure-text:test
 
-  publish:
+  bundle:
     needs: test
     runs-on: ubuntu-24.04
     steps:
-      - uses: actions/checkout@v4
+      - uses: actions/checkout@v7
       - if: github.ref_type == 'tag'
         name: The tag names the version
         run: grep -Fx "version=${GITHUB_REF_NAME#v}" gradle.properties
-      - uses: actions/setup-java@v4
+      - uses: actions/setup-java@v6
         with: { distribution: temurin, java-version: 17 }
-      - uses: actions/download-artifact@v4
-        with: { pattern: native-*, merge-multiple: true, path: build/native/all }
+      - uses: actions/download-artifact@v8
+        with: { name: libraries, path: build/native/all }
       - run: ./dev publish repository -PnativeDir=build/native/all -PprojectUrl="$GITHUB_SERVER_URL/$GITHUB_REPOSITORY"
-      - uses: actions/upload-artifact@v4
+      - name: Sign and zip
+        env:
+          GPG_KEY: ${{ secrets.GPG_KEY }}
+          GPG_PASSPHRASE: ${{ secrets.GPG_PASSPHRASE }}
+        run: |
+          gpg --batch --import <<<"$GPG_KEY"
+          release/bundle repository central-bundle.zip
+      - uses: actions/upload-artifact@v7
         with:
-          name: maven-repository
-          path: repository
+          name: central-bundle
+          path: central-bundle.zip

@@ -47,7 +47,6 @@ def compile_source(job: tuple[Path, int]) -> str | None:
         f"--gpu-architecture=sm_{architecture}",
         *OPTIONS,
         "--ptxas-options=-v",
-        "--no-cache",
     ]
     try:
         _, log = run_nvrtc(real_nvrtc(), source.read_text(), options)

@@ -8,7 +8,7 @@ from ctypes import byref, c_char_p, c_double, c_float, c_longlong, c_size_t, c_v
 from functools import cache
 from pathlib import Path
 
-OPTIONS = ["--std=c++17", "--fmad=false", "--device-as-default-execution-space"]
+OPTIONS = ["--std=c++17", "--fmad=false", "--device-as-default-execution-space", "--no-cache"]
 
 PRELUDE = """
 struct Arguments { float* x; float* y; int n; };
@@ -40,7 +40,7 @@ def library(name: str) -> ctypes.CDLL:
 
 
 def driver(function: str, *arguments: object) -> None:
-    cuda = library("libcuda.so")
+    cuda = library("libcuda.so.1")
     if status := getattr(cuda, function)(*arguments):
         name = c_char_p()
         cuda.cuGetErrorName(status, byref(name))

@@ -37,7 +37,8 @@ build_emulator() (
   emulator_library "$emulated_nvrtc12" libnvrtc.so.12 nvrtc.cpp \
     -DREAL_DIRECTORY="\"$nvidia_wheels/cuda_nvrtc/lib\"" -DREAL_MAJOR=12
   wait "$driver"
-  ln -s libcuda.so.1 "$emulated_driver/libcuda.so"
+  # A toolkit has a stub of this name, which must not be taken for the driver.
+  emulator_library "$emulated_driver" libcuda.so -x c++ /dev/null
   for major in 12 13; do
     emulator_library "$emulated_cublas" libcublas.so.$major cublas.cpp \
       "$emulated_driver/libcuda.so.1" -Wl,-rpath,"$emulated_driver"

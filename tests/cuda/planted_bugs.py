@@ -291,7 +291,10 @@ def errors_stick(gpu: Gpu) -> None:
         gpu.allocate(4)
 
 
-@case("SIGSEGV")
+HAS_KEYS = "ospke" in Path("/proc/cpuinfo").read_text()
+
+
+@case("SIGSEGV", **({} if HAS_KEYS else {"TENURE_EMULATOR_MPROTECT": "1"}))
 def host_reads_device_memory(gpu: Gpu) -> None:
     floats_at(run_kernel(COPY, gpu), 1)
 

@@ -90,7 +90,9 @@ def schedules() -> Tensors:
         "milestones": lambda o: s.MultiStepLR(o, [4, 11], 0.1),
         "oneCycle": lambda o: s.OneCycleLR(o, 1, total_steps=20, cycle_momentum=False),
         "restarts": lambda o: s.CosineAnnealingWarmRestarts(o, 7),
-        "warmup": lambda o: s.SequentialLR(o, [s.LinearLR(o, 0.2, 1, 4), s.CosineAnnealingLR(o, 15)], [5]),
+        "warmup": lambda o: s.SequentialLR(
+            o, [s.LinearLR(o, 0.2, 1, 4), s.CosineAnnealingLR(o, 15)], [5]
+        ),
         "inverseSqrt": lambda o: s.LambdaLR(o, lambda n: 2 * min((n + 1) ** -0.5, (n + 1) / 8)),
     }
     rates: dict[str, list[float]] = {name: [] for name in makers}

@@ -8,10 +8,10 @@ use std::time::Instant;
 use tenure_backend::{Head, Launch, Outputs, backend, pool_on};
 use tenure_ir::Argument::{Input, Number, Step};
 use tenure_ir::BinaryOp::{Add, Multiply};
-use tenure_ir::DType::Float32;
+use tenure_ir::DType::{Float16, Float32, Int64, UInt8};
 use tenure_ir::{
-    Access, Argument, Device, Distribution, Layout, MapOp, Primitive, Program, ReduceOp, Result,
-    Stream, UnaryOp, error,
+    Access, Argument, Device, Distribution, Layout, MapOp, Primitive, Program, Quantization,
+    ReduceOp, Result, Stream, UnaryOp, error,
 };
 use tenure_memory::{Allocator, Array, Pool};
 
@@ -36,8 +36,10 @@ fn chain() -> Program {
 }
 
 fn main() -> Result<()> {
-    let side = std::env::args().nth(1).and_then(|text| text.parse().ok());
-    let side: usize = side.ok_or_else(|| error!(Argument, "give the side of the operands"))?;
+    let side = std::env::args().nth(1).and_then(|text| text.parse::<usize>().ok());
+    let side = side.filter(|&side| side > 0 && side.is_multiple_of(64));
+    let side =
+        side.ok_or_else(|| error!(Argument, "give the side of the operands, a multiple of 64"))?;
     tenure_cuda::register();
     eprintln!("{}", tenure_cuda::describe());
     let (cuda, gpu) = (backend(DEVICE), Allocator::Pool(pool_on(Pool::host(), DEVICE)?));
@@ -57,7 +59,27 @@ fn main() -> Result<()> {
         let launch = Launch { head: Head::None, inputs: &both, result: &square[0], panels: None };
         chain.run(gpu, &launch, &mut outputs).map(|()| outputs)
     };
-    let works: [(&str, &dyn Fn() -> Result<Outputs>); 7] = [
+    let once = |primitive, x: &[Array], dtype, shape: &[usize]| {
+        cuda.run(gpu, &primitive, x, &[(dtype, Layout::contiguous(shape)?)], Stream::default())
+    };
+    let narrow = |x: &Array| cuda.map(gpu, MapOp::Copy, Float16, &[x.into()], x.layout().clone());
+    let halves = [narrow(&both[0])?, narrow(&both[1])?];
+    let part = |x: &Array, shape: &[usize]| Layout::contiguous(shape).map(|layout| x.view(layout));
+    // Zeros take as long as any other weights.
+    let format = Quantization::Q8_0;
+    let bytes = Layout::contiguous(&[side, side / format.weights() * format.bytes()])?;
+    let zeros = |dtype, layout| cuda.map(gpu, MapOp::Copy, dtype, &[0.into()], layout);
+    let layer = [part(&both[0], &[1, side])?, zeros(UInt8, bytes)?];
+    // One token attends to a cache as large as an operand, in heads of 64 features.
+    let (heads, last) = (side / 64, Layout::contiguous(&[])?);
+    let offset = cuda.map(gpu, MapOp::Copy, Int64, &[(side as i64 - 1).into()], last)?;
+    let [keys, values] = halves.each_ref().map(|x| part(x, &[heads, side, 64]));
+    let cache = [part(&both[0], &[heads, 1, 64])?, keys?, values?, offset];
+    let decode = Primitive::CausalAttention { window: side, scale: 0.125 };
+    let text = [heads, side / 4, 64];
+    let prompt = [part(&both[0], &text)?, part(&both[1], &text)?, part(&both[0], &text)?];
+    let attend = Primitive::Attention { causal: true, scale: 0.125 };
+    let works: [(&str, &dyn Fn() -> Result<Outputs>); 11] = [
         ("copy", &|| run(Primitive::Copy, 1, &square)),
         ("fused", &fused),
         ("sum", &|| run(sum(&[0, 1]), 1, &point)),
@@ -65,6 +87,10 @@ fn main() -> Result<()> {
         ("sum-columns", &|| run(sum(&[0]), 1, &line)),
         ("softmax", &|| run(Primitive::Softmax, 1, &square)),
         ("matmul", &|| run(Primitive::Matmul, 2, &square)),
+        ("matmul-half", &|| once(Primitive::Matmul, &halves, Float32, &[side, side])),
+        ("attention", &|| once(attend.clone(), &prompt, Float32, &text)),
+        ("quantised", &|| once(Primitive::QuantizedMatmul(format), &layer, Float32, &[1, side])),
+        ("cache", &|| once(decode.clone(), &cache, Float32, &[heads, 1, 64])),
     ];
     for (name, work) in works {
         let round = |_| {

@@ -6,7 +6,7 @@ use tenure_ir::{
 };
 use tenure_memory::{Allocator, Array, Pool};
 
-use crate::primitives::{elementwise, index, measure, transfer};
+use crate::primitives::{elementwise, index, matmul, measure, transfer};
 use crate::queue::{Queue, declare};
 use crate::runtime::{self, Gpu};
 use crate::{dispatch, sources};
@@ -95,6 +95,10 @@ impl Backend for Cuda {
             #[allow(unreachable_patterns, reason = "a new one needs no edit here")]
             other => Err(sources::no_kernel(&format!("{other:?}").to_lowercase())),
         }
+    }
+
+    fn widens(&self, stored: DType, dtype: DType, _vectors: usize) -> bool {
+        matmul::widens(stored, dtype)
     }
 
     fn compile(&self, program: &Program) -> Box<dyn Kernel> {

@@ -3,7 +3,6 @@
 use std::path::Path;
 
 use jni::objects::JString;
-use sysinfo::{MemoryRefreshKind, System};
 use tenure_cpu::threads::{self, MAX_THREADS};
 use tenure_ir::ensure;
 use tenure_memory::cgroup;
@@ -61,12 +60,30 @@ natives!(
 
 /// What the process's control group allows, or else the machine's memory. 0 if the system does not say.
 fn available_memory() -> u64 {
-    let mut system = System::new();
-    system.refresh_memory_specifics(MemoryRefreshKind::nothing().with_ram());
-    match system.total_memory() {
+    match total_memory() {
         0 => 0,
         total => cgroup::memory_limit(Path::new("/")).map_or(total, |limit| limit.min(total)),
     }
+}
+
+// The crates that ask this link Apple's frameworks, which only a Mac has.
+#[cfg(unix)]
+fn total_memory() -> u64 {
+    // SAFETY: it has no preconditions.
+    let ask = |name| u64::try_from(unsafe { libc::sysconf(name) }).unwrap_or(0);
+    ask(libc::_SC_PHYS_PAGES).saturating_mul(ask(libc::_SC_PAGESIZE))
+}
+
+#[cfg(windows)]
+fn total_memory() -> u64 {
+    #[link(name = "kernel32")]
+    unsafe extern "system" {
+        fn GlobalMemoryStatusEx(status: *mut [u64; 8]) -> i32;
+    }
+    // `MEMORYSTATUSEX` begins with its own size, and its second word is the total.
+    let mut status = [size_of::<[u64; 8]>() as u64, 0, 0, 0, 0, 0, 0, 0];
+    // SAFETY: that is the struct's size and its alignment.
+    if unsafe { GlobalMemoryStatusEx(&mut status) } == 0 { 0 } else { status[1] }
 }
 
 /// What a full heap leaves of nine tenths of the memory, and a quarter of it at least.

@@ -2,10 +2,12 @@
 // and only declares. The definitions are in the driver, where the caller's address gives a source line.
 #pragma once
 
+// clang-format off
 #define EMULATOR_UNARY_MATHS(X)                                                                          \
   X(fabs) X(floor) X(ceil) X(trunc) X(rint) X(round) X(sqrt) X(cbrt) X(exp) X(exp2) X(expm1) X(log)      \
   X(log1p) X(log2) X(log10) X(sin) X(cos) X(tan) X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh)         \
   X(asinh) X(acosh) X(atanh) X(erf) X(erfc)
+// clang-format on
 #define EMULATOR_BINARY_MATHS(X) X(atan2) X(hypot) X(pow) X(fmod) X(fmin) X(fmax)
 #define EMULATOR_EXACT_BINARY_MATHS(X) X(copysign) X(nextafter)
 #define EMULATOR_INTEGERS(X) X(int) X(unsigned) X(long) X(unsigned long) X(long long) X(unsigned long long)
@@ -31,18 +33,27 @@ void __syncthreads(int line = __builtin_LINE());
   T __shfl_xor_sync(unsigned mask, T value, int bits, int width = 32);   \
   T __shfl_up_sync(unsigned mask, T value, unsigned by, int width = 32); \
   T __shfl_down_sync(unsigned mask, T value, unsigned by, int width = 32);
-EMULATOR_INTEGERS(DECLARE) DECLARE(float) DECLARE(double)
+EMULATOR_INTEGERS(DECLARE)
+DECLARE(float)
+DECLARE(double)
 #undef DECLARE
 
 unsigned long long atomicAdd(unsigned long long* target, unsigned long long value);
 unsigned long long atomicMin(unsigned long long* target, unsigned long long value);
 unsigned atomicAdd(unsigned* target, unsigned value);
 
-#define DECLARE(name) float name(float), name##f(float); double name(double);
-EMULATOR_UNARY_MATHS(DECLARE) DECLARE(normcdf) DECLARE(rsqrt)
+#define DECLARE(name)                \
+  float name(float), name##f(float); \
+  double name(double);
+EMULATOR_UNARY_MATHS(DECLARE)
+DECLARE(normcdf)
+DECLARE(rsqrt)
 #undef DECLARE
-#define DECLARE(name) float name(float, float), name##f(float, float); double name(double, double);
-EMULATOR_BINARY_MATHS(DECLARE) EMULATOR_EXACT_BINARY_MATHS(DECLARE)
+#define DECLARE(name)                              \
+  float name(float, float), name##f(float, float); \
+  double name(double, double);
+EMULATOR_BINARY_MATHS(DECLARE)
+EMULATOR_EXACT_BINARY_MATHS(DECLARE)
 #undef DECLARE
 #define DECLARE(T) T min(T, T), max(T, T);
 EMULATOR_INTEGERS(DECLARE)

@@ -59,7 +59,7 @@ constexpr ErrorText ERRORS[] = {
     ERROR(CUDA_ERROR_NOT_SUPPORTED, "operation not supported"),
 };
 
-CUresult describe(CUresult error, const char* ErrorText::*field, const char** text) {
+CUresult describe(CUresult error, const char* ErrorText::* field, const char** text) {
   *text = nullptr;
   for (const ErrorText& known : ERRORS) {
     if (known.error == error) *text = known.*field;
@@ -71,9 +71,7 @@ CUresult describe(CUresult error, const char* ErrorText::*field, const char** te
 
 CUresult cuGetErrorName(CUresult error, const char** text) { return describe(error, &ErrorText::name, text); }
 
-CUresult cuGetErrorString(CUresult error, const char** text) {
-  return describe(error, &ErrorText::description, text);
-}
+CUresult cuGetErrorString(CUresult error, const char** text) { return describe(error, &ErrorText::description, text); }
 
 CUresult cuInit(unsigned flags) {
   std::lock_guard lock(big_lock);
@@ -108,9 +106,8 @@ CUresult cuDeviceGet(CUdevice* handle, int ordinal) {
 
 CUresult cuDeviceGetName(char* name, int size, CUdevice ordinal) {
   if (size <= 0) return CUDA_ERROR_INVALID_VALUE;
-  return ask_device(ordinal, [&](Device& device) {
-    std::snprintf(name, size, "Emulated sm_%d%d", device.major, device.minor);
-  });
+  return ask_device(ordinal,
+                    [&](Device& device) { std::snprintf(name, size, "Emulated sm_%d%d", device.major, device.minor); });
 }
 
 CUresult cuDeviceGetAttribute(int* value, CUdevice_attribute attribute, CUdevice ordinal) {
@@ -271,9 +268,9 @@ CUresult cuModuleGetFunction(CUfunction* function, CUmodule handle, const char* 
   return CUDA_SUCCESS;
 }
 
-CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocks_y, unsigned blocks_z,
-                        unsigned threads, unsigned threads_y, unsigned threads_z, unsigned dynamic_shared,
-                        CUstream handle, void** parameters, void** extra) {
+CUresult cuLaunchKernel(CUfunction function, unsigned blocks, unsigned blocks_y, unsigned blocks_z, unsigned threads,
+                        unsigned threads_y, unsigned threads_z, unsigned dynamic_shared, CUstream handle,
+                        void** parameters, void** extra) {
   {
     Call call(__func__);
     if (call.error) return call.error;

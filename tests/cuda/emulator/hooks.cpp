@@ -88,7 +88,10 @@ void __tsan_init() {}
   void __tsan_write##BYTES(uintptr_t address) {                                    \
     if (!is_private(address)) check_scalar<BYTES, Access::WRITE>(address, CALLER); \
   }
-SCALAR_HOOKS(1) SCALAR_HOOKS(2) SCALAR_HOOKS(4) SCALAR_HOOKS(8)
+SCALAR_HOOKS(1)
+SCALAR_HOOKS(2)
+SCALAR_HOOKS(4)
+SCALAR_HOOKS(8)
 
 void __tsan_read16(uintptr_t address) {
   if (!is_private(address)) check_struct(address, 16, Access::READ, CALLER);
@@ -125,27 +128,27 @@ namespace device {
 
 void __syncthreads(int line) { grid::wait_at_barrier(line, CALLER); }
 
-#define SHUFFLES(T)                                                                              \
-  T __shfl_sync(unsigned mask, T value, int source, int width) {                                 \
-    return shuffle(mask, value, width, CALLER, [=](int, int) { return source & (width - 1); });  \
-  }                                                                                              \
-  T __shfl_xor_sync(unsigned mask, T value, int bits, int width) {                               \
-    return shuffle(mask, value, width, CALLER, [=](int lane, int place) {                        \
-      int wanted = (lane ^ (bits & 31)) - (lane - place);                                        \
-      return wanted < width ? wanted : place;                                                    \
-    });                                                                                          \
-  }                                                                                              \
-  T __shfl_up_sync(unsigned mask, T value, unsigned by, int width) {                             \
-    return shuffle(mask, value, width, CALLER, [by = int(by % 32)](int, int place) {             \
-      return place >= by ? place - by : place;                                                   \
-    });                                                                                          \
-  }                                                                                              \
-  T __shfl_down_sync(unsigned mask, T value, unsigned by, int width) {                           \
-    return shuffle(mask, value, width, CALLER, [by = int(by % 32), width](int, int place) {      \
-      return place + by < width ? place + by : place;                                            \
-    });                                                                                          \
+#define SHUFFLES(T)                                                                                                 \
+  T __shfl_sync(unsigned mask, T value, int source, int width) {                                                    \
+    return shuffle(mask, value, width, CALLER, [=](int, int) { return source & (width - 1); });                     \
+  }                                                                                                                 \
+  T __shfl_xor_sync(unsigned mask, T value, int bits, int width) {                                                  \
+    return shuffle(mask, value, width, CALLER, [=](int lane, int place) {                                           \
+      int wanted = (lane ^ (bits & 31)) - (lane - place);                                                           \
+      return wanted < width ? wanted : place;                                                                       \
+    });                                                                                                             \
+  }                                                                                                                 \
+  T __shfl_up_sync(unsigned mask, T value, unsigned by, int width) {                                                \
+    return shuffle(mask, value, width, CALLER,                                                                      \
+                   [by = int(by % 32)](int, int place) { return place >= by ? place - by : place; });               \
+  }                                                                                                                 \
+  T __shfl_down_sync(unsigned mask, T value, unsigned by, int width) {                                              \
+    return shuffle(mask, value, width, CALLER,                                                                      \
+                   [by = int(by % 32), width](int, int place) { return place + by < width ? place + by : place; }); \
   }
-EMULATOR_INTEGERS(SHUFFLES) SHUFFLES(float) SHUFFLES(double)
+EMULATOR_INTEGERS(SHUFFLES)
+SHUFFLES(float)
+SHUFFLES(double)
 
 unsigned atomicAdd(unsigned* target, unsigned value) {
   return atomic(target, [=](auto old) { return old + value; }, CALLER);

@@ -29,8 +29,8 @@ struct Image {
     Image image;
     char key[40];
     const char* line_end = std::strchr(bytes, '\n');
-    int fields = std::sscanf(bytes + std::strlen(MAGIC), "%d %d %d %39s", &image.architecture,
-                             &image.compiler_major, &image.compiler_minor, key);
+    int fields = std::sscanf(bytes + std::strlen(MAGIC), "%d %d %d %39s", &image.architecture, &image.compiler_major,
+                             &image.compiler_minor, key);
     if (!line_end || fields != 4) return {};
     image.source = line_end + 1;
     if (content_key(image.source) != key) return {};

@@ -27,7 +27,7 @@ EMULATOR_BINARY_MATHS(DEFINE)
 EMULATOR_EXACT_BINARY_MATHS(DEFINE)
 #undef DEFINE
 
-#define DEFINE(T)                            \
+#define DEFINE(T)                           \
   T min(T x, T y) { return x < y ? x : y; } \
   T max(T x, T y) { return x < y ? y : x; }
 EMULATOR_INTEGERS(DEFINE)

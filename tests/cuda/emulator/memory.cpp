@@ -50,6 +50,7 @@ auto& quarantines = *new std::map<int, Quarantine>;
 auto& free_slots = *new std::map<size_t, std::vector<uintptr_t>>;
 size_t used = GUARD_BYTES;
 int protection_key = -1;
+bool uses_mprotect = false;
 
 // The address space that an allocation takes, with the unused pages that follow it.
 size_t slot_size(size_t bytes) {
@@ -84,29 +85,21 @@ void initialise() {
   void* start = reserve(ARENA_SIZE);
   arena = reinterpret_cast<uintptr_t>(start);
   pages = static_cast<Page*>(reserve(ARENA_SIZE / Page::SIZE * sizeof(Page)));
-  // A protection key opens memory to one thread in nanoseconds. mprotect is the slow way to do without.
-  if (!std::getenv("TENURE_EMULATOR_MPROTECT")) protection_key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
-  if (protection_key >= 0) {
-    pkey_mprotect(start, ARENA_SIZE, PROT_READ | PROT_WRITE, protection_key);
-  } else {
-    mprotect(start, ARENA_SIZE, PROT_NONE);
-  }
+  // A protection key opens memory to one thread in nanoseconds. mprotect would take most of a run's time.
+  uses_mprotect = std::getenv("TENURE_EMULATOR_MPROTECT");
+  if (!uses_mprotect) protection_key = pkey_alloc(0, PKEY_DISABLE_ACCESS);
+  if (protection_key >= 0) pkey_mprotect(start, ARENA_SIZE, PROT_READ | PROT_WRITE, protection_key);
+  if (uses_mprotect) mprotect(start, ARENA_SIZE, PROT_NONE);
 }
 
 Unlocked::Unlocked() {
-  if (protection_key >= 0) {
-    pkey_set(protection_key, 0);
-  } else {
-    mprotect(reinterpret_cast<void*>(arena), used, PROT_READ | PROT_WRITE);
-  }
+  if (protection_key >= 0) pkey_set(protection_key, 0);
+  if (uses_mprotect) mprotect(reinterpret_cast<void*>(arena), used, PROT_READ | PROT_WRITE);
 }
 
 Unlocked::~Unlocked() {
-  if (protection_key >= 0) {
-    pkey_set(protection_key, PKEY_DISABLE_ACCESS);
-  } else {
-    mprotect(reinterpret_cast<void*>(arena), used, PROT_NONE);
-  }
+  if (protection_key >= 0) pkey_set(protection_key, PKEY_DISABLE_ACCESS);
+  if (uses_mprotect) mprotect(reinterpret_cast<void*>(arena), used, PROT_NONE);
 }
 
 uintptr_t allocate(int device, size_t bytes) {

@@ -125,7 +125,8 @@ bool Module::translate() {
                  "#pragma GCC visibility push(default)\n"
                  "extern \"C\" const unsigned long emulator_parameter_size = sizeof(EmulatorParameter);\n"
                  "static_assert(sizeof(EmulatorParameter) <= 4096, \"the parameter is too large\");\n"
-                 "extern \"C\" void emulator_entry(EmulatorParameter* p) { " + name + "(*p); }\n";
+                 "extern \"C\" void emulator_entry(EmulatorParameter* p) { " +
+                 name + "(*p); }\n";
   return true;
 }
 
@@ -144,8 +145,8 @@ std::string Module::compile(const std::string& options) const {
 
   write_file(stem + ".cpp", host_source);
   std::string temporary = temporary_name(library);
-  std::string output = output_of("exec g++ " + options + " " + OPTIONS + " -include " + shell_word(DEVICE_HEADER) + " " +
-                                 shell_word(stem + ".cpp") + " " + shell_word(DRIVER_LIBRARY) + " -o " +
+  std::string output = output_of("exec g++ " + options + " " + OPTIONS + " -include " + shell_word(DEVICE_HEADER) +
+                                 " " + shell_word(stem + ".cpp") + " " + shell_word(DRIVER_LIBRARY) + " -o " +
                                  shell_word(temporary) + " 2>&1");
   if (std::rename(temporary.c_str(), library.c_str()) == 0) return library;
   report(name, "g++ cannot build it:\n" + output);
@@ -176,8 +177,7 @@ std::string Module::trace(const Build& in, const void* return_address) const {
   std::string path = compile(std::string(in.optimisation) + " -g1 -gdwarf-4");
   char offset[32];
   std::snprintf(offset, sizeof offset, " %zx", reinterpret_cast<uintptr_t>(return_address) - 1 - in.start);
-  std::istringstream places(
-      output_of("\"$(g++ -print-prog-name=addr2line)\" -i -s -e " + shell_word(path) + offset));
+  std::istringstream places(output_of("\"$(g++ -print-prog-name=addr2line)\" -i -s -e " + shell_word(path) + offset));
   std::string result;
   for (std::string place; std::getline(places, place);) {
     int line = std::atoi(place.c_str() + (place.find(':') + 1));

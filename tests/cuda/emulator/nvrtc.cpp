@@ -88,8 +88,8 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const ch
   nvrtcVersion(&image.compiler_major, &image.compiler_minor);
   std::vector<const char*> options(given, given + option_count);
   for (const char* option : options) std::sscanf(option, "--gpu-architecture=sm_%d", &image.architecture);
-  // The statistics spare compile_kernels.py a compilation. NVRTC's own cache would call into the driver.
-  options.insert(options.end(), {"--ptxas-options=-v", "--no-cache"});
+  // The statistics spare compile_kernels.py a compilation.
+  options.push_back("--ptxas-options=-v");
 
   nvrtcResult result = REAL(nvrtcCompileProgram)(program->real, options.size(), options.data());
   std::string log = real_log(program->real);
@@ -101,8 +101,8 @@ nvrtcResult nvrtcCompileProgram(nvrtcProgram program, int option_count, const ch
   program->image = image.encode();
   record(image.source, ".cu", image.source);
   record(image.source,
-         ".nvrtc-" + std::to_string(image.compiler_major) + "." + std::to_string(image.compiler_minor) +
-             ".sm_" + std::to_string(image.architecture) + ".log",
+         ".nvrtc-" + std::to_string(image.compiler_major) + "." + std::to_string(image.compiler_minor) + ".sm_" +
+             std::to_string(image.architecture) + ".log",
          log);
   return result;
 }

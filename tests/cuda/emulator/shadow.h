@@ -4,8 +4,8 @@
 // ordered before this one if it was made in an earlier launch, by this thread, or by this block before
 // its last barrier. Any other pair is a race, unless both are reads or both are atomic.
 #pragma once
-#include <cstdint>
 #include <cstddef>
+#include <cstdint>
 
 #include "fault.h"
 
@@ -51,8 +51,7 @@ struct Page {
   void refine(uintptr_t address, size_t bytes);
 
   // Checks and notes an access that is in bounds. `initialised` counts the bytes that had been written.
-  [[gnu::always_inline]] const Fault* touch(uintptr_t address, size_t bytes, Access access,
-                                            size_t& initialised) {
+  [[gnu::always_inline]] const Fault* touch(uintptr_t address, size_t bytes, Access access, size_t& initialised) {
     if (!cells || (cell_shift && (address | bytes) % 4)) refine(address, bytes);
     const Timeline time = timeline;
     // Shared memory starts afresh in each block.

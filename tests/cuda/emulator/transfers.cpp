@@ -35,8 +35,8 @@ size_t checksum(const void* host, size_t bytes) {
 // Queues `move`, which reads or writes a range of device memory. The range is checked now, as the
 // driver would, and again when its turn comes.
 template <class Move>
-CUresult submit(const Call& call, const char* name, CUstream handle, CUdeviceptr address, size_t bytes,
-                Access access, Move move) {
+CUresult submit(const Call& call, const char* name, CUstream handle, CUdeviceptr address, size_t bytes, Access access,
+                Move move) {
   Stream* stream = call.device->stream(handle);
   if (!stream) return call.refuse_handle("stream");
   int device = call.device->ordinal;

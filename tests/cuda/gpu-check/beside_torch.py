@@ -13,7 +13,18 @@ from typing import Any
 ROUNDS, CALLS = 9, 5
 
 # How many operands each reads or writes in full.
-PASSES = {"copy": 2, "fused": 3, "sum": 1, "sum-rows": 1, "sum-columns": 1, "softmax": 2}
+PASSES: dict[str, float] = {
+    "copy": 2,
+    "fused": 3,
+    "sum": 1,
+    "sum-rows": 1,
+    "sum-columns": 1,
+    "softmax": 2,
+}
+PASSES |= {"quantised": 34 / 32 / 4, "cache": 1}
+
+# The operations of the others, over the cube of the side.
+OPERATIONS = {"matmul": 2, "matmul-half": 2, "attention": 1 / 8}
 
 
 def time_torch(side: int) -> dict[str, float]:
@@ -39,6 +50,8 @@ def time_torch(side: int) -> dict[str, float]:
 
     x, y = torch.randn(2, side, side, device="cuda")
     compiled = torch.compile(chain)
+    half, text = x.half(), x.view(1, side // 64, side, 64)[:, :, : side // 4].contiguous()
+    attention = torch.nn.functional.scaled_dot_product_attention
     with torch.inference_mode():
         return {
             "copy": seconds(x.clone),
@@ -48,6 +61,8 @@ def time_torch(side: int) -> dict[str, float]:
             "sum-columns": seconds(lambda: x.sum(0)),
             "softmax": seconds(lambda: x.softmax(-1)),
             "matmul": seconds(lambda: x @ y),
+            "matmul-half": seconds(lambda: half @ half),
+            "attention": seconds(lambda: attention(text, text, text, is_causal=True)),
         }
 
 
@@ -62,8 +77,8 @@ def main() -> None:
             rate = f"{PASSES[name] * 4 * side**2 / seconds / 1e9:.0f} GB/s"
             share = f"{PASSES[name] / seconds / (PASSES['copy'] / ours['copy']):.0%}"
         else:
-            rate, share = f"{2 * side**3 / seconds / 1e12:.1f} TFLOP/s", ""
-        ratio = f"{theirs[name] / seconds:.2f}" if theirs else ""
+            rate, share = f"{OPERATIONS[name] * side**3 / seconds / 1e12:.1f} TFLOP/s", ""
+        ratio = f"{theirs[name] / seconds:.2f}" if name in theirs else ""
         print(f"{name:12}{seconds * 1e3:10.3f}{rate:>16}{share:>10}{ratio:>11}")
 
 

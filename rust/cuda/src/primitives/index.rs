@@ -17,6 +17,9 @@ use crate::launch::{Launch, bits_name, type_name};
 use crate::program::Formula;
 use crate::queue::Queue;
 
+/// As `kernels/index.cuh` has it.
+const STRETCH: usize = 2048;
+
 /// The first element of `x` that is neither `allowed` nor `excused`. They are of the 64-bit type `T`.
 pub(crate) fn first_outside<T: Pod>(
     queue: Queue,
@@ -129,6 +132,15 @@ pub(crate) fn scatter(
     } else {
         bits_name(slab.dtype())
     };
+    let count = if add { offsets.size() / STRETCH } else { 0 };
+    let sum = |out: &Array| {
+        let mut launch = Launch::new(queue, "index", format!("SumStretches<{element}>"));
+        launch.divisor(slab.size()).pointer(offsets).pointer(&order).sizes([count]);
+        launch.pointer(values).pointer(out).run(out.size())
+    };
+    let layout = Layout::contiguous(&[count, slab.size()])?;
+    let stretches =
+        (count > 0).then(|| queue.temporary().build(slab.dtype(), layout, sum)).transpose()?;
     Launch::new(queue, "index", format!("Scatter<{element}, {add}>"))
         .view(slab)
         .divisor(slab.size())
@@ -136,6 +148,7 @@ pub(crate) fn scatter(
         .pointer(&order)
         .sizes([offsets.size()])
         .pointer(values)
+        .optional(stretches.as_ref())
         .run(values.size())
 }
 

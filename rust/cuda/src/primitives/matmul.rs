@@ -1,6 +1,8 @@
 //! Batched matrix products: by cuBLAS if it can, and otherwise by our own kernels.
 
-use tenure_ir::{BinaryOp, Dims, Layout, MapOp, Number, ReduceOp, Result};
+use std::cell::Cell;
+
+use tenure_ir::{BinaryOp, DType, Dims, Layout, MapOp, Number, ReduceOp, Result};
 use tenure_memory::Array;
 
 use super::elementwise::{copy, dense};
@@ -17,8 +19,13 @@ pub(super) const LEAST_TILED: usize = 8;
 /// A thin product with sums this long is done as a reduction, which shares each among threads.
 const LEAST_REDUCED: usize = 256;
 
+/// Whether a product in `dtype` takes an operand as it is `stored`, for the sake of the tensor cores.
+pub(crate) fn widens(stored: DType, dtype: DType) -> bool {
+    stored.is_float() && stored.widened() == dtype && has_blas()
+}
+
 pub(crate) fn matmul(queue: Queue, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
-    let dtype = a.dtype();
+    let dtype = a.dtype().widened();
     let ([(m, _), (k, _)], [_, (n, _)]) = (matrix_axes(a), matrix_axes(b));
     if layout.size() == 0 || k == 0 {
         return copy(queue, dtype, Number::Int(0).into(), layout);
@@ -26,22 +33,36 @@ pub(crate) fn matmul(queue: Queue, a: &Array, b: &Array, layout: Layout) -> Resu
     let sizes = [layout.size() / (m * n), m, n, k];
     if dtype.is_float() && sizes.iter().all(|&size| size <= i32::MAX as usize) && has_blas() {
         return queue.build(dtype, layout, |out| {
-            let ((_a, a), (_b, b)) = (for_blas(queue, a)?, for_blas(queue, b)?);
+            let common = if a.dtype() == b.dtype() { a.dtype() } else { dtype };
+            let ((_a, left), (_b, right)) =
+                (for_blas(queue, a, common)?, for_blas(queue, b, common)?);
             let gemm = Gemm {
-                dtype,
+                dtype: common,
                 sizes: sizes.map(|size| size as i32),
-                operands: [a, b],
+                operands: [left, right],
                 out: queue.address(out),
             };
-            queue.submit(|gpu| gpu.gemm(&gemm))
+            let is_done = Cell::new(true);
+            queue.submit(|gpu| gpu.gemm(&gemm).map(|done| is_done.set(done)))?;
+            // Our own kernel takes no scratch, so the declaration holds either way.
+            if is_done.get() { Ok(()) } else { of_stacks(queue, [a, b], sizes, out) }
         });
     }
     if m.min(n) < LEAST_TILED && k >= LEAST_REDUCED {
         return by_reduction(queue, a, b, layout);
     }
-    queue.build(dtype, layout, |out| {
-        product(queue, "product", "Stacks", sizes, out, |launch| add_stacks(launch, [a, b]))
+    queue.build(dtype, layout, |out| of_stacks(queue, [a, b], sizes, out))
+}
+
+fn of_stacks(queue: Queue, operands: [&Array; 2], sizes: [usize; 4], out: &Array) -> Result<()> {
+    product(queue, "product", &stacks_name(operands), sizes, out, |launch| {
+        add_stacks(launch, operands)
     })
+}
+
+fn stacks_name(operands: [&Array; 2]) -> String {
+    let [a, b] = operands.map(|x| type_name(x.dtype()));
+    format!("Stacks<{}, {a}, {b}>", type_name(operands[0].dtype().widened()))
 }
 
 /// As [`matmul`] for floats, but zero times anything is zero. The host does not wait to learn whether
@@ -50,7 +71,7 @@ pub(crate) fn chain_matmul(queue: Queue, a: &Array, b: &Array, layout: Layout) -
     let out = matmul(queue, a, b, layout)?;
     let ([(m, _), (k, _)], [_, (n, _)]) = (matrix_axes(a), matrix_axes(b));
     if out.size() > 0 && k > 0 {
-        let kernel = format!("MendProduct<{}>", type_name(out.dtype()));
+        let kernel = format!("MendProduct<{}, {}>", type_name(out.dtype()), stacks_name([a, b]));
         let mut launch = Launch::new(queue, "product", kernel);
         add_stacks(&mut launch, [a, b]);
         launch.sizes([out.size() / (m * n), m, n, k]).pointer(&out).run(out.size())?;
@@ -88,8 +109,7 @@ pub(super) fn product(
         false => ("Tiled", batches * tiled_threads(m, n)),
     };
     let element = type_name(out.dtype());
-    let mut launch =
-        Launch::new(queue, file, format!("{form}Product<{element}, {operands}<{element}>>"));
+    let mut launch = Launch::new(queue, file, format!("{form}Product<{element}, {operands}>"));
     describe(&mut launch);
     launch.sizes(sizes).pointer(out).run(threads)
 }
@@ -98,7 +118,7 @@ pub(super) fn product(
 fn by_reduction(queue: Queue, a: &Array, b: &Array, layout: Layout) -> Result<Array> {
     let ([rows, depth], [down, across]) = (matrix_axes(a), matrix_axes(b));
     let in_columns = across.0 >= LEAST_TILED && across.1.abs() < down.1.abs();
-    let (mut formula, dtype) = (Formula::default(), a.dtype());
+    let (mut formula, dtype) = (Formula::default(), a.dtype().widened());
     let factors = [(a, [rows, depth, (across.0, 0)]), (b, [(rows.0, 0), down, across])].map(
         |(x, mut axes)| {
             if !in_columns {
@@ -122,9 +142,10 @@ fn batch_layout(x: &Array) -> Layout {
     x.layout().permute(&(0..x.rank() - 2).collect::<Dims>()).merged()
 }
 
-/// `x` as cuBLAS takes it, with the array that holds that: a copy, if its strides will not do.
-fn for_blas(queue: Queue, x: &Array) -> Result<(Array, GemmOperand)> {
-    let x = if describe(queue, x).is_some() { x.clone() } else { dense(queue, x, x.dtype())? };
+/// `x` as cuBLAS takes it, with the array that holds that: a copy, if its strides or its dtype will not do.
+fn for_blas(queue: Queue, x: &Array, dtype: DType) -> Result<(Array, GemmOperand)> {
+    let will_do = x.dtype() == dtype && describe(queue, x).is_some();
+    let x = if will_do { x.clone() } else { dense(queue, x, dtype)? };
     let operand = describe(queue, &x).expect("it is dense");
     Ok((x, operand))
 }

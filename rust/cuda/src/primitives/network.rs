@@ -1,23 +1,21 @@
 //! The primitives of neural networks.
 
-use tenure_ir::{
-    Argument, BinaryOp, CompareOp, DType, Dims, Extremum, Layout, MapOp, Number, Pooling, ReduceOp,
-    Result, Window,
-};
+use tenure_ir::{Extremum, Layout, Pooling, ReduceOp, Result, Window};
 use tenure_memory::Array;
 
-use super::elementwise::evaluate;
-use super::generate::ramp;
-use super::matmul::{chain_matmul, matmul, product};
+use super::matmul::{add_stack, product};
 use super::reduce::fold_name;
 use super::sort::row_len;
 use crate::launch::{Launch, PACK_BYTES, type_name};
-use crate::program::Formula;
 use crate::queue::Queue;
 use crate::runtime::THREADS;
 
 /// The packs that a thread of `kernels/rows.cuh` holds, or half of them if a block needs more.
 const HELD: usize = 4;
+
+/// The queries and the outputs that one block of `Attention` takes.
+const QUERIES: usize = 64;
+const OUTPUTS: usize = 128;
 
 pub(crate) fn softmax(queue: Queue, x: &Array) -> Result<Array> {
     queue.build(x.dtype(), x.layout().dense()?, |out| softmax_into(queue, "Plain", x, out))
@@ -27,7 +25,6 @@ pub(crate) fn log_softmax(queue: Queue, x: &Array) -> Result<Array> {
     queue.build(x.dtype(), x.layout().dense()?, |out| softmax_into(queue, "Log", x, out))
 }
 
-/// `out` may be `x`.
 fn softmax_into(queue: Queue, form: &str, x: &Array, out: &Array) -> Result<()> {
     let kernel = |rows: &str| format!("Softmax<{rows}, Form::{form}>");
     let (mut launch, threads) = on_rows(queue, kernel, [Some(x), None, None], out);
@@ -77,51 +74,24 @@ pub(crate) fn attention(
     scale: f64,
     layout: Layout,
 ) -> Result<Array> {
-    let (dtype, rank, temporary) = (query.dtype(), query.rank(), queue.temporary());
-    let (mut order, mut shape) = (Dims::from_iter(0..rank), Dims::from_slice(query.shape()));
-    order.swap(rank - 2, rank - 1);
-    shape[rank - 1] = key.shape()[rank - 2];
-    let scores = matmul(
-        temporary,
-        query,
-        &key.view(key.layout().permute(&order)),
-        Layout::contiguous(&shape)?,
-    )?;
-
-    let (mut formula, number) = (Formula::default(), |x| Argument::Number(Number::Float(x)));
-    let hidden = number(f64::NEG_INFINITY);
-    let mut score = formula.step(
-        MapOp::Binary(BinaryOp::Multiply),
-        dtype,
-        [Argument::Previous(0), number(scale)],
-    );
-    if let Some(mask) = mask {
-        let given = formula.input(mask.clone());
-        score = match mask.dtype() {
-            DType::Bool => formula.step(MapOp::Select, dtype, [given, score, hidden]),
-            _ => {
-                let sum = formula.step(MapOp::Binary(BinaryOp::Add), dtype, [score, given]);
-                let seen =
-                    formula.step(MapOp::Compare(CompareOp::NotEqual), dtype, [given, hidden]);
-                formula.step(MapOp::Select, dtype, [seen, sum, hidden])
-            }
-        };
-    }
-    if causal {
-        let (queries, keys) = (shape[rank - 2], shape[rank - 1]);
-        let numbers =
-            ramp(temporary, DType::Int64, queries.max(keys), Number::Int(0), Number::Int(1))?;
-        let along = |sizes: &[usize]| Layout::contiguous(sizes)?.broadcast_to(&shape);
-        let positions = [along(&[keys])?, along(&[queries, 1])?]
-            .map(|layout| formula.input(numbers.view(layout)));
-        let seen = formula.step(MapOp::Compare(CompareOp::LessEqual), DType::Int64, positions);
-        formula.step(MapOp::Select, dtype, [seen, score, hidden]);
-    }
-    evaluate(queue, &formula, &scores)?;
-    softmax_into(queue, "Masked", &scores, &scores)?;
-    // A hidden value adds nothing, even if it is not finite.
-    let weigh = if causal || mask.is_some() { chain_matmul } else { matmul };
-    weigh(queue, &scores, value, layout)
+    let sides = |x: &Array| *x.shape().last_chunk::<2>().expect("it has matrices");
+    let ([queries, features], [keys, outputs]) = (sides(query), sides(value));
+    queue.build(query.dtype(), layout, |out| {
+        // With no mask, the kernel never reads what stands in its place.
+        let [element, hides] = [query, mask.unwrap_or(query)].map(|x| type_name(x.dtype()));
+        let kernel = format!("Attention<{element}, {hides}, {}>", mask.is_some());
+        let (mut launch, heads) =
+            (Launch::new(queue, "attention", kernel), out.size() / (queries * outputs));
+        [query, key, value, mask.unwrap_or(query)]
+            .into_iter()
+            .for_each(|x| add_stack(&mut launch, x));
+        launch
+            .sizes([heads, queries, keys, features, outputs])
+            .flag(causal)
+            .float(scale)
+            .pointer(out);
+        launch.run(heads * queries.div_ceil(QUERIES) * outputs.div_ceil(OUTPUTS) * THREADS)
+    })
 }
 
 pub(crate) fn convolve(
@@ -141,7 +111,8 @@ pub(crate) fn convolve(
             positions,
             channels * down.taps * across.taps,
         ];
-        product(queue, "windows", "Convolution", sizes, out, |launch| {
+        let operands = format!("Convolution<{}>", type_name(out.dtype()));
+        product(queue, "windows", &operands, sizes, out, |launch| {
             add_windows(launch.pointer(x).pointer(weight).optional(bias), windows)
                 .sizes([groups, filters, channels]);
         })

@@ -8,7 +8,7 @@ use lazy_static::lazy_static;
 use tenure_ir::{Error, Result, ensure, error};
 
 use super::cache;
-use super::driver::{self, MAJORS, Version};
+use super::driver::{self, Card, Driver, MAJORS, OLDEST_CAPABILITY, Version};
 use super::libraries::{self, Found, PATH_VARIABLE, functions};
 use super::stack::with_large_stack;
 
@@ -54,25 +54,40 @@ pub(super) fn get() -> Result<&'static Compiler> {
     COMPILER.as_ref().map_err(Error::clone)
 }
 
+/// The first that knows all the cards, or else the one that knows most.
 fn find() -> Result<Compiler> {
-    let driver = driver::get()?.version;
+    let Driver { version: driver, ref cards } = *driver::get()?;
     let search = |major: i32| {
-        libraries::search([format!("libnvrtc.so.{major}"), format!("nvrtc64_{major}0_0.dll")])
+        libraries::search([format!("libnvrtc.so.{major}"), format!("nvrtc64_{major}0_0.dll")], None)
     };
     let (usable, newer): (Vec<_>, Vec<_>) =
         MAJORS.into_iter().partition(|&major| major <= driver.0);
-    if let Some(found) = usable.iter().copied().flat_map(search).next() {
-        return Compiler::new(&found);
+    let is_recent = |card: &&Card| card.capability >= OLDEST_CAPABILITY;
+    let lacks = |compiler: &Compiler| {
+        let knows = |card: &&Card| compiler.architectures.contains(&card.architecture());
+        cards.iter().filter(is_recent).filter(|card| !knows(card)).count()
+    };
+    let mut best = None::<Result<Compiler>>;
+    let faults = |of: &Result<Compiler>| of.as_ref().map_or(usize::MAX, lacks);
+    for found in usable.iter().copied().flat_map(search) {
+        best = best.into_iter().chain([Compiler::new(&found)]).min_by_key(faults);
+        if best.as_ref().map(faults) == Some(0) {
+            break;
+        }
+    }
+    if let Some(best) = best {
+        return best;
     }
     let finding = match newer.into_iter().flat_map(search).next() {
         Some(found) => format!("{} is too new for it", found.path.display()),
         None => "NVRTC was not found".into(),
     };
-    let package = if usable[0] == 12 { "nvidia-cuda-nvrtc-cu12" } else { "nvidia-cuda-nvrtc" };
+    let package =
+        if usable[0] == 12 { "nvidia-cuda-nvrtc-cu12" } else { "nvidia-cuda-nvrtc~=13.0" };
     Err(error!(
         Device,
         "the driver serves CUDA {driver}, but {finding}. Install NVRTC {}, from the CUDA toolkit or \
-         with 'pip install {package}', and name its library's directory in {PATH_VARIABLE}.",
+         with 'pip install {package}', and name its library's directory, or pip's folder nvidia, in {PATH_VARIABLE}.",
         usable[0]
     ))
 }
@@ -99,7 +114,9 @@ impl Compiler {
     /// The machine code of `source`, from the disk's cache if it is there.
     pub(super) fn cubin(&self, source: &str, architecture: i32) -> Result<Vec<u8>> {
         let target = format!("--gpu-architecture=sm_{architecture}");
-        let options = [&[target.as_str()], OPTIONS].concat();
+        let mut options = [&[target.as_str()], OPTIONS].concat();
+        // From this release on it has a cache too, which would keep a second copy of every kernel.
+        options.extend((self.version >= Version(12, 9)).then_some("--no-cache"));
         let key = format!("// NVRTC {} {}\n{source}", self.version, options.join(" "));
         cache::get_or_make(&key, || self.compile(source, &options))
     }

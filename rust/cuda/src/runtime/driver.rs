@@ -3,14 +3,17 @@
 use std::ffi::{CStr, c_char};
 use std::{fmt, ptr};
 
-use cudarc::driver::sys::{self, CUdevice, CUdevice_attribute, CUresult};
+use cudarc::driver::sys::{CUdevice, CUdevice_attribute, CUresult};
 use lazy_static::lazy_static;
 use tenure_ir::{Error, ErrorKind, Result, ensure, error};
 
+use super::api;
 use super::stack::with_large_stack;
 
 /// The CUDA releases whose libraries can be used, newest first.
 pub(super) const MAJORS: [i32; 2] = [13, 12];
+
+pub(super) const OLDEST_CAPABILITY: Version = Version(7, 5);
 
 /// A major and a minor number.
 #[derive(Clone, Copy, PartialEq, PartialOrd)]
@@ -39,15 +42,10 @@ pub(super) fn get() -> Result<&'static Driver> {
 }
 
 fn load() -> Result<Driver> {
-    ensure!(
-        // SAFETY: this runs only the initialisers of NVIDIA's library.
-        unsafe { sys::is_culib_present() },
-        Device,
-        "no NVIDIA driver was found. Install one for CUDA 12 or 13, and give a container its GPUs."
-    );
+    api::bind(&api::load()?)?;
     let (mut number, mut count) = (0, 0);
     // SAFETY: here and below, each pointer is to a local of the right type.
-    check("cuDriverGetVersion", unsafe { sys::cuDriverGetVersion(&mut number) })?;
+    check("cuDriverGetVersion", unsafe { api::cuDriverGetVersion(&mut number) })?;
     let version = Version(number / 1000, number % 1000 / 10);
     ensure!(
         version.0 >= MAJORS[1],
@@ -55,11 +53,11 @@ fn load() -> Result<Driver> {
         "the NVIDIA driver serves CUDA {version}. Install one for CUDA 12 or 13."
     );
     // SAFETY: it has no preconditions.
-    check("cuInit", unsafe { sys::cuInit(0) }).map_err(|cause| {
+    check("cuInit", unsafe { api::cuInit(0) }).map_err(|cause| {
         error!(Device, "the NVIDIA driver for CUDA {version} is installed, but {cause}. See what nvidia-smi says.")
     })?;
     // SAFETY: as above.
-    check("cuDeviceGetCount", unsafe { sys::cuDeviceGetCount(&mut count) })?;
+    check("cuDeviceGetCount", unsafe { api::cuDeviceGetCount(&mut count) })?;
     Ok(Driver { version, cards: (0..count).map(Card::query).collect::<Result<_>>()? })
 }
 
@@ -69,14 +67,14 @@ impl Card {
         let (mut handle, mut memory, mut name) = (0, 0, [0u8; 256]);
         // SAFETY: each pointer is to a local of the right type, and the name has the room stated.
         unsafe {
-            check("cuDeviceGet", sys::cuDeviceGet(&mut handle, index))?;
-            check("cuDeviceTotalMem", sys::cuDeviceTotalMem_v2(&mut memory, handle))?;
-            check("cuDeviceGetName", sys::cuDeviceGetName(name.as_mut_ptr().cast(), 255, handle))?;
+            check("cuDeviceGet", api::cuDeviceGet(&mut handle, index))?;
+            check("cuDeviceTotalMem", api::cuDeviceTotalMem_v2(&mut memory, handle))?;
+            check("cuDeviceGetName", api::cuDeviceGetName(name.as_mut_ptr().cast(), 255, handle))?;
         }
         let attribute = |which| {
             let mut value = 0;
             // SAFETY: as above.
-            let code = unsafe { sys::cuDeviceGetAttribute(&mut value, which, handle) };
+            let code = unsafe { api::cuDeviceGetAttribute(&mut value, which, handle) };
             check("cuDeviceGetAttribute", code).map(|()| value)
         };
         Ok(Self {
@@ -110,8 +108,8 @@ pub(super) fn check(call: &str, code: CUresult) -> Result<()> {
             (!text.is_null()).then(|| CStr::from_ptr(text).to_string_lossy())
         }
     };
-    let name = text(sys::cuGetErrorName).unwrap_or_else(|| (code as u32).to_string().into());
-    let meaning = text(sys::cuGetErrorString).unwrap_or("unknown".into());
+    let name = text(api::cuGetErrorName).unwrap_or_else(|| (code as u32).to_string().into());
+    let meaning = text(api::cuGetErrorString).unwrap_or("unknown".into());
     let short = code == CUresult::CUDA_ERROR_OUT_OF_MEMORY;
     let kind = if short { ErrorKind::OutOfMemory } else { ErrorKind::Device };
     Err(Error::new(kind, format!("{call} failed with {name} ({meaning})")))

@@ -8,22 +8,21 @@ use std::ffi::{CString, c_void};
 use std::ptr;
 use std::sync::{Arc, Mutex, OnceLock};
 
-use cudarc::driver::sys::{self, CUcontext, CUfunction, CUmodule, CUstream, CUstream_flags};
+use cudarc::driver::sys::{CUcontext, CUfunction, CUmodule, CUstream, CUstream_flags};
 use tenure_backend::with_stack;
 use tenure_ir::{Device, Error, ErrorKind, Result, ensure, error, locked};
 use tenure_memory::Allocator;
 
+use super::api;
 use super::blas::{Blas, Gemm};
 use super::compiler;
-use super::driver::{self, Card, Version, check as driven, waited};
+use super::driver::{self, Card, OLDEST_CAPABILITY, check as driven, waited};
 use super::stack::with_large_stack;
 use super::staging::Staging;
 use crate::sources;
 
 /// The threads of every block, as `kernels/grid.cuh` has it.
 pub(crate) const THREADS: usize = 256;
-
-const OLDEST_CAPABILITY: Version = Version(7, 5);
 
 pub(crate) struct Gpu {
     pub(super) device: Device,
@@ -33,7 +32,8 @@ pub(crate) struct Gpu {
     /// By the text that instantiates each. Only the threads that need one wait while it is compiled.
     kernels: Mutex<HashMap<String, Arc<Mutex<Option<Kernel>>>>>,
     staging: Mutex<Option<Staging>>,
-    blas: Mutex<Option<Blas>>,
+    /// Once it has been tried, the handle, unless cuBLAS could not start.
+    blas: Mutex<Option<Option<Blas>>>,
 }
 
 // SAFETY: the driver's handles may be used on any thread, and on several at once.
@@ -95,17 +95,17 @@ impl Gpu {
         let (mut context, mut stream) = (ptr::null_mut(), ptr::null_mut());
         let unavailable = |why| error!(Device, "{device} cannot be opened: {why}");
         // SAFETY: the pointer is to a local of the right type.
-        let retained = unsafe { sys::cuDevicePrimaryCtxRetain(&mut context, card.handle) };
+        let retained = unsafe { api::cuDevicePrimaryCtxRetain(&mut context, card.handle) };
         driven("cuDevicePrimaryCtxRetain", retained).map_err(unavailable)?;
         let (kernels, staging, blas) = Default::default();
         let gpu = Self { device, card, context, stream, kernels, staging, blas };
         let flags = CUstream_flags::CU_STREAM_NON_BLOCKING as u32;
         // SAFETY: as above.
         let made = gpu
-            .bound(|| driven("cuStreamCreate", unsafe { sys::cuStreamCreate(&mut stream, flags) }));
+            .bound(|| driven("cuStreamCreate", unsafe { api::cuStreamCreate(&mut stream, flags) }));
         if made.is_err() {
             // SAFETY: it was retained above.
-            unsafe { sys::cuDevicePrimaryCtxRelease_v2(card.handle) };
+            unsafe { api::cuDevicePrimaryCtxRelease_v2(card.handle) };
         }
         made.map(|()| Self { stream, ..gpu })
     }
@@ -131,11 +131,11 @@ impl Gpu {
         impl Drop for Pop {
             fn drop(&mut self) {
                 // SAFETY: it undoes the push below.
-                unsafe { sys::cuCtxPopCurrent_v2(&mut ptr::null_mut()) };
+                unsafe { api::cuCtxPopCurrent_v2(&mut ptr::null_mut()) };
             }
         }
         // SAFETY: the context is retained.
-        let pushed = driven("cuCtxPushCurrent", unsafe { sys::cuCtxPushCurrent_v2(self.context) });
+        let pushed = driven("cuCtxPushCurrent", unsafe { api::cuCtxPushCurrent_v2(self.context) });
         let outcome = pushed.and_then(|()| {
             let _pop = Pop;
             // The JVM promises native code less stack than one frame of cuBLAS may take.
@@ -149,7 +149,7 @@ impl Gpu {
 
     pub(crate) fn synchronize(&self) -> Result<()> {
         // SAFETY: the stream is this context's.
-        self.bound(|| waited(unsafe { sys::cuStreamSynchronize(self.stream) }))
+        self.bound(|| waited(unsafe { api::cuStreamSynchronize(self.stream) }))
     }
 
     /// Queues the kernel `name` of the source `text`, with `argument` as its
@@ -175,7 +175,7 @@ impl Gpu {
             let (threads, parameters) = (THREADS as u32, parameters.as_mut_ptr());
             // SAFETY: the driver copies the one parameter, which has the size that the kernel takes.
             let code = unsafe {
-                sys::cuLaunchKernel(
+                api::cuLaunchKernel(
                     function,
                     blocks,
                     1,
@@ -201,21 +201,23 @@ impl Gpu {
         let (mut module, mut function) = (ptr::null_mut(), ptr::null_mut());
         // SAFETY: the image is a whole cubin, and the module is unloaded only if it has no function.
         self.bound(|| unsafe {
-            driven("cuModuleLoadData", sys::cuModuleLoadData(&mut module, image.as_ptr().cast()))?;
-            let found = sys::cuModuleGetFunction(&mut function, module, name.as_ptr());
-            driven("cuModuleGetFunction", found).inspect_err(|_| _ = sys::cuModuleUnload(module))
+            driven("cuModuleLoadData", api::cuModuleLoadData(&mut module, image.as_ptr().cast()))?;
+            let found = api::cuModuleGetFunction(&mut function, module, name.as_ptr());
+            driven("cuModuleGetFunction", found).inspect_err(|_| _ = api::cuModuleUnload(module))
         })?;
         Ok(Kernel(module, function))
     }
 
-    /// Queues products by cuBLAS, which must be there.
-    pub(crate) fn gemm(&self, gemm: &Gemm) -> Result<()> {
+    /// Queues products by cuBLAS, which must be installed. It says if that cannot do them.
+    pub(crate) fn gemm(&self, gemm: &Gemm) -> Result<bool> {
         if locked(&self.blas).is_none() {
             let open =
                 || Blas::open(self.stream).map(|blas| _ = locked(&self.blas).get_or_insert(blas));
             with_large_stack(|| self.bound(open))?;
         }
-        self.bound(|| locked(&self.blas).as_ref().expect("it was just opened").gemm(gemm))
+        self.bound(|| {
+            locked(&self.blas).iter().flatten().next().map_or(Ok(false), |blas| blas.gemm(gemm))
+        })
     }
 
     /// Queues a copy of `bytes` to `address`. They may change as soon as it returns.
@@ -247,11 +249,11 @@ impl Gpu {
             for Kernel(module, _) in
                 locked(&self.kernels).drain().filter_map(|(_, slot)| *locked(&slot))
             {
-                sys::cuModuleUnload(module);
+                api::cuModuleUnload(module);
             }
-            driven("cuStreamDestroy", sys::cuStreamDestroy_v2(self.stream))
+            driven("cuStreamDestroy", api::cuStreamDestroy_v2(self.stream))
         });
         // SAFETY: it was retained when the device was opened.
-        unsafe { sys::cuDevicePrimaryCtxRelease_v2(self.card.handle) };
+        unsafe { api::cuDevicePrimaryCtxRelease_v2(self.card.handle) };
     }
 }

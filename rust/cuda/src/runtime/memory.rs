@@ -2,10 +2,11 @@
 
 use std::num::NonZero;
 
-use cudarc::driver::sys::{self, CUdeviceptr};
+use cudarc::driver::sys::CUdeviceptr;
 use tenure_ir::{Device, Result};
 use tenure_memory::{Block, Pool, RawAllocator};
 
+use super::api;
 use super::driver::check;
 use super::gpu::Gpu;
 
@@ -25,7 +26,7 @@ impl RawAllocator for DeviceMemory {
     fn allocate(&self, bytes: usize) -> Option<Block> {
         let (gpu, mut address) = (self.0, 0);
         // SAFETY: the pointer is to a local of the right type.
-        gpu.bound(|| check("cuMemAlloc", unsafe { sys::cuMemAlloc_v2(&mut address, bytes) }))
+        gpu.bound(|| check("cuMemAlloc", unsafe { api::cuMemAlloc_v2(&mut address, bytes) }))
             .ok()?;
         // SAFETY: `device` below is not the CPU.
         Some(unsafe {
@@ -48,7 +49,7 @@ impl Drop for Allocation {
         // Queued work may still use it. A failure lasts, so the next read reports it too.
         let freed = gpu.synchronize().and_then(|()| {
             // SAFETY: it came from `cuMemAlloc`, and nothing uses it now.
-            gpu.bound(|| check("cuMemFree", unsafe { sys::cuMemFree_v2(address) }))
+            gpu.bound(|| check("cuMemFree", unsafe { api::cuMemFree_v2(address) }))
         });
         if let Err(why) = freed {
             log::debug!("a block was not freed: {why}");
@@ -61,14 +62,14 @@ impl Gpu {
     pub(crate) fn copy_bytes(&self, to: usize, from: usize, len: usize) -> Result<()> {
         // SAFETY: it touches only the device's memory.
         let copy =
-            || unsafe { sys::cuMemcpyDtoDAsync_v2(to as u64, from as u64, len, self.stream) };
+            || unsafe { api::cuMemcpyDtoDAsync_v2(to as u64, from as u64, len, self.stream) };
         self.bound(|| check("cuMemcpyDtoDAsync", copy()))
     }
 
     /// Queues setting `len` bytes, which is positive, from `address` on to `value`.
     pub(crate) fn set_bytes(&self, address: usize, len: usize, value: u8) -> Result<()> {
         // SAFETY: it touches only the device's memory.
-        let set = || unsafe { sys::cuMemsetD8Async(address as u64, value, len, self.stream) };
+        let set = || unsafe { api::cuMemsetD8Async(address as u64, value, len, self.stream) };
         self.bound(|| check("cuMemsetD8Async", set()))
     }
 }

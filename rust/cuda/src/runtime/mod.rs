@@ -1,5 +1,6 @@
 //! Finding and driving the devices. All of this crate's `unsafe` is here.
 
+mod api;
 mod blas;
 mod cache;
 mod compiler;

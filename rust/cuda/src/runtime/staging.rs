@@ -3,9 +3,10 @@
 
 use std::ptr;
 
-use cudarc::driver::sys::{self, CUevent, CUevent_flags, CUstream};
+use cudarc::driver::sys::{CUevent, CUevent_flags, CUstream};
 use tenure_ir::Result;
 
+use super::api;
 use super::driver::{check, waited};
 
 const PIECE: usize = 4 << 20;
@@ -31,8 +32,8 @@ impl Pinned {
         let flags = CUevent_flags::CU_EVENT_DISABLE_TIMING as u32;
         // SAFETY: each pointer is to a local of the right type.
         unsafe {
-            check("cuEventCreate", sys::cuEventCreate(&mut pinned.idle, flags))?;
-            check("cuMemHostAlloc", sys::cuMemHostAlloc(&mut start, PIECE, 0))?;
+            check("cuEventCreate", api::cuEventCreate(&mut pinned.idle, flags))?;
+            check("cuMemHostAlloc", api::cuMemHostAlloc(&mut start, PIECE, 0))?;
         }
         pinned.start = start.cast();
         Ok(pinned)
@@ -40,12 +41,12 @@ impl Pinned {
 
     fn wait(&self) -> Result<()> {
         // SAFETY: the event is alive. One that was never recorded counts as complete.
-        waited(unsafe { sys::cuEventSynchronize(self.idle) })
+        waited(unsafe { api::cuEventSynchronize(self.idle) })
     }
 
     fn mark(&self, stream: CUstream) -> Result<()> {
         // SAFETY: the event and the stream are of one context.
-        check("cuEventRecord", unsafe { sys::cuEventRecord(self.idle, stream) })
+        check("cuEventRecord", unsafe { api::cuEventRecord(self.idle, stream) })
     }
 }
 
@@ -54,10 +55,10 @@ impl Drop for Pinned {
         // SAFETY: each is null or was made by `new`, and no copy is queued.
         unsafe {
             if !self.idle.is_null() {
-                sys::cuEventDestroy_v2(self.idle);
+                api::cuEventDestroy_v2(self.idle);
             }
             if !self.start.is_null() {
-                sys::cuMemFreeHost(self.start.cast());
+                api::cuMemFreeHost(self.start.cast());
             }
         }
     }
@@ -77,7 +78,7 @@ impl Staging {
             // SAFETY: the buffer has room for a piece, and the device has finished with it.
             check("cuMemcpyHtoDAsync", unsafe {
                 buffer.start.copy_from_nonoverlapping(piece.as_ptr(), piece.len());
-                sys::cuMemcpyHtoDAsync_v2(at, buffer.start.cast(), piece.len(), self.stream)
+                api::cuMemcpyHtoDAsync_v2(at, buffer.start.cast(), piece.len(), self.stream)
             })?;
             buffer.mark(self.stream)?;
         }
@@ -92,7 +93,7 @@ impl Staging {
             let Some(left @ 1..) = len.checked_sub(n * PIECE) else { return Ok(()) };
             // SAFETY: the buffer has room for a piece, and the host has finished with it.
             check("cuMemcpyDtoHAsync", unsafe {
-                sys::cuMemcpyDtoHAsync_v2(buffer.start.cast(), at, left.min(PIECE), self.stream)
+                api::cuMemcpyDtoHAsync_v2(buffer.start.cast(), at, left.min(PIECE), self.stream)
             })?;
             buffer.mark(self.stream)
         };

@@ -9,7 +9,8 @@ import sys
 import tempfile
 from pathlib import Path
 
-from model_files import TOOLS, conda, file_of, llama, run, small_folder
+from commands import run
+from model_files import TOOLS, conda, file_of, llama, small_folder
 
 FORMS = ["F16", "Q8_0", "Q4_0", "Q4_K_M"]
 THREADS = os.environ.get("BENCH_THREADS", str(len(os.sched_getaffinity(0))))

@@ -67,7 +67,8 @@ def in_jax(name: str) -> Work:
 
             return jax.lax.scan(turn, start, length=TURNS)[0]
 
-        return jax.vmap(solve)
+        mapped: Callable[..., Array] = jax.vmap(solve)
+        return mapped
 
     f, inputs = {
         "rosenbrock": (jax.hessian(rosenbrock), [wave(1, 100)]),

@@ -53,7 +53,7 @@ fn every_operation_gives_for_a_batch_what_it_gives_in_a_loop() {
         }
     }
     let (mut refused, mut compared, mut failures) = (BTreeSet::new(), BTreeSet::new(), Vec::new());
-    for (&name, cases) in &by_operation {
+    for (&name, cases) in by_operation.iter().step_by(if *SPARING { 6 } else { 1 }) {
         let step = cases.len().div_ceil(if *SPARING { 1 } else { MOST_CASES });
         for (seed, (place, case)) in cases.iter().step_by(step).enumerate() {
             let f = |recording: &Recording, cells: &[Cell]| record_case(recording, case, cells);

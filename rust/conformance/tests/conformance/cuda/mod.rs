@@ -1,5 +1,6 @@
 //! What only a CUDA device can show. Each test is ignored unless it is asked for.
 
+mod models;
 mod parity;
 mod placement;
 mod scratch;
@@ -19,6 +20,12 @@ fn call<const N: usize>(cx: Context, name: &str, arguments: [Value; N]) -> Resul
 /// Checks that `compute` gives on the device what it does on the CPU, within `ulps`.
 #[track_caller]
 fn agree(what: &str, ulps: u64, compute: impl Fn(Context) -> Result<Array>) {
+    agree_near(what, (ulps, 0.0), compute);
+}
+
+/// As [`agree`], and also allows an error of `near` times the largest element.
+#[track_caller]
+fn agree_near(what: &str, (ulps, near): (u64, f64), compute: impl Fn(Context) -> Result<Array>) {
     assert_ne!(*DEVICE, Device::Cpu, "set TENURE_TEST_CUDA");
     let on = |device| {
         without_leaks(|cx| {
@@ -27,5 +34,5 @@ fn agree(what: &str, ulps: u64, compute: impl Fn(Context) -> Result<Array>) {
             Plain::of(&result)
         })
     };
-    assert_eq!(on(*DEVICE).check(&on(Device::Cpu), ulps), Ok(()), "{what}");
+    assert_eq!(on(*DEVICE).check_near(&on(Device::Cpu), ulps, near), Ok(()), "{what}");
 }

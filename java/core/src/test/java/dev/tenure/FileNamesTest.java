@@ -7,7 +7,9 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import dev.tenure.graph.Deferred;
 import dev.tenure.graph.Symbol;
+import java.io.FileInputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.NoSuchFileException;
@@ -43,6 +45,38 @@ class FileNamesTest {
     }
     assertTrue(Files.size(file) > 128 + 16);
     assertEquals(List.of("y"), Symbol.load(file).outputNames());
+  }
+
+  @Test
+  void aPathMayBeLongerThanWindowsOnceAllowed() throws IOException {
+    Path deep = Files.createDirectories(folder.resolve(("d".repeat(100) + "/").repeat(4)));
+    ResourceScope.run(() -> saveAndLoad(deep.resolve("array")));
+  }
+
+  @Test
+  @EnabledOnOs({OS.WINDOWS, OS.MAC})
+  void aPathMayHaveAnyCharacter() throws IOException {
+    Path foreign = Files.createDirectory(folder.resolve("größe 配列 🙂"));
+    ResourceScope.run(() -> saveAndLoad(foreign.resolve("µ")));
+  }
+
+  @Test
+  void aSaveOverAnOpenFileReplacesItOrLeavesItWhole() throws IOException {
+    Path file = folder.resolve("open.npy");
+    try (ResourceScope scope = ResourceScope.open()) {
+      ND.save(file, ND.arange(2));
+      NDArray mapped = ND.map(file);
+      try (InputStream reader = new FileInputStream(file.toFile())) {
+        ND.save(file, ND.arange(3));
+        assertValues(ND.load(file), 0, 1, 2);
+        assertEquals(128 + 16, reader.readAllBytes().length);
+      } catch (IOException refused) {
+        assertTrue(OS.WINDOWS.isCurrentOs(), refused::toString);
+        assertValues(ND.load(file), 0, 1);
+      }
+      assertValues(mapped, 0, 1);
+    }
+    assertEquals(List.of(file), children(folder));
   }
 
   static final class Relative {

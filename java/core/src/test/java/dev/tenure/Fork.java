@@ -56,7 +56,8 @@ public final class Fork {
       return output;
     } finally {
       process.destroyForcibly();
-      Files.delete(log);
+      // Windows may hold it open for a moment longer.
+      log.toFile().delete();
     }
   }
 

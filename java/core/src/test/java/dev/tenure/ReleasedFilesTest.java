@@ -44,7 +44,9 @@ class ReleasedFilesTest {
   static List<Path> releases() throws Exception {
     Path records = Snippets.ROOT.resolve("tests/released");
     String writer = records.resolve("WriteFiles.java").toString();
-    Fork.java(Map.of(), List.of("-cp", Fork.tenureJar(), writer, unreleased.toString()));
+    Fork.java(
+        Map.of(),
+        List.of("-Dfile.encoding=UTF-8", "-cp", Fork.tenureJar(), writer, unreleased.toString()));
     try (Stream<Path> folders = Files.list(records.resolve("files"))) {
       return Stream.concat(folders.sorted(), Stream.of(unreleased)).toList();
     }

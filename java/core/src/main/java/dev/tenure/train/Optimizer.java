@@ -66,17 +66,17 @@ public final class Optimizer implements NativeResource, ResourceHolder {
 
   /** Begins stochastic gradient descent, by default with no momentum and no weight decay. */
   public static Builder sgd(double learningRate) {
-    return new Builder(new Rule.Sgd(0, 0, false), learningRate);
+    return new Builder(new Rule.Sgd(0, 0), learningRate);
   }
 
   /** Begins AdamW, by default with betas of 0.9 and 0.999, epsilon 1e-8 and weight decay 0.01. */
   public static Builder adamW(double learningRate) {
-    return new Builder(new Rule.Adam(0.9, 0.999, 1e-8, 0.01, true), learningRate);
+    return new Builder(new Rule.AdamW(0.9, 0.999, 1e-8, 0.01), learningRate);
   }
 
   /** Begins Adam, by default with betas of 0.9 and 0.999, epsilon 1e-8 and no weight decay. */
   public static Builder adam(double learningRate) {
-    return new Builder(new Rule.Adam(0.9, 0.999, 1e-8, 0, false), learningRate);
+    return new Builder(new Rule.AdamW(0.9, 0.999, 1e-8, 0, false), learningRate);
   }
 
   /**
@@ -354,18 +354,18 @@ public final class Optimizer implements NativeResource, ResourceHolder {
 
     /** Sets how much Adam keeps of its averages of the gradient and of its square. */
     public Builder betas(double beta1, double beta2) {
-      Rule.Adam old = adam("betas");
+      Rule.AdamW old = adam("betas");
       fraction("beta1", beta1);
       fraction("beta2", beta2);
-      rule = new Rule.Adam(beta1, beta2, old.epsilon(), old.weightDecay(), old.decoupled());
+      rule = new Rule.AdamW(beta1, beta2, old.epsilon(), old.weightDecay(), old.decoupled());
       return this;
     }
 
     /** Sets the positive number that Adam adds to its divisor. */
     public Builder epsilon(double epsilon) {
-      Rule.Adam old = adam("epsilon");
+      Rule.AdamW old = adam("epsilon");
       positive("epsilon", epsilon);
-      rule = new Rule.Adam(old.beta1(), old.beta2(), epsilon, old.weightDecay(), old.decoupled());
+      rule = new Rule.AdamW(old.beta1(), old.beta2(), epsilon, old.weightDecay(), old.decoupled());
       return this;
     }
 
@@ -481,8 +481,8 @@ public final class Optimizer implements NativeResource, ResourceHolder {
       return sgd;
     }
 
-    private Rule.Adam adam(String setting) {
-      if (!(rule instanceof Rule.Adam adam)) {
+    private Rule.AdamW adam(String setting) {
+      if (!(rule instanceof Rule.AdamW adam)) {
         throw new ArgumentException(
             setting + " is a setting of Adam and AdamW, and of no other rule");
       }

@@ -37,6 +37,10 @@ sealed interface Rule {
   }
 
   record Sgd(double momentum, double weightDecay, boolean nesterov) implements Rule {
+    public Sgd(double momentum, double weightDecay) {
+      this(momentum, weightDecay, false);
+    }
+
     @Override
     public Rule withDecay(double decay) {
       return new Sgd(momentum, decay, nesterov);
@@ -67,12 +71,16 @@ sealed interface Rule {
     }
   }
 
-  /** With a {@code decoupled} weight decay, it is AdamW. */
-  record Adam(double beta1, double beta2, double epsilon, double weightDecay, boolean decoupled)
+  /** Unless its weight decay is {@code decoupled}, it is plain Adam. */
+  record AdamW(double beta1, double beta2, double epsilon, double weightDecay, boolean decoupled)
       implements Rule {
+    public AdamW(double beta1, double beta2, double epsilon, double weightDecay) {
+      this(beta1, beta2, epsilon, weightDecay, true);
+    }
+
     @Override
     public Rule withDecay(double decay) {
-      return new Adam(beta1, beta2, epsilon, decay, decoupled);
+      return new AdamW(beta1, beta2, epsilon, decay, decoupled);
     }
 
     @Override

@@ -76,7 +76,7 @@ class SetupTest {
     assertRefused(
         Map.of("TENURE_CUDA_PATH", empty.toString()),
         "NVRTC was not found",
-        "pip install nvidia-cuda-nvrtc'",
+        "pip install nvidia-cuda-nvrtc~=13.0'",
         "TENURE_CUDA_PATH");
     assertRefused(
         Map.of("TENURE_EMULATOR_DRIVER", "12040"),
@@ -108,6 +108,36 @@ class SetupTest {
         WORKS);
     assertMentions(
         probe(Map.of("TENURE_CUDA_PATH", LIBRARIES + "nvrtc12")), "NVRTC 12.9", "no cuBLAS", WORKS);
+  }
+
+  @Test
+  void anNvrtcThatDoesNotKnowTheCardIsPassedOver() throws Exception {
+    // NVRTC 13 calls this card 11.0, and has dropped its old number.
+    Map<String, String> settings =
+        Map.of(
+            "TENURE_CUDA_PATH",
+            LIBRARIES + "nvrtc13:" + LIBRARIES + "nvrtc12",
+            "TENURE_EMULATOR_DEVICES",
+            "10.1");
+    assertMentions(probe(settings), "NVRTC 12.9", WORKS);
+  }
+
+  @Test
+  void pipsFolderServesForBothOfItsPackages(@TempDir Path nvidia) throws Exception {
+    for (var link : Map.of("cuda_nvrtc", "nvrtc12", "cublas", "cublas").entrySet()) {
+      Path lib = Files.createDirectory(nvidia.resolve(link.getKey())).resolve("lib");
+      Files.createSymbolicLink(lib, Path.of(LIBRARIES + link.getValue()));
+    }
+    assertMentions(
+        probe(Map.of("TENURE_CUDA_PATH", nvidia.toString())),
+        "NVRTC 12.9",
+        "cublas/lib/libcublas",
+        WORKS);
+  }
+
+  @Test
+  void withACublasThatCannotStartProductsStillWork() throws Exception {
+    assertMentions(probe(Map.of("TENURE_EMULATOR_FAIL_CUBLAS", "1")), "could not start", WORKS);
   }
 
   @Test

@@ -27,11 +27,9 @@ final class Platform {
 
   /** Says what to do when the jar has no library for this platform. */
   static String advice() {
-    return usesMusl()
-        ? "This JVM runs on musl, as on Alpine, and Tenure needs glibc. Use an image such as"
-            + " Debian's or Ubuntu's."
-        : "Use a jar that was built on or for this platform, and if it is repackaged, keep its"
-            + " folder of native libraries.";
+    return "Use the jar for all platforms, or one that was built on or for this one. If it is"
+        + " repackaged, keep its folder of native libraries."
+        + (usesMusl() ? " This JVM runs on musl, as on Alpine, so one for glibc will not do." : "");
   }
 
   /** Adds the likely cause to a complaint of the system's dynamic linker. */
