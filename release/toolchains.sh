@@ -82,7 +82,11 @@ cargo_for() (
 relink_own_libraries() (
   provide_zig
   linker=$tools/zig-venv/bin/link-glibc-$glibc
-  printf '#!/bin/sh\nexec cargo-zigbuild zig cc -- -target x86_64-linux-gnu.%s "$@"\n' $glibc >"$linker"
+  # The build script has asked this machine's linker whether it merges equal code, and Zig's does not.
+  cat >"$linker" <<END
+#!/usr/bin/env bash
+exec cargo-zigbuild zig cc -- -target x86_64-linux-gnu.$glibc "\${@/#-Wl,--icf=all/-Wl,--gc-sections}"
+END
   chmod +x "$linker"
   for package in tenure-jni tenure-text; do
     cargo rustc --release --locked --package $package -- -C linker="$linker"

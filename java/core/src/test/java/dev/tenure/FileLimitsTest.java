@@ -51,7 +51,7 @@ class FileLimitsTest {
   }
 
   @Test
-  void aStoppedSaveLeavesTheOldFileAndNoOther() throws IOException {
+  void aStoppedSaveLeavesTheOldFileAndNoOther() throws Exception {
     // Far more than could be written before the deadline, and little enough for any disk.
     Map<String, NDArray> large = Map.of("x", ND.ones(1).broadcastTo(1L << 29));
     for (String name : List.of("x.npz", "x.safetensors", "x.safetensors.index.json")) {
@@ -68,7 +68,8 @@ class FileLimitsTest {
                         return file;
                       }));
       assertValues(ND.loadAll(file).get("x"), 0, 1);
-      assertEquals(files, file.getParent().toFile().list().length);
+      // Windows may list a deleted file until the thread that frees its pages has closed it.
+      Checks.collectUntil(() -> file.getParent().toFile().list().length == files);
     }
   }
 

@@ -32,7 +32,9 @@ class FileNamesTest {
     ND.save(file, ND.arange(2));
     assertEquals(128 + 16, Files.size(file));
     assertValues(ND.load(file), 0, 1);
-    assertValues(ND.map(file), 0, 1);
+    try (NDArray mapped = ND.map(file)) {
+      assertValues(mapped, 0, 1);
+    }
 
     Path index = file.resolveSibling("model.safetensors.index.json");
     ND.saveAll(index, Map.of("x", ND.arange(2)));
