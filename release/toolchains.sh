@@ -6,7 +6,6 @@ glibc=2.28
 macos=11.0
 # shellcheck disable=SC2034 # It is for the scripts that source this.
 platforms=(linux-x86_64 linux-aarch64 linux-musl-x86_64 linux-musl-aarch64 macos-x86_64 macos-aarch64 windows-x86_64)
-target_dir=$root/target/cross
 
 target_of() {
   case $1 in
@@ -17,6 +16,11 @@ target_of() {
     *) fail "the platforms are ${platforms[*]}, not $1" ;;
   esac
 }
+
+# Platforms do not share a folder, since the macros of one would be compiled again for the next, and then all that uses them.
+target_dir_of() { echo "$root/target/cross/$1"; }
+
+built_for() { echo "$(target_dir_of "$1")/$(target_of "$1")/release"; }
 
 # Usage: library_of PLATFORM NAME
 library_of() {
@@ -55,18 +59,19 @@ provide_qemu() {
 # Usage: cargo_for PLATFORM build|test [OPTION...]. It is a subshell, so that its compiler does not stay on the PATH.
 cargo_for() (
   target=$(target_of "$1")
-  options=(--release --locked --target-dir "$target_dir")
+  options=(--release --locked --target-dir "$(target_dir_of "$1")")
   provide_rust_for "$target"
   if ! has_standard_library "$target"; then
     # conda-forge has none for musl or MinGW, so it is compiled from its source.
     export RUSTC_BOOTSTRAP=1
     options+=("-Zbuild-std=std,panic_unwind")
   fi
+  # The linkers for Windows and macOS keep all unused code, with which their jars would pass 8 MB.
+  [[ $1 == linux-* ]] || options+=(--config profile.release.lto=true)
   case $1 in
     windows-*)
       provide_debian /usr/bin/x86_64-w64-mingw32-gcc gcc-mingw-w64-x86-64-win32
-      # MinGW's linker keeps all unused code, with which the jar would pass 8 MB.
-      cargo "$2" "${options[@]}" --config profile.release.lto=true --target "$target" "${@:3}"
+      cargo "$2" "${options[@]}" --target "$target" "${@:3}"
       exit
       ;;
     # The JVM has loaded musl already.
@@ -103,10 +108,17 @@ check_glibc() {
   printf '%s\n' "$newest" "GLIBC_$glibc" | sort --version-sort --check=quiet || fail "$1 needs $newest"
 }
 
+# Removes the local symbols and the path where it was built. LLVM renews the signature.
+tidy_dylib() {
+  provide_debian /usr/bin/llvm-strip llvm
+  llvm-strip --discard-all "$1"
+  "$(dirname "$(realpath /usr/bin/llvm-strip)")/llvm-install-name-tool" -id "@rpath/${1##*/}" "$1"
+}
+
 # Usage: build_libraries FOLDER PLATFORM [OPTION...]. They go to FOLDER/PLATFORM.
 build_libraries() {
   local built name file
-  built=$target_dir/$(target_of "$2")/release
+  built=$(built_for "$2")
   step "Building for $2"
   if [[ $2 == linux-x86_64 && $(rustc --print host-tuple) == x86_64-unknown-linux-gnu ]]; then
     relink_own_libraries
@@ -119,6 +131,7 @@ build_libraries() {
     file=$1/$2/$(library_of "$2" $name)
     cp --remove-destination "$built/${file##*/}" "$file"
     [[ $(target_of "$2") != *-linux-gnu ]] || check_glibc "$file"
+    [[ $2 != macos-* ]] || tidy_dylib "$file"
     wc -c "$file"
   done
 }
