@@ -161,8 +161,8 @@ def arguments() -> Cases:
             Op(function.__name__, function)(x, flag),
             Op(function.__name__, function)(flag, x),
         )
-    for function, dtype in product((np.sum, np.prod), (INT8, FLOAT64, UINT8)):
-        yield Op(function.__name__, lambda x, dtype, f=function: f(x, dtype=dtype))(
+    for name, dtype in product(("sum", "prod"), (INT8, FLOAT64, UINT8)):
+        yield Op(name, lambda x, dtype, f=getattr(np, name): f(x, dtype=dtype))(
             X[1] * 9, dtype=dtype
         )
     yield Op("cumulative_sum", np.cumulative_sum)(X[1] * 9, dtype=INT8)
