@@ -7,10 +7,10 @@ use tenure_onnx as onnx;
 use crate::boundary::natives;
 use crate::files::{self, longs_and_strings};
 use crate::operators::adopt_all;
-use crate::pipe::{beside, through};
+use crate::pipe::through;
 use crate::pool::POOL;
 use crate::resources::{Resource, publish};
-use crate::symbols::symbol;
+use crate::symbols::{read_with, symbol};
 
 natives!(
     in bridge.NativeFiles:
@@ -27,11 +27,7 @@ natives!(
         source: JObject<'l>,
         bound: JObjectArray<'l>,
     ) -> Result<i64> {
-        let (name, bound) = (jvm.string(&name)?, adopt_all(jvm, &bound)?);
-        let symbol =
-            through(jvm, &source, 0, |supply, mut pipe| onnx::read(supply, &mut pipe, &bound));
-        let symbol = Resource::Symbol(symbol.map_err(|error| error.about(name))?.into());
-        beside(jvm, &source, |_| publish(symbol.clone()))
+        read_with(jvm, &name, &source, &bound, onnx::read)
     }
 
     fn saveOnnx<'l>(jvm: &mut Jvm, path: JString<'l>, handle: i64) -> Result<()> {

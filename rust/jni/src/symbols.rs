@@ -1,10 +1,11 @@
 //! Symbols: making, running, printing, saving and loading them.
 
+use std::io::Read;
 use std::sync::Arc;
 
 use jni::objects::{JLongArray, JObject, JObjectArray, JString};
-use tenure_formats::{self as formats, stream};
-use tenure_graph::{Cell, Declared, Lineage, Symbol};
+use tenure_formats::{self as formats, Supply, stream};
+use tenure_graph::{Cell, Declared, Lineage, Operator, Symbol};
 use tenure_ir::Result;
 use tenure_memory::Allocator;
 use tenure_onnx::decode;
@@ -144,17 +145,28 @@ natives!(
         source: JObject<'l>,
         bound: JObjectArray<'l>,
     ) -> Result<i64> {
-        let (name, bound) = (jvm.string(&name)?, adopt_all(jvm, &bound)?);
-        let symbol = through(jvm, &source, 0, |supply, mut pipe| {
-            let contents = stream::load_safetensors(supply, &mut pipe)?;
+        read_with(jvm, &name, &source, &bound, |supply, pipe, bound| {
+            let contents = stream::load_safetensors(supply, pipe)?;
             supply.retrying(|allocator| {
-                Symbol::from_contents(allocator, contents.clone(), decode, &bound)
+                Symbol::from_contents(allocator, contents.clone(), decode, bound)
             })
-        });
-        let symbol = Resource::Symbol(symbol.map_err(|error| error.about(name))?.into());
-        beside(jvm, &source, |_| publish(symbol.clone()))
+        })
     }
 );
+
+/// Publishes the symbol that `read` takes from the stream `source`, which errors call `name`.
+pub(crate) fn read_with<'l>(
+    jvm: &mut Jvm<'l>,
+    name: &JString<'l>,
+    source: &JObject<'l>,
+    bound: &JObjectArray<'l>,
+    read: impl FnOnce(Supply, &mut dyn Read, &[Arc<dyn Operator>]) -> Result<Symbol>,
+) -> Result<i64> {
+    let (name, bound) = (jvm.string(name)?, adopt_all(jvm, bound)?);
+    let symbol = through(jvm, source, 0, |supply, mut pipe| read(supply, &mut pipe, &bound));
+    let symbol = Resource::Symbol(symbol.map_err(|error| error.about(name))?.into());
+    beside(jvm, source, |_| publish(symbol.clone()))
+}
 
 pub(crate) fn symbol(handle: i64) -> Result<Arc<Symbol>> {
     resources::with(handle, |resource| match resource {

@@ -18,17 +18,19 @@ const QUERIES: usize = 64;
 const OUTPUTS: usize = 128;
 
 pub(crate) fn softmax(queue: Queue, x: &Array) -> Result<Array> {
-    queue.build(x.dtype(), x.layout().dense()?, |out| softmax_into(queue, "Plain", x, out))
+    softmax_as(queue, "Plain", x)
 }
 
 pub(crate) fn log_softmax(queue: Queue, x: &Array) -> Result<Array> {
-    queue.build(x.dtype(), x.layout().dense()?, |out| softmax_into(queue, "Log", x, out))
+    softmax_as(queue, "Log", x)
 }
 
-fn softmax_into(queue: Queue, form: &str, x: &Array, out: &Array) -> Result<()> {
-    let kernel = |rows: &str| format!("Softmax<{rows}, Form::{form}>");
-    let (mut launch, threads) = on_rows(queue, kernel, [Some(x), None, None], out);
-    launch.run(threads)
+fn softmax_as(queue: Queue, form: &str, x: &Array) -> Result<Array> {
+    queue.build(x.dtype(), x.layout().dense()?, |out| {
+        let kernel = |rows: &str| format!("Softmax<{rows}, Form::{form}>");
+        let (mut launch, threads) = on_rows(queue, kernel, [Some(x), None, None], out);
+        launch.run(threads)
+    })
 }
 
 pub(crate) fn normalize(
