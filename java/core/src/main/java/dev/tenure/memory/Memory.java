@@ -87,7 +87,8 @@ public final class Memory {
    * Runs {@code body} with tracing on, for use in tests.
    *
    * @throws AssertionError naming where they were made, if resources that any thread made meanwhile
-   *     are still open or were left to the collector. A thread's own workspaces do not count.
+   *     are still open or were left to the collector. A thread's own workspaces do not count, and
+   *     nor does what belonged to a scope that has closed.
    */
   public static <E extends Exception> void assertNoLeaks(Action<E> body) throws E {
     AllocationSites.assertNoLeaks(body);

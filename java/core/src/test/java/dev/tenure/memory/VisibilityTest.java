@@ -6,6 +6,7 @@ import static dev.tenure.Checks.collectUntil;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tenure.Action;
 import dev.tenure.ClosedResourceException;
 import dev.tenure.DType;
 import dev.tenure.Fork;
@@ -120,6 +121,22 @@ class VisibilityTest {
         () -> Memory.assertNoLeaks(VisibilityTest::makeHidden),
         "makeHidden",
         "array 'hidden'");
+  }
+
+  @Test
+  void whatTheCollectorTakesFromAScopeLeaksOnlyIfThatScopeStaysOpen() throws Exception {
+    Action<InterruptedException> churn =
+        () -> {
+          long before = Memory.stats().liveResources();
+          for (int i = 0; i < 8; i++) {
+            ND.zeros(DType.UINT8, 16 << 20);
+          }
+          collectUntil(() -> Memory.stats().liveResources() < before + 8);
+        };
+    Memory.assertNoLeaks(() -> ResourceScope.run(churn));
+    try (ResourceScope outer = ResourceScope.open()) {
+      assertFails(AssertionError.class, () -> Memory.assertNoLeaks(churn), "in 8 resources");
+    }
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.tenure.internal.diagnostics;
 import dev.tenure.Action;
 import dev.tenure.ClosedResourceException;
 import dev.tenure.internal.scope.Handle;
+import dev.tenure.internal.scope.Scope;
 import java.lang.System.Logger.Level;
 import java.util.List;
 import java.util.Set;
@@ -47,6 +48,9 @@ public final class AllocationSites {
   private final List<StackTraceElement> created = userFrames();
   private volatile List<StackTraceElement> closed = List.of();
 
+  /** The scope that owned the resource when the collector freed it. */
+  private volatile @Nullable Scope lastOwner;
+
   private AllocationSites() {}
 
   public static synchronized void setOn(boolean wanted) {
@@ -69,10 +73,18 @@ public final class AllocationSites {
       CHECKS.remove(check);
       refresh();
     }
+    check.open.removeIf(AllocationSites::wouldBeClosed);
     if (!check.open.isEmpty()) {
       throw new AssertionError(
           "Resources were left open, or left to the collector:" + Report.bySite(check.open));
     }
+  }
+
+  /** Whether the collector merely got there before the resource's scope closed. */
+  private static boolean wouldBeClosed(Handle handle) {
+    AllocationSites sites = handle.sites();
+    Scope owner = sites == null ? null : sites.lastOwner;
+    return owner != null && owner.isClosed();
   }
 
   /** Exempts a resource that is meant to stay open from {@link #assertNoLeaks}. */
@@ -95,10 +107,14 @@ public final class AllocationSites {
   }
 
   /** Reports a resource that the collector had to free. */
-  public static void collected(Handle handle) {
+  public static void collected(Handle handle, @Nullable Scope owner) {
     AllocationSites sites = handle.sites();
     Events.collected(handle, sites == null ? null : sites.site());
-    if (sites != null && LOGGED_SITES.add(sites.site())) {
+    if (sites == null) {
+      return;
+    }
+    sites.lastOwner = owner;
+    if (LOGGED_SITES.add(sites.site())) {
       String message =
           "The collector freed "
               + handle

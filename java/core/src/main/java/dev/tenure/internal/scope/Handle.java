@@ -252,7 +252,7 @@ public final class Handle extends Member implements Tracker.Target {
   @Override
   public void reclaim() {
     if (closer == null) {
-      AllocationSites.collected(this);
+      AllocationSites.collected(this, owner);
     }
     end(Closer.COLLECTOR);
   }
