@@ -5,6 +5,10 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.function.BooleanSupplier;
 import org.junit.jupiter.api.function.Executable;
 
@@ -46,6 +50,16 @@ public final class Checks {
   public static void assertClosed(NDArray array) {
     assertTrue(array.isClosed());
     assertThrows(ClosedResourceException.class, () -> array.add(1));
+  }
+
+  /** Returns how much of this process is in memory. It works on Linux alone. */
+  public static long residentBytes() {
+    try {
+      String status = Files.readString(Path.of("/proc/self/status"));
+      return Long.parseLong(status.replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1")) << 10;
+    } catch (IOException cause) {
+      throw new UncheckedIOException(cause);
+    }
   }
 
   /** Collects garbage until {@code condition} holds. The bound only turns a hang into a failure. */

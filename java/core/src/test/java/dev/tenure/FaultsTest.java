@@ -2,6 +2,7 @@ package dev.tenure;
 
 import static dev.tenure.Checks.assertMentions;
 import static dev.tenure.Checks.assertValues;
+import static org.junit.jupiter.api.Assertions.assertArrayEquals;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertFalse;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
@@ -22,6 +23,8 @@ import dev.tenure.memory.Workspace;
 import dev.tenure.memory.WorkspaceConfig;
 import dev.tenure.memory.WorkspaceManager;
 import dev.tenure.onnx.Onnx;
+import dev.tenure.train.Optimizer;
+import dev.tenure.train.Schedule;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -30,6 +33,7 @@ import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -217,6 +221,55 @@ class FaultsTest {
           return true;
         });
     assertTrue(failInTurn("load", () -> Onnx.load(file).run(Map.of("x", x))) >= 6);
+  }
+
+  @Test
+  void tablesAndGgufFilesFailCleanly(@TempDir Path folder) throws Exception {
+    Path table = Files.writeString(folder.resolve("table.csv"), "a;b\n1;0,5\n2;\n");
+    assertTrue(failInTurn("matrix", () -> ND.loadText(table)) >= 2);
+    assertTrue(failInTurn("columns", () -> ND.loadColumns(table)) >= 4);
+
+    Path file = folder.resolve("model.gguf");
+    try (ResourceScope scope = ResourceScope.open()) {
+      GgufWriter writer = new GgufWriter();
+      writer.tensors.put("norm", ND.ones(32));
+      writer.tensors.put("weight", QuantizedMatrix.of(ND.ones(2, 32), Quantization.Q4_0));
+      writer.write(file);
+    }
+    assertTrue(failInTurn("gguf", () -> Gguf.load(file)) >= 2);
+  }
+
+  @Test
+  void aFailedTrainingStepChangesNothing() throws Exception {
+    List<double[]> trained = new ArrayList<>();
+    for (boolean failing : new boolean[] {false, true}) {
+      try (ResourceScope scope = ResourceScope.open()) {
+        NDArray w = ND.ones(DType.BFLOAT16, 4);
+        NDArray b = ND.ones();
+        Optimizer optimizer =
+            Optimizer.adamW(0.1)
+                .group("b"::equals, Optimizer.sgd(0.1).nesterov(0.9))
+                .schedule(Schedule.cosine(4, 0.1))
+                .accumulate(2)
+                .clipNorm(1)
+                .scaleLoss()
+                .build(Map.of("w", w, "b", b));
+        CompiledFunction compiled =
+            Transforms.compile(in -> List.of(optimizer.minimize(() -> w.mul(b).sum())));
+        Body<Object, RuntimeException> step = compiled::call;
+        for (int turn = 0; turn < 4; turn++) {
+          if (failing && turn >= 2) {
+            assertTrue(failInTurn("step", step) >= 2);
+          } else {
+            ResourceScope.run(step::run);
+            ResourceScope.run(step::run);
+          }
+        }
+        assertEquals(4, optimizer.steps());
+        trained.add(w.add(b).toDoubleArray());
+      }
+    }
+    assertArrayEquals(trained.get(0), trained.get(1));
   }
 
   @Test

@@ -2,6 +2,7 @@ package dev.tenure.loading;
 
 import static dev.tenure.Checks.assertMentions;
 import static dev.tenure.Checks.collectUntil;
+import static dev.tenure.Checks.residentBytes;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static org.junit.jupiter.api.condition.OS.LINUX;
@@ -16,12 +17,10 @@ import dev.tenure.memory.Memory;
 import dev.tenure.memory.WorkspaceManager;
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.lang.ref.WeakReference;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -154,12 +153,7 @@ class ClassLoadersTest {
   }
 
   private static long residentMegabytes() {
-    try {
-      String status = Files.readString(Path.of("/proc/self/status"));
-      return Long.parseLong(status.replaceAll("(?s).*VmRSS:\\s*(\\d+).*", "$1")) >> 10;
-    } catch (IOException cause) {
-      throw new UncheckedIOException(cause);
-    }
+    return residentBytes() >> 20;
   }
 
   private static int threadsNamed(String prefix) {

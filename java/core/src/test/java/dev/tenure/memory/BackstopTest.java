@@ -4,6 +4,7 @@ import static dev.tenure.Checks.assertFails;
 import static dev.tenure.Checks.assertMentions;
 import static dev.tenure.Checks.assertValues;
 import static dev.tenure.Checks.collectUntil;
+import static dev.tenure.Checks.residentBytes;
 import static dev.tenure.Checks.rounds;
 import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertThrows;
@@ -23,8 +24,6 @@ import dev.tenure.ResourceScope;
 import dev.tenure.Scalar;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -158,28 +157,19 @@ class BackstopTest {
       assertFlat(rounds(1_000_000, 10_000_000), () -> ResourceScope.run(() -> x.add(x)));
       assertFlat(rounds(200_000, 1_000_000), x::toDoubleArray);
 
-      long before = resident();
+      long before = residentBytes();
       ResourceScope.run(() -> ND.ones(DType.UINT8, 200 * MIB));
-      assertTrue(resident() > before + 150 * MIB);
+      assertTrue(residentBytes() > before + 150 * MIB);
       Memory.trim();
-      assertTrue(resident() < before + 20 * MIB);
+      assertTrue(residentBytes() < before + 20 * MIB);
       System.out.println("flat");
     }
 
-    private static void assertFlat(int count, Runnable step) throws IOException {
+    private static void assertFlat(int count, Runnable step) {
       IntStream.range(0, count / 2).forEach(unused -> step.run());
-      long warm = resident();
+      long warm = residentBytes();
       IntStream.range(0, count).forEach(unused -> step.run());
-      assertTrue(resident() < warm + 16 * MIB, "grew from " + warm + " to " + resident());
-    }
-
-    private static long resident() throws IOException {
-      String line =
-          Files.readAllLines(Path.of("/proc/self/status")).stream()
-              .filter(text -> text.startsWith("VmRSS"))
-              .findFirst()
-              .orElseThrow();
-      return 1024 * Long.parseLong(line.replaceAll("\\D", ""));
+      assertTrue(residentBytes() < warm + 16 * MIB, "grew from " + warm + " to " + residentBytes());
     }
   }
 }
