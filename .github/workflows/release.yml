@@ -22,7 +22,7 @@ jobs:
       - name: Install the toolchains
         run: |
           sudo apt-get update
-          sudo apt-get install --yes gcc-mingw-w64-x86-64-win32
+          sudo apt-get install --yes gcc-mingw-w64-x86-64-win32 llvm
           rustup target add aarch64-unknown-linux-gnu {aarch64,x86_64}-{apple-darwin,unknown-linux-musl} x86_64-pc-windows-gnu
       - run: release/libraries
       - uses: actions/upload-artifact@v7

@@ -5,6 +5,8 @@ import static org.junit.jupiter.api.Assertions.assertEquals;
 import static org.junit.jupiter.api.Assertions.assertNotEquals;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 
+import dev.tenure.graph.Deferred;
+import dev.tenure.onnx.Onnx;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -30,7 +32,8 @@ class DocumentsTest {
 
   static List<Path> pages() throws IOException {
     try (Stream<Path> guides = Files.list(Snippets.ROOT.resolve("docs"))) {
-      return Stream.concat(Stream.of(Snippets.ROOT.resolve("README.md")), guides.sorted())
+      return guides
+          .sorted()
           .filter(page -> !NEED_MORE_JARS.contains(page.getFileName().toString()))
           .filter(Files::isRegularFile)
           .filter(Snippets::areIn)
@@ -42,6 +45,17 @@ class DocumentsTest {
   @MethodSource("pages")
   void snippetsRunAndPrintWhatTheyClaim(Path page, @TempDir Path folder) throws Exception {
     Snippets.check(page, folder, Fork.tenureJar());
+  }
+
+  @Test
+  void theReadmeRunsBesideAModel(@TempDir Path folder) throws Exception {
+    Path file = Files.createDirectory(folder.resolve("run")).resolve("model.onnx");
+    try (ResourceScope scope = ResourceScope.open();
+        Deferred deferred = Deferred.open()) {
+      NDArray x = ND.zeros(2, 4);
+      Onnx.save(file, deferred.symbol(Map.of("x", x), Map.of("scores", x.linear(ND.eye(3, 4)))));
+    }
+    Snippets.check(Snippets.ROOT.resolve("README.md"), folder, Fork.tenureJar());
   }
 
   @Test

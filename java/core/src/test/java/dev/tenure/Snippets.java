@@ -85,7 +85,7 @@ public final class Snippets {
     check(ROOT.resolve("docs").resolve(name), folder, System.getProperty("java.class.path"), flags);
   }
 
-  /** Checks a page in a JVM of its own, which runs in a new folder inside {@code folder}. */
+  /** Checks a page in a JVM of its own, which runs in {@code folder/run}. */
   public static void check(Path page, Path folder, String classPath, String... flags)
       throws Exception {
     assertTrue(areIn(page), page + " has no Java");
@@ -106,7 +106,7 @@ public final class Snippets {
 
     List<String> arguments = new ArrayList<>(List.of(flags));
     arguments.addAll(List.of("-cp", classes + File.pathSeparator + classPath, "Snippet"));
-    Fork.java(Files.createDirectory(folder.resolve("run")), Map.of(), arguments);
+    Fork.java(Files.createDirectories(folder.resolve("run")), Map.of(), arguments);
     assertAll(claims.stream().map(claim -> claim::check));
   }
 
