@@ -48,7 +48,12 @@ class SoakTest {
     // The heap is resident from the start, so that any growth is native.
     System.out.print(
         Fork.run(
-            SoakTest.class, "-Xms256m", "-Xmx256m", "-XX:+AlwaysPreTouch", "-Dfolder=" + folder));
+            SoakTest.class,
+            "-Xms256m",
+            "-Xmx256m",
+            "-XX:+AlwaysPreTouch",
+            "-Dtenure.root=" + System.getProperty("tenure.root"),
+            "-Dfolder=" + folder));
   }
 
   public static void main(String[] args) throws Exception {
