@@ -161,10 +161,8 @@ def arguments() -> Cases:
             Op(function.__name__, function)(x, flag),
             Op(function.__name__, function)(flag, x),
         )
-    for name, dtype in product(("sum", "prod"), (INT8, FLOAT64, UINT8)):
-        yield Op(name, lambda x, dtype, f=getattr(np, name): f(x, dtype=dtype))(
-            X[1] * 9, dtype=dtype
-        )
+    for total, dtype in product((np.sum, np.prod), (INT8, FLOAT64, UINT8)):
+        yield Op(total.__name__, lambda x, dtype, f=total: f(x, dtype=dtype))(X[1] * 9, dtype=dtype)
     yield Op("cumulative_sum", np.cumulative_sum)(X[1] * 9, dtype=INT8)
     yield Op("cumulative_prod", np.cumulative_prod)(X[1] * 9, dtype=FLOAT32)
     yield Op("trace", np.trace)(X, dtype=FLOAT32)
