@@ -14,7 +14,8 @@ fn main() {
             println!("cargo::rustc-cdylib-link-arg={merge}");
         }
     }
-    println!("cargo::rerun-if-changed=build.rs");
+    // The path starts from the package, which may also be `tenure-text`.
+    println!("cargo::rerun-if-changed=../jni/build.rs");
 }
 
 /// Whether an empty library links with this `argument`.
