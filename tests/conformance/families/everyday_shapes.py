@@ -161,8 +161,12 @@ def arguments() -> Cases:
             Op(function.__name__, function)(x, flag),
             Op(function.__name__, function)(flag, x),
         )
-    for total, dtype in product((np.sum, np.prod), (INT8, FLOAT64, UINT8)):
-        yield Op(total.__name__, lambda x, dtype, f=total: f(x, dtype=dtype))(X[1] * 9, dtype=dtype)
+    totals = (
+        Op("sum", lambda x, dtype: np.sum(x, dtype=dtype)),
+        Op("prod", lambda x, dtype: np.prod(x, dtype=dtype)),
+    )
+    for total, dtype in product(totals, (INT8, FLOAT64, UINT8)):
+        yield total(X[1] * 9, dtype=dtype)
     yield Op("cumulative_sum", np.cumulative_sum)(X[1] * 9, dtype=INT8)
     yield Op("cumulative_prod", np.cumulative_prod)(X[1] * 9, dtype=FLOAT32)
     yield Op("trace", np.trace)(X, dtype=FLOAT32)
