@@ -14,13 +14,13 @@ use tenure_backend::Scratch;
 use tenure_ir::{Layout, Result, Window, cancel};
 use tenure_memory::{Allocator, Array};
 
+use super::filtering::{Block, MOST_FILTERS, MOST_LANES, filters_at_once};
 use crate::access::element::with_float;
 use crate::access::real::Real;
 use crate::access::source::elements;
 use crate::access::strided::gather_run;
 use crate::gemm::matrix::SharedOutput;
 use crate::runtime::mode::{Mode, Outcome};
-use crate::runtime::simd::{self, Fused, vectorize};
 use crate::runtime::tasks::{self, Cost, Division};
 
 /// The bytes of input to stage at once, which stay in the L2 cache beside the filters.
@@ -29,12 +29,8 @@ const BAND_BYTES: usize = 160 << 10;
 /// The filters in one task: enough to pay for staging, and few enough to share out one small image.
 const TASK_FILTERS: usize = 192;
 
-/// The most filters, and the most positions, whose sums are held in registers.
-const MOST_FILTERS: usize = 6;
-const MOST_LANES: usize = 64;
-
-/// A filter with more weights than this takes milliseconds for one position.
-const DEEP: usize = 1 << 19;
+/// The products of one filter between two polls for cancellation.
+const POLLED: usize = 1 << 20;
 
 /// Convolves `x`, shaped `[images, channels, height, width]`, with `weight`, shaped `[filters,
 /// channels / groups, height, width]`. All are contiguous, and all `float32` or all `float64`.
@@ -160,7 +156,11 @@ impl<T: Real> Convolution<'_, T> {
         let Self { groups, filters, down, across, .. } = *self;
         let Tasks { division, count, bands, batches, staged, strip } = tasks;
         let (height, width) = (down.window.output, across.window.output);
-        cancel::runs(offsets.len()).flatten().for_each(|n| offsets[n] = self.offset(n));
+        let mut furthest = 0;
+        for n in cancel::runs(offsets.len()).flatten() {
+            offsets[n] = self.offset(n);
+            furthest = furthest.max(offsets[n]);
+        }
 
         let out = SharedOutput::new(out);
         division.run(allocator, 0..count, |task, scratch| {
@@ -170,11 +170,12 @@ impl<T: Real> Convolution<'_, T> {
             let rows = band * down.windows..height.min((band + 1) * down.windows);
             self.stage(staged, group, &rows);
 
+            let len = (rows.len() - 1) * across.len + width;
+            let runs = Runs { staged, offsets, furthest, len };
             let mut filter = task % batches * TASK_FILTERS;
             let end = filters.min(filter + TASK_FILTERS);
             while filter < end {
                 let first = group % groups * filters + filter;
-                let runs = Runs { staged, offsets, len: (rows.len() - 1) * across.len + width };
                 let count = self.apply(first..first + (end - filter), runs, sums, strip);
                 for (n, sums) in sums.chunks(strip).take(count).enumerate() {
                     let plane = group * filters + filter + n;
@@ -236,46 +237,36 @@ impl<T: Real> Convolution<'_, T> {
 
     /// Applies the first few of `filters`, each into a `strip` of `sums`, and says how many.
     fn apply(&self, filters: Range<usize>, runs: Runs<T>, sums: &mut [T], strip: usize) -> usize {
-        // Two vectors for each of several filters, or many for one, keep the multipliers busy.
-        let (first, lanes) = (filters.start, 2 * simd::vector_bytes() / size_of::<T>());
-        let block = match (filters.len(), lanes) {
-            _ if runs.offsets.len() > DEEP && cancel::is_in_use() => Self::block::<1, 32, true>,
-            (6.., 32) => Self::block::<6, 32, false>,
-            (6.., 16) => Self::block::<6, 16, false>,
-            (6.., _) => Self::block::<6, 8, false>,
-            (4.., 32) => Self::block::<4, 32, false>,
-            (4.., 16) => Self::block::<4, 16, false>,
-            (4.., _) => Self::block::<4, 8, false>,
-            (_, 16 | 32) => Self::block::<1, 64, false>,
-            _ => Self::block::<1, 32, false>,
-        };
-        block(self, first, runs, sums, strip)
-    }
-
-    fn block<const FILTERS: usize, const LANES: usize, const POLLS: bool>(
-        &self,
-        first: usize,
-        runs: Runs<T>,
-        sums: &mut [T],
-        strip: usize,
-    ) -> usize {
-        let depth = runs.offsets.len();
-        let weights = array::from_fn(|n| &self.weight[(first + n) * depth..][..depth]);
-        vectorize(
-            #[inline(always)]
-            |fused| {
-                for at in (0..runs.len).step_by(LANES) {
-                    cancel::poll(FILTERS * depth);
-                    let block = runs.products::<FILTERS, LANES, POLLS>(fused, weights, at);
-                    for (n, block) in block.iter().enumerate() {
-                        let bias = self.bias.map_or(T::ZERO, |bias| bias[first + n]);
-                        let sums = &mut sums[n * strip + at..][..LANES];
-                        sums.iter_mut().zip(block).for_each(|(sum, &x)| *sum = x + bias);
-                    }
-                }
-            },
-        );
-        FILTERS
+        let (first, count) = (filters.start, filters_at_once(filters.len()));
+        let (depth, room) = (runs.offsets.len(), runs.len.next_multiple_of(MOST_LANES));
+        let weights = &self.weight[first * depth..][..count * depth];
+        assert!(depth == 0 || runs.furthest + room <= runs.staged.len());
+        assert!(room <= strip && count * strip <= sums.len());
+        let bias = |n: usize| self.bias.filter(|_| n < count).map_or(T::ZERO, |all| all[first + n]);
+        // Filters with no weights still give their biases.
+        for start in (0..depth.max(1)).step_by(POLLED / MOST_LANES) {
+            let offsets = &runs.offsets[start..depth.min(start + POLLED / MOST_LANES)];
+            let is_last = start + offsets.len() == depth;
+            let most = (POLLED / offsets.len().max(1)).next_multiple_of(MOST_LANES);
+            for part in tasks::parts(runs.len, most) {
+                cancel::poll(count * offsets.len() * part.len().div_ceil(32));
+                let block = Block {
+                    filters: count,
+                    weights: weights[start..].as_ptr(),
+                    depth,
+                    inputs: runs.staged.as_ptr().wrapping_add(part.start),
+                    offsets,
+                    len: part.len(),
+                    sums: sums[part.start..].as_mut_ptr(),
+                    strip,
+                    continues: start > 0,
+                    biases: if is_last { array::from_fn(bias) } else { [T::ZERO; MOST_FILTERS] },
+                };
+                // SAFETY: the lengths were checked above, and each part starts at a multiple of `MOST_LANES`.
+                unsafe { block.sum() };
+            }
+        }
+        count
     }
 }
 
@@ -284,38 +275,7 @@ impl<T: Real> Convolution<'_, T> {
 struct Runs<'a, T> {
     staged: &'a [T],
     offsets: &'a [usize],
+    /// The greatest of the offsets.
+    furthest: usize,
     len: usize,
-}
-
-impl<T: Real> Runs<'_, T> {
-    /// Each filter's sums for the positions from `at` on. If it `POLLS`, they leave the registers.
-    #[inline(always)]
-    fn products<const FILTERS: usize, const LANES: usize, const POLLS: bool>(
-        self,
-        fused: Fused,
-        mut weights: [&[T]; FILTERS],
-        at: usize,
-    ) -> [[T; LANES]; FILTERS] {
-        // Lengths that the compiler can see leave one bounds check in the loop.
-        for weights in &mut weights {
-            *weights = &weights[..self.offsets.len()];
-        }
-        let staged = &self.staged[at..];
-        let last = staged.len().checked_sub(LANES).expect("slack after the last run");
-        let mut sums = [[T::ZERO; LANES]; FILTERS];
-        for (k, &offset) in self.offsets.iter().enumerate() {
-            if POLLS && k.is_multiple_of(cancel::STEP) {
-                cancel::poll(cancel::STEP);
-            }
-            assert!(offset <= last);
-            let inputs: [T; LANES] = *staged[offset..].first_chunk().expect("it was just checked");
-            for n in 0..FILTERS {
-                let weight = weights[n][k];
-                for i in 0..LANES {
-                    sums[n][i] = inputs[i].times_plus(fused, weight, sums[n][i]);
-                }
-            }
-        }
-        sums
-    }
 }

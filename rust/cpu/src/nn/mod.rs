@@ -3,6 +3,7 @@
 pub(crate) mod attention;
 pub(crate) mod causal;
 pub(crate) mod convolution;
+mod filtering;
 pub(crate) mod loss;
 pub(crate) mod normalize;
 pub(crate) mod pooling;

@@ -64,18 +64,6 @@ pub(crate) fn has_avx2() -> bool {
     *LEVEL >= Level::Avx2
 }
 
-/// The bytes in a vector, for kernels that size a block to fill the registers. NEON's are half as
-/// wide, but there are twice as many.
-pub(crate) fn vector_bytes() -> usize {
-    match *LEVEL {
-        #[cfg(target_arch = "x86_64")]
-        Level::Baseline => 16,
-        #[cfg(target_arch = "x86_64")]
-        Level::Avx512 => 64,
-        _ => 32,
-    }
-}
-
 /// Whether the instruction set has a fused multiply-add. It is a constant in each build of a
 /// kernel; without the instruction, fusing would be a slow library call.
 #[derive(Clone, Copy)]

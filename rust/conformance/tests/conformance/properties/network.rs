@@ -15,7 +15,7 @@ fn convolutions_match_plain_loops() {
             let sizes = [
                 &[1, 2][..],
                 &[1, 1, 3],
-                &[1, 5, 13, 200],
+                &[1, 2, 5, 13, 200],
                 &[1, 3, 300],
                 &[7, 30, 101],
                 &[7, 33, 70],
@@ -60,6 +60,24 @@ fn convolutions_match_plain_loops() {
         let [stride, padding, dilation] = pairs.each_ref().map(|pair| Pair(pair));
         let got =
             conv2d(t.cx, &image, &weight, Some(&bias), stride, padding, dilation, groups as i32);
+        t.expect(got, &want, 0);
+    });
+}
+
+#[test]
+fn deep_filters_add_their_bias_once() {
+    trials(8, |t| {
+        let dtype = t.pick(&[Float32, Float64]);
+        let (filters, channels, width) = (t.pick(&[1, 11]), t.pick(&[8192, 8193, 17_000]), 70);
+        let (x, image) = t.operand(dtype, &[1, channels, 1, width]);
+        let (w, weight) = t.operand(dtype, &[filters, channels, 1, 1]);
+        let (b, bias) = t.operand(dtype, &[filters]);
+        let (x, w) = (x.values(), w.values());
+        let want = Plain::from_fn(dtype, &[1, filters, 1, width], |i| {
+            let product = |c| x[c * width + i % width] * w[i / width * channels + c];
+            (0..channels).map(product).sum::<f64>() + b.at(i / width)
+        });
+        let got = conv2d(t.cx, &image, &weight, Some(&bias), Pair(&[1]), Pair(&[0]), Pair(&[1]), 1);
         t.expect(got, &want, 0);
     });
 }
