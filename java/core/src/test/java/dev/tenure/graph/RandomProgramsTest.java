@@ -17,7 +17,9 @@ import dev.tenure.ResourceScope;
 import dev.tenure.ShapeException;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Random;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
@@ -120,8 +122,11 @@ class RandomProgramsTest {
       values.addAll(captured);
       for (int i = 10 + random.nextInt(30); i > 0; i--) {
         try {
-          NDArray result =
-              step(random, pick(random, values), pick(random, values), pick(random, values));
+          NDArray a = pick(random, values);
+          NDArray b = pick(random, values);
+          NDArray c = pick(random, values);
+          // A long row and a long column would broadcast to more than any machine holds.
+          NDArray result = span(a, b, c) < 2e7 ? step(random, a, b, c) : step(random, a, a, a);
           if (result.size() <= 100_000) {
             values.add(result);
             steps++;
@@ -133,6 +138,17 @@ class RandomProgramsTest {
       return IntStream.rangeClosed(0, random.nextInt(4))
           .mapToObj(n -> values.get(values.size() - 1 - n * n / 2))
           .toList();
+    }
+
+    /** The most elements that broadcasting them together could give. */
+    private static double span(NDArray... arrays) {
+      Map<Integer, Long> sizes = new HashMap<>();
+      for (NDArray x : arrays) {
+        for (int axis = -x.rank(); axis < 0; axis++) {
+          sizes.merge(axis, x.shape().dim(axis), Math::max);
+        }
+      }
+      return sizes.values().stream().mapToDouble(size -> size).reduce(1, (a, b) -> a * b);
     }
 
     /** Mostly a recent one, which makes chains. */
