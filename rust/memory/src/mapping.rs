@@ -72,7 +72,7 @@ mod tests {
 
     fn resident_kib(mapping: &Mapping) -> usize {
         let maps = std::fs::read_to_string("/proc/self/smaps").unwrap();
-        let start = format!("{:x}-", mapping.as_ptr().addr());
+        let start = format!("{:08x}-", mapping.as_ptr().addr());
         let mut lines = maps.lines().skip_while(|line| !line.starts_with(&start));
         let figure = lines.find_map(|line| line.strip_prefix("Rss:")).unwrap();
         figure.trim_end_matches("kB").trim().parse().unwrap()

@@ -31,8 +31,12 @@ static DEVICE: LazyLock<Device> = LazyLock::new(|| {
     env::var("TENURE_TEST_CUDA").map_or(Device::Cpu, |index| Device::Cuda(index.parse().unwrap()))
 });
 
-/// Whether to try only some of each test's variants, since the device is emulated.
-static SPARING: LazyLock<bool> = LazyLock::new(|| env::var_os("TENURE_EMULATOR_CACHE").is_some());
+/// Whether to try only some of each test's variants, since the device or the processor is emulated.
+static SPARING: LazyLock<bool> =
+    LazyLock::new(|| *UNDER_VALGRIND || env::var_os("TENURE_EMULATOR_CACHE").is_some());
+
+static UNDER_VALGRIND: LazyLock<bool> =
+    LazyLock::new(|| env::var_os("TENURE_TEST_VALGRIND").is_some());
 
 /// A context on this thread's own pool.
 fn context() -> Context<'static> {
@@ -52,7 +56,7 @@ fn new_pool() -> &'static Pool {
 fn new_context() -> Context<'static> {
     let cx = Context::new(Allocator::Pool(new_pool())).on(*DEVICE).unwrap();
     if *SPARING {
-        // To the emulator's checker, a block that is used again has been written.
+        // To an emulator's checker, a block that is used again has been written.
         cx.allocator().pool().set_cache_limit(0);
     }
     cx

@@ -22,7 +22,7 @@ pub use self::graphs::{arrays_in, call_compiled, record};
 use self::subject::Subject;
 use crate::plain::Plain;
 use crate::views::View;
-use crate::{DEVICE, SPARING, choices, random, without_leaks};
+use crate::{DEVICE, SPARING, UNDER_VALGRIND, choices, random, without_leaks};
 
 /// The error that is allowed on a GPU wherever any is. NVIDIA's functions are within 5 ULP.
 const CUDA_ULPS: u64 = 6;
@@ -100,7 +100,9 @@ fn check_all(
     let failure = |(turn, (place, case)): (usize, (String, Case))| {
         let checked = panic::catch_unwind(AssertUnwindSafe(|| check(&case, turn)));
         let why = checked.unwrap_or_else(|_| Err("it panicked".into())).err()?;
-        Some(format!("{place}: {}: {why}", case.subject.name()))
+        // Valgrind emulates AVX2's ordered comparisons wrongly for NaN.
+        let is_excused = *UNDER_VALGRIND && case.subject.name() == "nextafter";
+        (!is_excused).then(|| format!("{place}: {}: {why}", case.subject.name()))
     };
     let failures: Vec<String> = cases.into_iter().enumerate().filter_map(failure).collect();
     assert!(failures.is_empty(), "{} cases failed:\n{}", failures.len(), failures.join("\n"));
