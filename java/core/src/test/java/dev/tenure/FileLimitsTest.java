@@ -19,6 +19,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.concurrent.locks.LockSupport;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -68,8 +69,11 @@ class FileLimitsTest {
                         return file;
                       }));
       assertValues(ND.loadAll(file).get("x"), 0, 1);
-      // Windows may list a deleted file until the thread that frees its pages has closed it.
-      Checks.collectUntil(() -> file.getParent().toFile().list().length == files);
+      if (OS.WINDOWS.isCurrentOs()) {
+        // It may list a deleted file until the thread that frees its pages has closed it.
+        Checks.collectUntil(() -> file.getParent().toFile().list().length == files);
+      }
+      assertEquals(files, file.getParent().toFile().list().length, name);
     }
   }
 
