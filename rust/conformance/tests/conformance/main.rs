@@ -32,8 +32,9 @@ static DEVICE: LazyLock<Device> = LazyLock::new(|| {
 });
 
 /// Whether to try only some of each test's variants, since the device or the processor is emulated.
-static SPARING: LazyLock<bool> =
-    LazyLock::new(|| *UNDER_VALGRIND || env::var_os("TENURE_EMULATOR_CACHE").is_some());
+static SPARING: LazyLock<bool> = LazyLock::new(|| {
+    ["TENURE_EMULATOR_CACHE", "TENURE_TEST_SPARING"].iter().any(|name| env::var_os(name).is_some())
+});
 
 static UNDER_VALGRIND: LazyLock<bool> =
     LazyLock::new(|| env::var_os("TENURE_TEST_VALGRIND").is_some());
