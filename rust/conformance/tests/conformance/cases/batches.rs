@@ -79,7 +79,7 @@ fn every_operation_gives_for_a_batch_what_it_gives_in_a_loop() {
         }
     }
     assert!(failures.is_empty(), "{} cases failed:\n{}", failures.len(), failures.join("\n"));
-    if std::env::var("CASES").is_err() && *DEVICE == Device::Cpu && !*SPARING {
+    if super::tries_everything() {
         assert_eq!(Vec::from_iter(refused.iter().copied()), SHAPED_BY_ELEMENTS);
         by_operation.retain(|name, _| !compared.contains(name) && !refused.contains(name));
         assert!(by_operation.is_empty(), "{:?} were never compared", by_operation.keys());

@@ -177,10 +177,7 @@ fn every_gradient_matches_finite_differences() {
         .filter(|name| sloped.contains(name) == (FLAT.contains(name) || DISCRETE.contains(name)))
         .collect();
     assert!(
-        std::env::var("CASES").is_ok()
-            || *DEVICE != Device::Cpu
-            || *SPARING
-            || unchecked.is_empty(),
+        !super::tries_everything() || unchecked.is_empty(),
         "{unchecked:?} have no slope in any case, or are listed as having none"
     );
 }

@@ -64,6 +64,11 @@ fn every_case_gives_its_answer_deferred_compiled_and_through_a_saved_symbol() {
     check_all(check_routes, load().into_iter().rev());
 }
 
+/// Whether this run leaves no operation out, so that a test may check which ones it has reached.
+fn tries_everything() -> bool {
+    std::env::var("CASES").is_err() && *DEVICE == Device::Cpu && !*SPARING
+}
+
 /// The numbers below `count`, or when [`SPARING`] one of them that changes with `turn`.
 fn variants(count: usize, turn: usize) -> impl Iterator<Item = usize> {
     (0..count).filter(move |&n| !*SPARING || n == turn % count)
